@@ -1,0 +1,68 @@
+"""Every failure that a user can cause or meet. The message names the cause and holds no secret."""
+
+
+class RefscopeError(Exception):
+    """Shown to the user as it is: exit 2 on the command line, `status` over HTTP."""
+
+    status = 400
+
+
+class QueryError(RefscopeError):
+    """A query that cannot be run. `position` counts code points from 0."""
+
+    def __init__(self, message: str, position: int = 0, hint: str = "") -> None:
+        super().__init__(message)
+        self.position = position
+        self.hint = hint
+
+
+class InputError(RefscopeError):
+    """An input or setting that cannot be used."""
+
+
+class ForbiddenError(RefscopeError):
+    status = 403
+
+
+class NotFoundError(RefscopeError):
+    """An unknown source, file or job."""
+
+    status = 404
+
+
+class ConflictError(RefscopeError):
+    status = 409
+
+
+class CursorExpiredError(RefscopeError):
+    status = 410
+
+
+class TooLargeError(RefscopeError):
+    """An input past one of the documented size limits."""
+
+    status = 413
+
+
+class LimitError(RefscopeError):
+    """A query that needs more work or time than the limits allow."""
+
+    status = 422
+
+
+class UnavailableError(RefscopeError):
+    """The store or the broker is unreachable, overloaded or answered in part. Trying again may help."""
+
+    status = 503
+
+
+class ContentGoneError(UnavailableError):
+    """Stored content was collected while it was being read."""
+
+
+class StoreFullError(UnavailableError):
+    """The store's disk is full."""
+
+
+class FormatError(UnavailableError):
+    """The store was written in a format that this version cannot read."""

@@ -1,0 +1,1 @@
+"""The stored index: immutable segments, and snapshots that list them."""

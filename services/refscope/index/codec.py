@@ -1,0 +1,63 @@
+"""How values become stored bytes: MessagePack inside Zstandard, and integers as byte planes."""
+
+import threading
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+
+from refscope.errors import FormatError
+
+Int64s = NDArray[np.int64]
+T = TypeVar("T")
+
+
+class _Codecs(threading.local):
+    """A Zstandard context is costly to make and cannot be shared between threads."""
+
+    def __init__(self) -> None:
+        self.compressor = zstandard.ZstdCompressor(level=3, write_checksum=True)
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_codecs = _Codecs()
+
+
+def compress(data: bytes) -> bytes:
+    return _codecs.compressor.compress(data)
+
+
+def decompress(data: bytes) -> bytes:
+    try:
+        return _codecs.decompressor.decompress(data)
+    except zstandard.ZstdError as error:
+        raise FormatError(f"stored data is damaged ({error}); remove the source and ingest it again") from None
+
+
+def pack(value: object) -> bytes:
+    return compress(msgspec.msgpack.encode(value))
+
+
+def unpack(data: bytes, shape: type[T]) -> T:
+    return msgspec.msgpack.decode(decompress(data), type=shape)
+
+
+def to_planes(values: NDArray[Any]) -> bytes:
+    """Non-negative integers as a width, then all lowest bytes, then all second bytes: it compresses far better."""
+    width = max(1, (int(values.max(initial=0)).bit_length() + 7) // 8)
+    table = np.ascontiguousarray(values, "<u8").view(np.uint8).reshape(-1, 8)
+    return bytes([width]) + table[:, :width].T.tobytes()
+
+
+def from_planes(data: bytes) -> Int64s:
+    return join_planes(np.frombuffer(data, np.uint8, offset=1).reshape(data[0], (len(data) - 1) // data[0]))
+
+
+def join_planes(planes: NDArray[np.uint8]) -> Int64s:
+    values: Int64s = planes[-1].astype(np.int64)
+    for plane in planes[-2::-1]:
+        values <<= 8
+        values |= plane
+    return values

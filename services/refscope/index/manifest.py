@@ -1,0 +1,75 @@
+"""A snapshot's manifest: which files of which segments make up a source."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from refscope.index.catalog import Summary
+from refscope.index.codec import pack
+from refscope.languages.version import ANALYSER_VERSION
+from refscope.store.protocol import Blob
+
+
+class SegmentInfo(msgspec.Struct, frozen=True, array_like=True):
+    """`id` is the owner of the segment's blobs."""
+
+    id: str
+    files: int
+    bytes: int
+    analyser_version: int
+
+
+class StoredFile(NamedTuple):
+    """File `number` of a segment. `size` is that of its stored text."""
+
+    path: str
+    digest: bytes
+    segment: SegmentInfo
+    number: int
+    language: str
+    partial: bool
+    size: int
+    lines: int
+    functions: int
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    segments: list[SegmentInfo]
+    # (index into `segments`, first file, end file), in the order of the files' paths.
+    runs: list[tuple[int, int, int]]
+    # Facts that span files: the link step's name for each unit -> the owner of its blobs.
+    derived: dict[str, str]
+
+    def owners(self) -> set[str]:
+        """The owners whose blobs this snapshot needs, apart from its own."""
+        return {segment.id for segment in self.segments} | set(self.derived.values())
+
+
+def manifest_key(snapshot: str) -> str:
+    return f"{snapshot}/manifest"
+
+
+def build_manifest(snapshot: str, files: Iterable[StoredFile], derived: dict[str, str]) -> tuple[Blob, Summary]:
+    """The blob to store for a source made of these files, which may come in any order and differ in path."""
+    # Code points sort as their UTF-8 bytes do.
+    ordered = sorted(files, key=lambda file: file.path)
+    indexes: dict[SegmentInfo, int] = {}
+    runs: list[tuple[int, int, int]] = []
+    for file in ordered:
+        index = indexes.setdefault(file.segment, len(indexes))
+        if runs and runs[-1][0] == index and runs[-1][2] == file.number:
+            runs[-1] = (index, runs[-1][1], file.number + 1)
+        else:
+            runs.append((index, file.number, file.number + 1))
+    summary = Summary(
+        files=len(ordered),
+        partial_files=sum(file.partial for file in ordered),
+        lines=sum(file.lines for file in ordered),
+        bytes=sum(file.size for file in ordered),
+        functions=sum(file.functions for file in ordered),
+        languages=dict(Counter(file.language for file in ordered).most_common()),
+        analyser_version=min((segment.analyser_version for segment in indexes), default=ANALYSER_VERSION),
+    )
+    return Blob(manifest_key(snapshot), pack(Manifest(list(indexes), runs, derived))), summary

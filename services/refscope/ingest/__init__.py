@@ -1,0 +1,1 @@
+"""Jobs that turn inputs into published snapshots."""

@@ -1,0 +1,1 @@
+"""Folders, repositories, archives and listings, read as files."""

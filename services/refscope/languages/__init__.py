@@ -1,0 +1,1 @@
+"""One analyser a language: pure functions from text to references and functions."""

@@ -1,0 +1,81 @@
+"""What an analyser returns. Offsets count bytes of the analysed text from 0, and an end is exclusive."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from refscope.model import ROLES
+
+Ints = NDArray[np.integer[Any]]
+
+USE, DEF, DECL, CALL, CASE, WRITE, RUN, CHECK = range(len(ROLES))
+NO_OFFSETS: Ints = np.empty(0, np.int64)
+
+
+class References(NamedTuple):
+    """Parallel columns, in any order. No reference spans lines, and no name holds a NUL or a newline."""
+
+    names: list[bytes]
+    starts: Ints
+    ends: Ints
+    roles: Ints
+
+
+NO_REFERENCES = References([], NO_OFFSETS, NO_OFFSETS, NO_OFFSETS)
+
+
+class Function(NamedTuple):
+    """A scope for `in:`, from the first byte of its signature to the end of its body. Functions may nest.
+
+    `file_local` means that only this file can call it: static, or in an anonymous namespace.
+    `also` gives stretches outside start..end that belong to it, such as check lines above a `define`.
+    """
+
+    name: str
+    qualified_name: str
+    start: int
+    end: int
+    name_start: int
+    name_end: int
+    file_local: bool = False
+    also: tuple[tuple[int, int], ...] = ()
+
+
+class Labelled(NamedTuple):
+    """A stretch of text with labels, each as written: `G_ADD`, `TargetOpcode::G_ADD`. Stretches may overlap."""
+
+    start: int
+    end: int
+    labels: tuple[str, ...]
+
+
+class Statements(NamedTuple):
+    """The text cut into pieces, each running from its start to the next one's. `starts` ascends.
+
+    `heads[i]` is the index of the first piece of the statement that piece i is part of: i itself, unless a
+    statement resumes there after a lambda's body.
+    """
+
+    starts: Ints
+    heads: Ints
+
+
+@dataclass(slots=True)
+class Analysis:
+    references: References
+    functions: list[Function] = field(default_factory=list)
+    # References written with a qualifier, once more, named `llvm::ISD::ADD` (or `::exit`) but spanning `ADD` alone.
+    qualified: References = NO_REFERENCES
+    # Places that name the opcode of an instruction being built, named as written, qualifier included.
+    opcodes: References = NO_REFERENCES
+    # Strings that register an option or a pass. Only `def:` finds them.
+    registered: References = NO_REFERENCES
+    # Builder statements with the opcodes that they build, and switch arms with their case labels.
+    builders: list[Labelled] = field(default_factory=list)
+    arms: list[Labelled] = field(default_factory=list)
+    # None makes each line a statement.
+    statements: Statements | None = None
+    # Parallel to `references`: the offset of the definition that each is bound to, or -1.
+    bindings: Ints | None = None

@@ -1,0 +1,50 @@
+"""Splits text into identifiers with no Python loop over them. This is also the analyser of plain text."""
+
+import re
+from itertools import compress
+
+import numpy as np
+
+from refscope.languages.analysis import Analysis, References
+
+_WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_" + bytes(range(128, 256))
+_SPACE = ord(" ")
+_WIDE_RUN = re.compile(rb"[\x80-\xff]+")
+
+
+def word_table(extra: bytes = b"") -> bytes:
+    """A `bytes.translate` table that keeps letters, digits, `_` and `extra`, and blanks the rest."""
+    kept = _WORD_BYTES + extra
+    return bytes(byte if byte in kept else _SPACE for byte in range(256))
+
+
+WORD_TABLE = word_table()
+
+
+def blank_wide_punctuation(text: bytes) -> bytes:
+    """Blanks the non-ASCII characters that are no part of a word (quotes, dashes, spaces), keeping offsets."""
+    return text if text.isascii() else _WIDE_RUN.sub(_blank_non_letters, text)
+
+
+def _blank_non_letters(run: re.Match[bytes]) -> bytes:
+    characters = run[0].decode()
+    if ("_" + characters).isidentifier():
+        return run[0]
+    return b"".join(c.encode() if ("_" + c).isidentifier() else b" " * len(c.encode()) for c in characters)
+
+
+def split_words(blanked: bytes, *, numbers: bool = False) -> References:
+    """The runs between spaces, in order and each with the role `use`; those led by a digit only if `numbers`."""
+    codes = np.frombuffer(b" " + blanked + b" ", np.uint8)
+    inside = codes != _SPACE
+    edges = np.flatnonzero(inside[1:] != inside[:-1])
+    names, starts, ends = blanked.split(), edges[0::2], edges[1::2]
+    if not numbers:
+        is_name = codes[starts + 1] - np.uint8(ord("0")) > 9
+        if not is_name.all():
+            names, starts, ends = list(compress(names, is_name.tolist())), starts[is_name], ends[is_name]
+    return References(names, starts, ends, np.zeros(len(names), np.uint8))
+
+
+def analyse(text: bytes) -> Analysis:
+    return Analysis(split_words(blank_wide_punctuation(text).translate(WORD_TABLE), numbers=True))

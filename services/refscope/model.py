@@ -1,0 +1,152 @@
+"""The types that inputs, the index, the API and the command line share. Field names are the JSON names."""
+
+from msgspec import Struct
+
+LANGUAGES = ("cpp", "tablegen", "llvm", "mir", "text")
+# A role's position here is its stored code: only append.
+ROLES = ("use", "def", "decl", "call", "case", "write", "run", "check")
+
+
+class Row(Struct, frozen=True):
+    """One row of a listing. `tag` is OpenGrok's `kind` or `kind in Class`."""
+
+    line: int
+    text: str
+    function: str | None = None
+    tag: str | None = None
+
+
+class Excerpt(Struct, frozen=True):
+    """All that listings tell of one file: rows in line order, and the symbols that were searched for."""
+
+    rows: tuple[Row, ...]
+    searched: tuple[str, ...] = ()
+
+
+class Document(Struct, frozen=True):
+    """A file ready for analysis: valid UTF-8 with LF line ends, or a listing's excerpt.
+
+    `digest` is 16 bytes that change whenever the content does.
+    """
+
+    path: str
+    digest: bytes
+    content: bytes | Excerpt
+
+
+class Skipped(Struct, frozen=True):
+    path: str
+    reason: str
+
+
+class Site(Struct, frozen=True):
+    path: str
+    line: int
+
+
+class Match(Struct, frozen=True, omit_defaults=True):
+    """An occurrence on a hit's line, in code points from 0. Text and regex matches have no symbol or role."""
+
+    symbol: str | None
+    start: int
+    end: int
+    role: str | None
+    definition: int | None = None  # the line that defines this FileCheck variable
+    chain: tuple[Site, ...] | None = None  # for a name that TableGen generates, outermost first
+
+
+class Line(Struct, frozen=True):
+    line: int
+    text: str
+
+
+class Hit(Struct, frozen=True, omit_defaults=True):
+    source: str
+    path: str
+    line: int
+    text: str
+    language: str
+    partial: bool
+    function: str | None
+    qualified_function: str | None
+    matches: tuple[Match, ...]
+    builds: tuple[str, ...] = ()  # the opcodes that the hit's statement builds
+    under: tuple[str, ...] = ()  # the labels of the switch arms around it
+    before: tuple[Line, ...] | None = None
+    after: tuple[Line, ...] | None = None
+
+
+class Total(Struct, frozen=True):
+    """When `exact` is false, the figures are lower bounds."""
+
+    lines: int
+    functions: int
+    files: int
+    exact: bool
+
+
+class Page(Struct, frozen=True):
+    query: str
+    total: Total
+    hits: list[Hit]
+    next_cursor: str | None
+    warnings: list[str]
+    took_ms: float
+
+
+class FacetValue(Struct, frozen=True):
+    value: str
+    lines: int
+
+
+class Facet(Struct, frozen=True):
+    query: str
+    by: str
+    values: list[FacetValue]
+    exact: bool
+    truncated: bool
+    warnings: list[str]
+
+
+class OutlineEntry(Struct, frozen=True):
+    """A function, with its first line, its last line and the line of its name."""
+
+    name: str
+    qualified_name: str
+    start: int
+    end: int
+    line: int
+    file_local: bool = False
+
+
+class FileView(Struct, frozen=True):
+    """Some or all lines of a file. A partial file has only the lines that listings gave."""
+
+    source: str
+    path: str
+    language: str
+    partial: bool
+    last_line: int
+    lines: list[Line]
+    outline: list[OutlineEntry]
+
+
+class Extent(Struct, frozen=True):
+    """The first and last lines of the statement and of the function around a place."""
+
+    statement: tuple[int, int]
+    function: tuple[int, int] | None
+
+
+class Source(Struct, frozen=True):
+    """A published source. `updated` is in RFC 3339; `stale` says that `reindex` would improve it."""
+
+    name: str
+    files: int
+    partial_files: int
+    lines: int
+    bytes: int
+    functions: int
+    languages: dict[str, int]
+    updated: str
+    stale: bool

@@ -1,0 +1,57 @@
+"""Every `REFSCOPE_*` variable. A field `max_upload_bytes` is read from `REFSCOPE_MAX_UPLOAD_BYTES`."""
+
+import os
+from collections.abc import Mapping
+
+import msgspec
+
+from refscope.errors import InputError
+
+_PREFIX = "REFSCOPE_"
+_MIB = 1 << 20
+_GIB = 1 << 30
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    # Services
+    store: str = ""
+    broker: str = ""
+    server: str = ""
+    # Access
+    token: str = ""
+    read_token: str = ""
+    cors_origins: tuple[str, ...] = ()
+    ingest_roots: tuple[str, ...] = ()
+    git_hosts: tuple[str, ...] = ()
+    # Limits of inputs
+    max_upload_bytes: int = 2 * _GIB
+    max_unpacked_bytes: int = 16 * _GIB
+    max_files: int = 2_000_000
+    max_file_bytes: int = 128 * _MIB
+    # Limits of queries
+    max_query_length: int = 4096
+    max_query_terms: int = 64
+    max_expansion: int = 20_000_000
+    query_seconds: float = 30.0
+    count_seconds: float = 2.0
+    cursor_seconds: float = 900.0
+    cache_bytes: int = 512 * _MIB
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
+        """An empty variable counts as unset, and a list is separated by commas."""
+        values = {}
+        for field in msgspec.structs.fields(cls):
+            variable = _PREFIX + field.name.upper()
+            if text := environment.get(variable, "").strip():
+                is_list = isinstance(field.default, tuple)
+                given = [item.strip() for item in text.split(",") if item.strip()] if is_list else text
+                try:
+                    values[field.name] = msgspec.convert(given, field.type, strict=False)
+                except msgspec.ValidationError as error:
+                    raise InputError(f"{variable} is not valid: {error}") from None
+        return cls(**values)
+
+    def __repr__(self) -> str:
+        # URLs and tokens must stay out of logs and tracebacks.
+        return "Settings(...)"

@@ -1,0 +1,1 @@
+"""Where the index lives: one protocol, an embedded store and a search server."""

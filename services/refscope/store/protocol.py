@@ -1,0 +1,61 @@
+"""What a store must do. Both stores pass the same contract tests, and nothing else in refscope tells them apart."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+# Both stores record this, and refuse to open a higher one.
+FORMAT_VERSION = 1
+
+
+class Blob(NamedTuple):
+    """Immutable, compressed bytes under the key `owner/name`. A block of postings also lists its terms (UTF-8)."""
+
+    key: str
+    data: bytes
+    terms: Sequence[bytes] = ()
+
+
+class Record(NamedTuple):
+    """Small mutable bytes. `version` is opaque, and differs after every write."""
+
+    data: bytes
+    version: str
+
+
+class Store(Protocol):
+    """Safe to share between threads, but not across a fork. A failure is an UnavailableError, never a short answer."""
+
+    def put_blobs(self, blobs: Iterable[Blob]) -> None:
+        """Stores all of them durably, or raises. Writing a key again with the same data is harmless."""
+
+    def settle(self) -> None:
+        """Makes all blobs written so far visible to `owners` and to reads with `containing`."""
+
+    def get_blobs(self, keys: Collection[str], containing: Collection[bytes] | None = None) -> dict[str, bytes]:
+        """Raises ContentGoneError if any key is missing.
+
+        With `containing`, the store may leave out the blobs that list none of those terms.
+        """
+
+    def owners(self) -> set[str]:
+        """Every owner that has a blob."""
+
+    def drop_owners(self, owners: Collection[str]) -> None:
+        """Deletes these owners' blobs and frees their space."""
+
+    def get_record(self, key: str) -> Record | None:
+        """The latest write, whoever made it."""
+
+    def put_record(self, key: str, data: bytes, expected: str | None) -> bool:
+        """Writes only if the record has this version (None: does not exist), and says whether it did."""
+
+    def delete_record(self, key: str) -> None:
+        """Deleting a missing record is harmless."""
+
+    def list_records(self, prefix: str) -> dict[str, Record]:
+        """Every record whose key starts so, including all whose writes have returned."""
+
+    def describe(self) -> dict[str, str | int]:
+        """At least `kind`, `location` (with no secret), `format` and `bytes`. Raises if the store cannot answer."""
+
+    def close(self) -> None: ...

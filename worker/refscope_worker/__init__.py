@@ -1,0 +1,1 @@
+"""Celery tasks over the ingest steps."""
