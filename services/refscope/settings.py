@@ -23,6 +23,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     cors_origins: tuple[str, ...] = ()
     ingest_roots: tuple[str, ...] = ()
     git_hosts: tuple[str, ...] = ()
+    # The search page
+    links: tuple[str, ...] = ()
     # Limits of inputs
     max_upload_bytes: int = 2 * _GIB
     max_unpacked_bytes: int = 16 * _GIB
