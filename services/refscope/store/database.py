@@ -1,0 +1,234 @@
+"""The embedded store's SQLite file: its creation, its connections, and its failures in plain words."""
+
+import os
+import sqlite3
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from refscope.errors import FormatError, InputError, RefscopeError, StoreFullError, UnavailableError
+from refscope.store.protocol import FORMAT_VERSION
+
+FILE_NAME = "refscope.sqlite3"
+
+_APPLICATION_ID = int.from_bytes(b"rfsc")
+_LOCK_SECONDS = 120
+_LOG_BYTES = 64 << 20
+_NEARLY_FULL_BYTES = 1 << 20
+# Large pages waste little room between blobs of a few KB.
+_PAGE_BYTES = 32768
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS blobs (key TEXT NOT NULL UNIQUE, data BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS records (key TEXT NOT NULL UNIQUE, version TEXT NOT NULL, data BLOB NOT NULL);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class _Idle(NamedTuple):
+    connection: sqlite3.Connection
+    inode: int
+
+
+class Database:
+    """Lends each thread a connection of its own. The write-ahead log lets readers go on while one process writes."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._file = folder / FILE_NAME
+        self._log = folder / f"{FILE_NAME}-wal"
+        self._idle: list[_Idle] = []
+        _databases.add(self)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError):
+            raise InputError(f"the store must be a folder, and {folder} is not one") from None
+        except OSError as error:
+            raise self._explain(error) from None
+        with self.reading():
+            pass
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lend_frozen() if self._is_frozen() else self._lend() as connection:
+                yield connection
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise self._explain(error) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction."""
+        with self.reading() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+            connection.execute("COMMIT")
+            # SQLite restarts the log only at a moment with no reader, which a busy server may never have.
+            if _size(self._log) > _LOG_BYTES:
+                self._empty_log(connection)
+
+    def shrink(self) -> None:
+        """Returns free pages to the file system, in steps that let other writers in."""
+        with self.reading() as connection:
+            while connection.execute("PRAGMA freelist_count").fetchone()[0]:
+                connection.executescript(f"PRAGMA incremental_vacuum({_LOG_BYTES // 4 // _PAGE_BYTES})")
+            self._empty_log(connection)
+
+    def size(self) -> int:
+        return _size(self._file) + _size(self._log)
+
+    def close(self) -> None:
+        """Closes the connections that are not in use. Later calls open new ones."""
+        while idle := self._take_idle():
+            idle.connection.close()
+
+    def _take_idle(self) -> _Idle | None:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return None
+
+    @contextmanager
+    def _lend(self) -> Iterator[sqlite3.Connection]:
+        idle = self._take_idle()
+        if idle and idle.inode != _inode(self._file):
+            # The folder was deleted or replaced, and an old connection would answer from the old file for ever.
+            idle.connection.close()
+            self.close()
+            idle = None
+        idle = idle or self._connect()
+        try:
+            yield idle.connection
+        except BaseException:
+            idle.connection.close()
+            raise
+        self._idle.append(idle)
+
+    def _connect(self) -> _Idle:
+        connection = sqlite3.connect(self._file, _LOCK_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            inode = _inode(self._file)
+            if self._is_blank(connection):
+                _create(connection)
+            connection.executescript(f"PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {_LOG_BYTES}")
+            connection.execute(f"PRAGMA wal_autocheckpoint = {_LOG_BYTES // 8 // _PAGE_BYTES}")
+        except BaseException:
+            connection.close()
+            raise
+        return _Idle(connection, inode)
+
+    def _is_frozen(self) -> bool:
+        """Whether nobody has the store open, and this user cannot make the log that SQLite wants even for reading."""
+        if self._idle or not self._file.exists() or self._log.exists():
+            return False
+        return not (os.access(self.folder, os.W_OK) and os.access(self._file, os.W_OK))
+
+    @contextmanager
+    def _lend_frozen(self) -> Iterator[sqlite3.Connection]:
+        modified = self._file.stat().st_mtime_ns
+        connection = sqlite3.connect(f"{self._file.as_uri()}?immutable=1", isolation_level=None, uri=True)
+        try:
+            self._is_blank(connection)
+            yield connection
+        finally:
+            connection.close()
+            # Such a connection takes no locks, so what it read counts only if no other user wrote meanwhile.
+            if self._file.stat().st_mtime_ns != modified:
+                raise UnavailableError(f"the store in {self.folder} changed while it was being read; try again")
+
+    def _is_blank(self, connection: sqlite3.Connection) -> bool:
+        """Raises unless the file is new or a store that this version can read."""
+        application, version, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if not (application or version or tables):
+            return True
+        if application != _APPLICATION_ID:
+            raise FormatError(f"{self._file} is not a refscope store")
+        if version > FORMAT_VERSION:
+            raise FormatError(
+                f"the store in {self.folder} has format {version}, and this refscope reads up to {FORMAT_VERSION}; "
+                "upgrade refscope"
+            )
+        return False
+
+    def _empty_log(self, connection: sqlite3.Connection) -> None:
+        """Gives up soon if others are in the way: the next write tries again."""
+        connection.executescript(
+            f"PRAGMA busy_timeout = 2000; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}"
+        )
+
+    def _explain(self, error: sqlite3.DatabaseError | OSError) -> RefscopeError:
+        code = _primary_code(error)
+        store = f"the store in {self.folder}"
+        if code == sqlite3.SQLITE_NOTADB:
+            return FormatError(f"{self._file} is not a refscope store, or is damaged")
+        if code == sqlite3.SQLITE_CORRUPT:
+            return FormatError(f"{store} is damaged; restore a backup, or delete the folder and ingest again")
+        if code == sqlite3.SQLITE_BUSY:
+            return UnavailableError(f"another process has kept {store} locked for {_LOCK_SECONDS} seconds")
+        if code == sqlite3.SQLITE_READONLY:
+            return UnavailableError(f"{store} is read-only for this user")
+        # A full disk also shows as a failure to open or map a file.
+        if code == sqlite3.SQLITE_FULL or _is_nearly_full(self.folder):
+            return StoreFullError(f"the disk of {store} is full; free some space and try again")
+        return UnavailableError(f"cannot use {store}: {getattr(error, 'strerror', None) or error}")
+
+
+def _create(connection: sqlite3.Connection) -> None:
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while True:
+        try:
+            connection.executescript(
+                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+                + _SCHEMA
+            )
+            return
+        except sqlite3.OperationalError as error:
+            # SQLite does not wait for the lock when two processes switch to the log at once.
+            if _primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _primary_code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _size(file: Path) -> int:
+    try:
+        return file.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def _inode(file: Path) -> int:
+    try:
+        return file.stat().st_ino
+    except FileNotFoundError:
+        return 0
+
+
+def _is_nearly_full(folder: Path) -> bool:
+    import shutil
+
+    try:
+        return shutil.disk_usage(folder if folder.exists() else folder.parent).free < _NEARLY_FULL_BYTES
+    except OSError:
+        return False
+
+
+def _close_before_fork() -> None:
+    """A child that inherits a connection believes that it holds the parent's locks, and can damage the file."""
+    for database in list(_databases):
+        database.close()
+
+
+_databases: weakref.WeakSet[Database] = weakref.WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_close_before_fork)

@@ -1,0 +1,117 @@
+"""The store that needs no server: one SQLite file in a folder, shared by any number of processes."""
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from refscope.errors import ContentGoneError
+from refscope.store.batches import by_count, by_size
+from refscope.store.database import Database
+from refscope.store.protocol import FORMAT_VERSION, Blob, Record
+
+_TRANSACTION_BYTES = 16 << 20
+_KEYS_PER_STATEMENT = 500
+_DELETES_PER_TRANSACTION = 4000
+
+
+class EmbeddedStore:
+    def __init__(self, folder: Path) -> None:
+        self._database = Database(folder.absolute())
+
+    def put_blobs(self, blobs: Iterable[Blob]) -> None:
+        for batch in by_size(blobs, _TRANSACTION_BYTES):
+            with self._database.writing() as connection:
+                connection.executemany(
+                    "INSERT INTO blobs VALUES (?, ?) "
+                    "ON CONFLICT (key) DO UPDATE SET data = excluded.data WHERE data != excluded.data",
+                    ((blob.key, blob.data) for blob in batch),
+                )
+
+    def settle(self) -> None:
+        """A committed write is visible at once."""
+
+    def get_blobs(self, keys: Collection[str], containing: Collection[bytes] | None = None) -> dict[str, bytes]:
+        # Reading a block here costs less than a second index of its terms would, so `containing` is not used.
+        wanted = list(keys)
+        found: dict[str, bytes] = {}
+        with self._database.reading() as connection:
+            for part in by_count(wanted, _KEYS_PER_STATEMENT):
+                places = ",".join("?" * len(part))
+                found.update(connection.execute(f"SELECT key, data FROM blobs WHERE key IN ({places})", part))
+        for key in wanted:
+            if key not in found:
+                raise ContentGoneError(f"stored content ({key}) was removed while it was being read; try again")
+        return found
+
+    def owners(self) -> set[str]:
+        owners: set[str] = set()
+        start = ""
+        with self._database.reading() as connection:
+            # One seek an owner, not one step a blob.
+            while key := connection.execute("SELECT min(key) FROM blobs WHERE key >= ?", (start,)).fetchone()[0]:
+                owner = key.partition("/")[0]
+                owners.add(owner)
+                start = _key_range(owner)[1] if "/" in key else key + "\0"
+        return owners
+
+    def drop_owners(self, owners: Collection[str]) -> None:
+        for owner in owners:
+            deleted = _DELETES_PER_TRANSACTION
+            while deleted == _DELETES_PER_TRANSACTION:
+                with self._database.writing() as connection:
+                    deleted = connection.execute(
+                        "DELETE FROM blobs WHERE rowid IN (SELECT rowid FROM blobs WHERE key >= ? AND key < ? LIMIT ?)",
+                        (*_key_range(owner), _DELETES_PER_TRANSACTION),
+                    ).rowcount
+        if owners:
+            self._database.shrink()
+
+    def get_record(self, key: str) -> Record | None:
+        with self._database.reading() as connection:
+            rows = connection.execute("SELECT data, version FROM records WHERE key = ?", (key,)).fetchall()
+        return Record(*rows[0]) if rows else None
+
+    def put_record(self, key: str, data: bytes, expected: str | None) -> bool:
+        # A counter would start again after a delete, and let a stale writer through.
+        version = os.urandom(12).hex()
+        with self._database.writing() as connection:
+            if expected is None:
+                cursor = connection.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?)", (key, version, data))
+            else:
+                cursor = connection.execute(
+                    "UPDATE records SET version = ?, data = ? WHERE key = ? AND version = ?",
+                    (version, data, key, expected),
+                )
+            return cursor.rowcount == 1
+
+    def delete_record(self, key: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM records WHERE key = ?", (key,))
+
+    def list_records(self, prefix: str) -> dict[str, Record]:
+        with self._database.reading() as connection:
+            # No UTF-8 text holds the byte FF, so it sorts after every key with this prefix.
+            rows = connection.execute(
+                "SELECT key, data, version FROM records WHERE key >= :prefix AND key < :prefix || x'FF'",
+                {"prefix": prefix},
+            )
+            return {key: Record(data, version) for key, data, version in rows}
+
+    def describe(self) -> dict[str, str | int]:
+        with self._database.reading() as connection:
+            ((version,),) = connection.execute("SELECT sqlite_version()").fetchall()
+        return {
+            "kind": "embedded",
+            "location": str(self._database.folder),
+            "format": FORMAT_VERSION,
+            "bytes": self._database.size(),
+            "version": version,
+        }
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _key_range(owner: str) -> tuple[str, str]:
+    """`0` is the character after `/`."""
+    return f"{owner}/", f"{owner}0"
