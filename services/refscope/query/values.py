@@ -1,0 +1,142 @@
+"""Checks and normalises a term's values, so that one which can match nothing is refused and not searched for."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from refscope.errors import QueryError
+from refscope.model import LANGUAGES, ROLES
+from refscope.query.printer import plain, quote, quote_text
+from refscope.query.syntax import Glob, Wild
+from refscope.query.terms import LANGUAGE_ALIASES, TermSpec
+from refscope.query.tokens import Token, Value, glob_of
+
+_SIGILS = "@%$!#.-"
+_NAME = r"\w++(?:[.$-]++\w++)*+"
+_SYMBOL = re.compile(rf"(?:::)?{_NAME}(?:::{_NAME})*+")
+_NUMBERED_VALUE = re.compile(r"[@%$!#]\d+")
+_SPECIAL_FUNCTION = re.compile(r"(?:\w+::)*(?:~\w+|operator\b.+)")
+_OPERATOR = re.compile(r"\boperator\b")
+_SPACE_BESIDE_PUNCTUATION = re.compile(r"(?<=\W) | (?=\W)")
+_CALL_PARENTHESES = re.compile(r"(?<=.)(?<!\boperator)\(\)\Z")
+
+
+def read_values(spec: TermSpec, token: Token) -> tuple[Glob, ...]:
+    globs: list[Glob] = []
+    for value in token.values:
+        if not value.glob.pieces:
+            raise _missing_value(spec, token, value)
+        if "\n" in plain(value.glob):
+            raise QueryError("A value cannot span lines", value.start, "A hit is one line: search for one of them.")
+        match spec.value:
+            case "symbol":
+                globs.append(_symbol(token, value))
+            case "function":
+                globs.append(_function(value))
+            case "regex":
+                globs.append(_regex(value))
+            case "role":
+                globs += _choices(value, "role", ROLES, {})
+            case "language":
+                globs += _choices(value, "language", LANGUAGES, LANGUAGE_ALIASES)
+            case _:
+                globs.append(value.glob)
+    return tuple(dict.fromkeys(globs))
+
+
+def is_symbol(name: str) -> bool:
+    """Whether an analyser could emit this name, with or without a qualifier."""
+    if not name.isascii():
+        name = "".join(c if c.isascii() else "x" if ("_" + c).isidentifier() else " " for c in name)
+    return _SYMBOL.fullmatch(name) is not None
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word.lower(), list(known), n=1)), None)
+
+
+def _missing_value(spec: TermSpec, token: Token, value: Value) -> QueryError:
+    if len(token.values) > 1:
+        return QueryError("An alternative is empty", value.start, 'Write a|b with no spaces, or "|" to find the sign.')
+    if spec.value == "regex":
+        return QueryError("This regular expression is empty", value.start, 'Write "//" to find two slashes.')
+    if token.name is not None:
+        return QueryError(f"{token.name}: needs a value", value.start, f"No space may follow it: {spec.example}")
+    if value.quoted:
+        return QueryError("There is no text between these quotes", value.start, f"For example: {spec.example}")
+    return QueryError("Nothing follows this minus", token.start, 'Write -term to negate, or "-" to find the sign.')
+
+
+def _symbol(token: Token, value: Value) -> Glob:
+    pieces = list(value.glob.pieces)
+    if isinstance(pieces[0], str):
+        pieces[0] = pieces[0].lstrip(_SIGILS)
+    if token.name is not None and isinstance(pieces[-1], str):
+        pieces[-1] = _CALL_PARENTHESES.sub("", pieces[-1])
+    glob, written = glob_of(pieces), plain(value.glob)
+    shape = "".join(piece if isinstance(piece, str) else "x" for piece in glob.pieces)
+    if is_symbol(shape) and not _NUMBERED_VALUE.fullmatch(written):
+        return glob
+    if _SPECIAL_FUNCTION.fullmatch(written):
+        hint = f"in:{quote(written)} lists the definitions of that function; {quote_text(written)} finds the text."
+    elif is_symbol(shape + "x") and shape.endswith(("::", ".", "-")):
+        hint = f"{plain(glob)}* finds every symbol that starts so; {quote_text(written)} finds the text."
+    elif written[0] in "'\u2018\u201c":
+        hint = 'Text goes between plain double quotes: "some text".'
+    else:
+        as_text = token.written if token.name is None and len(token.values) == 1 and not value.quoted else written
+        hint = f"To find it as text, put it in double quotes: {quote_text(as_text)}"
+    raise QueryError(f"{written} cannot be a symbol", value.start, hint)
+
+
+def _function(value: Value) -> Glob:
+    """Spells the name as the analysers do: `operator==`, `operator new[]`, no `@` before it and no `()` after it."""
+    written = plain(value.glob)
+    if len(written) > 1 and written[0] == written[-1] == "/":
+        raise QueryError("in: takes no regular expression", value.start, "Use *, ? and |, as in in:legalize*|select*")
+    pieces = list(value.glob.pieces)
+    if _OPERATOR.search(written):
+        pieces = [_tighten(piece) if isinstance(piece, str) else piece for piece in pieces]
+    if isinstance(pieces[0], str):
+        pieces[0] = pieces[0].lstrip("@ ")
+    while isinstance(last := pieces[-1], str) and (shorter := _CALL_PARENTHESES.sub("", last.rstrip(" "))) != last:
+        pieces[-1] = shorter
+    if len(pieces) > 1 and pieces[-2:] == [Wild.ANY, "()"]:
+        pieces.pop()
+    if not (glob := glob_of(pieces)).pieces:
+        raise QueryError(f"{written} cannot be a function's name", value.start, "For example: in:legalize*")
+    return glob
+
+
+def _tighten(stretch: str) -> str:
+    return _SPACE_BESIDE_PUNCTUATION.sub("", re.sub(r"\s+", " ", stretch))
+
+
+def _regex(value: Value) -> Glob:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        re2.compile(plain(value.glob), options)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
+        hint = r"Put \ before a sign that stands for itself. RE2 has no look-around and no back-references."
+        raise QueryError(f"This regular expression is not valid: {reason}", value.start, hint) from None
+    return value.glob
+
+
+def _choices(value: Value, noun: str, names: Collection[str], aliases: dict[str, str]) -> list[Glob]:
+    written = plain(value.glob)
+    if value.glob.literal is None:
+        from fnmatch import fnmatchcase
+
+        chosen = [name for name in names if fnmatchcase(name, written.lower())]
+    else:
+        chosen = [name for name in names if name == aliases.get(written.lower(), written.lower())]
+    if not chosen:
+        near = nearest(written, names)
+        hint = (f"Did you mean {near}? " if near else "") + f"The {noun}s are {', '.join(names)}."
+        raise QueryError(f"{written} is not a {noun}", value.start, hint)
+    return [Glob.of(name) for name in chosen]
