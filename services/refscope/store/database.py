@@ -19,7 +19,7 @@ _LOCK_SECONDS = 120
 _LOG_BYTES = 64 << 20
 _NEARLY_FULL_BYTES = 1 << 20
 # Large pages waste little room between blobs of a few KB.
-_PAGE_BYTES = 32768
+_PAGE_BYTES = 65536
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS blobs (key TEXT NOT NULL UNIQUE, data BLOB NOT NULL);

@@ -1,0 +1,87 @@
+"""Installs OpenSearch and Redis from conda-forge, once, into a cache that every checkout shares."""
+
+import asyncio
+import fcntl
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+OPENSEARCH_VERSION = os.environ.get("OPENSEARCH_VERSION") or "3.5"
+
+# refscope uses none of these, and they are the slowest to load.
+_UNUSED_MODULES = ("ingest-geoip", "ingest-user-agent", "lang-painless", "analysis-common", "transport-grpc")
+
+
+class ServiceError(Exception):
+    """A service cannot be installed or started."""
+
+
+def cache_folder() -> Path:
+    """OpenSearch refuses to run as root, and the user that it runs as cannot enter root's home."""
+    default = Path("/var/cache/refscope") if os.geteuid() == 0 else platformdirs.user_cache_path("refscope")
+    return Path(os.environ.get("SERVICES_CACHE") or default).absolute()
+
+
+def make_public_folder(folder: Path) -> Path:
+    with _public_files():
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def locked(file: Path) -> Iterator[None]:
+    with file.open("w") as stream:
+        fcntl.flock(stream, fcntl.LOCK_EX)
+        yield
+
+
+def redis_prefix() -> Path:
+    return _installed("redis", "redis-server >=7")
+
+
+def opensearch_prefix(version: str = OPENSEARCH_VERSION) -> Path:
+    prefix = _installed(f"opensearch-{version}", f"opensearch {version}.*")
+    home = prefix / "libexec/opensearch"
+    # The package lacks this folder, and the server does not start without it.
+    make_public_folder(home / "plugins")
+    for module in _UNUSED_MODULES:
+        shutil.rmtree(home / "modules" / module, ignore_errors=True)
+    return prefix
+
+
+def _installed(name: str, requirement: str) -> Path:
+    cache = make_public_folder(cache_folder())
+    prefix = cache / name
+    complete = prefix / ".complete"
+    with locked(cache / f"{name}.lock"):
+        if not complete.exists():
+            print(f"Installing {requirement} from conda-forge into {prefix}", file=sys.stderr)
+            shutil.rmtree(prefix, ignore_errors=True)
+            try:
+                with _public_files():
+                    asyncio.run(_install(requirement, prefix, cache / "packages"))
+            except Exception as error:  # rattler's errors share no base class
+                raise ServiceError(f"cannot install {requirement} from conda-forge: {error}") from None
+            complete.touch()
+    return prefix
+
+
+async def _install(requirement: str, prefix: Path, packages: Path) -> None:
+    import rattler
+
+    records = await rattler.solve(["conda-forge"], [requirement], virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, cache_dir=packages, show_progress=sys.stderr.isatty())
+
+
+@contextmanager
+def _public_files() -> Iterator[None]:
+    before = os.umask(0o022)
+    try:
+        yield
+    finally:
+        os.umask(before)

@@ -1,0 +1,109 @@
+"""Fixtures for the whole suite: fresh stores, real servers, and the material that stays outside the project."""
+
+import os
+import subprocess
+import uuid
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from deploy.local import services
+from refscope.settings import Settings
+from tests.support.servers import private_redis
+
+# Names another Elasticsearch or OpenSearch server to test against. Tests keep to indices named `test-*`.
+SERVER_VARIABLE = "REFSCOPE_TEST_SERVER"
+
+
+def pytest_configure() -> None:
+    # A developer's own settings must not aim a test at their store.
+    for field in Settings.__struct_fields__:
+        os.environ.pop(f"REFSCOPE_{field.upper()}", None)
+
+
+@pytest.fixture(scope="session")
+def search_server() -> str:
+    """The search server's URL, with no index prefix."""
+    url = os.environ.get(SERVER_VARIABLE) or services.running().get("REFSCOPE_STORE")
+    if not url:
+        pytest.skip(f"no search server: run `make services`, or set {SERVER_VARIABLE}")
+    return url.rstrip("/")
+
+
+@pytest.fixture(scope="session")
+def new_search_url(search_server: str) -> Iterator[Callable[[], str]]:
+    """Makes URLs of empty stores that last until the run ends, for fixtures that outlive one test."""
+    urls: list[str] = []
+
+    def make() -> str:
+        urls.append(_unused_url(search_server))
+        return urls[-1]
+
+    yield make
+    for url in urls:
+        delete_indices(url)
+
+
+@pytest.fixture
+def search_url(search_server: str) -> Iterator[str]:
+    """The URL of an empty store on the search server."""
+    url = _unused_url(search_server)
+    yield url
+    delete_indices(url)
+
+
+@pytest.fixture(params=["embedded", "search-server"])
+def store_location(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> str:
+    """A value for REFSCOPE_STORE: an empty store of each kind."""
+    if request.param == "embedded":
+        return str(tmp_path_factory.mktemp("store"))
+    return request.getfixturevalue("search_url")
+
+
+@pytest.fixture
+def redis_url() -> Iterator[str]:
+    """An empty Redis that no other test uses."""
+    with private_redis() as server:
+        yield server.url
+
+
+@pytest.fixture(scope="session")
+def shared() -> Path:
+    folder = services.CHECKOUT.parent / "shared"
+    if not (folder / "listings").is_dir():
+        pytest.skip("the reference material in ../shared is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def llvm(shared: Path) -> Callable[[int | str], Path]:
+    """Gives the folder of an LLVM release's source."""
+
+    @cache
+    def fetch(release: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([shared / "bin/llvm-source", release], capture_output=True, text=True)
+
+    def folder(release: int | str) -> Path:
+        result = fetch(str(release))
+        if result.returncode:
+            pytest.skip(f"LLVM {release} cannot be fetched: {result.stderr.strip()[-200:]}")
+        return Path(result.stdout.strip())
+
+    return folder
+
+
+def delete_indices(url: str) -> None:
+    from refscope.store.elastic.address import parse_address
+    from refscope.store.elastic.client import connect
+    from refscope.store.elastic.indices import Indices
+
+    address = parse_address(Settings(store=url))
+    client = connect(address)
+    Indices(client, address).delete()
+    client.close()
+
+
+def _unused_url(server: str) -> str:
+    return f"{server}/test-{uuid.uuid4().hex[:12]}"
