@@ -1,0 +1,160 @@
+"""References, roles, scopes and statements of one TableGen file. Nothing here depends on another file."""
+
+import re
+from itertools import compress, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from refscope.languages.analysis import DECL, DEF, WRITE, Analysis, Function, Ints, References, Statements
+from refscope.languages.tablegen.code_blocks import analyse_code
+from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
+from refscope.languages.words import WORD_TABLE, blank_wide_punctuation, split_words
+
+_NAME, _RECORD, _CLASS, _VARIABLE, _LOOP, _LET, _OTHER = range(7)
+_KEYWORDS = {
+    **dict.fromkeys((b"def", b"defm"), _RECORD),
+    **dict.fromkeys((b"class", b"multiclass"), _CLASS),
+    **dict.fromkeys((b"defvar", b"deftype"), _VARIABLE),
+    b"foreach": _LOOP,
+    b"let": _LET,
+    **dict.fromkeys((b"in", b"if", b"then", b"else", b"assert", b"dump", b"field", b"defset", b"include"), _OTHER),
+}
+_NUMBER = re.compile(rb"\d+|0x[0-9a-fA-F]+|0b[01]+")
+_HEAD = re.compile(rb"\s*+(?P<name>(?:[^:;{}(]++|\([^();{}]*+\)|\()*+)[^;{}]*+(?P<end>[;{]?)")
+_CLASS_NAME = re.compile(rb"\w*")
+_BRACE = re.compile(rb"[{}]")
+_LONGEST_SCOPE_NAME = 200
+
+Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
+
+
+def analyse(text: bytes) -> Analysis:
+    masked = mask(text)
+    directives = find_directives(text, masked.syntax)
+    syntax = statement_syntax(masked.syntax, [(directive.start, directive.end) for directive in directives])
+    codes = np.frombuffer(syntax, np.uint8)
+    cuts = np.concatenate(([0], np.flatnonzero(_among(codes, b";{}")) + 1))
+
+    words = _identifiers(masked.syntax)
+    kinds = np.fromiter(map(_KEYWORDS.get, words.names, repeat(_NAME)), np.uint8, len(words.names))
+    if len(kinds):
+        # `$in` and `!if` are no keywords.
+        kinds[_among(codes[words.starts - 1], b"$!") & (words.starts > 0)] = _NAME
+        _assign_roles(words, kinds, codes, cuts)
+    for directive in directives:
+        if directive.kind == "define" and directive.argument:
+            words.roles[np.searchsorted(words.starts, directive.end) - 1] = DEF
+    functions = _scopes(text, syntax, words, kinds)
+
+    code, qualified = analyse_code(text, masked.code)
+    references = References(
+        words.names + code.names,
+        np.concatenate((words.starts, code.starts)),
+        np.concatenate((words.ends, code.ends)),
+        np.concatenate((words.roles, code.roles)),
+    )
+    ends = [directive.end for directive in directives]
+    return Analysis(references, functions, qualified, statements=_statements(masked.syntax, cuts, ends))
+
+
+def _among(codes: Bytes, characters: bytes) -> Flags:
+    found: Flags = codes == characters[0]
+    for character in characters[1:]:
+        found |= codes == character
+    return found
+
+
+def _identifiers(syntax: bytes) -> References:
+    """A name may start with a digit, as `32rr` does."""
+    blanked = blank_wide_punctuation(syntax).translate(WORD_TABLE)
+    names, starts, ends, roles = split_words(blanked, numbers=True)
+    kept = np.frombuffer(blanked, np.uint8)[starts] - np.uint8(ord("0")) > 9
+    doubtful = np.flatnonzero(~kept & (ends - starts > 1))
+    kept[doubtful] = [not _NUMBER.fullmatch(names[index]) for index in doubtful.tolist()]
+    return References(list(compress(names, kept.tolist())), starts[kept], ends[kept], roles[kept])
+
+
+def _assign_roles(words: References, kinds: Bytes, codes: Bytes, cuts: Ints) -> None:
+    # The sentinels give the first and last words a neighbour.
+    visible = np.concatenate(([-2], np.flatnonzero(codes > ord(" ")), [len(codes)]))
+    padded = np.concatenate((codes, np.frombuffer(b";;", np.uint8)))
+    last_before = visible[np.searchsorted(visible, words.starts) - 1]
+    before, after = padded[last_before], padded[visible[np.searchsorted(visible, words.ends)]]
+    follows_word = np.concatenate(([False], words.ends[:-1] == last_before[1:] + 1))
+    previous = np.where(follows_word, np.roll(kinds, 1), _NAME)
+    is_name = (kinds == _NAME) & (codes[words.starts] > ord(" "))
+    statement_starts = cuts[np.searchsorted(cuts, words.starts, "right") - 1]
+
+    def inside(opener: bytes, closer: bytes) -> Flags:
+        opened, closed = np.flatnonzero(codes == opener[0]), np.flatnonzero(codes == closer[0])
+        depth = np.searchsorted(opened, words.starts) - np.searchsorted(closed, words.starts)
+        return depth > np.searchsorted(opened, statement_starts) - np.searchsorted(closed, statement_starts)
+
+    follows_type = (follows_word & (previous == _NAME)) | (before == ord(">"))
+    declared = is_name & follows_type & _among(after, b"=;,>") & ~inside(b"(", b")")
+    roles = words.roles
+    roles[declared] = np.where(inside(b"<", b">")[declared], DECL, DEF)
+    roles[is_name & ((previous == _LET) | ((after == ord("=")) & _among(before, b",<")))] = WRITE
+    roles[is_name & (previous == _LOOP)] = DECL
+    roles[is_name & ((previous == _CLASS) | (previous == _VARIABLE))] = DEF
+    # The pieces of a pasted name define nothing by themselves.
+    roles[is_name & (previous == _RECORD) & _among(after, b":;{")] = DEF
+
+
+def _scopes(text: bytes, syntax: bytes, words: References, kinds: Bytes) -> list[Function]:
+    """Also settles the roles that depend on scopes. A multiclass is the scope of the defs in it."""
+    indexes = np.flatnonzero((kinds == _RECORD) | (kinds == _CLASS))
+    starts = words.starts[indexes].tolist()
+    class_starts = iter([*words.starts[kinds == _CLASS].tolist()[1:], len(syntax)])
+    functions: list[Function] = []
+    bodiless: dict[str, tuple[int, int]] = {}
+    announced = set()
+    covered = 0
+    for index, start, limit in zip(indexes.tolist(), starts, [*starts[1:], len(syntax)], strict=False):
+        keyword = words.names[index]
+        is_class = keyword.endswith(b"class")
+        next_class = next(class_starts) if is_class else limit
+        if start < covered or not (head := _HEAD.match(syntax, start + len(keyword), limit)):
+            continue
+        name_start, name_end = head.span("name")
+        if is_class and (plain := _CLASS_NAME.match(syntax, name_start)):
+            name_end = plain.end()
+        if name_start == name_end:
+            continue
+        name_end = name_start + len(syntax[name_start:name_end].rstrip())
+        written = text[name_start:name_end]
+        name = b"".join(written.split())[:_LONGEST_SCOPE_NAME].decode(errors="ignore").replace("\0", "")
+        name_end = name_start + len(written.partition(b"\n")[0].rstrip())
+        # A missing brace or semicolon costs one scope, not the rest of the file.
+        covered = head.end()
+        if head["end"] == b"{":
+            covered = _body_end(syntax, covered, next_class if keyword == b"multiclass" else limit)
+        if keyword == b"class":
+            if name in bodiless:
+                earlier_word, earlier_function = bodiless.pop(name)
+                words.roles[earlier_word] = DECL
+                announced.add(earlier_function)
+            if syntax[name_end:covered].strip() == b";":
+                bodiless[name] = index + 1, len(functions)
+        if name.strip('"'):
+            functions.append(Function(name, name, start, covered, name_start, name_end))
+    return [function for number, function in enumerate(functions) if number not in announced]
+
+
+def _body_end(syntax: bytes, start: int, limit: int) -> int:
+    depth = 1
+    for brace in _BRACE.finditer(syntax, start, limit):
+        depth += 1 if brace[0] == b"{" else -1
+        if depth == 0:
+            return brace.end()
+    return start + len(syntax[start:limit].rstrip())
+
+
+def _statements(syntax: bytes, cuts: Ints, directive_ends: list[int]) -> Statements:
+    """Each statement starts at its first token, so that the comments above it are not its own."""
+    visible = np.flatnonzero(np.frombuffer(syntax, np.uint8) > ord(" "))
+    firsts = np.searchsorted(visible, np.concatenate((cuts, np.array(directive_ends, np.int64))))
+    starts = np.unique(np.concatenate(([0], visible[firsts[firsts < len(visible)]])))
+    return Statements(starts, np.arange(len(starts)))
