@@ -14,7 +14,15 @@ import platformdirs
 OPENSEARCH_VERSION = os.environ.get("OPENSEARCH_VERSION") or "3.5"
 
 # refscope uses none of these, and they are the slowest to load.
-_UNUSED_MODULES = ("ingest-geoip", "ingest-user-agent", "lang-painless", "analysis-common", "transport-grpc")
+_UNUSED_MODULES = (
+    "analysis-common",
+    "ingest-common",
+    "ingest-geoip",
+    "ingest-user-agent",
+    "lang-painless",
+    "search-pipeline-common",
+    "transport-grpc",
+)
 
 
 class ServiceError(Exception):
