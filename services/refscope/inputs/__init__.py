@@ -1,1 +1,1 @@
-"""Folders, repositories, archives and listings, read as files."""
+"""Turns folders, git repositories, archives, single files and listings into files and excerpts."""

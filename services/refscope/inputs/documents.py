@@ -1,0 +1,39 @@
+"""Makes the documents that are analysed and stored."""
+
+import hashlib
+
+import msgspec
+
+from refscope.inputs.decoding import decode
+from refscope.model import Document, Excerpt, Row, Skipped
+
+
+def digest_of(raw: bytes) -> bytes:
+    # With the SHA instructions of current processors, this is three times as fast as BLAKE2.
+    return hashlib.sha256(raw).digest()[:16]
+
+
+def load_document(path: str, raw: bytes) -> Document | Skipped:
+    text = decode(raw)
+    return Skipped(path, "binary") if text is None else Document(path, digest_of(raw), text)
+
+
+def excerpt_document(path: str, excerpt: Excerpt) -> Document:
+    # Hashed twice, so that no file's bytes can share a digest with an excerpt by spelling out its encoding.
+    return Document(path, digest_of(b"excerpt" + digest_of(msgspec.msgpack.encode(excerpt))), excerpt)
+
+
+def merge_excerpts(old: Excerpt, *newer: Excerpt) -> Excerpt:
+    """Merges by line number. A newer row wins, but keeps what an older row of the same text knew besides."""
+    rows = {row.line: row for row in old.rows}
+    for row in (row for excerpt in newer for row in excerpt.rows):
+        known = rows.get(row.line)
+        if known and same_text(known, row):
+            row = Row(row.line, row.text, row.function or known.function, row.tag or known.tag)
+        rows[row.line] = row
+    searched = dict.fromkeys(symbol for excerpt in (old, *newer) for symbol in excerpt.searched)
+    return Excerpt(tuple(rows[line] for line in sorted(rows)), tuple(searched))
+
+
+def same_text(one: Row, other: Row) -> bool:
+    return one.text.split() == other.text.split()

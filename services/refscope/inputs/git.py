@@ -1,0 +1,236 @@
+"""Reads a git repository at a ref, with no checkout."""
+
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote
+
+from refscope.errors import InputError
+from refscope.inputs.paths import printable, relative, source_name
+from refscope.inputs.selection import LINK, Selection, check_file_count, check_unpacked_size, oversize_reason
+from refscope.inputs.types import Input, InputFile
+from refscope.model import Skipped
+from refscope.settings import Settings
+
+_PROTOCOLS = ("https", "http", "ssh", "git", "file")
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*(?:://|::)|[^/@:]+@[^/:]+:")
+# No leading `-` or `+`, no `:` and no `*`: git must not read it as an option or a refspec.
+_REF = re.compile(r"[^-+\s:*\x00-\x1f][^\s:*\x00-\x1f]*")
+_CONFIGURATION = (
+    "core.fsmonitor=false",  # a repository's own configuration could name a program here
+    "http.followRedirects=false",  # a redirect could lead to a host that is not allowed
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
+# Set when refscope runs from a git hook, where they would point every command at the hook's repository.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_STALL_SECONDS = 600
+_LINK_MODE = b"120000"
+
+
+def is_url(location: str) -> bool:
+    return bool(_URL.match(location))
+
+
+def is_bare_repository(folder: str) -> bool:
+    return all(os.path.exists(os.path.join(folder, name)) for name in ("HEAD", "objects", "refs"))
+
+
+def without_credentials(url: str) -> str:
+    return printable(re.sub(r"(?s)(?<=://).*@|\?.*", "", url))
+
+
+def tracked_paths(folder: str) -> list[str]:
+    return os.fsdecode(_git(folder, "ls-files", "-z")).split("\0")[:-1]
+
+
+def repository_folder(folder: str) -> str:
+    """Where the objects of the repository around this folder are kept."""
+    found = os.fsdecode(_git(folder, "rev-parse", "--git-common-dir")).removesuffix("\n")
+    return os.path.realpath(os.path.join(folder, found))
+
+
+def read_repository(location: str, rev: str | None, selection: Selection, settings: Settings, scratch: Path) -> Input:
+    """`location` is a URL, a repository, or a folder in a checkout, to which paths are then relative."""
+    rev = rev or "HEAD"
+    if not _REF.fullmatch(rev):
+        raise InputError(f"'{printable(rev)}' is not a git ref")
+    if os.path.isdir(location):
+        folder = os.path.abspath(location)
+        label = printable(folder)
+        repository_folder(folder)
+        tree = _resolve(folder, rev)
+    else:
+        folder, label = tempfile.mkdtemp(dir=scratch), without_credentials(location)
+        tree = _fetch(folder, location, rev, settings)
+    if not tree:
+        raise InputError(f"{label} has no ref '{printable(rev)}'")
+    name = re.split("[/:]", label.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
+    found = Input("tree", source_name(name))
+    _spool(folder, _list_blobs(folder, tree, selection, settings, found), found, settings, scratch)
+    return found
+
+
+def _resolve(folder: str, rev: str) -> str | None:
+    try:
+        return _git(folder, "rev-parse", "--verify", "--quiet", f"{rev}^{{tree}}").decode().strip()
+    except InputError:
+        return None
+
+
+def _list_blobs(
+    folder: str, tree: str, selection: Selection, settings: Settings, found: Input
+) -> dict[str, tuple[bytes, int]]:
+    """The object name and size of each file to read. The listing is streamed: a tiny tree can repeat itself vastly."""
+    blobs = {}
+    with tempfile.TemporaryFile() as errors, _start(folder, ("ls-tree", "-rzl", tree), subprocess.PIPE, errors) as job:
+        assert job.stdout
+        count, unfinished = 0, b""
+        while chunk := job.stdout.read(1 << 16):
+            *entries, unfinished = (unfinished + chunk).split(b"\0")
+            count += len(entries)
+            check_file_count(count, settings)
+            for entry in entries:
+                facts, _, raw_path = entry.partition(b"\t")
+                mode, kind, name, size = facts.split()
+                path = raw_path.decode(errors="surrogateescape")
+                if kind == b"commit":
+                    if selection.enters(path + "/"):
+                        found.skipped.append(Skipped(path + "/", "a submodule; ingest its repository separately"))
+                elif not selection.takes(path):
+                    continue
+                elif mode == _LINK_MODE:
+                    found.skipped.append(Skipped(path, LINK))
+                elif relative(path) != path:
+                    found.skipped.append(Skipped(path, "its path leads out of the repository"))
+                elif not size.isdigit():
+                    raise InputError(f"the repository lacks the content of {printable(path)}")
+                elif int(size) > settings.max_file_bytes:
+                    found.skipped.append(Skipped(path, oversize_reason(settings)))
+                else:
+                    blobs[path] = (name, int(size))
+        _check(job, errors)
+    return blobs
+
+
+def _spool(folder: str, blobs: dict[str, tuple[bytes, int]], found: Input, settings: Settings, scratch: Path) -> None:
+    """Git writes the blobs straight to one file, each between a header line and a newline."""
+    check_unpacked_size(sum(size for _, size in blobs.values()), settings)
+    with (
+        tempfile.NamedTemporaryFile(dir=scratch, delete=False) as spool,
+        tempfile.TemporaryFile() as names,
+        tempfile.TemporaryFile() as errors,
+    ):
+        offset = 0
+        for path, (name, size) in blobs.items():
+            names.write(name + b"\n")
+            offset += len(b"%s blob %d\n" % (name, size))
+            found.files.append(InputFile(path, size, spool.name, offset))
+            offset += size + 1
+        names.seek(0)
+        with _start(folder, ("cat-file", "--batch", "--buffer"), spool, errors, names) as job:
+            _check(job, errors)
+        if os.path.getsize(spool.name) != offset:
+            raise InputError("the repository is damaged: git could not give the content of every file")
+
+
+def _fetch(folder: str, url: str, rev: str, settings: Settings) -> str | None:
+    """Fetches into a new repository, and returns the ref's tree."""
+    scheme, separator, rest = url.partition("://")
+    host = unquote(rest if separator else url).partition("/")[0]
+    if (scheme not in _PROTOCOLS if separator else "::" in url) or re.search(r"(?:^|@)\[?-|[\x00-\x1f]", host):
+        raise InputError(f"{without_credentials(url)} is not a git URL; use one of {', '.join(_PROTOCOLS)}")
+    _git(folder, "init", "--bare", "--quiet", "--template=")
+    try:
+        _download(folder, url, ("--depth=1", "--no-tags"), (rev,), settings)
+        return _resolve(folder, "FETCH_HEAD")
+    except InputError as error:
+        # A server hands out neither an abbreviated commit nor `main~2`, and a plain web server nothing shallow.
+        if not re.fullmatch(r"[0-9a-fA-F]{4,64}|.*[~^].*", rev) and "dumb http" not in str(error):
+            raise
+    refspecs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+    if rev.startswith("HEAD"):
+        refspecs, rev = ("HEAD", "HEAD"), f"FETCH_{rev}"
+    _download(folder, url, (), refspecs, settings)
+    return _resolve(folder, rev)
+
+
+def _download(folder: str, url: str, flags: tuple[str, ...], refspecs: tuple[str, ...], settings: Settings) -> None:
+    arguments = ("fetch", "--quiet", "--keep", "--no-recurse-submodules", *flags, "--", url, *refspecs)
+    with tempfile.TemporaryFile() as errors, _start(folder, arguments, subprocess.DEVNULL, errors) as job:
+        try:
+            _watch(job, folder, settings)
+            _check(job, errors)
+        except InputError as error:
+            message = str(error).replace(url, without_credentials(url))
+            for secret in _secrets(url):
+                message = message.replace(secret, "***")
+            raise InputError(f"cannot fetch {without_credentials(url)}: {message}") from None
+        finally:
+            if job.poll() is None:
+                os.killpg(job.pid, signal.SIGKILL)
+
+
+def _secrets(url: str) -> list[str]:
+    """The password, or a token given as the user's name, and the query."""
+    credentials = url.partition("://")[2].rpartition("@")[0]
+    written = [credentials.partition(":")[2] or credentials * url.startswith("http"), url.partition("?")[2]]
+    return [form for secret in written if secret for form in (secret, unquote(secret))]
+
+
+def _watch(job: subprocess.Popen[bytes], folder: str, settings: Settings) -> None:
+    """Waits for a fetch, and gives up on one that grows too large or stalls."""
+    size, grew = 0, time.monotonic()
+    while job.poll() is None:
+        with suppress(subprocess.TimeoutExpired):
+            job.wait(0.5)
+        with suppress(FileNotFoundError):
+            if (now := sum(pack.stat().st_size for pack in Path(folder, "objects/pack").iterdir())) != size:
+                size, grew = now, time.monotonic()
+        check_unpacked_size(size, settings)
+        if time.monotonic() - grew > _STALL_SECONDS:
+            raise InputError(f"nothing arrived for {_STALL_SECONDS} seconds")
+
+
+def _git(folder: str, *arguments: str) -> bytes:
+    with tempfile.TemporaryFile() as errors, _start(folder, arguments, subprocess.PIPE, errors) as job:
+        output, _ = job.communicate()
+        _check(job, errors)
+    return output
+
+
+def _start(
+    folder: str,
+    arguments: tuple[str, ...],
+    output: IO[bytes] | int,
+    errors: IO[bytes],
+    source: IO[bytes] | int = subprocess.DEVNULL,
+) -> subprocess.Popen[bytes]:
+    environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    # Only a fetch may use the network: a partial clone would otherwise call its remote for what it lacks.
+    protocols = ":".join(_PROTOCOLS) if arguments[0] == "fetch" else "none"
+    environment |= {"GIT_ALLOW_PROTOCOL": protocols, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+    command = ["git", "-C", folder, *(word for setting in _CONFIGURATION for word in ("-c", setting)), *arguments]
+    try:
+        # In a session of its own, ssh cannot stop at a prompt, and a fetch can be ended with its helpers.
+        return subprocess.Popen(
+            command, stdin=source, stdout=output, stderr=errors, env=environment, start_new_session=True
+        )
+    except FileNotFoundError:
+        raise InputError("git is not installed") from None
+    except ValueError:
+        raise InputError("the repository's address or ref holds a character that git cannot take") from None
+
+
+def _check(job: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
+    if job.wait():
+        errors.seek(0)
+        lines = errors.read(4096).decode(errors="replace").splitlines()
+        said = " ".join(line.removeprefix("fatal: ").strip() for line in lines[:3]).strip()
+        raise InputError(f"git: {printable(said) or f'exit status {job.returncode}'}")

@@ -1,0 +1,1 @@
+"""OpenGrok's listings, in every form in which people copy and save them."""

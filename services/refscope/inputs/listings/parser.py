@@ -1,0 +1,162 @@
+"""Cuts a paste into listings, and sorts its lines into rows, headers, furniture and the unknown."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from refscope.inputs.listings import saved_html
+from refscope.inputs.listings.furniture import is_furniture, searched_symbols
+from refscope.inputs.listings.rows import split_rows
+from refscope.inputs.listings.saved_html import LinkedRow
+from refscope.model import Line, Row
+
+_QUOTING = re.compile(r"[> \t\ufeff]*+")
+_ROW = re.compile(r"0*([1-9][0-9]{0,8})(?:[ \t](.*))?", re.DOTALL)
+_XREF = re.compile(r"xref:\s*(/.+)")
+_REVISION = re.compile(r" \(revision [^()]*\)$")
+_HEADER = re.compile(r"Lines Matching\b(.*)")
+_SEARCHED = re.compile(r"Searched (.*?)(?: ?\(Results \d+ ?\S ?(\d{1,9}) of (\d{1,9})\)| sorted by )")
+_FILE = re.compile(r"(?:H ?A ?D|A ?D|H ?D|D)(?:\t([^\t]+)|(?<!^D) +(\S+)| +(\S+\.\w+))(?:[ \t]+(.*))?")
+_FOLDER = re.compile(r"/(?:[^\t*]*/)?")
+_MORE = re.compile(r"\[all ?(?:…|\.\.\.)\]$")
+_PAGE_NUMBERS = re.compile(r"[<>\d\s.…]+")
+# Files joined by `cat`: the last row of each had no newline.
+_JOINED = re.compile(r"(?<=\(\))(?=[0-9]{1,9} )|(?<=[^\s\"'`])(?=Lines Matching \+?(?:refs|defs|full):\S+$)")
+_ENDS_IN_SCOPE = re.compile(r"  in \S+\(\)$")
+_SPACES = dict.fromkeys(map(ord, "\xa0\u2007\u202f"), " ")
+
+
+@dataclass(slots=True)
+class Listing:
+    """Rows of one file, in ascending order. `headed` says that an OpenGrok page stated the path, not our output."""
+
+    path: str | None = None
+    headed: bool = False
+    searched: list[str] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Paste:
+    """`marked` says that it holds a header or a link, which only a listing would."""
+
+    listings: list[Listing] = field(default_factory=list)
+    unknown: list[Line] = field(default_factory=list)
+    first_row: int = 0
+    marked: bool = False
+    incomplete: bool = False
+
+
+def parse_paste(text: str) -> Paste:
+    text = text.translate(_SPACES) if not text.isascii() else text
+    if "\n" not in text.rstrip("\n"):
+        text = text.replace("\r", "\n")
+    reader = _Reader()
+    is_markup = _is_markup(text)
+    for number, item in saved_html.read_markup(text) if is_markup else _lines(text):
+        if isinstance(item, LinkedRow):
+            reader.read_linked_row(number, item)
+        else:
+            reader.read_line(number, _unquoted(item), rows_allowed=not is_markup)
+    reader.finish_listing()
+    if is_markup and saved_html.is_whole_page(text):
+        reader.paste.unknown.clear()
+    return reader.paste
+
+
+def _unquoted(line: str) -> str:
+    return _QUOTING.sub("", line, count=1)
+
+
+def _is_markup(text: str) -> bool:
+    """True if rows are links, but not for a listing in text whose rows quote such links."""
+    first = saved_html.ROW_START.search(text)
+    return bool(first and not _ROW.fullmatch(_unquoted(text[text.rfind("\n", 0, first.start()) + 1 : first.start()])))
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        start = 0
+        for joint in _JOINED.finditer(line) if "()" in line or "Lines Matching" in line else ():
+            end = joint.start()
+            if line[end] == "L" or _ENDS_IN_SCOPE.search(line, max(start, end - 300), end):
+                yield number, line[start:end]
+                start = end
+        yield number, line[start:]
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.paste = Paste()
+        self._listing = Listing()
+        self._numbered: list[tuple[int, str]] = []
+        self._last_line = 0
+        self._on_search_page = False
+        self._folder = ""
+
+    def finish_listing(self) -> None:
+        """Ends the current listing. The next has the same path and symbols until a header says otherwise."""
+        listing = self._listing
+        listing.rows += split_rows(self._numbered, collapsed=self._on_search_page)
+        if listing.rows:
+            self.paste.listings.append(listing)
+        self._listing = Listing(listing.path, listing.headed, listing.searched)
+        self._numbered, self._last_line = [], 0
+
+    def read_linked_row(self, number: int, linked: LinkedRow) -> None:
+        if linked.path != self._listing.path:
+            self.finish_listing()
+        if linked.row.line:
+            self._begin_row(number, linked.row.line)
+            self._listing.path, self._listing.headed, self.paste.marked = linked.path, True, True
+            self._listing.rows.append(linked.row)
+
+    def read_line(self, number: int, line: str, *, rows_allowed: bool) -> None:
+        if self._on_search_page and (more := _MORE.search(line.rstrip())):
+            self.paste.incomplete = True
+            line = line[: more.start()]
+        stripped = line.strip()
+        if not stripped or (self._on_search_page and _PAGE_NUMBERS.fullmatch(stripped) and line[0] in "1<"):
+            return
+        row = _ROW.fullmatch(line) if rows_allowed else None
+        # A number alone is an empty line shown for context, if it is in its place.
+        if row and (stripped != row[1] or int(row[1]) > self._last_line):
+            self._begin_row(number, int(row[1]))
+            self._numbered.append((int(row[1]), row[2] or ""))
+        elif self._read_header(stripped):
+            self.paste.marked = True
+        elif rows_allowed and (file := _FILE.fullmatch(line.rstrip())) and (self._folder or "\t" in line):
+            self.finish_listing()
+            self._listing.path = self._folder + (file[1] or file[2] or file[3]).strip()
+            self._listing.headed = self._on_search_page = self.paste.marked = True
+            if _ROW.fullmatch(file[4] or "") or _MORE.match(file[4] or ""):
+                self.read_line(number, file[4], rows_allowed=True)
+        elif _FOLDER.fullmatch(stripped) and not stripped.startswith("//"):
+            self._folder = stripped
+        elif not is_furniture(stripped):
+            self.paste.unknown.append(Line(number, stripped))
+
+    def _begin_row(self, number: int, line: int) -> None:
+        if line <= self._last_line:
+            self.finish_listing()
+        self._last_line = line
+        self.paste.first_row = self.paste.first_row or number
+
+    def _read_header(self, line: str) -> bool:
+        if xref := _XREF.fullmatch(line):
+            self.finish_listing()
+            path, revisions = _REVISION.subn("", xref[1])
+            self._listing = Listing(path, headed=bool(revisions))
+        elif header := _HEADER.match(line):
+            if self._last_line:
+                self.finish_listing()
+                self._listing = Listing()
+            self._listing.headed, self._listing.searched = True, searched_symbols(header[1])
+        elif searched := _SEARCHED.match(line):
+            self.finish_listing()
+            self._listing = Listing(searched=searched_symbols(searched[1]))
+            self.paste.incomplete |= searched[2] != searched[3]
+        else:
+            return False
+        self._on_search_page = line.startswith("Searched")
+        return True

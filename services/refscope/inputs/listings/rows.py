@@ -1,0 +1,90 @@
+"""Splits what follows a row's number into the line's text, its function and its tag."""
+
+import re
+from collections.abc import Sequence
+
+from refscope.model import Row
+
+_KINDS = "function|argument|local|member|macro|enumerator|enum|class|struct|union|typedef|variable|namespace"
+# A space only where C++ has one: `operator new`, `(anonymous namespace)::Pass`, `Map<K, V>`.
+_OWNER = r"(?: in (?:[^\s,]|, |(?<=anonymous) )+)"
+_NAME = r"operator\b(?:(?! in ).){1,200}?|\S+?"
+_SCOPE = re.compile(rf" in (?P<name>{_NAME})\(\)(?: +(?P<tag>(?:{_KINDS}){_OWNER}?)|  +(?P<other>[a-z]+{_OWNER}?))?")
+# The names of IR functions and TableGen records, which our own output holds, can be anything.
+_ANY_SCOPE = re.compile(r"  in (?P<name>(?:(?!  ).)+)\(\)")
+_TAG = re.compile(rf" (?P<tag>(?:{_KINDS})(?P<owner>{_OWNER})?)$")
+_COMMENT = re.compile(r"//|/\*(?!.*\*/)|^\s*(?:[*;]|# )")
+_WORD = re.compile(r"\w")
+_MAX_TAG_LENGTH = 500
+# `in name()`, then `function in Class`: the scope's ` in ` is one of the last two.
+_SCOPE_CANDIDATES = 2
+
+
+def split_rows(numbered: Sequence[tuple[int, str]], *, collapsed: bool) -> list[Row]:
+    """The rows of one listing. `collapsed` says that it is from the search page, where double spaces are lost."""
+    scopes = [_find_scope(text.rstrip()) for _, text in numbered]
+    single = collapsed or _is_single_spaced([text for _, text in numbered], scopes)
+    rows = []
+    for (line, raw), scope in zip(numbered, scopes, strict=True):
+        text = raw.rstrip()
+        if scope and (single or _is_double_spaced(scope)):
+            function = None if single and scope["name"] == "global" else plain_name(scope["name"])
+            rows.append(Row(line, text[: scope.start()].rstrip(), function, scope["tag"] or scope["other"]))
+        elif text.endswith("()") and (wide := _ANY_SCOPE.fullmatch(text, max(text.rfind("  in "), 0))):
+            rows.append(Row(line, text[: wide.start()].rstrip(), wide["name"]))
+        else:
+            rows.append(_split_tag(line, text, collapsed))
+    return rows
+
+
+def plain_name(name: str) -> str:
+    """ctags writes `operator ==` for `operator==`."""
+    return re.sub(r"^operator +(?=\W)", "operator", name)
+
+
+def _find_scope(text: str) -> re.Match[str] | None:
+    start = len(text)
+    for _ in range(_SCOPE_CANDIDATES):
+        if (start := text.rfind(" in ", 0, start + 1)) < 0:
+            break
+        if scope := _SCOPE.fullmatch(text, start):
+            return scope
+    return None
+
+
+def _is_double_spaced(scope: re.Match[str]) -> bool:
+    return scope.start() == 0 or scope.string[scope.start() - 1] == " "
+
+
+def _is_single_spaced(texts: list[str], scopes: list[re.Match[str] | None]) -> bool:
+    """Tells an older server's rows from lines that happen to end like `// set in init()`."""
+    singles = [scope for scope in scopes if scope and not _is_double_spaced(scope)]
+    doubles = sum(scope is not None for scope in scopes) - len(singles)
+    if len(singles) <= doubles:
+        return False
+    if any(scope["name"] == "global" or scope["tag"] for scope in singles):
+        return True
+    if any(text.endswith("() ") for text in texts) and not all(text.endswith(" ") for text in texts[1:-1] or [""]):
+        return True
+    return any(_ends_as_code(scope.string[: scope.start()]) for scope in singles) or len(singles) == len(texts) > 2
+
+
+def _ends_as_code(text: str) -> bool:
+    return not _in_comment(text) and not re.search(r"\b(?:for|if|while|not|assert) [\w, ]*$", text[-100:])
+
+
+def _in_comment(text: str) -> bool:
+    return bool(_COMMENT.search(text[-_MAX_TAG_LENGTH:]))
+
+
+def _split_tag(line: int, text: str, collapsed: bool) -> Row:
+    if found := _TAG.search(text, max(len(text) - _MAX_TAG_LENGTH, 0)):
+        before = text[: found.start()]
+        if collapsed:
+            # `} // namespace` and `typedef struct` end in a kind by themselves.
+            is_tag = bool(found["owner"]) or not (_in_comment(before) or before.split() in (["typedef"], ["enum"]))
+        else:
+            is_tag = before.endswith(" ")
+        if is_tag and _WORD.search(before):
+            return Row(line, before.rstrip(), None, found["tag"])
+    return Row(line, text)

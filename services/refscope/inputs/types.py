@@ -1,0 +1,68 @@
+"""What opening an input takes and gives."""
+
+import errno
+import os
+import stat
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from refscope.model import Excerpt, Skipped
+
+LOOSE_SOURCE = "listings"
+
+
+class InputOptions(Struct, frozen=True):
+    """`kind` is `tree`, `file` or `listing`, and overrides what the input looks like.
+
+    `name` stands in for the file's own name. It is empty for an upload that has none.
+    """
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    rev: str | None = None
+    path: str | None = None
+    kind: str | None = None
+    name: str | None = None
+    no_ignore: bool = False
+
+
+class InputFile(NamedTuple):
+    """The file at `location`, or, with an `offset`, `size` bytes of it. Readable while its input is open.
+
+    An equal `stamp` at the same location means equal content. None promises nothing.
+    """
+
+    path: str
+    size: int
+    location: str
+    offset: int | None = None
+    stamp: bytes | None = None
+
+    def read(self) -> bytes:
+        """Raises OSError if the file has gone, or is no longer an ordinary file."""
+        # Since the walk, a link or a pipe may have taken the file's place.
+        descriptor = os.open(self.location, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        try:
+            if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+                raise OSError(errno.EINVAL, "no longer an ordinary file")
+            with open(descriptor, "rb", buffering=0 if self.offset is None else -1, closefd=False) as stream:
+                if self.offset is None:
+                    return bytes(stream.read())
+                stream.seek(self.offset)
+                return bytes(stream.read(self.size))
+        finally:
+            os.close(descriptor)
+
+
+@dataclass(slots=True)
+class Input:
+    """A tree replaces its source's content; files and listings add to it. `files` are in path order."""
+
+    kind: Literal["tree", "files", "listings"]
+    default_source: str
+    files: list[InputFile] = field(default_factory=list)
+    excerpts: list[tuple[str, Excerpt]] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
