@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from typing import Annotated
 
 import msgspec
 
@@ -17,6 +18,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     store: str = ""
     broker: str = ""
     server: str = ""
+    # The search server. Shards and replicas apply when the store is created; no replicas given: one if there is room.
+    store_api_key: str = ""
+    store_ca_file: str = ""
+    store_shards: Annotated[int, msgspec.Meta(ge=1)] = 1
+    store_replicas: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    store_timeout_seconds: Annotated[float, msgspec.Meta(gt=0)] = 30.0
     # Access
     token: str = ""
     read_token: str = ""

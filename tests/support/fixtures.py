@@ -96,12 +96,11 @@ def llvm(shared: Path) -> Callable[[int | str], Path]:
 
 def delete_indices(url: str) -> None:
     from refscope.store.elastic.address import parse_address
-    from refscope.store.elastic.client import connect
+    from refscope.store.elastic.client import Client
     from refscope.store.elastic.indices import Indices
 
-    address = parse_address(Settings(store=url))
-    client = connect(address)
-    Indices(client, address).delete()
+    client = Client(parse_address(Settings(store=url)), seconds=60)
+    Indices(client).delete()
     client.close()
 
 

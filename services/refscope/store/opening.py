@@ -30,7 +30,7 @@ def store_folder(settings: Settings) -> Path:
 def open_store(settings: Settings) -> Store:
     """Creates the store if it is new. Each kind is imported late, as the search clients are slow to load."""
     if is_search_server(settings):
-        from refscope.store.elastic import SearchServerStore
+        from refscope.store.elastic.store import SearchServerStore
 
         return SearchServerStore(settings)
     from refscope.store.embedded import EmbeddedStore

@@ -1,0 +1,1 @@
+"""The store on Elasticsearch or OpenSearch. Only `adapters` knows which of the two it is."""

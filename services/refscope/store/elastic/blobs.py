@@ -1,0 +1,157 @@
+"""Blobs as documents. The server's inverted index of their terms says which blocks of postings are worth reading."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from refscope.errors import ContentGoneError
+from refscope.store.batches import by_count, by_size
+from refscope.store.elastic.client import Client, bulk_action
+from refscope.store.elastic.indices import document_id
+from refscope.store.elastic.replies import Document, Documents, Searched
+from refscope.store.protocol import Blob
+
+# The server refuses a request over 100 MB, and holds several copies of each in its heap.
+_REQUEST_BYTES = 4 << 20
+_PART_BYTES = 2 << 20
+_TERM_BYTES = 256
+# All below the server's limits of 10,000 hits, 65,535 buckets and 65,536 terms.
+_KEYS_PER_GET = 500
+_KEYS_PER_SEARCH = 2000
+_NARROWING_TERMS = 10_000
+_PAGE = 5000
+
+
+class _Fields(msgspec.Struct):
+    data: tuple[bytes] = (b"",)
+    parts: tuple[int] = (1,)
+
+
+class _Count(msgspec.Struct):
+    doc_count: int
+
+
+class _Present(msgspec.Struct):
+    present: _Count
+
+
+class _Bucket(msgspec.Struct):
+    key: dict[str, str]
+
+
+class _Buckets(msgspec.Struct):
+    buckets: list[_Bucket]
+    after_key: dict[str, str] | None = None
+
+
+class _Owners(msgspec.Struct):
+    owners: _Buckets
+
+
+class Blobs:
+    def __init__(self, client: Client, index: str) -> None:
+        self._client = client
+        self._index = index
+
+    def put(self, blobs: Iterable[Blob]) -> None:
+        for batch in by_size(blobs, _REQUEST_BYTES):
+            # The first part goes last, so a blob that can be found is whole.
+            for blob in batch:
+                for action in _later_parts(blob):
+                    self._client.write(self._index, [action])
+            self._client.write(self._index, [_first_part(blob) for blob in batch])
+
+    def settle(self) -> None:
+        self._client.refresh(self._index)
+
+    def get(self, keys: Collection[str], containing: Collection[bytes] | None) -> dict[str, bytes]:
+        key_of = {document_id(key): key for key in keys}
+        ids = list(key_of)
+        if containing is None or len(containing) > _NARROWING_TERMS or any(len(t) > _TERM_BYTES for t in containing):
+            documents = self._fetch(ids)
+        else:
+            terms = _keywords(containing)
+            documents = (found for part in by_count(ids, _KEYS_PER_SEARCH) for found in self._narrow(part, terms))
+        return {key_of[document.id]: self._join(key_of[document.id], document) for document in documents}
+
+    def owners(self) -> set[str]:
+        owners: set[str] = set()
+        paging: dict[str, Any] = {"size": _PAGE, "sources": [{"owner": {"terms": {"field": "owner"}}}]}
+        while True:
+            body = {"size": 0, "aggs": {"owners": {"composite": paging}}}
+            reply = self._client.search(self._index, body, Searched[None, _Owners]).aggregations
+            if not reply or not reply.owners.buckets:
+                return owners
+            owners.update(bucket.key["owner"] for bucket in reply.owners.buckets)
+            paging["after"] = reply.owners.after_key or reply.owners.buckets[-1].key
+
+    def drop(self, owners: Collection[str]) -> None:
+        """Deletes a page at a time: `_delete_by_query` would be one long request that outlives its timeout."""
+        for part in by_count(list(owners), _PAGE):
+            body = {"size": _PAGE, "query": {"terms": {"owner": part}}, "sort": ["_doc"]}
+            while True:
+                self.settle()
+                hits = self._client.search(self._index, body, Searched[None, None]).hits.hits
+                if not hits:
+                    break
+                self._client.write(self._index, [bulk_action("delete", {"_id": hit.id}) for hit in hits])
+        if owners:
+            # Merges keep a deleted document until a flush has covered its deletion.
+            self._client.administer("POST", f"/{self._index}/_flush")
+
+    def _fetch(self, ids: Sequence[str]) -> Iterator[Document[_Fields]]:
+        for part in by_count(ids, _KEYS_PER_GET):
+            yield from self._client.get(self._index, part, "data,parts", Documents[_Fields])
+
+    def _narrow(self, ids: Sequence[str], terms: list[str]) -> Iterable[Document[_Fields]]:
+        """The aggregation ignores `post_filter`, so one request also proves that the blobs left out exist."""
+        body = {
+            "size": len(ids),
+            "query": {"ids": {"values": ids}},
+            "post_filter": {"terms": {"terms": terms}},
+            "aggs": {"present": {"filter": {"match_all": {}}}},
+            "stored_fields": ["data", "parts"],
+            "sort": ["_doc"],
+        }
+        reply = self._client.search(self._index, body, Searched[_Fields, _Present])
+        if reply.aggregations and reply.aggregations.present.doc_count == len(ids):
+            return reply.hits.hits
+        # Either gone or not refreshed yet, which a plain read tells apart.
+        return self._fetch(ids)
+
+    def _join(self, key: str, document: Document[_Fields]) -> bytes:
+        first = _fields(key, document)
+        later = (self._fetch([_part_id(key, number)]) for number in range(1, first.parts[0]))
+        return b"".join([first.data[0], *(_fields(key, part).data[0] for (part,) in later)])
+
+
+def _fields(key: str, document: Document[_Fields]) -> _Fields:
+    if document.found is False or document.fields is None:
+        raise ContentGoneError(f"stored content ({key}) was removed while it was being read; try again")
+    return document.fields
+
+
+def _first_part(blob: Blob) -> bytes:
+    document = {
+        "owner": blob.key.partition("/")[0],
+        "data": blob.data[:_PART_BYTES],
+        "parts": max(1, -(-len(blob.data) // _PART_BYTES)),
+        "terms": _keywords(blob.terms),
+    }
+    return bulk_action("index", {"_id": document_id(blob.key)}, document)
+
+
+def _later_parts(blob: Blob) -> Iterator[bytes]:
+    for number, start in enumerate(range(_PART_BYTES, len(blob.data), _PART_BYTES), 1):
+        document = {"owner": blob.key.partition("/")[0], "data": blob.data[start : start + _PART_BYTES]}
+        yield bulk_action("index", {"_id": _part_id(blob.key, number)}, document)
+
+
+def _part_id(key: str, number: int) -> str:
+    return f"{document_id('#' + key)}.{number}"
+
+
+def _keywords(terms: Iterable[bytes]) -> list[str]:
+    """Latin-1 gives any bytes a spelling of their own, valid UTF-8 or not."""
+    return [term.decode("latin-1") for term in terms if len(term) <= _TERM_BYTES]

@@ -1,0 +1,121 @@
+"""A store's two indices: their mappings, their creation, and the proof that they belong together."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+
+from refscope.errors import FormatError, UnavailableError
+from refscope.settings import Settings
+from refscope.store.elastic.client import Client, RefusedError
+from refscope.store.elastic.replies import Searched
+from refscope.store.protocol import FORMAT_VERSION
+
+_ID_BYTES = 512
+_STORED_BYTES = {"type": "binary", "store": True}
+_STORED_ONLY = {"store": True, "index": False, "doc_values": False}
+_BLOB_FIELDS = {
+    "owner": {"type": "keyword"},
+    "terms": {"type": "keyword", "doc_values": False},
+    "data": _STORED_BYTES,
+    "parts": {"type": "integer", **_STORED_ONLY},
+}
+_RECORD_FIELDS = {
+    "key": {"type": "keyword", "store": True},
+    "data": _STORED_BYTES,
+    "writes": {"type": "keyword", **_STORED_ONLY},
+}
+
+
+class _Mappings(msgspec.Struct):
+    meta: dict[str, Any] = msgspec.field(name="_meta", default={})
+
+
+class _Index(msgspec.Struct):
+    mappings: _Mappings
+
+
+class Indices:
+    """`blobs` and `records` are aliases, through which every request goes."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.blobs = f"{client.address.prefix}.blobs"
+        self.records = f"{client.address.prefix}.records"
+
+    def prepare(self, settings: Settings) -> None:
+        """Blobs are created first, so records alone are damage, and so are blobs alone unless there are none."""
+        present = self._present()
+        if not present:
+            self._create(self.blobs, _BLOB_FIELDS, settings.store_shards, settings.store_replicas)
+        elif self.blobs not in present:
+            raise self._half_gone(self.blobs, self.records)
+        if self.records not in present:
+            # Asking again tells a loss from another process that has just made the store and begun to fill it.
+            if present and self._has_blobs() and self.records not in self._present():
+                raise self._half_gone(self.records, self.blobs)
+            self._create(self.records, _RECORD_FIELDS, 1, settings.store_replicas)
+
+    def delete(self) -> None:
+        self._client.administer("DELETE", f"/{_index(self.blobs)},{_index(self.records)}?ignore_unavailable=true")
+
+    def _present(self) -> set[str]:
+        present = set()
+        found = self._client.read(f"/{self.blobs},{self.records}/_mapping?ignore_unavailable=true", dict[str, _Index])
+        for name, index in found.items():
+            version, holds = index.mappings.meta.get("refscope_format"), index.mappings.meta.get("holds")
+            if not isinstance(version, int):
+                raise FormatError(f"the index {name} at {self._client.address.origin} is not part of a refscope store")
+            if version > FORMAT_VERSION:
+                raise FormatError(
+                    f"the store at {self._client.address.location} has format {version}, "
+                    f"and this refscope reads up to {FORMAT_VERSION}; upgrade refscope"
+                )
+            present.add(f"{self._client.address.prefix}.{holds}")
+        return present
+
+    def _has_blobs(self) -> bool:
+        self._client.refresh(self.blobs)
+        return bool(self._client.search(self.blobs, {"size": 1}, Searched[None, None]).hits.hits)
+
+    def _create(self, alias: str, fields: dict[str, Any], shards: int, replicas: int | None) -> None:
+        copies = {"auto_expand_replicas": "0-1"} if replicas is None else {"number_of_replicas": replicas}
+        body = {
+            "aliases": {alias: {}},
+            # Whoever needs a refresh asks for one, and no filter is used twice.
+            "settings": {"number_of_shards": shards, "refresh_interval": "30s", "queries.cache.enabled": False}
+            | copies,
+            "mappings": {
+                "_meta": {"refscope_format": FORMAT_VERSION, "holds": alias.rpartition(".")[2]},
+                # Stored fields are kept as raw bytes, and are read without parsing a document.
+                "_source": {"enabled": False},
+                "dynamic": "strict",
+                "properties": fields,
+            },
+        }
+        try:
+            self._client.administer("PUT", f"/{_index(alias)}", body)
+        except RefusedError as error:
+            if error.kind != "resource_already_exists_exception":
+                raise
+            if alias not in self._present():
+                raise FormatError(
+                    f"the index {_index(alias)} at {self._client.address.origin} lacks its alias {alias}; "
+                    "add the alias or delete the index"
+                ) from None
+
+    def _half_gone(self, missing: str, remaining: str) -> UnavailableError:
+        return UnavailableError(
+            f"the store at {self._client.address.location} has lost its index {_index(missing)}; "
+            f"restore it, or delete {_index(remaining)} too and begin with an empty store"
+        )
+
+
+def document_id(key: str) -> str:
+    """A key that cannot be an id is hashed. The mark keeps the two kinds of id apart."""
+    encoded = key.encode()
+    return key if 0 < len(encoded) <= _ID_BYTES and key[0] != "#" else f"#{hashlib.sha256(encoded).hexdigest()}"
+
+
+def _index(alias: str) -> str:
+    return f"{alias}-{FORMAT_VERSION}"

@@ -1,0 +1,97 @@
+"""Records as documents, changed by compare-and-swap on the server's sequence numbers.
+
+A write whose reply is lost may have happened, and repeating it then conflicts with itself. So a record lists random
+marks of its latest writes, newest first, and the writer looks for its own.
+"""
+
+import os
+import re
+from typing import Any
+
+import msgspec
+
+from refscope.errors import UnavailableError
+from refscope.store.elastic.client import Client, bulk_action
+from refscope.store.elastic.indices import document_id
+from refscope.store.elastic.replies import Document, Documents, Searched
+from refscope.store.protocol import Record
+
+_MARKS_KEPT = 16
+_PAGE = 1000
+_FIELDS = ["key", "data", "writes"]
+_VERSION = re.compile(r"(\d+):(\d+):([0-9a-f.]+)")
+
+
+class _Fields(msgspec.Struct):
+    key: tuple[str]
+    writes: tuple[str]
+    data: tuple[bytes] = (b"",)
+
+
+class Records:
+    def __init__(self, client: Client, index: str) -> None:
+        self._client = client
+        self._index = index
+
+    def get(self, key: str) -> Record | None:
+        (document,) = self._client.get(self._index, [document_id(key)], ",".join(_FIELDS), Documents[_Fields])
+        return self._entry(document)[1] if document.found else None
+
+    def put(self, key: str, data: bytes, expected: str | None) -> bool:
+        target: dict[str, Any] = {"_id": document_id(key)}
+        marks = [os.urandom(6).hex()]
+        if expected is not None:
+            if not (version := _VERSION.fullmatch(expected)):
+                return False
+            target |= {"if_seq_no": int(version[1]), "if_primary_term": int(version[2])}
+            marks += _marks(expected)[: _MARKS_KEPT - 1]
+        document = {"key": key, "data": data, "writes": ".".join(marks)}
+        written = self._client.write_if(
+            self._index, bulk_action("create" if expected is None else "index", target, document)
+        )
+        return self._took_effect(key, marks) if written is None else written
+
+    def delete(self, key: str) -> None:
+        self._client.write(self._index, [bulk_action("delete", {"_id": document_id(key)})])
+
+    def starting_with(self, prefix: str) -> dict[str, Record]:
+        self._client.refresh(self._index)
+        records: dict[str, Record] = {}
+        # A range, as Elasticsearch limits the length of a prefix query.
+        bounds = {"gte": prefix, "lte": prefix + "\U0010ffff" * 8}
+        body: dict[str, Any] = {
+            "size": _PAGE,
+            "query": {"range": {"key": bounds}},
+            "sort": ["key"],
+            "stored_fields": _FIELDS,
+            "seq_no_primary_term": True,
+        }
+        while True:
+            hits = self._client.search(self._index, body, Searched[_Fields, None]).hits.hits
+            page = [self._entry(hit) for hit in hits]
+            records.update(page)
+            if len(page) < _PAGE:
+                return records
+            body["search_after"] = [page[-1][0]]
+
+    def _took_effect(self, key: str, marks: list[str]) -> bool:
+        """`marks` is what the write would have stored: its own mark, then those of the version that it expected."""
+        record = self.get(key)
+        latest = _marks(record.version) if record else []
+        if marks[0] in latest:
+            return True
+        reaches_back = marks[1] in latest if len(marks) > 1 else 0 < len(latest) < _MARKS_KEPT
+        if reaches_back:
+            return False
+        raise UnavailableError(
+            f"the search server at {self._client.address.origin} did not say whether a write took effect; try again"
+        )
+
+    def _entry(self, document: Document[_Fields]) -> tuple[str, Record]:
+        if not (fields := document.fields):
+            raise UnavailableError(f"the search server at {self._client.address.origin} sent a record with no content")
+        return fields.key[0], Record(fields.data[0], f"{document.sequence}:{document.term}:{fields.writes[0]}")
+
+
+def _marks(version: str) -> list[str]:
+    return version.rpartition(":")[2].split(".")
