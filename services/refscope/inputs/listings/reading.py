@@ -91,7 +91,7 @@ def _name_from_content(listings: list[Listing]) -> str:
 
 
 def _separate_files(listings: list[Listing]) -> list[list[Listing]]:
-    """Listings that state no path count as one file's, unless they contradict each other and merging would lose rows."""
+    """Listings that state no path are of one file, unless they contradict each other and merging would lose rows."""
     files: list[tuple[list[Listing], dict[int, Row], bool]] = []
     for listing in listings:
         is_assembly = 2 * sum(row.text.lstrip().startswith((";", "%")) for row in listing.rows) > len(listing.rows)

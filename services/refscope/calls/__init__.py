@@ -1,0 +1,1 @@
+"""Callers and callees, to a depth."""

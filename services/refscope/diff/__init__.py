@@ -1,0 +1,1 @@
+"""Compares the hits of one query between two sources."""

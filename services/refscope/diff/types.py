@@ -1,0 +1,79 @@
+"""What a comparison of two sources gives. Field names are the JSON names."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from refscope.model import Hit
+
+Kind = Literal["added", "removed", "moved"]
+
+
+class Change(Hit, frozen=True, kw_only=True):
+    """A hit in the old source if it was removed, and otherwise in the new one."""
+
+    change: Kind
+    moved_from: Hit | None = None
+
+
+class Pair(Struct, frozen=True):
+    """A row of the side-by-side view. `replaced` sets a removed line beside the added one that took its place."""
+
+    change: Literal["same", "added", "removed", "replaced", "moved"]
+    old: Hit | None
+    new: Hit | None
+
+
+class Signature(Struct, frozen=True):
+    """A function's signature before and after, each on one line."""
+
+    old: str
+    new: str
+
+
+class FunctionDiff(Struct, frozen=True):
+    """A function with changes, or a file's lines outside functions. A moved line counts where it is now."""
+
+    path: str
+    function: str | None
+    qualified_function: str | None
+    old_lines: int
+    new_lines: int
+    added: int
+    removed: int
+    moved: int
+    signatures: list[Signature]
+    rows: list[Pair]
+
+
+class SymbolDiff(Struct, frozen=True):
+    """A matched symbol with changes, counted in lines. With no `old_lines` it is new; with no `new_lines`, gone."""
+
+    symbol: str
+    old_lines: int
+    new_lines: int
+    added: int
+    removed: int
+    moved: int
+
+
+class DiffTotal(Struct, frozen=True):
+    old_lines: int
+    new_lines: int
+    added: int
+    removed: int
+    moved: int
+
+
+class Diff(Struct, frozen=True):
+    """`total` is always whole. `truncated` says that a limit cut one of the lists."""
+
+    query: str
+    old: str
+    new: str
+    total: DiffTotal
+    changes: list[Change]
+    functions: list[FunctionDiff]
+    symbols: list[SymbolDiff]
+    truncated: bool
+    warnings: list[str]

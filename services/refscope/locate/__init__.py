@@ -1,0 +1,1 @@
+"""Finds the file and the source that a listing came from."""
