@@ -1,0 +1,36 @@
+"""C and C++, read as written: with no build, no headers and no macro expansion."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from refscope.languages.analysis import Analysis, References
+from refscope.languages.cpp import blanking, context, qualifiers, roles, scopes
+from refscope.languages.cpp.tree import Tree
+
+
+def analyse(text: bytes) -> Analysis:
+    code = blanking.blank(text)
+    return _analyse(Tree(text, code, blanking.find_directives(code)), fragments=False)
+
+
+def analyse_rows(rows: Sequence[bytes]) -> Analysis:
+    """Analyses a listing's rows, each alone. Offsets are into the rows joined by newlines."""
+    code = blanking.blank_rows(rows)
+    row_starts = np.cumsum([len(row) + 1 for row in rows[:-1]], dtype=np.intp)
+    return _analyse(Tree(b"\n".join(rows), code, blanking.find_directives(code), row_starts), fragments=True)
+
+
+def _analyse(tree: Tree, *, fragments: bool) -> Analysis:
+    context.refine(tree)
+    outline = scopes.outline(tree, fragments=fragments)
+    context.mark_blocks(tree, outline.bodies, outline.parameters)
+    cases, targets = context.mark_labels(tree)
+    roles.assign_roles(tree, outline, cases, targets)
+
+    names, starts = tree.names, tree.name_starts
+    references = References(
+        names, starts, starts + np.fromiter(map(len, names), np.intp, len(names)), tree.name_roles[:-1]
+    )
+    spelled = qualifiers.spell_qualified(tree)
+    return Analysis(references, outline.functions, qualifiers.select(references, spelled))

@@ -1,0 +1,131 @@
+"""Refines the kinds of tokens whose meaning depends on their neighbours."""
+
+import re
+
+import numpy as np
+
+from refscope.languages.analysis import CALL
+from refscope.languages.cpp.kinds import KindSet, is_macro_like
+from refscope.languages.cpp.tree import Tree
+
+# Each keeps its length. `T>` is a template's parameters; `d>` lets decltype(...) read like a template's name.
+_REWRITES = (
+    (b"a)", b"ss"), (b"ac)", b"sss"), (b"a", b"s"), (b"d)", b"d>"), (b"T>", b"Ts"), (b"w)", b"wW"), (b"ws)", b"wsW"),
+    (b")j)", b")ss"), (b")cj)", b")css"),
+)  # fmt: skip
+_ATTRIBUTE = re.compile(rb"\[\](?=[\[({<#])")
+_MACRO_CALL = re.compile(rb"\)(?<=i\))(?=[itvsSxfyunkeTpwjCDmdz~lr]|c[itvk]|Q)")
+_BARE_MACRO = re.compile(rb"i(?<=[#{;}:]i)(?=i*+[vsSxfyunkeTpwjCDt]|ii|i\)[^;,])")
+_BRACKETING_MACRO = re.compile(rb"(?:^|_)(?:BEGIN|END|PUSH|POP|DIAGNOSTIC|PRAGMA)(?:_|$)|^Q_OBJECT$")
+_LAMBDA = re.compile(
+    rb"\](?<![i)\]>tv*\"z]\])>?(?:q[iQ>&|]*+)?s*+(\))?[siS]*+(?:A[itvcdkmQ>*&sE]*+)?(?:q[iQ>&|)]*+)?\}"
+)
+_LABEL = re.compile(rb":(?:(?<=[;BZL#Wl][iDp]:)|(?<=[;BZL#]pi:)|(?<=:[iDp]:)|(?<=[i})][Dp]:))")
+_CASE = re.compile(rb"C[^:;?C#(\[{<BHP]*+(?:\?[^:;?C#(\[{<BHP]*+:[^:;?C#(\[{<BHP]*+)*:")
+_is_statement_mark = KindSet(b";Wr")
+_LEADS_BLOCK = np.zeros(256, np.bool_)
+_LEADS_BLOCK[list(b"Wlr;")] = True
+_SEMICOLON, _BLOCK, _BLOCK_END, _LABEL_END, _OPEN_BRACE, _CLOSE_BRACE = b";BZL{}"
+
+
+def refine(tree: Tree) -> None:
+    """Reduces attributes to specifiers, and tells control statements and macros that need no semicolon."""
+    shape = tree.shape
+    rewritten = bytes(shape)
+    for old, new in _REWRITES:
+        rewritten = rewritten.replace(old, new)
+    shape[:] = rewritten
+    for found in _ATTRIBUTE.finditer(rewritten):
+        shape[tree.partner[found.start()]] = ord("s")
+    tree.kinds[tree.partners[(tree.kinds == ord("W")).nonzero()[0]]] = ord("H")
+    _end_macro_statements(tree)
+
+
+def _end_macro_statements(tree: Tree) -> None:
+    shape = tree.shape
+    for found in _BARE_MACRO.finditer(shape):
+        position = found.start()
+        while shape[position] == ord("i") and _stands_alone(tree, position):
+            shape[position] = _SEMICOLON
+            position += 1
+    for found in _MACRO_CALL.finditer(shape):
+        closer = found.start()
+        name = closer - 1
+        if shape[name - 1] == ord("i") and shape[name - 2] == _SEMICOLON and _stands_alone(tree, name - 1):
+            shape[name - 1] = _SEMICOLON
+        before = shape[name - 1]
+        if before in b"#{;}Wl" or (before == ord(":") and shape[closer + 1] != ord("s")):
+            in_list = before == ord("{") and tree.marked[closer + 1] == ord("z")
+            lines = tree.newlines_before(closer + 1)
+            if not in_list and is_macro_like(tree.name(name)) and (lines or shape[closer + 1 : closer + 3] == b"i)"):
+                if shape[closer + 1] == ord("i") and lines < 2 and _is_return_type(tree, closer):
+                    continue
+                shape[closer] = _SEMICOLON
+                tree.role[name] = CALL
+                while shape[closer + 1] == ord("i") and _stands_alone(tree, closer + 1):
+                    closer += 1
+                    shape[closer] = _SEMICOLON
+
+
+def _is_return_type(tree: Tree, closer: int) -> bool:
+    """`API(int)` on the line above `open(...) {`."""
+    return tree.shape[closer + 1 : closer + 4] == b"i)}" and not is_macro_like(tree.name(closer + 1))
+
+
+def _stands_alone(tree: Tree, position: int) -> bool:
+    """Whether a bare macro is a statement of its own, and not an attribute of the declaration below it."""
+    name = tree.name(position)
+    if not is_macro_like(name) or tree.shape[position + 1] not in b"itvcsSxfyunkeTpwjCD":
+        return False
+    lines = tree.newlines_before(position + 1)
+    return lines > 1 or tree.shape[position + 1] in b"npwjCD" or bool(lines and _BRACKETING_MACRO.search(name))
+
+
+def mark_blocks(tree: Tree, bodies: list[int], parameters: list[int]) -> list[int]:
+    """Tells blocks from braced initialisers, given the closers of the bodies of functions and namespaces.
+
+    Adds the closers of lambdas' parameters to `parameters`. Returns those of the blocks that stand inside an
+    expression, as a lambda's body does. They keep the kind `}`, since they end no statement.
+    """
+    shape, kinds = tree.shape, tree.kinds
+    lambdas = []
+    for found in _LAMBDA.finditer(shape):
+        lambdas.append(found.end() - 1)
+        if found[1]:
+            parameters.append(found.start(1))
+    is_block = np.zeros(len(shape), np.bool_)
+    is_block[tree.groups[_is_statement_mark(shape)[: tree.size]]] = True
+    is_block[tree.partners[bodies + lambdas]] = True
+    closers = (kinds == _CLOSE_BRACE).nonzero()[0]
+    openers = tree.partners[closers]
+    chosen = is_block[openers] | _LEADS_BLOCK[kinds[closers - 1]]
+    closers = closers[chosen]
+    kinds[openers[chosen]] = _BLOCK
+    around = kinds[tree.groups[closers]]
+    kinds[closers[(around == _BLOCK) | (around == ord("#"))]] = _BLOCK_END
+    kinds[lambdas] = _CLOSE_BRACE
+    embedded: list[int] = closers[kinds[closers] == _CLOSE_BRACE].tolist()
+    return embedded
+
+
+def mark_labels(tree: Tree) -> tuple[list[tuple[int, int]], list[int]]:
+    """Marks the colons of labels. Returns each `case` or `default` with its colon, in order, and the goto labels."""
+    shape = tree.shape
+    cases = [(found.start(), found.end() - 1) for found in _CASE.finditer(shape)]
+    for _, colon in cases:
+        shape[colon] = _LABEL_END
+    targets = []
+    for found in _LABEL.finditer(shape):
+        colon = found.start()
+        if shape[colon - 2] == ord(":") or shape[tree.group[colon]] not in b"B#":
+            continue
+        kind = shape[colon - 1]
+        if kind == ord("D"):
+            cases.append((colon - 1, colon))
+        elif kind == ord("i") and shape[colon - 2] != ord("p"):
+            if shape[colon + 1] == ord("0"):
+                continue
+            targets.append(colon - 1)
+        shape[colon] = _LABEL_END
+    cases.sort()
+    return cases, targets

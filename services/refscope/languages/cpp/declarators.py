@@ -1,0 +1,235 @@
+"""Picks the declared name out of a declaration's head, where macros may stand before it, after it or around it."""
+
+import re
+from typing import NamedTuple
+
+from refscope.languages.cpp.kinds import is_macro_like
+from refscope.languages.cpp.tree import Tree
+
+_CANDIDATE = re.compile(rb"i>?\)|o[itvcdmkQ>*&s]{0,40}+\)|\)[)\]]")
+_TRAILER = re.compile(rb"\)[csF&i]*+[Aq]")
+_NESTED = re.compile(rb"[ic]?(?:(?:i>?Q)*[*&][cs]*+)*(?P<first>(?:i>?Q)*)(?:(?P<name>[io])>?(?P<call>\))?|\)[)\]])")
+_PARENTHESISED = re.compile(rb"(?P<first>(?:i>?Q)*)(?P<name>[io])>?")
+_OLD_PARAMETERS = re.compile(rb"i(?:,i)*")
+_OLD_DECLARATIONS = re.compile(rb"(?:[itvcskeS][itvcske*,)\]]*+;){1,64}\}")
+# An argument, unlike a parameter, holds a literal or an operator before any `=`, or starts with `*` or `&`.
+_ARGUMENT = re.compile(rb'[(,](?:[*&]|[^=,]*?[0"+.A|?z}K~])')
+_BARE_NAMES = re.compile(rb"\((?:Q?(?:i>?Q)*i\)?,?)+")
+_TEST_MACRO = re.compile(rb"(?:^|_)(?:TEST|BENCHMARK)(?:_[A-Z_]+)?$")
+_INTERCEPTOR = re.compile(rb"INTERCEPTOR(?:_[A-Z]+)*$")
+_SPACE = re.compile(rb"[\s\0\\]+")
+_SPACE_BY_SYMBOL = re.compile(rb" ?(::|[<>,]) ?|(?<=[*&]) ")
+_TYPE_END = b"itv>*&"
+
+
+class Declarator(NamedTuple):
+    """Positions: where the qualified name starts, the name, the closer of the parameters, and what follows it all."""
+
+    first: int
+    name: int
+    parameters: int
+    after: int
+
+
+class Spelling(NamedTuple):
+    qualifiers: list[bytes]
+    name: bytes
+    position: int
+    start: int
+    end: int
+
+
+def find_function(tree: Tree, start: int, end: int, class_name: bytes | None, *, has_body: bool) -> Declarator | None:
+    """The likeliest `name(...)` between two positions."""
+    shape = tree.shape
+    if trailer := _TRAILER.search(shape, start, end):
+        # A requires-clause may also come before the return type.
+        if _CANDIDATE.search(shape, start, trailer.start() + 1):
+            end = trailer.start() + 1
+    best, best_rank = None, -1
+    position = start
+    while found := _CANDIDATE.search(shape, position, end):
+        name, position = found.start(), found.end()
+        if shape[name] == ord(")"):
+            declarator, rank = _nested(tree, name, position), 4
+        elif position < end and shape[position] in b")]" and (inner := _nested(tree, position - 1, position + 1)):
+            declarator, rank = inner, 4
+        else:
+            declarator = Declarator(_qualified_start(shape, start, name), name, position - 1, position)
+            rank = _rank(tree, start, declarator, class_name)
+            if position < end and shape[position] in b")]":
+                # `Type (*pointer)(...)` declares no function; `MACRO(name)(...) {` defines one.
+                if not has_body:
+                    continue
+                declarator = declarator._replace(parameters=position) if shape[position] == ord(")") else declarator
+        # Of two equals, the first is a macro with no semicolon or belongs to another `#if` arm.
+        if declarator and (rank > best_rank or (rank == best_rank and not _is_annotation(tree, best, declarator))):
+            best, best_rank = declarator, rank
+    return best
+
+
+def _rank(tree: Tree, start: int, declarator: Declarator, class_name: bytes | None) -> int:
+    first, name = declarator.first, declarator.name
+    if first < name or tree.shape[name] == ord("o") or tree.name(name) == class_name:
+        return 4
+    return 2 * (not is_macro_like(tree.name(name))) + _has_type(tree, start, first) + 0
+
+
+def _has_type(tree: Tree, start: int, first: int) -> bool:
+    before = first - 1
+    while before >= start and tree.shape[before] in b"cs":
+        before -= 1
+    return before >= start and tree.shape[before] in _TYPE_END
+
+
+def _is_annotation(tree: Tree, function: Declarator | None, later: Declarator) -> bool:
+    """`f() __acquires(x)`, with nothing between the two that could be a return type."""
+    return (
+        function is not None
+        and later.first - function.after < 8
+        and not tree.shape[function.after : later.first].strip(b"csF")
+        and tree.shape[later.first] == ord("i")
+        and later.first == later.name
+        and (_has_type(tree, 0, function.first) or not tree.newlines_before(later.first))
+    )
+
+
+def _qualified_start(shape: bytearray, start: int, name: int) -> int:
+    first = name - (name > start and shape[name - 1] == ord("~"))
+    while first > start and shape[first - 1] == ord("Q"):
+        left = first - 2 - (shape[first - 2] == ord(">"))
+        if left < start or shape[left] != ord("i"):
+            return first - 1
+        first = left
+    return first
+
+
+def _nested(tree: Tree, closer: int, after: int) -> Declarator | None:
+    """The function in `(*name(...))(...)`, `(&name(...))[4]` or `(name)(...)`."""
+    start, stop = tree.inside(closer)
+    if tree.shape[closer + 1] == ord(")") and (plain := _PARENTHESISED.fullmatch(tree.shape, start, stop)):
+        if tree.shape[closer - 1] == ord("i") and is_macro_like(tree.name(closer - 1)) and b"_" not in tree.name(start):
+            return Declarator(start, plain.start("name"), closer + 1, after)
+        return Declarator(start, plain.start("name"), closer + 1, after)
+    for _ in range(8):
+        if not (found := _NESTED.match(tree.shape, start, stop)) or tree.shape.find(b",", start, stop) >= 0:
+            break
+        if found["call"]:
+            return Declarator(found.start("first"), found.start("name"), found.start("call"), after)
+        if found["name"]:
+            break
+        start, stop = tree.inside(found.end() - 2)
+    return None
+
+
+def signature_start(tree: Tree, start: int, declarator: Declarator) -> int:
+    """Leaves out macro calls on lines of their own that come before the signature with no semicolon."""
+    shape = tree.shape
+    if tree.group[declarator.first] != tree.group[start]:
+        return start
+    closer = shape.rfind(b")", start, declarator.first)
+    if closer >= 0 and tree.newlines_before(closer + 1):
+        untyped = closer + 1 == declarator.first and not is_macro_like(tree.name(declarator.name))
+        if shape[start : start + 2] == b"i)" and (not untyped or declarator.first < declarator.name):
+            return closer + 1
+    return start
+
+
+def is_declared(tree: Tree, start: int, declarator: Declarator, class_name: bytes | None) -> bool:
+    """Whether `name(...);` declares something, where it might be a macro's call or an attribute of a variable."""
+    shape, (first, name, _, _) = tree.shape, declarator
+    if shape[start] in b"uz":
+        return False
+    if tree.group[first] != tree.group[start] or shape[name] == ord("o") or shape[name - 1] == ord("~"):
+        return True
+    if tree.name(name) == class_name:
+        return True
+    if not _has_type(tree, start, first):
+        return first < name and shape[start] == ord("T")
+    if is_macro_like(tree.name(name)) and shape[first - 1] == ord("i") and _has_type(tree, start, first - 1):
+        return is_macro_like(tree.name(first - 1)) or is_macro_like(tree.name(first - 2))
+    return True
+
+
+def is_prototype(tree: Tree, start: int, closer: int) -> bool:
+    """Whether `Type name(...);` outside a class declares a function, and not a variable with arguments."""
+    shape = tree.shape
+    opener = tree.partner[closer]
+    stop = tree.stop[opener]
+    if stop == opener + 1 or shape[closer - 2] == ord("v"):
+        return True
+    if _ARGUMENT.search(shape, opener, stop):
+        return False
+    if _BARE_NAMES.fullmatch(shape, opener, stop):
+        if shape.find(b")", opener, stop) >= 0:
+            return False
+        return shape[start] != ord("S") or shape[closer - 2] in b"t*&"
+    return True
+
+
+def old_style_body(tree: Tree, declarator: Declarator, stop: int) -> int | None:
+    """The body of `f(a, b) int a; char *b; {`."""
+    declarations = _OLD_DECLARATIONS.match(tree.shape, declarator.after, stop)
+    if declarations and _OLD_PARAMETERS.fullmatch(tree.shape, *tree.inside(declarator.parameters)):
+        return declarations.end() - 1
+    return None
+
+
+def class_names(tree: Tree, start: int, end: int, body: int) -> list[int] | None:
+    """The parts of the name in `class MACRO A::B<T> {`. None for `struct Point origin{...}`, which is a variable."""
+    shape = tree.shape
+    names = [position for position in range(start, end) if shape[position] == ord("i")]
+    while len(names) > 1 and shape[names[-1] - 1] != ord("Q") and _is_class_suffix(tree, names[-1], names[-2]):
+        names.pop()
+    if not names:
+        return names
+    first = _qualified_start(shape, start, names[-1])
+    if names[0] < first and end == body and not is_macro_like(tree.name(names[0])):
+        inner, stop = tree.inside(body)
+        if shape.find(b";", inner, stop) < 0 and shape.find(b")}", inner, stop) < 0:
+            return None
+    return [position for position in names if position >= first]
+
+
+def _is_class_suffix(tree: Tree, last: int, before: int) -> bool:
+    name = tree.name(last)
+    return name in (b"sealed", b"abstract", b"__final") or (
+        is_macro_like(name) and b"_" in name and not is_macro_like(tree.name(before))
+    )
+
+
+def spell(tree: Tree, start: int, declarator: Declarator) -> Spelling:
+    """The name of a function that is being defined."""
+    shape, (first, position, parameters, _) = tree.shape, declarator
+    qualifiers = [tree.name(part) for part in range(first, position) if shape[part] == ord("i")]
+    name, offset = tree.name(position), tree.offset[position]
+    end = offset + len(name)
+    if shape[position] == ord("o"):
+        if offset in tree.operators:
+            name, end = tree.operators[offset]
+        else:
+            written = bytes(tree.code[offset : tree.offset[tree.partner[parameters]]]).rstrip(b" \t\n\0")
+            name, end = _SPACE_BY_SYMBOL.sub(rb"\1", _SPACE.sub(b" ", written)), offset + len(written)
+    elif shape[position - 1] == ord("~"):
+        name, offset = b"~" + name, tree.offset[position - 1]
+    elif first == position and is_macro_like(name) and (named := _named_by_macro(tree, start, declarator)):
+        qualifiers, position = [tree.name(part) for part in named[:-1]], named[-1]
+        name, offset = tree.name(position), tree.offset[position]
+        end = offset + len(name)
+    line_end = tree.text.find(b"\n", offset, end)
+    return Spelling(qualifiers, name, position, offset, end if line_end < 0 else line_end)
+
+
+def _named_by_macro(tree: Tree, start: int, declarator: Declarator) -> list[int]:
+    """The arguments that name the function in `TEST_F(Suite, Name) {` or `INTERCEPTOR(int, name, ...) {`."""
+    macro = tree.name(declarator.name)
+    arguments = [
+        first if end == first + 1 and tree.name(first) else 0 for first, end in tree.arguments(declarator.name + 1)
+    ]
+    if _INTERCEPTOR.search(macro):
+        return arguments[1:2] if all(arguments[1:2]) else []
+    if _has_type(tree, start, declarator.first) and not is_macro_like(tree.name(declarator.first - 1)):
+        return []
+    if _TEST_MACRO.search(macro) or b"TEST" in macro:
+        return arguments[:2] if all(arguments[:2]) else []
+    return []
