@@ -47,17 +47,22 @@ def unpack(data: bytes, shape: type[T]) -> T:
 def to_planes(values: NDArray[Any]) -> bytes:
     """Non-negative integers as a width, then all lowest bytes, then all second bytes: it compresses far better."""
     width = max(1, (int(values.max(initial=0)).bit_length() + 7) // 8)
-    table = np.ascontiguousarray(values, "<u8").view(np.uint8).reshape(-1, 8)
+    table = np.ascontiguousarray(values, values.dtype.newbyteorder("<")).view(np.uint8).reshape(-1, values.itemsize)
     return bytes([width]) + table[:, :width].T.tobytes()
 
 
-def from_planes(data: bytes) -> Int64s:
-    return join_planes(np.frombuffer(data, np.uint8, offset=1).reshape(data[0], (len(data) - 1) // data[0]))
-
-
-def join_planes(planes: NDArray[np.uint8]) -> Int64s:
+def from_planes(data: bytes, rows: slice | NDArray[Any] = slice(None)) -> Int64s:
+    planes = np.frombuffer(data, np.uint8, offset=1).reshape(data[0], (len(data) - 1) // data[0])[:, rows]
     values: Int64s = planes[-1].astype(np.int64)
     for plane in planes[-2::-1]:
         values <<= 8
         values |= plane
     return values
+
+
+def to_steps(ascending: NDArray[Any]) -> bytes:
+    return to_planes(np.diff(ascending, prepend=0))
+
+
+def from_steps(data: bytes) -> Int64s:
+    return from_planes(data).cumsum()

@@ -79,3 +79,5 @@ class Analysis:
     statements: Statements | None = None
     # Parallel to `references`: the offset of the definition that each is bound to, or -1.
     bindings: Ints | None = None
+    # Why the file was indexed as plain words, if its own analyser failed.
+    problem: str | None = None

@@ -1,0 +1,99 @@
+"""Counts a query's lines by function, file, symbol and so on."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from heapq import nsmallest
+
+import numpy as np
+
+from refscope.errors import RefscopeError
+from refscope.index.arrays import COLUMN_BITS, distinct
+from refscope.index.codec import Int64s
+from refscope.index.reader import IndexReader
+from refscope.index.views import Stretches
+from refscope.matching.matcher import Found
+from refscope.matching.occurrences import Chained
+from refscope.matching.run import Run, on_present_content
+from refscope.model import LANGUAGES, ROLES, Facet, FacetValue
+from refscope.query.parser import parse
+from refscope.query.printer import unparse
+
+_Counts = Iterable[tuple[str, int]]
+
+
+def _counted(numbers: Int64s, name: Callable[[int], str]) -> _Counts:
+    counts = np.bincount(numbers)
+    present = np.flatnonzero(counts)
+    return zip(map(name, present.tolist()), counts[present].tolist(), strict=True)
+
+
+def _line_positions(found: Found) -> Int64s:
+    return found.occurrences.positions[found.occurrences.line_heads()]
+
+
+def _files(found: Found) -> Int64s:
+    return found.segment.layout.files_at(_line_positions(found))
+
+
+def _by_function(found: Found) -> _Counts:
+    functions = found.segment.layout.functions_at(_line_positions(found))
+    return _counted(functions[functions >= 0], found.segment.functions.names.__getitem__)
+
+
+def _by_match(found: Found, numbers: Int64s, values: Sequence[str]) -> _Counts:
+    """Each line counts once for each distinct value among its symbols' matches."""
+    occurrences = found.occurrences
+    is_symbol = np.array([name is not None for name in occurrences.names])[occurrences.name_numbers]
+    pairs = distinct(np.sort((numbers << COLUMN_BITS | occurrences.lines)[is_symbol]))
+    return _counted(pairs >> COLUMN_BITS, values.__getitem__)
+
+
+def _by_symbol(found: Found) -> _Counts:
+    numbering: dict[str, int] = {}
+    symbols = (name.symbol if isinstance(name, Chained) else name or "" for name in found.occurrences.names)
+    numbers = np.array([numbering.setdefault(symbol, len(numbering)) for symbol in symbols])
+    return _by_match(found, numbers[found.occurrences.name_numbers], list(numbering))
+
+
+def _by_label(found: Found, stretches: Stretches) -> _Counts:
+    sets = Counter(stretches.labels_on(found.occurrences.positions, found.occurrences.line_heads()))
+    return ((label, lines) for labels, lines in sets.items() for label in labels)
+
+
+_COUNTERS: dict[str, Callable[[Found], _Counts]] = {
+    "function": _by_function,
+    "path": lambda found: _counted(_files(found), found.segment.paths.__getitem__),
+    "directory": lambda found: _counted(_files(found), lambda file: found.segment.paths[file].rpartition("/")[0]),
+    "symbol": _by_symbol,
+    "role": lambda found: _by_match(found, found.occurrences.roles, ROLES),
+    "language": lambda found: _counted(
+        found.segment.layout.languages[_files(found)].astype(int), LANGUAGES.__getitem__
+    ),
+    "source": lambda found: [(found.source, len(found.occurrences.line_heads()))],
+    "builds": lambda found: _by_label(found, found.segment.labels.builders),
+    "under": lambda found: _by_label(found, found.segment.labels.arms),
+}
+FACETS = tuple(_COUNTERS)
+
+
+def facet(reader: IndexReader, text: str, by: str, limit: int = 100, exact: bool = False) -> Facet:
+    """The values with the most lines first. Lines with no value, such as those outside functions, are left out."""
+    if by not in _COUNTERS:
+        raise RefscopeError(f"there is no facet {by!r}; choose one of {', '.join(FACETS)}")
+    query, settings = parse(text, reader.settings), reader.settings
+
+    def count(run: Run) -> Facet:
+        totals: Counter[str] = Counter()
+
+        def add(found: Found) -> None:
+            for value, lines in _COUNTERS[by](found):
+                totals[value] += lines
+
+        run.observe = add
+        in_full = exact or run.plan.is_always_counted
+        is_exact = run.observe_the_rest(0, settings.query_seconds if in_full else settings.count_seconds)
+        top = nsmallest(limit, totals.items(), key=lambda item: (-item[1], item[0]))
+        values = [FacetValue(value, lines) for value, lines in top]
+        return Facet(unparse(query), by, values, is_exact, len(totals) > limit, run.warnings)
+
+    return on_present_content(reader, query, settings.query_seconds, count)

@@ -1,0 +1,96 @@
+"""Shows a stored file: its lines, its outline, and the statement and function around a place."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+import numpy as np
+
+from refscope.errors import NotFoundError
+from refscope.index.arrays import COLUMN_BITS, holding
+from refscope.index.manifest import StoredFile
+from refscope.index.reader import IndexReader
+from refscope.index.segment import Segment
+from refscope.model import Extent, FileView, Line, OutlineEntry
+
+
+class _OpenFile:
+    def __init__(self, reader: IndexReader, source: str, path: str) -> None:
+        stored = reader.source(source).find(path)
+        if stored is None:
+            raise NotFoundError(f"{source} has no file {path!r}")
+        self.stored: StoredFile = stored
+        self.segment: Segment = reader.segment(stored.segment)
+        self.first_line = self.segment.layout.file_lines.item(stored.number)
+        # The number of each stored line.
+        self.numbers: Sequence[int] = (
+            self.segment.excerpts[stored.number].lines if stored.partial else range(1, stored.lines + 1)
+        )
+
+    def number(self, segment_line: int) -> int:
+        return self.numbers[min(segment_line - self.first_line, len(self.numbers) - 1)]
+
+    def rows(self, first: int, end: int) -> list[str]:
+        return self.segment.text(self.first_line + first, self.first_line + end).decode().split("\n")[:-1]
+
+    def outline(self) -> list[OutlineEntry]:
+        layout, table = self.segment.layout, self.segment.functions
+        functions = np.arange(*layout.file_functions[self.stored.number : self.stored.number + 2].tolist())
+        starts, named, ends = ([self.number(line) for line in lines.tolist()] for lines in table.lines(functions))
+        names = table.names.pick(functions)
+        if self.stored.partial:
+            last_rows = dict(zip(self.segment.excerpts[self.stored.number].functions, self.numbers, strict=True))
+            ends = [last_rows[name] for name in names]
+        local = table.file_local[functions].tolist()
+        entries = map(OutlineEntry, names, table.qualified_names.pick(functions), starts, ends, named, local)
+        return sorted(entries, key=lambda entry: (entry.start, -entry.end))
+
+
+def view_file(reader: IndexReader, source: str, path: str, start: int = 1, end: int | None = None) -> FileView:
+    """The lines numbered `start` to `end`, both included, and the outline of the whole file."""
+    file = _OpenFile(reader, source, path)
+    first = bisect_left(file.numbers, start)
+    past = len(file.numbers) if end is None else max(first, bisect_right(file.numbers, end))
+    lines = list(map(Line, file.numbers[first:past], file.rows(first, past)))
+    last_line = file.numbers[-1] if file.numbers else 0
+    return FileView(source, path, file.stored.language, file.stored.partial, last_line, lines, file.outline())
+
+
+def extent(reader: IndexReader, source: str, path: str, line: int, column: int = 0) -> Extent:
+    """`column` counts code points from 0; in the indentation, it stands for the line's first word."""
+    file = _OpenFile(reader, source, path)
+    row = bisect_left(file.numbers, line)
+    if row == len(file.numbers) or file.numbers[row] != line:
+        raise NotFoundError(f"line {line} of {path!r} is not stored")
+    text = file.rows(row, row + 1)[0]
+    column = max(column, len(text) - len(text.lstrip()))
+    position = np.array([(file.first_line + row) << COLUMN_BITS | len(text[:column].encode())])
+
+    function = None
+    if (number := file.segment.layout.functions_at(position).item()) >= 0:
+        name = file.segment.functions.qualified_names[number]
+        named_line = file.number(file.segment.functions.lines(np.array([number]))[1].item())
+        function = next((e.start, e.end) for e in file.outline() if (e.qualified_name, e.line) == (name, named_line))
+    return Extent(_statement_lines(file, position.item()) or (line, line), function)
+
+
+def _statement_lines(file: _OpenFile, position: int) -> tuple[int, int] | None:
+    statements = file.segment.statements
+    head = statements.heads.item(holding(statements.starts, np.array([position])).item())
+    if head < 0 or file.stored.partial:
+        return None
+    after = head + np.flatnonzero(statements.heads[head:] == head).item(-1) + 1
+    start, end = statements.starts.item(head), (file.first_line + len(file.numbers)) << COLUMN_BITS
+    if after < len(statements.starts):
+        end = min(end, statements.starts.item(after))
+
+    # A piece runs on to the next statement, so blank lines and comments at its ends are not part of it.
+    first_row = (start >> COLUMN_BITS) - file.first_line
+    end_row = min((end >> COLUMN_BITS) - file.first_line, len(file.numbers) - 1)
+    at = (position >> COLUMN_BITS) - file.first_line
+    rows = [at]
+    for row, text in enumerate(file.rows(first_row, end_row + 1), first_row):
+        base = (file.first_line + row) << COLUMN_BITS
+        code = text.encode()[max(start - base, 0) : end - base].strip()
+        if code and not code.startswith((b"//", b"/*", b"* ", b"*/")):
+            rows.append(row)
+    return file.numbers[min(rows)], file.numbers[max(rows)]

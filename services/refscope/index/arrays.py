@@ -1,0 +1,63 @@
+"""Small operations on sorted integer arrays, and the positions that they mostly hold.
+
+A position is a line of a segment (from 0, across its files) and a byte column, packed so that it sorts as text does.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from refscope.index.codec import Int64s, from_planes, from_steps, to_planes, to_steps
+
+Bools = NDArray[np.bool_]
+
+COLUMN_BITS = 32
+COLUMN_MASK = (1 << COLUMN_BITS) - 1
+NOTHING: Int64s = np.empty(0, np.int64)
+
+PackedPositions = tuple[bytes, bytes]
+
+
+def pack_positions(ascending: Int64s) -> PackedPositions:
+    return to_steps(ascending >> COLUMN_BITS), to_planes(ascending & COLUMN_MASK)
+
+
+def unpack_positions(packed: PackedPositions) -> Int64s:
+    return from_steps(packed[0]) << COLUMN_BITS | from_planes(packed[1])
+
+
+def firsts(values: NDArray[Any]) -> Bools:
+    """Marks the first of each run of equal values."""
+    marks = np.empty(len(values), np.bool_)
+    marks[:1] = True
+    np.not_equal(values[1:], values[:-1], out=marks[1:])
+    return marks
+
+
+def distinct(ascending: Int64s) -> Int64s:
+    return ascending[firsts(ascending)]
+
+
+def among(values: Int64s, ascending: Int64s) -> Bools:
+    if not len(ascending):
+        return np.zeros(len(values), np.bool_)
+    found: Bools = ascending.take(ascending.searchsorted(values), mode="clip") == values
+    return found
+
+
+def holding(starts: Int64s, values: Int64s) -> Int64s:
+    """For each value, the index of the last start at or before it, or -1."""
+    return starts.searchsorted(values, "right") - 1
+
+
+def spread(starts: Int64s, counts: Int64s) -> Int64s:
+    """The ranges `start .. start + count`, one after another."""
+    before = counts.cumsum() - counts
+    values: Int64s = np.arange(int(counts.sum())) + (starts - before).repeat(counts)
+    return values
+
+
+def line_starts(text: bytes) -> Int64s:
+    """Where each line of this newline-ended text starts, and then its length."""
+    return np.concatenate(([0], np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1))

@@ -1,0 +1,153 @@
+"""Analyses a batch of documents and encodes them as one segment."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from refscope.index import tables
+from refscope.index.arrays import NOTHING, distinct, pack_positions
+from refscope.index.codec import Int64s, compress, pack, to_planes, to_steps
+from refscope.index.collectors import (
+    FunctionCollector,
+    Lines,
+    OccurrenceCollector,
+    StatementCollector,
+    StretchCollector,
+)
+from refscope.index.manifest import SegmentInfo
+from refscope.index.names import frame
+from refscope.index.terms import Numbering, build_terms
+from refscope.index.text_words import fold_words
+from refscope.languages.analysis import Analysis, Function
+from refscope.languages.registry import analyse, analyse_excerpt
+from refscope.languages.version import ANALYSER_VERSION
+from refscope.model import LANGUAGES, Document, Excerpt, Skipped
+from refscope.store.protocol import Blob
+
+# Showing a hit decompresses one chunk, and a text search narrows to chunks.
+_CHUNK_BYTES = 32 * 1024
+
+
+class BuiltSegment(NamedTuple):
+    """`degraded` names the files that were indexed as plain words because their analyser failed."""
+
+    info: SegmentInfo
+    blobs: list[Blob]
+    degraded: list[Skipped]
+
+
+def build_segment(segment_id: str, documents: Iterable[Document]) -> BuiltSegment:
+    """The documents come in path order."""
+    builder = _Builder()
+    for document in documents:
+        builder.add(document)
+    return builder.finish(segment_id)
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self._texts: list[bytes] = []
+        self._bases = [0]
+        self._paths: list[bytes] = []
+        self._digests: list[bytes] = []
+        self._sizes: list[int] = []
+        self._languages = bytearray()
+        self._excerpts: dict[int, tables.ExcerptRows] = {}
+        self._degraded: list[Skipped] = []
+        self._symbols, self._qualified = OccurrenceCollector(tables.SYMBOLS), OccurrenceCollector(tables.QUALIFIED)
+        self._opcodes, self._registered = OccurrenceCollector(tables.OPCODES), OccurrenceCollector(tables.REGISTERED)
+        self._functions, self._statements = FunctionCollector(), StatementCollector()
+        self._builders, self._arms = StretchCollector(), StretchCollector()
+
+    def add(self, document: Document) -> None:
+        path = document.path.encode()
+        if b"\n" in path or (self._paths and path <= self._paths[-1]):
+            raise ValueError(f"paths must be single lines in ascending order: {document.path!r}")
+        if isinstance(document.content, Excerpt):
+            text, language, analysis = self._analyse_excerpt(document.path, document.content)
+        else:
+            text, (language, analysis) = document.content, analyse(document.path, document.content)
+        if analysis.problem:
+            self._degraded.append(Skipped(document.path, analysis.problem))
+        self._paths.append(path)
+        self._digests.append(document.digest)
+        self._sizes.append(len(text))
+        self._languages.append(LANGUAGES.index(language))
+
+        base = self._bases[-1]
+        self._texts.append(text if not text or text.endswith(b"\n") else text + b"\n")
+        self._bases.append(base + len(self._texts[-1]))
+        self._symbols.add(base, analysis.references, analysis.bindings)
+        self._qualified.add(base, analysis.qualified)
+        self._opcodes.add(base, analysis.opcodes)
+        self._registered.add(base, analysis.registered)
+        self._functions.add(base, analysis.functions)
+        self._statements.add(base, analysis.statements)
+        self._builders.add(base, analysis.builders)
+        self._arms.add(base, analysis.arms)
+
+    def _analyse_excerpt(self, path: str, excerpt: Excerpt) -> tuple[bytes, str, Analysis]:
+        rows = excerpt.rows
+        self._excerpts[len(self._paths)] = tables.ExcerptRows(
+            [row.line for row in rows], [row.function for row in rows], [row.tag for row in rows], excerpt.searched
+        )
+        language, analysis = analyse_excerpt(path, excerpt)
+        texts = [row.text.encode() + b"\n" for row in rows]
+        stretches: dict[str, list[tuple[int, int]]] = {}
+        offset = 0
+        for row, text in zip(rows, texts, strict=True):
+            if row.function:
+                stretches.setdefault(row.function, []).append((offset, offset + len(text)))
+            offset += len(text)
+        analysis.functions = [
+            Function(name, name, spans[0][0], spans[0][1], spans[0][0], spans[0][0], also=tuple(spans[1:]))
+            for name, spans in stretches.items()
+        ]
+        return b"".join(texts), language, analysis
+
+    def finish(self, segment: str) -> BuiltSegment:
+        text = b"".join(self._texts)
+        self._texts.clear()
+        lines = Lines(text)
+        chunk_lines = distinct(lines.starts.searchsorted([*range(0, len(text), _CHUNK_BYTES), len(text)]))
+        blobs = _text_blobs(segment, text, lines.starts[chunk_lines])
+        del text
+        for occurrences in (self._symbols, self._qualified, self._opcodes, self._registered):
+            blobs += occurrences.finish(segment, lines)
+
+        functions, region_starts, region_functions = self._functions.finish(lines)
+        layout = tables.LayoutTable(
+            file_lines=to_steps(lines.starts.searchsorted(self._bases)),
+            languages=bytes(self._languages),
+            partial=bytes(number in self._excerpts for number in range(len(self._paths))),
+            chunk_lines=to_steps(chunk_lines),
+            region_starts=pack_positions(region_starts),
+            region_owners=to_planes(region_functions + 1),
+            file_functions=to_steps(np.array(self._functions.file_starts)),
+        )
+        packed = {
+            tables.LAYOUT: pack(layout),
+            tables.PATHS: compress(frame(self._paths)),
+            tables.FILES: pack(tables.FilesTable(b"".join(self._digests), to_planes(np.array(self._sizes, np.int64)))),
+            tables.EXCERPTS: pack(self._excerpts),
+            tables.FUNCTIONS: pack(functions),
+            tables.STATEMENTS: pack(self._statements.finish(lines)),
+            tables.LABELS: pack(tables.LabelsTable(self._builders.finish(lines), self._arms.finish(lines))),
+        }
+        blobs += [Blob(f"{segment}/{name}", data) for name, data in packed.items()]
+        info = SegmentInfo(segment, len(self._paths), sum(self._sizes), ANALYSER_VERSION)
+        return BuiltSegment(info, blobs, self._degraded)
+
+
+def _text_blobs(segment: str, text: bytes, cuts: Int64s) -> list[Blob]:
+    """The text in chunks of whole lines, and the index of the words in each."""
+    blobs, numbering, words = [], Numbering(), []
+    for number, (start, end) in enumerate(pairwise(cuts.tolist())):
+        chunk = text[start:end]
+        blobs.append(Blob(f"{segment}/{tables.TEXT}/{number}", compress(chunk)))
+        words.append(numbering.number(set(fold_words(chunk).split())))
+    chunks = np.arange(len(words), dtype=np.int32).repeat([len(found) for found in words]) if words else NOTHING
+    numbers = np.concatenate(words) if words else NOTHING
+    return blobs + build_terms(f"{segment}/{tables.WORDS}", numbering.terms(), numbers, (chunks,))

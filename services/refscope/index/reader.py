@@ -1,0 +1,130 @@
+"""The way into stored content: sources, their snapshots, and the files in them."""
+
+import time
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from refscope.errors import NotFoundError
+from refscope.index import tables, views
+from refscope.index.arrays import Bools
+from refscope.index.cache import TableCache
+from refscope.index.catalog import Catalog, Published, read_catalog
+from refscope.index.manifest import Manifest, SegmentInfo, StoredFile, manifest_key
+from refscope.index.names import Pattern
+from refscope.index.segment import Segment, decode_files
+from refscope.index.terms import TermSearch
+from refscope.languages.version import ANALYSER_VERSION
+from refscope.model import Document, Source
+from refscope.settings import Settings
+from refscope.store.protocol import Store
+
+
+class IndexReader:
+    """Safe to share between threads. Keep one for as long as possible: it caches tables, though never results."""
+
+    def __init__(self, store: Store, settings: Settings | None = None) -> None:
+        self.store, self.settings = store, settings or Settings()
+        self.cache = TableCache(store, self.settings.cache_bytes)
+
+    def sources(self) -> list[Source]:
+        return [_describe(name, published) for name, published in sorted(read_catalog(self.store).sources.items())]
+
+    def source(self, name: str) -> "Snapshot":
+        """The source's present content."""
+        catalog = read_catalog(self.store)
+        if name not in catalog.sources:
+            raise NotFoundError(unknown_source(name, catalog))
+        return self.snapshot(catalog.sources[name].snapshot)
+
+    def snapshot(self, snapshot_id: str) -> "Snapshot":
+        return Snapshot(self, snapshot_id)
+
+    def segment(self, info: SegmentInfo) -> Segment:
+        return Segment(self.store, self.cache, info)
+
+    def segment_files(self, infos: Iterable[SegmentInfo]) -> list[StoredFile]:
+        """Every file of these segments, whether or not a source still lists it."""
+        segments = [self.segment(info) for info in infos]
+        self.cache.get_many([segment.key(tables.LAYOUT) for segment in segments], views.Layout)
+        self.cache.get_many([segment.key(tables.PATHS) for segment in segments], views.Paths)
+        self.cache.get_many([segment.key(tables.FILES) for segment in segments], decode_files)
+        return [file for segment in segments for file in segment.files()]
+
+    def document(self, file: StoredFile) -> Document:
+        return self.segment(file.segment).document(file)
+
+    def term_search(self, keys: Sequence[str], patterns: Sequence[Pattern]) -> TermSearch:
+        return TermSearch(self.store, self.cache, keys, patterns)
+
+
+class _Membership:
+    def __init__(self, data: bytes) -> None:
+        self.manifest = msgspec.msgpack.decode(data, type=Manifest)
+
+    @cached_property
+    def live(self) -> list[Bools | None]:
+        masks = [np.zeros(info.files, np.bool_) for info in self.manifest.segments]
+        for index, first, end in self.manifest.runs:
+            masks[index][first:end] = True
+        return [None if mask.all() else mask for mask in masks]
+
+
+class Snapshot:
+    """One source's content at one time."""
+
+    def __init__(self, reader: IndexReader, snapshot_id: str) -> None:
+        self.reader, self.id = reader, snapshot_id
+        self._membership = reader.cache.get(manifest_key(snapshot_id), _Membership)
+        self.manifest = self._membership.manifest
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        return [self.reader.segment(info) for info in self.manifest.segments]
+
+    def live_files(self, index: int) -> Bools | None:
+        """Which files of a segment belong to this snapshot; None if all do."""
+        return self._membership.live[index]
+
+    def files(self) -> list[StoredFile]:
+        """In path order."""
+        stored = self.reader.segment_files(self.manifest.segments)
+        bases = np.cumsum([0, *(info.files for info in self.manifest.segments)]).tolist()
+        return [file for at, first, end in self.manifest.runs for file in stored[bases[at] + first : bases[at] + end]]
+
+    def place(self, path: str) -> tuple[int, int] | None:
+        """The index of the file's segment, and its number there."""
+        runs = self.manifest.runs
+        if not (after := bisect_right(runs, path, key=lambda run: self.segments[run[0]].paths[run[1]])):
+            return None
+        index, first, end = runs[after - 1]
+        paths = self.segments[index].paths
+        number = bisect_left(paths, path, first, end)
+        return (index, number) if number < end and paths[number] == path else None
+
+    def find(self, path: str) -> StoredFile | None:
+        place = self.place(path)
+        return self.segments[place[0]].files(place[1], place[1] + 1)[0] if place else None
+
+
+def unknown_source(name: str, catalog: Catalog) -> str:
+    known = f"the sources are {', '.join(sorted(catalog.sources))}" if catalog.sources else "nothing is ingested yet"
+    return f"there is no source named {name!r}; {known}"
+
+
+def _describe(name: str, published: Published) -> Source:
+    summary = published.summary
+    return Source(
+        name=name,
+        files=summary.files,
+        partial_files=summary.partial_files,
+        lines=summary.lines,
+        bytes=summary.bytes,
+        functions=summary.functions,
+        languages=summary.languages,
+        updated=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(published.updated)),
+        stale=summary.analyser_version < ANALYSER_VERSION,
+    )

@@ -1,0 +1,101 @@
+"""Reads one segment: its tables, its files and its text."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from refscope.index import tables, views
+from refscope.index.arrays import holding, line_starts
+from refscope.index.cache import TableCache
+from refscope.index.codec import decompress, from_planes
+from refscope.index.manifest import SegmentInfo, StoredFile
+from refscope.model import LANGUAGES, Document, Excerpt, Row
+from refscope.store.protocol import Store
+
+
+def decode_files(data: bytes) -> tables.FilesTable:
+    return msgspec.msgpack.decode(data, type=tables.FilesTable)
+
+
+def _decode_excerpts(data: bytes) -> dict[int, tables.ExcerptRows]:
+    return msgspec.msgpack.decode(data, type=dict[int, tables.ExcerptRows])
+
+
+class Segment:
+    """Short-lived: it holds on to the tables that it has used, whatever the cache does."""
+
+    def __init__(self, store: Store, cache: TableCache, info: SegmentInfo) -> None:
+        self.store, self.cache, self.info = store, cache, info
+
+    def key(self, name: str) -> str:
+        return f"{self.info.id}/{name}"
+
+    def chunk_key(self, number: int) -> str:
+        return f"{self.info.id}/{tables.TEXT}/{number}"
+
+    @cached_property
+    def layout(self) -> views.Layout:
+        return self.cache.get(self.key(tables.LAYOUT), views.Layout)
+
+    @cached_property
+    def paths(self) -> views.Paths:
+        return self.cache.get(self.key(tables.PATHS), views.Paths)
+
+    @property
+    def functions(self) -> views.Functions:
+        return self.cache.get(self.key(tables.FUNCTIONS), views.Functions)
+
+    @property
+    def statements(self) -> views.Statements:
+        return self.cache.get(self.key(tables.STATEMENTS), views.Statements)
+
+    @property
+    def labels(self) -> views.Labels:
+        return self.cache.get(self.key(tables.LABELS), views.Labels)
+
+    @cached_property
+    def excerpts(self) -> dict[int, tables.ExcerptRows]:
+        return self.cache.get(self.key(tables.EXCERPTS), _decode_excerpts)
+
+    def files(self, first: int = 0, end: int | None = None) -> list[StoredFile]:
+        end = self.info.files if end is None else end
+        table, layout = self.cache.get(self.key(tables.FILES), decode_files), self.layout
+        columns = zip(
+            self.paths.pick(np.arange(first, end)),
+            range(first, end),
+            layout.languages[first:end].tolist(),
+            layout.partial[first:end].tolist(),
+            from_planes(table.sizes, slice(first, end)).tolist(),
+            np.diff(layout.file_lines[first : end + 1]).tolist(),
+            np.diff(layout.file_functions[first : end + 1]).tolist(),
+            strict=True,
+        )
+        width, info = tables.DIGEST_BYTES, self.info
+        return [
+            StoredFile(path, table.digests[n * width : (n + 1) * width], info, n, LANGUAGES[language], *counts)
+            for path, n, language, *counts in columns
+        ]
+
+    def chunks(self, numbers: Iterable[int]) -> list[bytes]:
+        keys = [self.chunk_key(number) for number in numbers]
+        blobs = self.store.get_blobs(keys) if keys else {}
+        return [decompress(blobs[key]) for key in keys]
+
+    def text(self, first_line: int, end_line: int) -> bytes:
+        """These lines of the segment, each with its newline."""
+        if first_line >= end_line:
+            return b""
+        first, last = holding(self.layout.chunk_lines, np.array([first_line, end_line - 1])).tolist()
+        text = b"".join(self.chunks(range(first, last + 1)))
+        starts, skipped = line_starts(text), self.layout.chunk_lines.item(first)
+        return text[starts[first_line - skipped] : starts[end_line - skipped]]
+
+    def document(self, file: StoredFile) -> Document:
+        text = self.text(*self.layout.file_lines[file.number : file.number + 2].tolist())
+        if not file.partial:
+            return Document(file.path, file.digest, text[: file.size])
+        known = self.excerpts[file.number]
+        rows = zip(known.lines, text.decode().split("\n")[:-1], known.functions, known.tags, strict=True)
+        return Document(file.path, file.digest, Excerpt(tuple(Row(*row) for row in rows), known.searched))

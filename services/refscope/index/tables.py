@@ -1,0 +1,88 @@
+"""The stored shape of a segment: its blobs' names and their fields. Changing any of it changes the format."""
+
+import msgspec
+
+from refscope.index.arrays import PackedPositions
+
+LAYOUT, PATHS, FILES, EXCERPTS, FUNCTIONS = "layout", "paths", "files", "excerpts", "functions"
+STATEMENTS, LABELS, TEXT = "statements", "labels", "text"
+
+# Term indexes of occurrences. Their columns are line, column, detail and binding.
+SYMBOLS, REGISTERED = "symbols", "registered"
+# The same, but a term is a name, a tab, and its qualifier as written (`ADD\tISD::`), so that names sort together.
+QUALIFIED, OPCODES = "qualified", "opcodes"
+# Every word of the text, folded, with the chunks that hold it.
+WORDS = "words"
+
+# A detail is the role, and above it the occurrence's length in bytes if that is not its name's length.
+# A binding is 0, or 1 plus how many lines above the definition stands.
+ROLE_BITS = 4
+ROLE_MASK = (1 << ROLE_BITS) - 1
+
+DIGEST_BYTES = 16
+
+
+def qualified_term(written: bytes) -> bytes:
+    qualifier, separator, name = written.rpartition(b"::")
+    return name + b"\t" + qualifier + separator
+
+
+class LayoutTable(msgspec.Struct, array_like=True):
+    """Where files, text chunks and regions start. A region's owner is 0, or 1 plus its function's number."""
+
+    file_lines: bytes
+    languages: bytes
+    partial: bytes
+    chunk_lines: bytes
+    region_starts: PackedPositions
+    region_owners: bytes
+    file_functions: bytes
+
+
+class FilesTable(msgspec.Struct, array_like=True):
+    digests: bytes
+    sizes: bytes
+
+
+class ExcerptRows(msgspec.Struct, array_like=True):
+    """What a partial file has beside its rows' texts."""
+
+    lines: list[int]
+    functions: list[str | None]
+    tags: list[str | None]
+    searched: tuple[str, ...]
+
+
+class FunctionsTable(msgspec.Struct, array_like=True):
+    """A name's length is 0 where the definition is not known, as in a listing."""
+
+    names: bytes
+    qualified_names: bytes
+    name_lines: bytes
+    name_columns: bytes
+    name_lengths: bytes
+    lines_above: bytes
+    lines_below: bytes
+    file_local: bytes
+
+
+class StatementsTable(msgspec.Struct, array_like=True):
+    """`back` is 0 where each line is a statement, or else 1 plus how many pieces earlier the statement began."""
+
+    starts: PackedPositions
+    back: bytes
+
+
+class Stretches(msgspec.Struct, array_like=True):
+    """Labelled stretches in the order of their starts. `counts` deals the labels out to them."""
+
+    starts: PackedPositions
+    end_lines_below: bytes
+    end_columns: bytes
+    counts: bytes
+    labels: bytes
+
+
+class LabelsTable(msgspec.Struct, array_like=True):
+    builders: Stretches
+    arms: Stretches

@@ -1,0 +1,109 @@
+"""A segment's tables, decoded for queries."""
+
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from refscope.index import tables
+from refscope.index.arrays import COLUMN_BITS, Bools, holding, unpack_positions
+from refscope.index.codec import Int64s, from_planes, from_steps
+from refscope.index.names import NameList, frame
+
+
+class Layout:
+    def __init__(self, data: bytes) -> None:
+        table = msgspec.msgpack.decode(data, type=tables.LayoutTable)
+        self.file_lines = from_steps(table.file_lines)
+        self.file_functions = from_steps(table.file_functions)
+        self.languages = np.frombuffer(table.languages, np.uint8)
+        self.partial = np.frombuffer(table.partial, np.bool_)
+        self.chunk_lines = from_steps(table.chunk_lines)
+        self.region_starts = unpack_positions(table.region_starts)
+        self.region_functions = from_planes(table.region_owners) - 1
+        self.function_count = self.file_functions.item(-1)
+
+    def files_at(self, positions: Int64s) -> Int64s:
+        return holding(self.file_lines, positions >> COLUMN_BITS)
+
+    def functions_at(self, positions: Int64s) -> Int64s:
+        """-1 outside functions, so a mask over functions needs one more place at its end."""
+        return self.region_functions[holding(self.region_starts, positions)]
+
+
+class Paths(NameList):
+    @cached_property
+    def file_names(self) -> NameList:
+        return NameList(frame(path.rpartition(b"/")[2] for path in self.framed.split(b"\n")[1:-1]))
+
+
+class Functions:
+    def __init__(self, data: bytes) -> None:
+        self._table = table = msgspec.msgpack.decode(data, type=tables.FunctionsTable)
+        self.names, self.qualified_names = NameList(table.names), NameList(table.qualified_names)
+        self.file_local = np.frombuffer(table.file_local, np.bool_)
+
+    def name_spans(self, numbers: Int64s) -> tuple[Int64s, Int64s]:
+        """The position of each one's name, and its length: 0 where the definition is not known."""
+        lines, columns = from_planes(self._table.name_lines, numbers), from_planes(self._table.name_columns, numbers)
+        return lines << COLUMN_BITS | columns, from_planes(self._table.name_lengths, numbers)
+
+    def lines(self, numbers: Int64s) -> tuple[Int64s, Int64s, Int64s]:
+        """Each one's first line, the line of its name, and its last line."""
+        named = from_planes(self._table.name_lines, numbers)
+        above, below = from_planes(self._table.lines_above, numbers), from_planes(self._table.lines_below, numbers)
+        return named - above, named, named + below
+
+
+class Statements:
+    def __init__(self, data: bytes) -> None:
+        table = msgspec.msgpack.decode(data, type=tables.StatementsTable)
+        self.starts, back = unpack_positions(table.starts), from_planes(table.back)
+        self.heads = np.where(back == 0, -1, np.arange(len(back)) - back + 1).astype(np.int32)
+
+    def at(self, positions: Int64s) -> Int64s:
+        """Equal numbers mean one statement. Where statements are lines, the numbers are negative."""
+        heads = self.heads[holding(self.starts, positions)]
+        return np.where(heads < 0, ~(positions >> COLUMN_BITS), heads)
+
+
+class Stretches:
+    """Builder statements or switch arms, with their labels."""
+
+    def __init__(self, table: tables.Stretches) -> None:
+        self._starts = unpack_positions(table.starts)
+        end_lines = (self._starts >> COLUMN_BITS) + from_planes(table.end_lines_below)
+        self._ends = end_lines << COLUMN_BITS | from_planes(table.end_columns)
+        self._reach = np.maximum.accumulate(self._ends)
+        self._label_starts = np.concatenate(([0], from_planes(table.counts).cumsum()))
+        self.labels = NameList(table.labels)
+
+    def cover(self, label_indexes: Int64s, positions: Int64s) -> Bools:
+        """Which positions lie in a stretch that has one of these labels. The indexes ascend."""
+        chosen = holding(self._label_starts, label_indexes)
+        reach = np.concatenate((np.maximum.accumulate(self._ends[chosen]), [0]))
+        covered: Bools = reach[holding(self._starts[chosen], positions)] > positions
+        return covered
+
+    def labels_on(self, positions: Int64s, line_heads: Int64s) -> list[tuple[str, ...]]:
+        """For each line's positions, the labels of the stretches around any: outermost first, without qualifiers."""
+        lows = self._reach.searchsorted(positions, "right")
+        highs = self._starts.searchsorted(positions, "right")
+        inside = (lows < highs).nonzero()[0]
+        found: list[tuple[str, ...]] = [()] * len(line_heads)
+        known: dict[bytes, tuple[str, ...]] = {}
+        for at, line in zip(inside.tolist(), holding(line_heads, inside).tolist(), strict=True):
+            low = lows.item(at)
+            around = (self._ends[low : highs.item(at)] > positions.item(at)).nonzero()[0] + low
+            if (key := around.tobytes()) not in known:
+                indexes = (i for n in around.tolist() for i in range(*self._label_starts[n : n + 2].tolist()))
+                known[key] = tuple(dict.fromkeys(self.labels[i].rpartition("::")[2] for i in indexes))
+            labels = known[key]
+            found[line] = tuple(dict.fromkeys(found[line] + labels)) if found[line] not in ((), labels) else labels
+        return found
+
+
+class Labels:
+    def __init__(self, data: bytes) -> None:
+        table = msgspec.msgpack.decode(data, type=tables.LabelsTable)
+        self.builders, self.arms = Stretches(table.builders), Stretches(table.arms)

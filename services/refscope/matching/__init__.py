@@ -1,0 +1,1 @@
+"""The one matcher: it decides what a hit is, whichever store holds the index."""

@@ -1,0 +1,43 @@
+"""Which files of a segment a query looks at."""
+
+import numpy as np
+
+from refscope.index import tables, views
+from refscope.index.arrays import Bools
+from refscope.index.names import Pattern, join_globs
+from refscope.index.reader import Snapshot
+from refscope.matching.plan import Plan
+from refscope.model import LANGUAGES
+from refscope.query.syntax import Wild
+
+
+def files_in_scope(snapshot: Snapshot, plan: Plan) -> dict[int, Bools | None]:
+    """For each segment that has any: its live files that pass `path:` and `lang:`, or None if all do."""
+    segments, cache = snapshot.segments, snapshot.reader.cache
+    masks = [snapshot.live_files(index) for index in range(len(segments))]
+    for term in plan.terms("path", "lang"):
+        if term.field == "path":
+            patterns = [Pattern(v if v.literal is None else join_globs(Wild.ANY, v, Wild.ANY)) for v in term.values]
+            by_name = [Pattern(value) for value in term.values if value.literal is None]
+            all_paths = cache.get_many([segment.key(tables.PATHS) for segment in segments], views.Paths)
+            passing = [_paths_matching(paths, patterns, by_name) for paths in all_paths]
+        else:
+            named = np.array([any(Pattern(value).matches(name) for value in term.values) for name in LANGUAGES])
+            layouts = cache.get_many([segment.key(tables.LAYOUT) for segment in segments], views.Layout)
+            passing = [named[layout.languages] for layout in layouts]
+        masks = [
+            (passes != term.negated) & (True if mask is None else mask)
+            for mask, passes in zip(masks, passing, strict=True)
+        ]
+    return {
+        at: None if mask is None or mask.all() else mask for at, mask in enumerate(masks) if mask is None or mask.any()
+    }
+
+
+def _paths_matching(paths: views.Paths, patterns: list[Pattern], by_name: list[Pattern]) -> Bools:
+    passes = np.zeros(len(paths), np.bool_)
+    for pattern in patterns:
+        passes[paths.matching(pattern)] = True
+    for pattern in by_name:
+        passes[paths.file_names.matching(pattern)] = True
+    return passes

@@ -1,0 +1,250 @@
+"""Decides which lines of a snapshot are hits.
+
+Symbols are answered from postings alone, a whole segment at once. Text and regex terms must read the stored text,
+so they cut the segment into windows, and a first page reads only the first few.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from refscope.index.arrays import COLUMN_BITS, Bools, among, distinct, holding
+from refscope.index.codec import Int64s
+from refscope.index.reader import Snapshot
+from refscope.index.segment import Segment
+from refscope.index.tables import ROLE_BITS
+from refscope.languages.analysis import DEF
+from refscope.matching.budget import Budget
+from refscope.matching.files import files_in_scope
+from refscope.matching.narrowing import Narrower
+from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
+from refscope.matching.places import Places, place_patterns
+from refscope.matching.plan import Plan
+from refscope.matching.symbols import SymbolFinder
+from refscope.matching.text import TextFinder, Window
+
+_FIRST_WINDOW_CHUNKS = 8
+_LARGEST_WINDOW_CHUNKS = 128
+
+
+class Found(NamedTuple):
+    """Sorted matches on whole lines of one segment."""
+
+    source: str
+    segment: Segment
+    occurrences: Occurrences
+
+
+class Step(NamedTuple):
+    """What a scan found from this line of this run onward, up to the next step. It may be nothing."""
+
+    run: int
+    line: int
+    found: Found
+
+
+class Matcher:
+    """`observe` is shown every window's matches once, when they are worked out."""
+
+    def __init__(
+        self,
+        source: str,
+        snapshot: Snapshot,
+        plan: Plan,
+        budget: Budget,
+        observe: Callable[[Found], None] | None = None,
+    ) -> None:
+        self.source, self.snapshot, self.plan, self._observe = source, snapshot, plan, observe
+        self.files = files_in_scope(snapshot, plan)
+        indexes = list(self.files)
+        self.finders = {
+            term: SymbolFinder(snapshot, indexes, term, plan.roles_for(term), plan.ignore_case, budget)
+            for term in (*plan.symbols, *plan.terms("has", "with"))
+        }
+        self.texts = {term: TextFinder(term, plan.ignore_case, budget) for term in plan.texts}
+        self.patterns = {term: place_patterns(term, plan.ignore_case) for term in plan.terms("in", "under", "builds")}
+        self.narrower = Narrower(snapshot, indexes)
+        self.met_unplaced_rows = False
+        self._open: dict[int, _SegmentMatcher] = {}
+        self._finished: set[int] = set()
+
+    def scan(self, first_run: int = 0, first_line: int = 0) -> Iterator[Step]:
+        """In the order of hits."""
+        runs = self.snapshot.manifest.runs
+        last_runs = {run[0]: number for number, run in enumerate(runs)}
+        for number in range(first_run, len(runs)):
+            index, first_file, end_file = runs[number]
+            if index not in self.files or index in self._finished:
+                continue
+            matcher = self._matcher(index)
+            if not matcher.window_lines:
+                yield Step(number, 0, Found(self.source, matcher.segment, NO_OCCURRENCES))
+            else:
+                file_lines = matcher.segment.layout.file_lines
+                start = max(file_lines.item(first_file), first_line if number == first_run else 0)
+                end = file_lines.item(end_file)
+                for window in range(bisect_right(matcher.window_lines, start) - 1, len(matcher.window_lines)):
+                    if matcher.window_lines[window] >= end:
+                        break
+                    found = self._matches(matcher, window).between(start, end)
+                    yield Step(
+                        number, max(start, matcher.window_lines[window]), Found(self.source, matcher.segment, found)
+                    )
+            if last_runs[index] == number or not matcher.window_lines:
+                self._finish(index)
+
+    def observe_the_rest(self) -> Iterator[float]:
+        """Works through what a scan from the start has not reached, giving the share done before each piece of work."""
+        for done, index in enumerate(self.files):
+            if index not in self._finished:
+                yield done / len(self.files)
+                matcher = self._matcher(index)
+                for window in range(len(matcher.window_lines)):
+                    if window not in matcher.observed:
+                        if window:
+                            yield (done + window / len(matcher.window_lines)) / len(self.files)
+                        self._matches(matcher, window)
+                self._finish(index)
+
+    def _matcher(self, index: int) -> "_SegmentMatcher":
+        if index not in self._open:
+            self._open[index] = _SegmentMatcher(self, index)
+        return self._open[index]
+
+    def _finish(self, index: int) -> None:
+        del self._open[index]
+        self._finished.add(index)
+
+    def _matches(self, matcher: "_SegmentMatcher", window: int) -> Occurrences:
+        found = matcher.matches(window)
+        if window not in matcher.observed:
+            matcher.observed.add(window)
+            if self._observe and found.size:
+                self._observe(Found(self.source, matcher.segment, found))
+        return found
+
+
+class _SegmentMatcher:
+    def __init__(self, owner: Matcher, index: int) -> None:
+        self._owner, self._plan, self._index = owner, owner.plan, index
+        self.segment, self._files = owner.snapshot.segments[index], owner.files[index]
+        self._places = Places(self.segment, index, self._plan.places, owner.patterns, owner.finders)
+        self.observed: set[int] = set()
+        self._latest: tuple[int, Occurrences] = (-1, NO_OCCURRENCES)
+        self._windows: list[Int64s] = []
+        # The line at which each window starts. With none, the segment has no hit.
+        self.window_lines: list[int] = []
+
+        # None means that only the text can tell.
+        self._symbols = self._match_symbols()
+        if self._symbols is not None and not self._symbols.size:
+            return
+        if not self._plan.texts:
+            self.window_lines = [0]
+        elif windows := _cut_into_windows(np.flatnonzero(self._candidate_chunks())):
+            self._windows = windows
+            self.window_lines = [0, *(self.segment.layout.chunk_lines.item(chunks[0]) for chunks in windows[1:])]
+
+    def matches(self, window: int) -> Occurrences:
+        if not self._plan.texts:
+            assert self._symbols is not None
+            return self._symbols
+        if self._latest[0] != window:
+            self._latest = window, self._match_text(self._windows[window])
+        return self._latest[1]
+
+    def _match_symbols(self) -> Occurrences | None:
+        finders = [self._owner.finders[term] for term in self._plan.symbols if not term.negated]
+        finders.sort(key=lambda finder: not finder.is_narrow)
+        if not (finders and finders[0].is_narrow) and self._has_no_place():
+            return NO_OCCURRENCES
+        found = self._in_place(self._function_names()).sorted() if self._plan.lists_functions else None
+        for finder in finders:
+            found = self._with(found, finder.find(self._index))
+            if not found.size:
+                return found
+        return found if found is None else self._without_excluded_symbols(found)
+
+    def _has_no_place(self) -> bool:
+        named = self._places.named_functions
+        return named is not None and not named.any() and not self.segment.layout.partial.any()
+
+    def _function_names(self) -> Occurrences:
+        named, functions = self._places.named_functions, self.segment.functions
+        assert named is not None
+        numbers = np.flatnonzero(named[:-1])
+        positions, lengths = functions.name_spans(numbers)
+        return unbound(positions, lengths << ROLE_BITS | DEF, functions.names.pick(numbers)).take(lengths > 0)
+
+    def _with(self, found: Occurrences | None, more: Occurrences) -> Occurrences:
+        """The lines that have both, with the matches of both."""
+        if found is None:
+            return self._in_place(more).sorted()
+        more = self._in_place(more.take(among(more.lines, distinct(found.lines)))).sorted()
+        return joined([found.take(among(found.lines, distinct(more.lines))), more]).sorted()
+
+    def _without_excluded_symbols(self, found: Occurrences) -> Occurrences:
+        for term in self._plan.symbols:
+            if term.negated and found.size:
+                found = _without(found, self._owner.finders[term].find(self._index))
+        return found
+
+    def _in_place(self, found: Occurrences) -> Occurrences:
+        if found.size and self._files is not None:
+            found = found.take(self._files[self.segment.layout.files_at(found.positions)])
+        if found.size and self._places.named_functions is not None and self.segment.layout.partial.any():
+            layout = self.segment.layout
+            unplaced = found.positions[layout.functions_at(found.positions) < 0]
+            self._owner.met_unplaced_rows |= bool(layout.partial[layout.files_at(unplaced)].any())
+        return self._places.keep(found)
+
+    def _candidate_chunks(self) -> Bools:
+        layout = self.segment.layout
+        chunks = np.ones(len(layout.chunk_lines) - 1, np.bool_)
+        if self._symbols is not None:
+            lines = distinct(self._symbols.lines)
+            chunks &= self._chunks_touching(lines, lines)
+        if self._files is not None:
+            chunks &= self._chunks_touching(layout.file_lines[:-1][self._files], layout.file_lines[1:][self._files] - 1)
+        named = self._places.named_functions
+        if named is not None and not named[-1] and not layout.partial.any():
+            regions = np.flatnonzero(named[layout.region_functions])
+            edges = layout.region_starts >> COLUMN_BITS
+            chunks &= self._chunks_touching(edges[regions], edges[regions + 1])
+        for term, finder in self._owner.texts.items():
+            if not term.negated:
+                chunks = self._owner.narrower.narrow(self._index, finder.need, chunks)
+        return chunks
+
+    def _chunks_touching(self, first_lines: Int64s, last_lines: Int64s) -> Bools:
+        starts = self.segment.layout.chunk_lines
+        opened = np.bincount(holding(starts, first_lines), minlength=len(starts) + 1)
+        closed = np.bincount(holding(starts, np.maximum(first_lines, last_lines)) + 1, minlength=len(starts) + 1)
+        touched: Bools = (opened - closed).cumsum()[: len(starts) - 1] > 0
+        return touched
+
+    def _match_text(self, chunks: Int64s) -> Occurrences:
+        window, starts = Window(self.segment, chunks), self.segment.layout.chunk_lines
+        found = self._symbols
+        if found is not None:
+            found = found.between(starts.item(chunks[0]), starts.item(chunks[-1] + 1))
+        for term in sorted(self._plan.texts, key=lambda term: term.negated):
+            if found is None or found.size:
+                more = self._owner.texts[term].find(window)
+                found = _without(found, more) if term.negated and found is not None else self._with(found, more)
+        assert found is not None
+        return self._without_excluded_symbols(found) if self._symbols is None else found
+
+
+def _without(found: Occurrences, excluded: Occurrences) -> Occurrences:
+    return found.take(~among(found.lines, np.sort(excluded.lines)))
+
+
+def _cut_into_windows(chunks: Int64s) -> list[Int64s]:
+    windows, size = [], _FIRST_WINDOW_CHUNKS
+    while len(chunks):
+        windows.append(chunks[:size])
+        chunks, size = chunks[size:], min(size * 2, _LARGEST_WINDOW_CHUNKS)
+    return windows

@@ -1,0 +1,95 @@
+"""The terms that say where a match must lie: `in:`, `has:`, `with:`, `under:` and `builds:`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from refscope.index.arrays import Bools, among, distinct
+from refscope.index.codec import Int64s
+from refscope.index.names import NameList, Pattern, join_globs
+from refscope.index.segment import Segment
+from refscope.matching.occurrences import Occurrences
+from refscope.matching.symbols import SymbolFinder
+from refscope.query.syntax import Glob, Term, Wild
+
+
+def ending_pattern(value: Glob, ignore_case: bool) -> Pattern:
+    """Matches `a::b::c` if the value matches `c`, or has `::` and matches `b::c` or the whole."""
+    qualifier, whole = value.split_qualifier()[0], Pattern(value, ignore_case)
+    accepts = whole.matches_end if qualifier is not None else lambda name: whole.matches(name.rpartition("::")[2])
+    return Pattern(join_globs(Wild.ANY, value), ignore_case, accepts)
+
+
+def place_patterns(term: Term, ignore_case: bool) -> list[tuple[bool, Pattern]]:
+    """For each value of an `in:`, `under:` or `builds:` term: whether it looks at qualified names, and its pattern."""
+    patterns = []
+    for value in term.values:
+        if term.field == "in" and value.prefix.startswith("::"):
+            from_the_top = Glob(Glob.of(value.prefix[2:]).pieces + value.pieces[1:])
+            patterns.append((True, Pattern(from_the_top, ignore_case)))
+        elif term.field == "in" and value.split_qualifier()[0] is None:
+            patterns.append((False, Pattern(value, ignore_case)))
+        else:
+            patterns.append((True, ending_pattern(value, ignore_case)))
+    return patterns
+
+
+class Places:
+    """One segment's answer to a query's place terms. Each is worked out only once there is something to test."""
+
+    def __init__(
+        self,
+        segment: Segment,
+        index: int,
+        terms: Sequence[Term],
+        patterns: Mapping[Term, list[tuple[bool, Pattern]]],
+        finders: Mapping[Term, SymbolFinder],
+    ) -> None:
+        self._segment, self._index, self._patterns, self._finders = segment, index, patterns, finders
+        self._terms = sorted(terms, key=lambda term: term.field != "in")
+        self._tests: dict[Term, Callable[[Int64s], Bools]] = {}
+
+    @cached_property
+    def named_functions(self) -> Bools | None:
+        """Which functions pass every `in:` term, the last entry standing for no function. None if there is no term."""
+        terms = [term for term in self._terms if term.field == "in"]
+        return np.logical_and.reduce([self._named(term) != term.negated for term in terms]) if terms else None
+
+    def keep(self, found: Occurrences) -> Occurrences:
+        if found.size and self.named_functions is not None:
+            found = found.take(self.named_functions[self._segment.layout.functions_at(found.positions)])
+        for term in self._terms:
+            if found.size and term.field != "in":
+                if term not in self._tests:
+                    self._tests[term] = self._test(term)
+                found = found.take(self._tests[term](found.positions) != term.negated)
+        return found
+
+    def _named(self, term: Term) -> Bools:
+        functions = self._segment.functions
+        named = np.zeros(self._segment.layout.function_count + 1, np.bool_)
+        for qualified, pattern in self._patterns[term]:
+            named[(functions.qualified_names if qualified else functions.names).matching(pattern)] = True
+        return named
+
+    def _test(self, term: Term) -> Callable[[Int64s], Bools]:
+        layout = self._segment.layout
+        if term.field == "has":
+            having = np.zeros(layout.function_count + 1, np.bool_)
+            having[layout.functions_at(self._finders[term].find(self._index).positions)] = True
+            having[-1] = False
+            return lambda positions: having[layout.functions_at(positions)]
+        if term.field == "with":
+            others = self._finders[term].find(self._index).positions
+            if not len(others):
+                return lambda positions: np.zeros(len(positions), np.bool_)
+            statements = self._segment.statements
+            wanted = distinct(np.sort(statements.at(others)))
+            return lambda positions: among(statements.at(positions), wanted)
+        stretches = self._segment.labels.arms if term.field == "under" else self._segment.labels.builders
+        labels = self._matching_labels(stretches.labels, term)
+        return lambda positions: stretches.cover(labels, positions)
+
+    def _matching_labels(self, labels: NameList, term: Term) -> Int64s:
+        return np.sort(np.concatenate([labels.matching(pattern) for _, pattern in self._patterns[term]]))

@@ -1,0 +1,140 @@
+"""Turns matches into hits, reading only the text that they show."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, distinct, holding, spread
+from refscope.index.codec import Int64s, decompress
+from refscope.index.segment import Segment
+from refscope.index.tables import ROLE_BITS, ROLE_MASK
+from refscope.matching.matcher import Found
+from refscope.matching.occurrences import Chained, Name
+from refscope.model import LANGUAGES, ROLES, Hit, Line, Match
+from refscope.store.protocol import Store
+
+_CPP = LANGUAGES.index("cpp")
+_NO_LABELS: tuple[str, ...] = ()
+
+
+def render(store: Store, batch: Sequence[Found], context: int = 0) -> list[Hit]:
+    """Reads the text of the whole batch in one request."""
+    parts = [_Part(found, context) for found in batch]
+    keys = {part.segment.chunk_key(number) for part in parts for number in part.chunk_numbers()}
+    blobs = store.get_blobs(keys) if keys else {}
+    return [hit for part in parts for hit in part.hits(blobs)]
+
+
+class _Part:
+    def __init__(self, found: Found, context: int) -> None:
+        self._source, self.segment, self._occurrences = found
+        self._context, layout = context, self.segment.layout
+        self._heads = self._occurrences.line_heads()
+        self._positions = self._occurrences.positions[self._heads]
+        self._lines = self._shown = self._positions >> COLUMN_BITS
+        self._files = holding(layout.file_lines, self._lines)
+        if context:
+            first = np.maximum(self._lines - context, layout.file_lines[self._files])
+            end = np.minimum(self._lines + context + 1, layout.file_lines[self._files + 1])
+            self._shown = distinct(np.sort(spread(first, end - first)))
+        self._chunks = holding(layout.chunk_lines, self._shown)
+
+    def chunk_numbers(self) -> list[int]:
+        return list(set(self._chunks.tolist()))
+
+    def _texts(self, blobs: dict[str, bytes]) -> dict[int, bytes]:
+        texts, current, rows = {}, -1, [b""]
+        within = self._shown - self.segment.layout.chunk_lines[self._chunks]
+        for line, chunk, row in zip(self._shown.tolist(), self._chunks.tolist(), within.tolist(), strict=True):
+            if chunk != current:
+                current, rows = chunk, decompress(blobs[self.segment.chunk_key(chunk)]).split(b"\n")
+            texts[line] = rows[row]
+        return texts
+
+    def hits(self, blobs: dict[str, bytes]) -> Iterator[Hit]:
+        segment, layout, found, texts = self.segment, self.segment.layout, self._occurrences, self._texts(blobs)
+        names = [found.names[number] for number in found.name_numbers.tolist()]
+        marks = list(
+            zip(
+                (found.positions & COLUMN_MASK).tolist(),
+                found.details.tolist(),
+                found.bindings.tolist(),
+                names,
+                strict=True,
+            )
+        )
+        rows = zip(
+            self._lines.tolist(),
+            self._files.tolist(),
+            pairwise([*self._heads.tolist(), found.size]),
+            _function_names(segment, layout.functions_at(self._positions)),
+            *self._labels(),
+            strict=True,
+        )
+        current = -1
+        for line, file, (first, end), (function, qualified), builds, under in rows:
+            if file != current:
+                current, path, numbering = file, segment.paths[file], _Numbering(segment, file)
+                language, partial = LANGUAGES[layout.languages.item(file)], layout.partial.item(file)
+            raw, before, after = texts[line], None, None
+            if self._context:
+                before = numbering.around(line, range(line - self._context, line), self._context, texts)
+                after = numbering.around(line, range(line + 1, line + self._context + 1), self._context, texts)
+            matches = _matches(raw, marks[first:end], line, numbering)
+            yield Hit(
+                self._source, path, numbering.number(line), raw.decode(), language, partial,
+                function, qualified, matches, builds, under, before, after,
+            )  # fmt: skip
+
+    def _labels(self) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
+        if not (self.segment.layout.languages[self._files] == _CPP).any():
+            return [_NO_LABELS] * len(self._files), [_NO_LABELS] * len(self._files)
+        labels, positions = self.segment.labels, self._occurrences.positions
+        return labels.builders.labels_on(positions, self._heads), labels.arms.labels_on(positions, self._heads)
+
+
+def _function_names(segment: Segment, functions: Int64s) -> list[tuple[str | None, str | None]]:
+    numbers = functions.tolist()
+    names: dict[int, tuple[str | None, str | None]] = {-1: (None, None)}
+    if wanted := set(numbers) - {-1}:
+        table = segment.functions
+        names.update((number, (table.names[number], table.qualified_names[number])) for number in wanted)
+    return [names[number] for number in numbers]
+
+
+class _Numbering:
+    """Turns a segment's lines into one file's line numbers."""
+
+    def __init__(self, segment: Segment, file: int) -> None:
+        layout = segment.layout
+        self._first, self._end = layout.file_lines.item(file), layout.file_lines.item(file + 1)
+        self._numbers = (
+            segment.excerpts[file].lines if layout.partial.item(file) else range(1, self._end - self._first + 1)
+        )
+
+    def number(self, line: int) -> int:
+        return self._numbers[line - self._first]
+
+    def around(self, line: int, others: range, distance: int, texts: dict[int, bytes]) -> tuple[Line, ...]:
+        numbered = ((self.number(other), other) for other in others if self._first <= other < self._end)
+        return tuple(Line(n, texts[other].decode()) for n, other in numbered if abs(n - self.number(line)) <= distance)
+
+
+def _matches(
+    raw: bytes, marks: list[tuple[int, int, int, Name]], line: int, numbering: _Numbering
+) -> tuple[Match, ...]:
+    # How many code points start before each byte.
+    points = None if raw.isascii() else np.concatenate(([0], (np.frombuffer(raw, np.uint8) >> 6 != 2).cumsum()))
+    matches: dict[tuple[int, int, str | None], Match] = {}
+    for start, detail, binding, name in marks:
+        symbol, chain = name if isinstance(name, Chained) else (name, None)
+        end = min(start + (detail >> ROLE_BITS or (len(symbol.encode()) if symbol else 0)), len(raw))
+        if points is not None:
+            start, end = points.item(start), points.item(end)
+        # Several terms may have found the same occurrence.
+        if chain or (start, end, symbol) not in matches:
+            role = None if symbol is None else ROLES[detail & ROLE_MASK]
+            definition = numbering.number(line - binding + 1) if binding else None
+            matches[start, end, symbol] = Match(symbol, start, end, role, definition, chain)
+    return tuple(matches.values())

@@ -1,0 +1,130 @@
+"""One execution of a query: the content that it sees, its matchers, and the warnings that it owes."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TypeVar
+
+from refscope.errors import ContentGoneError, NotFoundError, UnavailableError
+from refscope.index.catalog import Catalog, pin, read_catalog
+from refscope.index.names import Pattern
+from refscope.index.reader import IndexReader, unknown_source
+from refscope.languages.version import ANALYSER_VERSION
+from refscope.matching.budget import Budget
+from refscope.matching.matcher import Found, Matcher
+from refscope.matching.plan import Plan
+from refscope.query.syntax import Query
+
+T = TypeVar("T")
+
+_ATTEMPTS = 4
+# A count that has run this long is given up if, at its pace, it could not finish in time.
+_PACE_SECONDS = 0.2
+
+
+class Run:
+    """`targets` are sources with their snapshots, in name order; by default, the present ones that the query names."""
+
+    def __init__(
+        self, reader: IndexReader, query: Query, seconds: float, targets: list[tuple[str, str]] | None = None
+    ) -> None:
+        self.reader, self.plan = reader, Plan(query)
+        self.budget = Budget(seconds, reader.settings.max_expansion)
+        self.catalog = read_catalog(reader.store)
+        self.targets = _choose_sources(self.plan, self.catalog) if targets is None else targets
+        self.observe: Callable[[Found], None] | None = None
+        self._matchers: dict[int, Matcher] = {}
+        self._notes: dict[str, None] = {}
+        self._pinned_until = 0.0
+
+    def matcher(self, target: int) -> Matcher:
+        if target not in self._matchers:
+            source, snapshot = self.targets[target]
+            self._matchers[target] = Matcher(
+                source, self.reader.snapshot(snapshot), self.plan, self.budget, self.observe
+            )
+        return self._matchers[target]
+
+    def release(self, target: int) -> None:
+        """Frees a source that has been read to its end."""
+        self._note_unplaced_rows()
+        self._matchers.pop(target, None)
+
+    def observe_the_rest(self, first_target: int, seconds: float) -> bool:
+        """Says whether it finished within this time."""
+        started = self.budget.elapsed
+        for done in self._progress(first_target):
+            spent = self.budget.elapsed - started
+            too_slow = bool(self.plan.texts) and spent > _PACE_SECONDS and spent > seconds * done
+            if spent > seconds or (too_slow and seconds < self.reader.settings.query_seconds):
+                return False
+        return True
+
+    def _progress(self, first_target: int) -> Iterator[float]:
+        for target in range(first_target, len(self.targets)):
+            for done in self.matcher(target).observe_the_rest():
+                yield (target - first_target + done) / (len(self.targets) - first_target)
+            self.release(target)
+
+    def pin(self, first_target: int = 0) -> None:
+        """Keeps this content readable for a cursor's lifetime from now."""
+        now, seconds = time.time(), self.reader.settings.cursor_seconds
+        snapshots = [snapshot for _, snapshot in self.targets[first_target:]]
+        if all(max(self.catalog.pins.get(s, 0), self._pinned_until) >= now + seconds for s in snapshots):
+            return
+        try:
+            pin(self.reader.store, snapshots, seconds)
+        except ContentGoneError:
+            raise
+        except UnavailableError:
+            # A full or read-only store can still be searched. If the content is replaced, its reader is told so.
+            pass
+        self._pinned_until = now + seconds * 5 / 4
+
+    @property
+    def warnings(self) -> list[str]:
+        self._note_unplaced_rows()
+        warnings = []
+        for source, snapshot in self.targets:
+            published = self.catalog.sources.get(source)
+            if published is None or published.snapshot != snapshot:
+                continue
+            if published.summary.analyser_version < ANALYSER_VERSION:
+                warnings.append(f"{source} was analysed by an older refscope; `refscope reindex {source}` renews it")
+            if published.summary.partial_files and (terms := self.plan.needs_whole_files):
+                warnings.append(
+                    f"{source} has files known only from listings; there, {' and '.join(terms)} can see only the "
+                    "listed rows, so hits may be missing or wrong"
+                )
+        return warnings + list(self._notes)
+
+    def _note_unplaced_rows(self) -> None:
+        for matcher in self._matchers.values():
+            if matcher.met_unplaced_rows:
+                self._notes[f"{matcher.source} has listed rows that name no function, so in: cannot place them"] = None
+
+
+def on_present_content(reader: IndexReader, query: Query, seconds: float, work: Callable[[Run], T]) -> T:
+    """Starts again, this time holding on to the content, if a source is replaced and collected under `work`."""
+    for attempt in range(_ATTEMPTS):
+        with suppress(ContentGoneError):
+            run = Run(reader, query, seconds)
+            if attempt:
+                run.pin()
+            return work(run)
+    raise ContentGoneError("part of the stored content is missing, or keeps being replaced; try again")
+
+
+def _choose_sources(plan: Plan, catalog: Catalog) -> list[tuple[str, str]]:
+    if not catalog.sources and not any(plan.terms("source")):
+        raise NotFoundError("nothing is ingested yet; start with `refscope ingest FOLDER`")
+    names = set(catalog.sources)
+    for term in plan.terms("source"):
+        named: set[str] = set()
+        for value in term.values:
+            if not (matching := set(filter(Pattern(value).matches, catalog.sources))):
+                shown = "".join(piece if isinstance(piece, str) else piece.value for piece in value.pieces)
+                raise NotFoundError(unknown_source(shown, catalog))
+            named |= matching
+        names = names - named if term.negated else names & named
+    return [(name, catalog.sources[name].snapshot) for name in sorted(names)]

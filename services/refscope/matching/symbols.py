@@ -1,0 +1,147 @@
+"""Finds the occurrences that one symbol term names, segment by segment."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from refscope.index import tables
+from refscope.index.arrays import COLUMN_BITS, Bools
+from refscope.index.names import Pattern, join_globs
+from refscope.index.reader import Snapshot
+from refscope.index.terms import Postings, TermSearch
+from refscope.languages.analysis import DEF
+from refscope.matching.budget import Budget
+from refscope.matching.occurrences import NO_OCCURRENCES, Chained, Occurrences, joined, unbound
+from refscope.model import LANGUAGES, Site
+from refscope.query.syntax import Glob, Term, Wild
+
+Accepts = Callable[[str], bool] | None
+
+
+class _Shelf(NamedTuple):
+    """A term index, and the languages in which its occurrences count (None: all)."""
+
+    name: str
+    languages: frozenset[str] | None = None
+
+
+def written_pattern(value: Glob, ignore_case: bool, accepts: Accepts = None) -> Pattern:
+    """Matches the terms of an index of qualified names: those written with the value's qualifier, or a longer one."""
+    qualifier, name = value.split_qualifier()
+    if qualifier is None:
+        return Pattern(join_globs(name, "\t", Wild.ANY), ignore_case)
+    ending = Pattern(join_globs(qualifier, "::"), ignore_case)
+
+    def has_qualifier(term: str) -> bool:
+        symbol, _, written = term.partition("\t")
+        fits = ending.matches_end(written) if qualifier.pieces else written == "::"
+        return fits and (accepts is None or accepts(symbol))
+
+    return Pattern(join_globs(name, "\t", Wild.ANY, qualifier, "::"), ignore_case, has_qualifier)
+
+
+class SymbolFinder:
+    """`segments` are the only ones that will be asked about, so that their blocks can be read together."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        segments: Sequence[int],
+        term: Term,
+        roles: Bools | None,
+        ignore_case: bool,
+        budget: Budget,
+    ) -> None:
+        self._snapshot, self._segments, self._term = snapshot, segments, term
+        self._roles, self._ignore_case, self._budget = roles, ignore_case, budget
+        self._patterns: defaultdict[_Shelf, list[Pattern]] = defaultdict(list)
+        self._searches: dict[_Shelf, TermSearch] = {}
+        self._defined: list[Glob] = []
+        for value in term.values:
+            self._add_value(value)
+        self.is_narrow = all(pattern.prefix for patterns in self._patterns.values() for pattern in patterns)
+
+    def _add_value(self, value: Glob) -> None:
+        if self._term.field == "builds":
+            self._patterns[_Shelf(tables.OPCODES)].append(written_pattern(value, self._ignore_case))
+        elif self._term.field == "entity":
+            from refscope.entities import spellings
+
+            for spelling in spellings(self._snapshot, value, self._ignore_case):
+                self._add_symbol(spelling.symbol, spelling.languages, spelling.accepts)
+        elif self._term.field == "def":
+            from refscope.entities import defined_as
+
+            self._patterns[_Shelf(tables.REGISTERED)].append(Pattern(value, self._ignore_case))
+            for name in dict.fromkeys([value, *defined_as(self._snapshot, value)]):
+                self._defined.append(name)
+                self._add_symbol(name)
+        else:
+            self._add_symbol(value)
+
+    def _add_symbol(self, value: Glob, languages: frozenset[str] | None = None, accepts: Accepts = None) -> None:
+        if value.split_qualifier()[0] is None:
+            self._patterns[_Shelf(tables.SYMBOLS, languages)].append(Pattern(value, self._ignore_case, accepts))
+        else:
+            pattern = written_pattern(value, self._ignore_case, accepts)
+            self._patterns[_Shelf(tables.QUALIFIED, languages)].append(pattern)
+
+    def find(self, index: int) -> Occurrences:
+        """In no particular order."""
+        parts = [self._find_on(shelf, index) for shelf in self._patterns]
+        return joined([self._generated.get(index, NO_OCCURRENCES), *parts] if self._defined else parts)
+
+    def _find_on(self, shelf: _Shelf, index: int) -> Occurrences:
+        segments = self._snapshot.segments
+        if shelf not in self._searches:
+            keys = [segments[at].key(shelf.name) for at in self._segments]
+            self._searches[shelf] = self._snapshot.reader.term_search(keys, self._patterns[shelf])
+        postings = self._searches[shelf].postings(segments[index].key(shelf.name))
+        if not postings.terms:
+            return NO_OCCURRENCES
+        self._budget.spend_names(len(postings.terms))
+        found = _occurrences(postings, shelf.name in (tables.QUALIFIED, tables.OPCODES))
+        if self._roles is not None and shelf.name != tables.REGISTERED:
+            found = found.take(self._roles[found.roles])
+        if shelf.languages is not None:
+            layout, wanted = segments[index].layout, np.array([name in shelf.languages for name in LANGUAGES])
+            found = found.take(wanted[layout.languages[layout.files_at(found.positions)]])
+        return found
+
+    @cached_property
+    def _generated(self) -> dict[int, Occurrences]:
+        """By segment, every link of the chains that make the names that `def:` asks for."""
+        if not self._snapshot.manifest.derived:
+            return {}
+        from refscope.link.lookup import generated
+
+        files: dict[str, tuple[int, int] | None] = {}
+        links: defaultdict[int, list[tuple[int, int, Chained]]] = defaultdict(list)
+        for value in self._defined:
+            for record in generated(self._snapshot, value, self._ignore_case):
+                self._budget.spend_names(1)
+                self._budget.check_time()
+                name = Chained(record.name, tuple(Site(place.path, place.line) for place in record.chain))
+                for place in record.chain:
+                    if place.path not in files:
+                        files[place.path] = self._snapshot.place(place.path)
+                    if file := files[place.path]:
+                        line = self._snapshot.segments[file[0]].layout.file_lines.item(file[1]) + place.line - 1
+                        detail = (place.end - place.start) << tables.ROLE_BITS | DEF
+                        links[file[0]].append((line << COLUMN_BITS | place.start, detail, name))
+        return {
+            index: unbound(np.array([r[0] for r in rows]), np.array([r[1] for r in rows]), [r[2] for r in rows])
+            for index, rows in links.items()
+        }
+
+
+def _occurrences(postings: Postings, has_qualifiers: bool) -> Occurrences:
+    positions, columns, details, bindings = postings.columns
+    positions <<= COLUMN_BITS
+    positions |= columns
+    names = [term.partition("\t")[0] for term in postings.terms] if has_qualifiers else postings.terms
+    numbers = np.zeros(len(positions), np.int64) if len(names) == 1 else np.arange(len(names)).repeat(postings.counts)
+    return Occurrences(positions, details, bindings, numbers, names)

@@ -1,0 +1,120 @@
+"""Finds the matches of a text or regex term in chunks of stored text."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from refscope.errors import QueryError
+from refscope.index.arrays import COLUMN_BITS, NOTHING, among, distinct, firsts, holding, line_starts, spread
+from refscope.index.codec import Int64s
+from refscope.index.names import find_all
+from refscope.index.segment import Segment
+from refscope.index.tables import ROLE_BITS
+from refscope.matching.budget import Budget
+from refscope.matching.literals import AllOf, AnyOf, Need, required_text
+from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
+from refscope.query.syntax import Glob, Term, Wild
+
+# These see the ends of the whole text, not of a line, so such an expression must be given one line at a time.
+_SEES_TEXT_ENDS = re.compile(r"\\[AzC]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
+_MATCHES_BETWEEN_CHECKS = 50_000
+
+
+class Window:
+    """Some chunks of a segment, joined."""
+
+    def __init__(self, segment: Segment, chunks: Int64s) -> None:
+        self.text = b"".join(segment.chunks(chunks.tolist()))
+        self._firsts, self._ends = segment.layout.chunk_lines[chunks], segment.layout.chunk_lines[chunks + 1]
+
+    @cached_property
+    def line_starts(self) -> Int64s:
+        return line_starts(self.text)
+
+    def positions(self, offsets: Int64s) -> Int64s:
+        rows, lines = holding(self.line_starts, offsets), spread(self._firsts, self._ends - self._firsts)
+        return lines[rows] << COLUMN_BITS | (offsets - self.line_starts[rows])
+
+
+class TextFinder:
+    def __init__(self, term: Term, ignore_case: bool, budget: Budget) -> None:
+        ignore_case = ignore_case or term.field == "full"
+        self._values = [_Value(value, term.field == "regex", ignore_case, budget) for value in term.values]
+        self.need = AnyOf([value.need for value in self._values])
+
+    def find(self, window: Window) -> Occurrences:
+        return joined([value.find(window) for value in self._values])
+
+
+class _Value:
+    def __init__(self, value: Glob, is_regex: bool, ignore_case: bool, budget: Budget) -> None:
+        self._glob, self._is_regex, self._ignore_case, self._budget = value, is_regex, ignore_case, budget
+        self.need: Need = (
+            required_text(value.prefix) if is_regex else AllOf([p for p in value.pieces if isinstance(p, str)])
+        )
+
+    def find(self, window: Window) -> Occurrences:
+        literal = None if self._is_regex else self._glob.literal
+        if literal and "\n" in literal:
+            return NO_OCCURRENCES
+        if literal and (not self._ignore_case or (literal.isascii() and window.text.isascii())):
+            starts, lengths = self._find_literal(window.text, literal.encode())
+        else:
+            starts, lengths = self._find_regex(window)
+        if not len(starts):
+            return NO_OCCURRENCES
+        found = unbound(window.positions(starts), lengths << ROLE_BITS, [None])
+        if lengths.all():
+            return found
+        # An empty match makes its line a hit, but is worth showing only where there is no other.
+        lines = found.lines
+        return found.take((lengths > 0) | (firsts(lines) & ~among(lines, distinct(lines[lengths > 0]))))
+
+    def _find_literal(self, text: bytes, needle: bytes) -> tuple[Int64s, Int64s]:
+        if self._ignore_case:
+            text, needle = text.lower(), needle.lower()
+        if any(needle.startswith(needle[at:]) for at in range(1, len(needle))):
+            # It can overlap itself, and matches must not.
+            starts = np.fromiter((match.start() for match in re.finditer(re.escape(needle), text)), np.int64)
+        else:
+            starts = find_all(text, needle)
+        return starts, np.full(len(starts), len(needle))
+
+    def _find_regex(self, window: Window) -> tuple[Int64s, Int64s]:
+        spans, parts = self._spans(window), [NOTHING]
+        while len(part := np.fromiter(chain.from_iterable(islice(spans, _MATCHES_BETWEEN_CHECKS)), np.int64)):
+            if len(parts) > 1:
+                self._budget.check_time()
+            parts.append(part)
+        starts, ends = np.concatenate(parts).reshape(-1, 2).T
+        on_a_line = starts < len(window.text)
+        return starts[on_a_line], (ends - starts)[on_a_line]
+
+    def _spans(self, window: Window) -> Iterator[tuple[int, int]]:
+        if not (self._is_regex and _SEES_TEXT_ENDS.search(self._glob.prefix)):
+            return (match.span() for match in self._regex.finditer(window.text))
+        return (
+            (start + match.start(), start + match.end())
+            for start, end in pairwise(window.line_starts.tolist())
+            for match in self._regex.finditer(window.text[start : end - 1])
+        )
+
+    @cached_property
+    def _regex(self) -> Any:
+        import re2
+
+        wild = {Wild.ANY: ".*?", Wild.ONE: "."}
+        source = self._glob.prefix
+        if not self._is_regex:
+            source = "".join(re2.escape(p) if isinstance(p, str) else wild[p] for p in self._glob.pieces)
+        options = re2.Options()
+        options.never_nl, options.never_capture, options.log_errors = True, True, False
+        options.case_sensitive = not self._ignore_case
+        try:
+            return re2.compile(b"(?m)" + source.encode(), options)
+        except re2.error as error:
+            raise QueryError(f"RE2 refuses the expression: {error}") from None

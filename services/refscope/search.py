@@ -1,0 +1,173 @@
+"""Answers a query: a page at a time with totals, or as a stream of every hit."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
+
+from refscope.errors import ContentGoneError, CursorExpiredError, RefscopeError
+from refscope.index.arrays import COLUMN_BITS
+from refscope.index.catalog import read_catalog
+from refscope.index.reader import IndexReader
+from refscope.matching.cursor import Cursor, make_cursor, read_cursor
+from refscope.matching.matcher import Found
+from refscope.matching.render import render
+from refscope.matching.run import Run, on_present_content
+from refscope.matching.tally import Tally
+from refscope.model import Hit, Page, Total
+from refscope.query.parser import parse
+from refscope.query.printer import unparse
+from refscope.query.syntax import Query
+
+MAX_LIMIT = 1000
+MAX_CONTEXT = 100
+_STREAM_BATCH = 1000
+
+
+class _Place(NamedTuple):
+    target: int
+    run: int
+    line: int
+
+
+class _Pager:
+    """Deals a run's hits out in order. `place` is where the next one is, or None once there are no more."""
+
+    def __init__(self, run: Run, start: _Place) -> None:
+        self._run = run
+        self._steps = self._walk(start)
+        self._held: tuple[_Place, Found] | None = None
+        self.place: _Place | None = start
+
+    def _walk(self, start: _Place) -> Iterator[tuple[_Place, Found]]:
+        for target in range(start.target, len(self._run.targets)):
+            first = start[1:] if target == start.target else (0, 0)
+            for step in self._run.matcher(target).scan(*first):
+                yield max(_Place(target, step.run, step.line), start), step.found
+            self._run.release(target)
+
+    def take(self, count: int) -> list[Found]:
+        """This many lines, unless they run out or the query's time does."""
+        batch: list[Found] = []
+        start = self.place
+        while step := self._held or next(self._steps, None):
+            self._held = None
+            self.place, found = step
+            occurrences = found.occurrences
+            if self._run.budget.overdue and self.place != start:
+                return batch
+            if not occurrences.size:
+                continue
+            heads = occurrences.line_heads(count + 1)
+            if len(heads) > count:
+                cut = heads.item(count)
+                self.place = self.place._replace(line=occurrences.positions.item(cut) >> COLUMN_BITS)
+                self._held = self.place, found._replace(occurrences=occurrences.take(slice(cut, None)))
+                return [*batch, found._replace(occurrences=occurrences.take(slice(cut)))] if cut else batch
+            batch.append(found)
+            count -= len(heads)
+        self.place = None
+        return batch
+
+
+def search(
+    reader: IndexReader, text: str, limit: int = 100, cursor: str | None = None, context: int = 0, exact: bool = False
+) -> Page:
+    """With `exact`, counting may take all of the query's time, not just `count_seconds`."""
+    if not 0 <= limit <= MAX_LIMIT:
+        raise RefscopeError(f"limit must be between 0 and {MAX_LIMIT}")
+    if not 0 <= context <= MAX_CONTEXT:
+        raise RefscopeError(f"context must be between 0 and {MAX_CONTEXT}")
+    query, settings = parse(text, reader.settings), reader.settings
+    if cursor:
+        return _later_page(reader, query, read_cursor(cursor, unparse(query)), limit, context)
+
+    def first_page(run: Run) -> Page:
+        tally = Tally()
+        run.observe = tally.add
+        pager = _Pager(run, _Place(0, 0, 0))
+        batch = pager.take(limit)
+        seconds = settings.query_seconds if exact else min(settings.count_seconds, settings.query_seconds)
+        is_exact = pager.place is None or run.observe_the_rest(
+            pager.place.target, inf if run.plan.is_always_counted else seconds
+        )
+        total, warnings = tally.total(exact=is_exact), run.warnings
+        if not is_exact:
+            warnings.append("counting stopped early, so the totals are lower bounds; paging still reaches every hit")
+        return _page(run, render(reader.store, batch, context), pager.place, total, warnings)
+
+    return on_present_content(reader, query, settings.query_seconds, first_page)
+
+
+def _later_page(reader: IndexReader, query: Query, cursor: Cursor, limit: int, context: int) -> Page:
+    run = Run(reader, query, reader.settings.query_seconds, cursor.targets)
+    snapshots = {snapshot for _, snapshot in cursor.targets}
+    expired = CursorExpiredError("the cursor has expired and its content was replaced; start from the first page")
+    if not snapshots <= run.catalog.snapshots():
+        raise expired
+    try:
+        pager = _Pager(run, _Place(0, cursor.run, cursor.line))
+        hits = render(reader.store, pager.take(limit), context)
+        return _page(run, hits, pager.place, Total(*cursor.total), list(dict.fromkeys(cursor.warnings + run.warnings)))
+    except ContentGoneError:
+        if snapshots <= read_catalog(reader.store).snapshots():
+            raise
+        raise expired from None
+
+
+def _page(run: Run, hits: list[Hit], following: _Place | None, total: Total, warnings: list[str]) -> Page:
+    understood, cursor = unparse(run.plan.query), None
+    if following:
+        run.pin(following.target)
+        cursor = make_cursor(
+            understood, run.targets[following.target :], following.run, following.line, total, warnings
+        )
+        if run.budget.overdue:
+            warnings = [*warnings, "the query's time ran out, so this page may be short; the next one carries on"]
+    return Page(understood, total, hits, cursor, warnings, round(run.budget.elapsed * 1000, 2))
+
+
+class HitStream:
+    """Every hit of a query, with no deadline. `warnings` is complete once the hits have been read or counted."""
+
+    def __init__(self, reader: IndexReader, query: Query) -> None:
+        self._reader, self._query = reader, query
+        self.query = unparse(query)
+        self._run = Run(reader, query, inf)
+        self._total: Total | None = None
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._run.warnings
+
+    def count(self) -> Total:
+        """Always exact. After the hits have been read, it counts those, at no cost."""
+
+        def count_all(run: Run) -> Total:
+            self._run, tally = run, Tally()
+            run.observe = tally.add
+            return tally.total(exact=run.observe_the_rest(0, inf))
+
+        return self._total or on_present_content(self._reader, self._query, inf, count_all)
+
+    def __iter__(self) -> Iterator[Hit]:
+        def begin(run: Run) -> tuple[_Pager, Tally, list[Hit]]:
+            self._run, pager, tally = run, _Pager(run, _Place(0, 0, 0)), Tally()
+            run.observe = tally.add
+            return pager, tally, self._next_batch(pager)
+
+        pager, tally, hits = on_present_content(self._reader, self._query, inf, begin)
+        yield from hits
+        while pager.place:
+            yield from self._next_batch(pager)
+        self._total = tally.total(exact=True)
+
+    def _next_batch(self, pager: _Pager) -> list[Hit]:
+        hits = render(self._reader.store, pager.take(_STREAM_BATCH))
+        if pager.place:
+            self._run.pin(pager.place.target)
+        return hits
+
+
+def find(reader: IndexReader, query: str | Query) -> HitStream:
+    """A bad query or an unknown source is refused here, before any hit is asked for."""
+    return HitStream(reader, parse(query, reader.settings) if isinstance(query, str) else query)
