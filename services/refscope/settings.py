@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -32,6 +32,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     git_hosts: tuple[str, ...] = ()
     # The search page
     links: tuple[str, ...] = ()
+    # Ingest
+    ingest_processes: Annotated[int, msgspec.Meta(ge=0)] = 0  # 0: one for each core
+    batch_bytes: Annotated[int, msgspec.Meta(gt=0)] = 32 * _MIB
+    lease_seconds: Annotated[float, msgspec.Meta(gt=0)] = 30.0
+    task_seconds: Annotated[float, msgspec.Meta(gt=0)] = 1800.0
+    # Logs
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
     # Limits of inputs
     max_upload_bytes: int = 2 * _GIB
     max_unpacked_bytes: int = 16 * _GIB

@@ -1,0 +1,109 @@
+"""Runs staged jobs when there is no broker, in a process of its own that outlives the server which started it."""
+
+import logging
+import subprocess
+import sys
+import threading
+from contextlib import closing, suppress
+
+import msgspec
+
+from refscope import logs
+from refscope.errors import RefscopeError
+from refscope.index.catalog import read_catalog
+from refscope.ingest import tasks
+from refscope.ingest.collection import collect_quietly
+from refscope.ingest.driver import Driver, job_reader
+from refscope.ingest.leases import Lease
+from refscope.ingest.pool import Pool, python_command, usable_cores
+from refscope.ingest.publish import conclude
+from refscope.ingest.records import JobRecord, find_job, update_job
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+from refscope.store.protocol import Store
+
+_log = logging.getLogger("refscope.ingest.background")
+
+
+def is_unattended(job: JobRecord) -> bool:
+    return job.live and job.staged and not job.by_celery and (job.driver is None or job.driver.lapsed())
+
+
+def claimed_jobs(store: Store) -> list[JobRecord]:
+    """The jobs that are live or can be retried, oldest first. It costs less than listing all."""
+    jobs = (find_job(store, job_id) for job_id in read_catalog(store).claims)
+    return sorted((job for job in jobs if job), key=lambda job: job.submitted)
+
+
+class Background:
+    """Keeps at most one runner alive, which takes unattended jobs one by one until none is left."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._wanted = self._supervising = False
+
+    def wake(self) -> None:
+        with self._lock:
+            self._wanted = True
+            if not self._supervising:
+                self._supervising = True
+                threading.Thread(target=self._supervise, daemon=True).start()
+
+    def _supervise(self) -> None:
+        while True:
+            with self._lock:
+                self._supervising, self._wanted = self._wanted, False
+                if not self._supervising:
+                    return
+            try:
+                settings = msgspec.json.encode(self._settings)
+                command = python_command("refscope.ingest.background")
+                runner = subprocess.run(command, input=settings, stdout=subprocess.DEVNULL, start_new_session=True)
+            except OSError:
+                _log.exception("cannot start a process for jobs")
+            else:
+                if runner.returncode < 0:
+                    self.wake()
+
+
+def run_unattended(store: Store, settings: Settings) -> None:
+    with closing(Pool(settings.ingest_processes or usable_cores(), settings)) as pool:
+        while job := next(filter(is_unattended, claimed_jobs(store)), None):
+            lease = Lease.take(settings.lease_seconds)
+            if _adopt(store, job.id, lease):
+                driver = Driver(job_reader(store, settings), pool, job.id, lease)
+                with logs.bound(job_id=job.id), suppress(RefscopeError), driver.in_charge():
+                    _log.info("job started", extra={"source": job.source})
+                    driver.run()
+                pool.abandon_calls()
+                collect_quietly(store)
+
+
+def _adopt(store: Store, job_id: str, lease: Lease) -> bool:
+    def adopt(job: JobRecord) -> bool:
+        if is_unattended(job) and not conclude(store, job):
+            for name, task in list(job.tasks.items()):
+                if task.lease and name == tasks.FINISH:
+                    tasks.died(job, name, task.lease, "its process stopped")
+                # Batches ran in other processes, so they are not what ended the driver.
+                task.lease = None
+            job.driver = lease if job.live else None
+        return job.driver is not None and job.driver.token == lease.token
+
+    return update_job(store, job_id, adopt)
+
+
+def main() -> None:
+    settings = msgspec.json.decode(sys.stdin.buffer.read(), type=Settings)
+    logs.configure(settings)
+    try:
+        with closing(open_store(settings)) as store:
+            run_unattended(store, settings)
+    except RefscopeError as error:
+        _log.warning("jobs must wait", extra={"error": str(error)})
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+"""The step that runs in parallel: read some files, analyse them, and store them as one segment."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from refscope.index.builder import build_segment
+from refscope.index.codec import pack
+from refscope.index.manifest import SegmentInfo
+from refscope.index.reader import IndexReader
+from refscope.ingest.plan import Entry, Rebuilt, Report, Staged
+from refscope.ingest.records import new_owner
+from refscope.ingest.staging import StageReader
+from refscope.ingest.stamps import mark, stamp_of
+from refscope.inputs.documents import load_document
+from refscope.inputs.opening import InputFile
+from refscope.model import Document, Skipped
+from refscope.store.protocol import Blob
+
+
+def run_batch(reader: IndexReader, job_id: str, plan: str, entries: Sequence[Entry]) -> tuple[str, SegmentInfo | None]:
+    """Returns the key of its report, and its segment unless every file was skipped. No two attempts share a blob."""
+    report = Report()
+    documents = _documents(reader, StageReader(reader.store, plan), entries, report)
+    segment, blobs = None, []
+    if first := next(documents, None):
+        built = build_segment(new_owner(job_id), chain([first], documents))
+        segment, blobs = built.info, built.blobs
+        report.warnings += map(degraded_warning, built.degraded)
+    key = f"{new_owner(job_id)}/report"
+    reader.store.put_blobs([*blobs, Blob(key, pack(report))])
+    return key, segment
+
+
+def degraded_warning(file: Skipped) -> str:
+    return f"{file.path} was indexed as plain words: {file.reason}"
+
+
+def read_input(file: InputFile) -> bytes | Skipped:
+    """A file may vanish or turn out unreadable after it was listed."""
+    try:
+        return file.read()
+    except OSError as error:
+        return Skipped(file.path, f"cannot be read: {error.strerror or error}")
+
+
+def _documents(reader: IndexReader, stage: StageReader, entries: Sequence[Entry], report: Report) -> Iterator[Document]:
+    marks = []
+    for entry in entries:
+        if isinstance(entry, Rebuilt):
+            segment = reader.segment(entry.segment)
+            yield segment.document(segment.files(entry.number, entry.number + 1)[0])
+            continue
+        raw = stage.read(entry.offset, entry.size) if isinstance(entry, Staged) else read_input(entry)
+        stamp = entry.stamp if isinstance(entry, Staged) else stamp_of(entry)
+        if isinstance(raw, Skipped):
+            report.skipped.append(raw)
+        elif isinstance(document := load_document(entry.path, raw), Skipped):
+            report.skipped.append(document)
+            if stamp is not None:
+                report.stamps.skipped[mark(stamp)] = document.reason
+        else:
+            marks.append(mark(stamp, document.digest))
+            yield document
+    report.stamps.texts = b"".join(marks)

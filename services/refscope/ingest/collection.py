@@ -1,0 +1,91 @@
+"""Deletes what no source, cursor or job needs. Any number of processes may do so at any time."""
+
+import logging
+import time
+from functools import partial
+
+from refscope.errors import ContentGoneError, NotFoundError, UnavailableError
+from refscope.index.catalog import Catalog, read_catalog, update_catalog
+from refscope.index.codec import unpack
+from refscope.index.manifest import Manifest, manifest_key
+from refscope.ingest.endings import notice_lost_driver
+from refscope.ingest.records import JobRecord, delete_job, job_of, list_jobs, update_job
+from refscope.store.protocol import Store
+
+_RETRY_SECONDS = 24 * 3600
+# A finished job stays for the first time whatever happens, and for the second while it is among the newest.
+_HISTORY_SECONDS = (3600, 30 * 24 * 3600)
+_HISTORY_JOBS = 100
+_ATTEMPTS = 5
+
+_log = logging.getLogger(__name__)
+
+
+def collect(store: Store) -> None:
+    _expire_claims_and_pins(store)
+    _forget_old_jobs(store)
+    # Owners are listed first: whatever wrote one had its claim by then, so the catalog read next accounts for it.
+    owners = store.owners()
+    for attempt in range(_ATTEMPTS):
+        catalog = read_catalog(store)
+        try:
+            needed = _needed(store, catalog)
+        except ContentGoneError:
+            # A snapshot has been replaced and collected since, and its successor may share its segments.
+            if attempt == _ATTEMPTS - 1:
+                raise
+        else:
+            store.drop_owners({owner for owner in owners - needed if job_of(owner) not in catalog.claims})
+            return
+
+
+def collect_quietly(store: Store) -> None:
+    """For the end of something that has succeeded or failed on its own account. The next collection makes up for it."""
+    try:
+        collect(store)
+    except UnavailableError as error:
+        _log.info("collection was put off", extra={"error": str(error)})
+
+
+def _needed(store: Store, catalog: Catalog) -> set[str]:
+    needed = catalog.snapshots()
+    for data in store.get_blobs([manifest_key(snapshot) for snapshot in needed]).values():
+        needed |= unpack(data, Manifest).owners()
+    return needed
+
+
+def _expire_claims_and_pins(store: Store) -> None:
+    ended = [job_id for job_id in read_catalog(store).claims if not _needs_claim(store, job_id)]
+
+    def expire(catalog: Catalog) -> None:
+        now = time.time()
+        catalog.pins = {snapshot: until for snapshot, until in catalog.pins.items() if until > now}
+        for job_id in ended:
+            catalog.claims.pop(job_id, None)
+
+    update_catalog(store, expire)
+
+
+def _needs_claim(store: Store, job_id: str) -> bool:
+    """Once false, false for ever: a job's record is written before its claim, and only a retryable job restarts."""
+    try:
+        return update_job(store, job_id, partial(_review, store))
+    except NotFoundError:
+        return False
+
+
+def _review(store: Store, job: JobRecord) -> bool:
+    notice_lost_driver(store, job)
+    if job.retryable and (job.finished or 0) < time.time() - _RETRY_SECONDS:
+        job.discard_input()
+    return job.live or job.retryable
+
+
+def _forget_old_jobs(store: Store) -> None:
+    now = time.time()
+    for position, job in enumerate(list_jobs(store)):
+        if job.live and job.driver and job.driver.lapsed():
+            # It may have died before it had a claim, or after it had given that up.
+            _needs_claim(store, job.id)
+        elif job.finished and not job.retryable and now - job.finished > _HISTORY_SECONDS[position < _HISTORY_JOBS]:
+            delete_job(store, job.id)

@@ -1,0 +1,69 @@
+"""Sorts a command's inputs into one request for each source."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from refscope.errors import InputError
+from refscope.ingest.job import Kind
+from refscope.inputs.documents import merge_excerpts
+from refscope.inputs.opening import Input, InputFile
+from refscope.model import Excerpt, Skipped
+
+_LONGEST_NAME = 128
+
+
+@dataclass
+class Request:
+    source: str
+    kind: Kind
+    files: dict[str, InputFile] = field(default_factory=dict)
+    excerpts: dict[str, Excerpt] = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def check_source_name(name: str) -> str:
+    # A name of dots alone would vanish from a URL.
+    if not re.fullmatch(rf"[A-Za-z0-9._-]{{1,{_LONGEST_NAME}}}", name) or not name.strip("."):
+        raise InputError(
+            f"{name[:200]!r} cannot name a source: use up to {_LONGEST_NAME} letters, digits, '.', '_' and '-'"
+        )
+    return name
+
+
+def gather(inputs: Iterable[Input], source: str | None) -> list[Request]:
+    """Trees for one source are joined, and loose files are laid over them in the order given."""
+    requests: dict[str, Request] = {}
+    for given in sorted(inputs, key=lambda given: given.kind != "tree"):
+        name = check_source_name(given.default_source if source is None else source)
+        _add(requests.setdefault(name, Request(name, "replace" if given.kind == "tree" else "add")), given)
+    for request in requests.values():
+        if not request.files and not request.excerpts:
+            raise InputError(nothing_to_index(request.source, request.skipped))
+    return list(requests.values())
+
+
+def nothing_to_index(source: str, skipped: list[Skipped]) -> str:
+    cause = "the input has no files, or the filters left none"
+    if skipped:
+        others = f", and {len(skipped) - 1} more" if len(skipped) > 1 else ""
+        cause = f"every file was skipped ({skipped[0].path}: {skipped[0].reason}{others})"
+    return f"nothing to index: {cause}; {source!r} was left as it was"
+
+
+def _add(request: Request, given: Input) -> None:
+    request.skipped += given.skipped
+    request.warnings += given.warnings
+    for file in given.files:
+        if request.files.get(file.path, file) != file:
+            if given.kind == "tree":
+                raise InputError(
+                    f"two trees for the source {request.source!r} both have {file.path}; "
+                    "give each its own source, or ingest the folder above them"
+                )
+            request.skipped.append(Skipped(file.path, "a later input has the same path, and replaced it"))
+        request.files[file.path] = file
+    for path, excerpt in given.excerpts:
+        earlier = request.excerpts.get(path)
+        request.excerpts[path] = merge_excerpts(earlier, excerpt) if earlier else excerpt

@@ -1,0 +1,249 @@
+"""Everything that changes a store's content: the one entry point of the API and the command line."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
+from os import PathLike, fspath
+
+from refscope import logs
+from refscope.errors import ConflictError, InputError, NotFoundError, RefscopeError, StoreFullError, UnavailableError
+from refscope.index.catalog import Catalog, read_catalog, update_catalog
+from refscope.index.reader import unknown_source
+from refscope.ingest import endings, records, tasks
+from refscope.ingest.background import Background, claimed_jobs, is_unattended
+from refscope.ingest.collection import collect_quietly
+from refscope.ingest.driver import Driver, job_reader
+from refscope.ingest.job import Job
+from refscope.ingest.leases import Lease
+from refscope.ingest.pool import Pool, usable_cores
+from refscope.ingest.publish import conclude
+from refscope.ingest.records import JobRecord
+from refscope.ingest.request import Request, check_source_name, gather
+from refscope.ingest.workers import Queue, dispatch, live_workers
+from refscope.inputs.opening import Input, InputOptions, open_input
+from refscope.settings import Settings
+from refscope.store.protocol import Store
+
+__all__ = ["IngestService", "Job", "Watcher", "ingest_path"]
+
+Watcher = Callable[[Job], None]
+
+_POLL_SECONDS = (0.05, 0.5)
+_OUTAGE_SECONDS = 300
+_BYTES_PER_EARLY_CHILD = 2 << 20
+
+_log = logging.getLogger(__name__)
+
+
+def _ignore(job: Job) -> None:
+    pass
+
+
+class IngestService:
+    """Safe to share between threads. With a queue, Celery workers do the work; without, local processes do.
+
+    `refscope_worker.service.open_ingest` makes the one that the settings ask for. `processes=0` makes the blocking
+    methods analyse in the calling process, which starts sooner and has no guard against a file that crashes it.
+    """
+
+    def __init__(
+        self, store: Store, settings: Settings, queue: Queue | None = None, processes: int | None = None
+    ) -> None:
+        self.store, self.settings, self._queue = store, settings, queue
+        self._processes = (settings.ingest_processes or usable_cores()) if processes is None else processes
+        self._background = Background(settings)
+
+    def ingest(
+        self,
+        locations: Sequence[str],
+        source: str | None = None,
+        options: InputOptions | None = None,
+        watch: Watcher = _ignore,
+    ) -> list[Job]:
+        """Runs one job for each source that the inputs go to, and returns them when they are over.
+
+        A job that is not `done` has its reason in `error`. A KeyboardInterrupt cancels the job at hand.
+        """
+        self._check(source)
+        with ExitStack() as stack:
+            opened = (open_input(location, options or InputOptions(), self.settings) for location in locations)
+            return self.ingest_opened([stack.enter_context(given) for given in opened], source, watch)
+
+    def ingest_opened(self, inputs: Sequence[Input], source: str | None = None, watch: Watcher = _ignore) -> list[Job]:
+        return [self._run(request, watch) for request in gather(inputs, source)]
+
+    def submit(self, location: str, source: str | None = None, options: InputOptions | None = None) -> Job:
+        """Returns as soon as the input is safe in the store. The job goes on without the caller."""
+        self._check(source)
+        with open_input(location, options or InputOptions(), self.settings) as given:
+            (request,) = gather([given], source)
+            return self.job(self._start(request, _ignore, here=False))
+
+    def reindex(self, source: str, watch: Watcher = _ignore) -> Job:
+        """Analyses the source's stored text again, and returns when the job is over."""
+        return self._run(self._reindexing(source), watch)
+
+    def submit_reindex(self, source: str) -> Job:
+        return self.job(self._start(self._reindexing(source), _ignore, here=False))
+
+    def wait(self, job_id: str, watch: Watcher = _ignore) -> Job:
+        """Returns the job when it is over. It outlasts a restart of the search server."""
+        pause, answered = _POLL_SECONDS[0], time.monotonic()
+        while True:
+            try:
+                job = self.job(job_id)
+            except UnavailableError as error:
+                if isinstance(error, StoreFullError) or time.monotonic() > answered + _OUTAGE_SECONDS:
+                    raise
+            else:
+                watch(job)
+                if job.over:
+                    return job
+                answered = time.monotonic()
+            time.sleep(pause)
+            pause = min(pause * 1.2, _POLL_SECONDS[1])
+
+    def job(self, job_id: str) -> Job:
+        job = self._attend(records.read_job(self.store, job_id))
+        return records.describe(job, records.load_skipped(self.store, job), self._waiting(job))
+
+    def jobs(self, limit: int = 100) -> list[Job]:
+        """Newest first, each with no more than its first 20 skipped files."""
+        jobs = map(self._attend, records.list_jobs(self.store)[:limit])
+        return [records.describe(job, job.skipped, self._waiting(job)) for job in jobs]
+
+    def cancel(self, job_id: str) -> Job:
+        """Raises ConflictError for a job that has published. For a failed job, it discards the staged input."""
+        endings.cancel(self.store, job_id)
+        collect_quietly(self.store)
+        return self.job(job_id)
+
+    def retry(self, job_id: str) -> Job:
+        """Queues a failed job again, under the same id."""
+
+        def restart(job: JobRecord) -> None:
+            if not job.retryable:
+                cause = "its input is not kept; ingest it again" if job.state == "failed" else f"it is {job.state}"
+                raise ConflictError(f"job {job_id} cannot be retried: {cause}")
+            tasks.restart(job)
+            job.by_celery = self._queue is not None
+
+        self.check_broker()
+        records.update_job(self.store, job_id, restart)
+        self._set_off(job_id)
+        return self.job(job_id)
+
+    def remove(self, source: str) -> None:
+        """Jobs that are under way for the source fail, so that they do not bring it back."""
+
+        def drop(catalog: Catalog) -> bool:
+            return catalog.sources.pop(source, None) is not None
+
+        jobs = [job for job in claimed_jobs(self.store) if job.live and job.source == source]
+        for job in jobs:
+            endings.stop_for_removal(self.store, job.id)
+        if not update_catalog(self.store, drop) and not jobs:
+            raise NotFoundError(unknown_source(source, read_catalog(self.store)))
+        collect_quietly(self.store)
+
+    def upkeep(self) -> None:
+        """For a server to call now and then: resumes jobs whose process died, and collects."""
+        for job in claimed_jobs(self.store):
+            self._attend(job)
+        collect_quietly(self.store)
+
+    def check_broker(self) -> None:
+        """Raises UnavailableError if there is a broker and it does not answer."""
+        if self._queue:
+            self._queue.check()
+
+    def _check(self, source: str | None) -> None:
+        if source is not None:
+            check_source_name(source)
+        self.check_broker()
+
+    def _reindexing(self, source: str) -> Request:
+        if source not in (catalog := read_catalog(self.store)).sources:
+            raise NotFoundError(unknown_source(source, catalog))
+        self.check_broker()
+        return Request(source, "reindex")
+
+    def _run(self, request: Request, watch: Watcher) -> Job:
+        job_id = self._start(request, watch, here=self._queue is None)
+        try:
+            return self.wait(job_id, watch)
+        except KeyboardInterrupt:
+            with suppress(RefscopeError):
+                self.cancel(job_id)
+            raise
+
+    def _start(self, request: Request, watch: Watcher, *, here: bool) -> str:
+        """Runs the job to its end here, or else stages it and sets it off."""
+        lease = Lease.take(self.settings.lease_seconds)
+        job_id = records.create_job(self.store, request.source, request.kind, lease).id
+        pool = Pool(self._processes, self.settings)
+        reader = job_reader(self.store, self.settings)
+        driver = Driver(reader, pool, job_id, lease, lambda job: watch(records.describe(job, job.skipped, None)))
+        try:
+            with logs.bound(job_id=job_id), closing(pool), driver.in_charge():
+                _log.info("job submitted", extra={"source": request.source, "files": len(request.files)})
+                if here:
+                    pool.warm_up(-(-sum(file.size for file in request.files.values()) // _BYTES_PER_EARLY_CHILD))
+                driver.prepare(request, self._parallelism(), stage=not here)
+                if here:
+                    driver.run()
+                else:
+                    driver.hand_over(to_celery=self._queue is not None)
+        except BaseException:
+            collect_quietly(self.store)
+            raise
+        if here:
+            collect_quietly(self.store)
+        else:
+            self._set_off(job_id)
+        return job_id
+
+    def _parallelism(self) -> int:
+        return max(1, sum(worker.processes for worker in live_workers(self.store)) if self._queue else self._processes)
+
+    def _set_off(self, job_id: str) -> None:
+        if self._queue is None:
+            self._background.wake()
+            return
+        try:
+            dispatch(self.store, self._queue, job_id)
+        except UnavailableError as error:
+            _log.info("workers will find the job in the store", extra={"job_id": job_id, "error": str(error)})
+
+    def _attend(self, job: JobRecord) -> JobRecord:
+        """Whoever looks at a job whose process has died settles it, or sees that it goes on."""
+        if job.live and (job.progress.phase == "publishing" or (job.driver and job.driver.lapsed())):
+            job = records.update_job(self.store, job.id, self._settle)
+        if self._queue is None and is_unattended(job):
+            self._background.wake()
+        return job
+
+    def _settle(self, job: JobRecord) -> JobRecord:
+        conclude(self.store, job)
+        endings.notice_lost_driver(self.store, job)
+        return job
+
+    def _waiting(self, job: JobRecord) -> str | None:
+        if job.live and job.by_celery and not live_workers(self.store):
+            return "waiting for a worker: none is alive (start one with `refscope worker`)"
+        return None
+
+
+def ingest_path(
+    store: Store,
+    location: str | PathLike[str],
+    source: str | None = None,
+    options: InputOptions | None = None,
+    settings: Settings | None = None,
+) -> Job:
+    """Ingests one input in the calling process. Raises unless the result is published."""
+    (job,) = IngestService(store, settings or Settings(), processes=0).ingest([fspath(location)], source, options)
+    if job.state != "done":
+        raise InputError(job.error or f"job {job.id} was {job.state}")
+    return job

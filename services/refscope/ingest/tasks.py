@@ -1,0 +1,104 @@
+"""The rules by which a job's tasks are taken, finished and tried again. They only edit the job's record."""
+
+import time
+from itertools import pairwise
+
+from refscope.index.manifest import SegmentInfo
+from refscope.ingest.leases import Lease
+from refscope.ingest.records import JobRecord, Task
+
+FINISH = "finish"
+# After this many deaths the last step runs without the link step, and after one more the job fails.
+DEATHS_BEFORE_UNLINKED = 3
+_DEATHS_BEFORE_SPLIT = 2
+_DEATHS_OF_POISON = 3
+_PIECES = 8
+# So many deaths point to the machine, not to a few files.
+_MOST_DEATHS = 120
+_MOST_SETBACKS = 40
+
+
+def ready(job: JobRecord) -> list[str]:
+    """The tasks that may be taken now, the largest first so that the job does not end on one."""
+    if not job.live or not job.tasks:
+        return []
+    batches = [name for name, task in job.tasks.items() if name != FINISH and not task.finished]
+    free = [name for name in batches or [FINISH] if job.tasks[name].lease is None]
+    return sorted(free, key=lambda name: -job.tasks[name].bytes)
+
+
+def take(job: JobRecord, name: str, lease: Lease) -> bool:
+    """False for a task that is finished or held: a second delivery does nothing."""
+    if name not in ready(job):
+        return job.live and _held(job, name, lease) is not None
+    job.tasks[name].lease, job.state = lease, "running"
+    if job.progress.phase != "publishing":
+        job.progress.phase = "linking" if name == FINISH else "analysing"
+    return True
+
+
+def complete(job: JobRecord, name: str, report: str, segment: SegmentInfo | None) -> None:
+    """The first result counts, even from a holder that was thought dead: every attempt gives the same content."""
+    task = job.tasks.get(name)
+    if task and not task.finished:
+        task.report, task.segment = report, segment
+        _settle(job, task)
+
+
+def set_back(job: JobRecord, name: str, lease: Lease, reason: str) -> None:
+    """The store failed the attempt, which says nothing against the task's files."""
+    if task := _held(job, name, lease):
+        task.lease, task.sent = None, time.time()
+        job.setbacks += 1
+        if job.live and job.setbacks >= _MOST_SETBACKS:
+            job.end("failed", reason)
+
+
+def died(job: JobRecord, name: str, lease: Lease, reason: str) -> None:
+    """Counts a lost attempt. A batch that keeps dying is cut up until the file that causes it stands alone."""
+    task = _held(job, name, lease)
+    if task is None or not job.live:
+        return
+    task.lease, task.sent = None, 0
+    task.deaths += 1
+    job.deaths += 1
+    if job.deaths >= _MOST_DEATHS or (name == FINISH and task.deaths > DEATHS_BEFORE_UNLINKED):
+        job.end("failed", f"its processes keep dying; the last time, {reason}")
+    elif name != FINISH and task.end - task.first > 1 and task.deaths >= _DEATHS_BEFORE_SPLIT:
+        _split(job, name)
+    elif name != FINISH and task.deaths >= _DEATHS_OF_POISON:
+        task.poison = reason
+        _settle(job, task)
+
+
+def restart(job: JobRecord) -> None:
+    """Finished batches are kept."""
+    job.state, job.error, job.finished, job.submitted = "queued", None, None, time.time()
+    job.deaths = job.setbacks = 0
+    for task in job.tasks.values():
+        if task.poison:
+            job.progress.files_done -= 1
+            job.progress.bytes_done -= task.bytes
+        task.lease, task.deaths, task.sent, task.poison = None, 0, 0, ""
+
+
+def _held(job: JobRecord, name: str, lease: Lease) -> Task | None:
+    task = job.tasks.get(name)
+    return task if task and task.lease and task.lease.token == lease.token else None
+
+
+def _settle(job: JobRecord, task: Task) -> None:
+    task.lease = None
+    job.progress.files_done += task.end - task.first
+    job.progress.bytes_done += task.bytes
+
+
+def _split(job: JobRecord, name: str) -> None:
+    task = job.tasks.pop(name)
+    count = task.end - task.first
+    cuts = sorted({count * piece // _PIECES for piece in range(_PIECES + 1)})
+    for piece, (first, end) in enumerate(pairwise(cuts)):
+        share = task.bytes * end // count - task.bytes * first // count
+        job.tasks[f"{name}.{piece}"] = Task(
+            task.batch, task.first + first, task.first + end, share, deaths=_DEATHS_BEFORE_SPLIT - 1
+        )
