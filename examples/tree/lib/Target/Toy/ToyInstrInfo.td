@@ -13,8 +13,8 @@ multiclass BinaryForms<string mnemonic> {
 }
 
 multiclass BinaryWidths<string mnemonic> {
-  defm 32 : BinaryForms<mnemonic # ".w">;
-  defm 64 : BinaryForms<mnemonic # ".d">;
+  defm "32" : BinaryForms<mnemonic # ".w">;
+  defm "64" : BinaryForms<mnemonic # ".d">;
 }
 
 defm ADD : BinaryWidths<"add">;
