@@ -5,7 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from refscope.languages.analysis import Analysis, References
-from refscope.languages.cpp import blanking, context, qualifiers, roles, scopes
+from refscope.languages.cpp import (
+    blanking,
+    builders,
+    context,
+    qualifiers,
+    registrations,
+    roles,
+    scopes,
+    statements,
+    switches,
+)
 from refscope.languages.cpp.tree import Tree
 
 
@@ -24,13 +34,23 @@ def analyse_rows(rows: Sequence[bytes]) -> Analysis:
 def _analyse(tree: Tree, *, fragments: bool) -> Analysis:
     context.refine(tree)
     outline = scopes.outline(tree, fragments=fragments)
-    context.mark_blocks(tree, outline.bodies, outline.parameters)
+    embedded = context.mark_blocks(tree, outline.bodies, outline.parameters)
     cases, targets = context.mark_labels(tree)
     roles.assign_roles(tree, outline, cases, targets)
 
     names, starts = tree.names, tree.name_starts
-    references = References(
-        names, starts, starts + np.fromiter(map(len, names), np.intp, len(names)), tree.name_roles[:-1]
-    )
+    ends = starts + np.fromiter(map(len, names), np.intp, len(names))
+    references = References(names, starts, ends, tree.name_roles[:-1])
     spelled = qualifiers.spell_qualified(tree)
-    return Analysis(references, outline.functions, qualifiers.select(references, spelled))
+    pieces = None if fragments else statements.split_statements(tree, embedded)
+    built, opcodes = builders.find_builders(tree, outline.body_starts, pieces, spelled)
+    return Analysis(
+        references,
+        outline.functions,
+        qualified=qualifiers.select(references, spelled),
+        opcodes=qualifiers.select(references, opcodes),
+        registered=registrations.find_registered(tree),
+        builders=built,
+        arms=switches.find_arms(tree, cases, spelled),
+        statements=pieces,
+    )

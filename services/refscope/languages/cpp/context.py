@@ -22,6 +22,7 @@ _LAMBDA = re.compile(
 )
 _LABEL = re.compile(rb":(?:(?<=[;BZL#Wl][iDp]:)|(?<=[;BZL#]pi:)|(?<=:[iDp]:)|(?<=[i})][Dp]:))")
 _CASE = re.compile(rb"C[^:;?C#(\[{<BHP]*+(?:\?[^:;?C#(\[{<BHP]*+:[^:;?C#(\[{<BHP]*+)*:")
+_MACRO_LABEL = re.compile(rb"\):(?<=[;BZ:]i\):)")
 _is_statement_mark = KindSet(b";Wr")
 _LEADS_BLOCK = np.zeros(256, np.bool_)
 _LEADS_BLOCK[list(b"Wlr;")] = True
@@ -112,6 +113,9 @@ def mark_labels(tree: Tree) -> tuple[list[tuple[int, int]], list[int]]:
     """Marks the colons of labels. Returns each `case` or `default` with its colon, in order, and the goto labels."""
     shape = tree.shape
     cases = [(found.start(), found.end() - 1) for found in _CASE.finditer(shape)]
+    for found in _MACRO_LABEL.finditer(shape):
+        if b"CASE" in tree.name(found.start() - 1).upper():
+            cases.append((found.start() - 1, found.end() - 1))
     for _, colon in cases:
         shape[colon] = _LABEL_END
     targets = []

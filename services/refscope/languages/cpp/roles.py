@@ -207,7 +207,7 @@ def _parameters(tree: Tree, outline: Outline) -> None:
 def _cases(tree: Tree, cases: list[tuple[int, int]]) -> None:
     """Every identifier of a label, at any depth."""
     shape, role = tree.shape, tree.role
-    pending = [(keyword + 1, colon) for keyword, colon in cases]
+    pending = [*cases]
     while pending:
         for position in range(*pending.pop()):
             if shape[position] == IDENTIFIER:

@@ -46,6 +46,8 @@ class Outline:
     parameters: list[int] = field(default_factory=list)
     prototypes: list[int] = field(default_factory=list)
     enums: list[int] = field(default_factory=list)
+    # Where each function starts in the text, by the opener of its body.
+    body_starts: dict[int, int] = field(default_factory=dict)
     # The openers of classes' bodies.
     classes: set[int] = field(default_factory=set)
     # Positions whose role is settled here, whatever they look like to the patterns for statements.
@@ -298,7 +300,7 @@ class _Walker:
         )
         found.bodies.append(body)
         self.prefixes[tree.partner[body]] = qualified + "::" if len(qualified) < _LONGEST_PREFIX else prefix
-        begin = tree.offset[tree.partner[start] or start]
+        begin = found.body_starts[tree.partner[body]] = tree.offset[tree.partner[start] or start]
         found.functions.append(
             Function(name, qualified, begin, tree.offset[last] + 1, name_start, name_end, file_local)
         )

@@ -1,0 +1,227 @@
+"""Finds the calls that build an instruction, and follows each one's opcode back to where it is named."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+
+from refscope.languages.analysis import DEF, WRITE, Labelled, Statements
+from refscope.languages.cpp.kinds import BUILDER, BUILDERS, IDENTIFIER
+from refscope.languages.cpp.tree import Tree
+
+_NAME = re.compile(rb"[*&]?Q?(?:i>?Q)*i")
+_CAST = re.compile(rb"\)(?=[i)Q])")
+_WRAPPER = re.compile(rb"(?:K>|t)[)}]|[)}]")
+_CALL = re.compile(rb"[*&]?(?:[iz)][>)]*+[.AQ])*(i)\)")
+_ELEMENT = re.compile(rb"i\]+")
+_TERNARY_MARK = re.compile(rb"[?:]")
+_EXPRESSION = re.compile(rb"[^;,]*+")
+# Unqualified and not local, a name is an opcode only if it looks like one: `G_ADD` or `MOVi`, but not `Opcode`.
+_CONSTANT = re.compile(rb"[A-Z][A-Z0-9]|[A-Za-z0-9]+_\w|t2?[A-Z]{2}|Op[A-Z](?!pc)")
+# Calls that hand on the opcode given to them.
+_TRANSPARENT = frozenset([b"get", b"getMCOpcodeFromPseudo", b"pseudoToMCOpcode", b"NodeType", b"ID"])
+# Bounds on following variables, far above real code, that keep generated code linear.
+_MOST_STEPS, _DEEPEST = 4000, 64
+
+Span = tuple[int, int]
+
+
+def find_builders(
+    tree: Tree, body_starts: dict[int, int], statements: Statements | None, spelled: dict[int, bytes]
+) -> tuple[list[Labelled], dict[int, bytes]]:
+    """The builder statements, and the spelling of each opcode that they build by its index in `tree.names`."""
+    calls = [call for call in tree.find_all(BUILDER) if tree.shape[call + 1] == ord(")") and tree.role[call] != DEF]
+    tracer = _Tracer(tree, body_starts, spelled)
+    opcodes: dict[int, bytes] = {}
+    built: dict[int, dict[str, None]] = {}
+    for call in calls:
+        if words := tracer.opcodes_of(call):
+            labels = built[tree.offset[call]] = {}
+            for word in words:
+                opcodes[word] = spelled.get(word) or tree.names[word]
+                labels[opcodes[word].decode(errors="replace")] = None
+    return (_by_statement(tree, statements, built) if built else []), dict(sorted(opcodes.items()))
+
+
+def _by_statement(tree: Tree, statements: Statements | None, built: dict[int, dict[str, None]]) -> list[Labelled]:
+    if statements is None:
+        starts = np.concatenate(((0,), (np.frombuffer(tree.text, np.uint8) == 10).nonzero()[0] + 1))
+        statements = Statements(starts, np.arange(len(starts)))
+    starts, heads = statements
+    last_pieces = np.empty(len(heads), np.intp)
+    last_pieces[heads] = np.arange(len(heads))
+    found = heads[starts.searchsorted(list(built), "right") - 1]
+    limits = np.append(starts, len(tree.text))[last_pieces[found] + 1]
+    merged: dict[Span, dict[str, None]] = defaultdict(dict)
+    for start, limit, labels in zip(starts[found].tolist(), limits.tolist(), built.values(), strict=True):
+        merged[start, limit].update(labels)
+    # A piece runs on to the next statement, over comments and the braces of blocks that end.
+    return sorted(
+        Labelled(start, start + len(tree.code[start:limit].rstrip(b" \t\n\0{}")), tuple(labels))
+        for (start, limit), labels in merged.items()
+    )
+
+
+class _Tracer:
+    def __init__(self, tree: Tree, body_starts: dict[int, int], spelled: dict[int, bytes]) -> None:
+        self.tree, self.shape, self.body_starts, self.spelled = tree, tree.shape, body_starts, spelled
+        self.budget = 20 * tree.size + _MOST_STEPS
+
+    def opcodes_of(self, call: int) -> list[int]:
+        tree = self.tree
+        builder = tree.name(call)
+        arguments = list(tree.arguments(call + 1))
+        candidates = [arguments[index] for index in BUILDERS[builder] if index < len(arguments)]
+        if builder == b"getNode" and len(arguments) < 2:
+            return []
+        if builder != b"BuildMI":
+            return self._trace(candidates, needs_descriptor=False)
+        # Its overloads put the descriptor third or fourth, next to a location and a register.
+        return self._trace(candidates[:1], needs_descriptor=True) or self._trace(candidates[1:], needs_descriptor=True)
+
+    def _trace(self, expressions: list[Span], *, needs_descriptor: bool) -> list[int]:
+        """The opcodes that expressions may evaluate to. With `needs_descriptor`, only those passed through `get`."""
+        tree, shape = self.tree, self.shape
+        words: list[int] = []
+        pending = [(start, stop, needs_descriptor) for start, stop in expressions]
+        seen = set(pending)
+        while pending and self.budget > 0:
+            start, stop, outside = pending.pop()
+            self.budget -= 1 + (stop - start) // 16
+            inner: list[Span] = []
+            if shape.find(b"?", start, stop) >= 0:
+                inner = _branches(shape, start, stop)
+            elif _NAME.fullmatch(shape, start, stop) or _ELEMENT.fullmatch(shape, start, stop):
+                name = shape.rfind(b"i", start, stop)
+                values = None if tree.word[name] in self.spelled else self._values(name)
+                if values is not None:
+                    inner = values
+                elif not outside and name == stop - 1 and self._is_constant(name):
+                    words.append(tree.word[name])
+            elif _WRAPPER.fullmatch(shape, start, stop):
+                inner = list(tree.arguments(stop - 1))
+            elif _CAST.match(shape, start, stop):
+                inner = [(start + 1, stop)]
+            elif (call := _CALL.fullmatch(shape, start, stop)) and tree.name(call.start(1)) in _TRANSPARENT:
+                inner, outside = list(tree.arguments(stop - 1))[:1], False
+            for span in inner:
+                if (step := (*span, outside)) not in seen:
+                    seen.add(step)
+                    pending.append(step)
+        return sorted(set(words))
+
+    def _is_constant(self, position: int) -> bool:
+        return self.tree.word[position] in self.spelled or _CONSTANT.match(self.tree.name(position)) is not None
+
+    @cached_property
+    def _assignments(self) -> dict[bytes, list[tuple[int, int]]]:
+        """The offset and position of every definition of, and assignment to, a plain name; by name, in text order."""
+        tree = self.tree
+        positions = ((tree.roles == DEF) | (tree.roles == WRITE)).nonzero()[0]
+        before = tree.kinds[positions - 1]
+        is_plain = (tree.kinds[positions] == IDENTIFIER) & (before != ord(".")) & (before != ord("A"))
+        positions = positions[is_plain]
+        positions = positions[tree.starts[positions].argsort()]
+        found = defaultdict(list)
+        columns = tree.words[positions].tolist(), tree.starts[positions].tolist(), positions.tolist()
+        for word, offset, position in zip(*columns, strict=True):
+            found[tree.names[word]].append((offset, position))
+        return found
+
+    def _values(self, use: int) -> list[Span] | None:
+        """The expressions that may have given a variable its value here. None if no such variable is in sight."""
+        tree, shape = self.tree, self.shape
+        assignments = self._assignments.get(tree.name(use))
+        if not assignments:
+            return None
+        around = self._surroundings(use)
+        outermost = self._function_start(around)
+        values: list[Span] = []
+        last = bisect_left(assignments, (tree.offset[use], 0))
+        for offset, position in reversed(assignments[max(last - _MOST_STEPS, 0) : last]):
+            self.budget -= 1
+            group = tree.group[position]
+            if offset < outermost:
+                break
+            if tree.role[position] == DEF:
+                if self._is_in_sight(position, around):
+                    return values + self._value(position, use)
+                # What was assigned since then, and within its scope, went to this other variable.
+                scope_end = self._scope_end(position)
+                values = [value for value in values if tree.offset[value[0]] > scope_end]
+            elif value := self._value(position, use):
+                values += value
+                is_certain = shape[position - 1] in b";BZL" and shape[position + 1] == ord("=") and group in around
+                if is_certain and shape.find(b"L", position, around[group]) < 0 and not self._has_arms(offset, use):
+                    return values
+        return values or None
+
+    def _surroundings(self, position: int) -> dict[int, int]:
+        """Each group around a position, innermost first, with the position in it that leads there."""
+        around = {}
+        for _ in range(_DEEPEST):
+            group = self.tree.group[position]
+            around[group] = position
+            if self.shape[group] == ord("#"):
+                break
+            position = self.tree.partner[group]
+        return around
+
+    def _function_start(self, around: dict[int, int]) -> int:
+        """The offset at which the outermost function around begins, its parameters included."""
+        starts = [self.body_starts[group] for group in around if group in self.body_starts]
+        return starts[-1] if starts else self.tree.offset[next(reversed(around))]
+
+    def _is_in_sight(self, definition: int, around: dict[int, int]) -> bool:
+        group = self.tree.group[definition]
+        if group in around:
+            return True
+        # A parameter, or a variable in the head of an `if` or a loop, is visible in the statement that follows.
+        closer = self.tree.partner[group]
+        if self.shape[group] not in b"(H[" or (inner := around.get(self.tree.group[closer])) is None:
+            return False
+        return self.shape[group] == ord("[") or self.shape.find(b";", closer, inner) < 0 > self.shape.find(
+            b"Z", closer, inner
+        )
+
+    def _scope_end(self, definition: int) -> int:
+        tree = self.tree
+        closer = tree.partner[tree.group[definition]]
+        if self.shape[closer] in b")W" and self.shape[closer + 1] in b"Z}":
+            closer += 1
+        return tree.offset[closer]
+
+    def _has_arms(self, offset: int, use: int) -> bool:
+        """Whether an `#else` lies between, so that an assignment may be compiled out."""
+        return bool(self.tree.directives) and self.tree.code.find(b"#e", offset, self.tree.offset[use]) >= 0
+
+    def _value(self, name: int, use: int) -> list[Span]:
+        tree, shape = self.tree, self.shape
+        after = name + 1
+        while shape[after] == ord("]"):
+            after += 1
+        if shape[after] in b")}":
+            return [tree.inside(after)] if shape[after] == ord(")") else [(after, after + 1)]
+        if shape[after] not in b"=:":
+            return []
+        expression = _EXPRESSION.match(shape, after + 1, tree.stop[tree.group[name]])
+        assert expression
+        start, stop = expression.span()
+        # In `Opc = Wide ? A : Opc`, the use comes before the assignment.
+        if start == stop or tree.offset[use] <= tree.offset[stop - 1]:
+            return []
+        if shape.find(b"?", start, stop) < 0:
+            start = max(start, shape.rfind(b"=", start, stop) + 1)
+        return [(start, stop)]
+
+
+def _branches(shape: bytearray, start: int, stop: int) -> list[Span]:
+    """The values of a chain of ternaries: the parts that no `?` follows."""
+    parts = []
+    for mark in _TERNARY_MARK.finditer(shape, start, stop):
+        if mark[0] == b":":
+            parts.append((start, mark.start()))
+        start = mark.end()
+    return [*parts, (start, stop)]
