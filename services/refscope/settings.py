@@ -30,6 +30,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     cors_origins: tuple[str, ...] = ()
     ingest_roots: tuple[str, ...] = ()
     git_hosts: tuple[str, ...] = ()
+    max_requests_per_minute: Annotated[int, msgspec.Meta(ge=0)] = 600_000  # from one address; 0: no limit
     # The search page
     links: tuple[str, ...] = ()
     # Ingest
