@@ -17,6 +17,7 @@ FILE_NAME = "refscope.sqlite3"
 _APPLICATION_ID = int.from_bytes(b"rfsc")
 _LOCK_SECONDS = 120
 _LOG_BYTES = 64 << 20
+_LOG_WAIT_MILLISECONDS = 500
 _NEARLY_FULL_BYTES = 1 << 20
 # Large pages waste little room between blobs of a few KB.
 _PAGE_BYTES = 65536
@@ -115,8 +116,11 @@ class Database:
             inode = _inode(self._file)
             if self._is_blank(connection):
                 _create(connection)
-            connection.executescript(f"PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {_LOG_BYTES}")
-            connection.execute(f"PRAGMA wal_autocheckpoint = {_LOG_BYTES // 8 // _PAGE_BYTES}")
+            # Some builds overwrite deleted pages, which would need as much free disk as it frees.
+            connection.executescript(
+                "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
+                f"PRAGMA journal_size_limit = {_LOG_BYTES}; PRAGMA wal_autocheckpoint = {_LOG_BYTES // 8 // _PAGE_BYTES}"
+            )
         except BaseException:
             connection.close()
             raise
@@ -160,7 +164,8 @@ class Database:
     def _empty_log(self, connection: sqlite3.Connection) -> None:
         """Gives up soon if others are in the way: the next write tries again."""
         connection.executescript(
-            f"PRAGMA busy_timeout = 2000; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}"
+            f"PRAGMA busy_timeout = {_LOG_WAIT_MILLISECONDS}; PRAGMA wal_checkpoint(TRUNCATE);"
+            f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}"
         )
 
     def _explain(self, error: sqlite3.DatabaseError | OSError) -> RefscopeError:

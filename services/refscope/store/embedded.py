@@ -55,14 +55,17 @@ class EmbeddedStore:
         return owners
 
     def drop_owners(self, owners: Collection[str]) -> None:
-        for owner in owners:
-            deleted = _DELETES_PER_TRANSACTION
-            while deleted == _DELETES_PER_TRANSACTION:
-                with self._database.writing() as connection:
-                    deleted = connection.execute(
+        remaining = list(owners)
+        while remaining:
+            with self._database.writing() as connection:
+                allowance = _DELETES_PER_TRANSACTION
+                while remaining and allowance:
+                    allowance -= connection.execute(
                         "DELETE FROM blobs WHERE rowid IN (SELECT rowid FROM blobs WHERE key >= ? AND key < ? LIMIT ?)",
-                        (*_key_range(owner), _DELETES_PER_TRANSACTION),
+                        (*_key_range(remaining[-1]), allowance),
                     ).rowcount
+                    if allowance:
+                        remaining.pop()
         if owners:
             self._database.shrink()
 

@@ -1,6 +1,7 @@
 """All that differs between Elasticsearch and OpenSearch: which official client carries a request."""
 
 import logging
+import ssl
 from typing import Any, NamedTuple, Protocol
 
 import msgspec
@@ -34,7 +35,10 @@ class NoReplyError(Exception):
         while inner := _wrapped(cause):
             cause = inner
         self.timed_out = isinstance(cause, TimeoutError)
-        super().__init__(getattr(cause, "verify_message", None) or getattr(cause, "strerror", None) or str(cause))
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            super().__init__(f"its certificate is not trusted ({cause.verify_message}); see REFSCOPE_STORE_CA_FILE")
+        else:
+            super().__init__(getattr(cause, "strerror", None) or str(cause))
 
 
 class Product(NamedTuple):
@@ -51,7 +55,6 @@ class Adapter(Protocol):
 
 class _Version(msgspec.Struct):
     number: str
-    distribution: str = ""
 
 
 class _Greeting(msgspec.Struct):
