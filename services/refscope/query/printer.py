@@ -6,7 +6,7 @@ from refscope.query.english import KEYWORDS
 from refscope.query.syntax import Glob, Query, Term
 
 _NEEDS_QUOTES = re.compile(r'[\s"\\*?|]|^:|^$')
-_BARE_SYMBOL = re.compile(r"(?:[\w*?]|::)(?:[\w*?|.$-]|::)*+")
+_BARE_SYMBOL = re.compile(r"(?:[\w*?]|::)(?:[\w*?|.-]|::)*+")
 # Inside quotes a backslash stands for itself, unless a quote or another backslash follows it.
 _NEEDS_ESCAPE = re.compile(r'"|\\(?=["\\]|\Z)')
 _SLASH_OR_ESCAPE = re.compile(r"\\.|/", re.DOTALL)

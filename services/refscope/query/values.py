@@ -11,7 +11,7 @@ from refscope.query.terms import LANGUAGE_ALIASES, TermSpec
 from refscope.query.tokens import Token, Value, glob_of
 
 _SIGILS = "@%$!#.-"
-_NAME = r"\w++(?:[.$-]++\w++)*+"
+_NAME = r"\w++(?:[.-]++\w++)*+"
 _SYMBOL = re.compile(rf"(?:::)?{_NAME}(?:::{_NAME})*+")
 _NUMBERED_VALUE = re.compile(r"[@%$!#]\d+")
 _SPECIAL_FUNCTION = re.compile(r"(?:\w+::)*(?:~\w+|operator\b.+)")

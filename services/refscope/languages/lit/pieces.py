@@ -1,0 +1,102 @@
+"""Cuts a test into its words and its lines, and sees which words a `.` or a `-` joins into one symbol."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from refscope.languages.words import WORD_TABLE, blank_wide_punctuation
+
+Offsets = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+
+NOWHERE: Offsets = np.empty(0, np.intp)
+
+_NEWLINE, _SPACE, _DASH = b"\n -"
+# Looking a few bytes past either end of the text finds newlines: a negative index wraps round to these.
+_PADDING = b"\n" * 4
+_IS_WORD = bytes(byte != _SPACE for byte in WORD_TABLE)
+_HEX_ESCAPE = re.compile(rb"\\[0-9][0-9A-Fa-f]|\\[A-F][0-9A-F]")
+# Slicing one name out of the text takes as long as masking this many bytes.
+_SLICE_COST = 64
+
+
+def byte_set(members: bytes) -> Bools:
+    """A table to index with bytes."""
+    table = np.zeros(256, np.bool_)
+    table[list(members)] = True
+    return table
+
+
+def where(mask: NDArray[Any]) -> Offsets:
+    return mask.nonzero()[0]
+
+
+def first_of_each(keys: Offsets) -> Bools:
+    """Marks where each run of equal keys begins."""
+    first = np.ones(len(keys), np.bool_)
+    first[1:] = keys[1:] != keys[:-1]
+    return first
+
+
+def cover(size: int, starts: Offsets, ends: Offsets) -> Bools:
+    """A mask that is set in these ascending, disjoint ranges."""
+    bounds = np.empty(2 * len(starts) + 2, np.intp)
+    bounds[0], bounds[1:-1:2], bounds[2:-1:2], bounds[-1] = 0, starts, ends, size
+    alternating = np.zeros(len(bounds) - 1, np.bool_)
+    alternating[1::2] = True
+    return alternating.repeat(bounds[1:] - bounds[:-1])
+
+
+class Pieces:
+    """Parallel columns with a row for each run of letters, digits and `_`.
+
+    `before` and `after` are the bytes beside a piece. `joined` says that it continues the piece before it, as `rcp`
+    does in `llvm.amdgcn.rcp`; it has one more row, which is false. A chain runs from piece `heads[i]` to `tails[i]`.
+    """
+
+    def __init__(self, text: bytes, *, hex_escapes: bool = False) -> None:
+        self.text = text
+        self.codes: Bytes = np.frombuffer(text + _PADDING, np.uint8)
+        self.line_ends = where(self.codes[: len(text) + 1] == _NEWLINE)
+        self.line_starts = np.empty_like(self.line_ends)
+        self.line_starts[0], self.line_starts[1:] = 0, self.line_ends[:-1] + 1
+
+        readable = blank_wide_punctuation(text)
+        if hex_escapes and b"\\" in readable:
+            readable = _HEX_ESCAPE.sub(b"   ", readable)
+        is_word = np.frombuffer(b"\0" + readable.translate(_IS_WORD) + b"\0", np.bool_)
+        edges = where(is_word[1:] != is_word[:-1])
+        self.starts, self.ends = edges[0::2].copy(), edges[1::2].copy()
+        self.before: Bytes = self.codes[self.starts - 1]
+        self.first: Bytes = self.codes[self.starts]
+        self.after: Bytes = self.codes[self.ends]
+        self.is_number: Bools = self.first - np.uint8(ord("0")) < 10
+
+        # One sign joins, and so do two of a kind (`amdgcn--amdhsa`); `end-.Lstart` is a subtraction.
+        self.joined: Bools = np.zeros(len(self.starts) + 1, np.bool_)
+        signs = self.after[:-1]
+        self.joined[1:-1] = (
+            (signs - np.uint8(_DASH) < 2) & (signs == self.before[1:]) & (self.starts[1:] - self.ends[:-1] <= 2)
+        )
+        self.heads, self.tails = where(~self.joined[:-1]), where(~self.joined[1:])
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def lines_of(self, offsets: Offsets) -> Offsets:
+        return self.line_ends.searchsorted(offsets)
+
+    def within(self, starts: Offsets, ends: Offsets) -> Bools:
+        """Which pieces start in these ascending, disjoint stretches of the text."""
+        return cover(len(self.starts), self.starts.searchsorted(starts), self.starts.searchsorted(ends))
+
+    def names(self, starts: Offsets, ends: Offsets) -> list[bytes]:
+        """The text of stretches that ascend, do not touch and hold no space."""
+        if len(starts) * _SLICE_COST < len(self.text) + 8192:
+            text = self.text
+            return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        kept = self.codes * cover(len(self.codes), starts, ends).view(np.uint8)
+        return np.maximum(kept, _SPACE, out=kept).tobytes().split()

@@ -1,0 +1,143 @@
+"""Reads a lit test's RUN lines: where they are, and what they tell FileCheck."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_KEYWORDS = (b"RUN:", b"DEFINE:")
+# lit takes the keyword anywhere on a line. Sources and manuals mention it too, so here it must open a comment.
+_LEAD = re.compile(
+    rb"""(?: [^\w"'`]*+ | \s*+ (?:[^\w\s"'`]++ \s*+)++ (?:[A-Z]++ [:\s] [^\w"'`]*+)?
+           | \s*+ (?:[Cc]|REM|rem|dnl) \s++ | [^"'`]* \s (?://|[;\#]) \s*+ )""",
+    re.VERBOSE,
+)
+_LONGEST_LEAD = 256
+_END = re.compile(rb"END\.[ \t]*\n")
+_FILECHECK = re.compile(rb"(?i:filecheck)[^|;&]*+")
+_PREFIX_OPTION = re.compile(rb"""-check-prefix(?:es)?(?:=|\s)[\s"']*+((?:[\w,%{}$-]|(?<=,)\s)++)""")
+_COMMENT_OPTION = re.compile(rb"""-comment-prefixes[=\s]++["']?([\w,-]++)""")
+_DEFINITION = re.compile(
+    rb"""-(?<![^\s"',=]-)D[\s"']{0,4}+(?:\#(?:%[^,\s]{1,8}+,)?)?(?P<global>\$)?(?P<name>[A-Za-z_]\w*+)"""
+)
+_CHECKING_SUBSTITUTION = re.compile(rb"%[\w-]{0,80}check")
+_PREFIX_WORD = re.compile(rb"[A-Z][\w-]*+")
+
+
+class Definition(NamedTuple):
+    """The name in a `-DNAME=` option. `checker` is the index of the FileCheck command that has it, or None."""
+
+    start: int
+    end: int
+    is_global: bool
+    checker: int | None
+
+
+@dataclass(slots=True)
+class Script:
+    """`lines` runs from each keyword to its line's end, and `continued` lists those that continue the one before.
+
+    `checkers` has the prefixes of each FileCheck command. One that ends in `*` is known only by its start.
+    """
+
+    lines: list[tuple[int, int]] = field(default_factory=list)
+    continued: list[int] = field(default_factory=list)
+    checkers: list[set[bytes]] = field(default_factory=list)
+    comment_prefixes: set[bytes] = field(default_factory=lambda: {b"COM", b"RUN"})
+    definitions: list[Definition] = field(default_factory=list)
+
+
+def read_script(text: bytes) -> Script:
+    script = Script(_run_lines(text))
+    if not script.lines:
+        return script
+    commands = _commands(text, script)
+    checker_spans: list[tuple[int, int]] = []
+    for found in _FILECHECK.finditer(commands):
+        checker_spans.append(found.span())
+        script.checkers.append(_prefixes(found[0]) or {b"CHECK"})
+    _add_hidden_checker(commands, script)
+    for option in _COMMENT_OPTION.findall(commands) if b"-comment-prefixes" in commands else ():
+        script.comment_prefixes = {b"RUN", *option.split(b",")}
+    if b"-D" in commands:
+        script.definitions = list(_definitions(commands, script.lines, checker_spans))
+    return script
+
+
+def _run_lines(text: bytes) -> list[tuple[int, int]]:
+    lines: dict[int, int] = {}
+    for keyword in _KEYWORDS:
+        start = text.find(keyword)
+        while start >= 0:
+            end = text.find(b"\n", start) % (len(text) + 1)
+            is_label = text.startswith(b":", start + len(keyword))
+            if keyword == b"DEFINE:" and text.endswith(b"RE", 0, start):
+                start -= 2
+            lead = text[text.rfind(b"\n", 0, start) + 1 : start]
+            if not is_label and len(lead) <= _LONGEST_LEAD and _LEAD.fullmatch(lead):
+                lines.setdefault(end, start)
+            start = text.find(keyword, end)
+        if not lines:
+            return []
+    spans = sorted((start, end) for end, start in lines.items())
+    if stop := _END.search(text, spans[0][1], spans[-1][0]):
+        return [span for span in spans if span[0] < stop.start()]
+    return spans
+
+
+def _commands(text: bytes, script: Script) -> bytes:
+    """The RUN lines end to end, each as long as it is in the text plus one byte: `;` where a command ends."""
+    parts = []
+    for number, (start, end) in enumerate(script.lines):
+        line = text[start:end]
+        command = line[line.index(b":") + 1 :].rjust(len(line))
+        if command.rstrip().endswith(b"\\"):
+            script.continued.append(number + 1)
+            parts.append(command.rstrip()[:-1].ljust(len(line) + 1))
+        else:
+            parts.append(command + b";")
+    if script.continued and script.continued[-1] == len(script.lines):
+        script.continued.pop()
+    return b"".join(parts)
+
+
+def _prefixes(command: bytes) -> set[bytes]:
+    prefixes = set()
+    for option in _PREFIX_OPTION.findall(command):
+        for prefix in option.replace(b",", b" ").split():
+            stem = prefix.replace(b"$", b"%").partition(b"%")[0]
+            prefixes.add(prefix if stem == prefix else stem + b"*")
+    return prefixes
+
+
+def _add_hidden_checker(commands: bytes, script: Script) -> None:
+    """Allows for FileCheck being run, or given its prefixes, through a substitution or a wrapper."""
+    declared = set[bytes]().union(*script.checkers)
+    hidden = _prefixes(commands) - declared
+    if _CHECKING_SUBSTITUTION.search(commands):
+        hidden.add(b"CHECK*")
+    is_unknown = b"*" in declared or b"*" in hidden
+    if is_unknown or (declared and b"%if" in commands):
+        hidden.update(_PREFIX_WORD.findall(commands))
+    if hidden:
+        script.checkers.append({b"CHECK", *hidden})
+    if is_unknown:
+        for prefixes in script.checkers:
+            prefixes.discard(b"*")
+
+
+def _definitions(
+    commands: bytes, lines: list[tuple[int, int]], checker_spans: list[tuple[int, int]]
+) -> Iterator[Definition]:
+    line = line_offset = checker = 0
+    for found in _DEFINITION.finditer(commands):
+        start, end = found.span("name")
+        while start > line_offset + lines[line][1] - lines[line][0]:
+            line_offset += lines[line][1] - lines[line][0] + 1
+            line += 1
+        while checker < len(checker_spans) and checker_spans[checker][1] <= start:
+            checker += 1
+        is_variable = checker < len(checker_spans) and checker_spans[checker][0] <= start
+        if is_variable or found[0].startswith(b"-D" + found["name"]):
+            shift = lines[line][0] - line_offset
+            yield Definition(start + shift, end + shift, bool(found["global"]), checker if is_variable else None)

@@ -1,0 +1,38 @@
+"""What completion and the explanation of an empty result return. Field names are the JSON names."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["symbol", "function", "path", "source", "role", "language", "term", "value"]
+
+
+class Suggestion(Struct, frozen=True):
+    """`text` replaces the span being completed, which gives `query`.
+
+    `count` is a rough number of uses, for ranking; it is 0 where nothing is counted.
+    """
+
+    value: str
+    kind: Kind
+    text: str
+    query: str
+    count: int = 0
+    description: str = ""
+
+
+class Suggestions(Struct, frozen=True):
+    """Most used first. `start` and `end` are the span being completed, in code points from 0."""
+
+    start: int
+    end: int
+    suggestions: list[Suggestion]
+
+
+class Advice(Struct, frozen=True):
+    """One reason why a query has no hits, with a query that does have some: `lines` or more."""
+
+    kind: Literal["case", "spelling", "text", "part", "qualifier", "role", "filter", "apart"]
+    message: str
+    query: str
+    lines: int
