@@ -95,7 +95,7 @@ def statement_syntax(syntax: bytes, hidden: list[tuple[int, int]]) -> bytes:
     """Blanks the `hidden` stretches, which must cover the directives, and replaces the braces of values."""
     shown = bytearray(syntax)
     for start, end in hidden:
-        shown[start:end] = b" " * (end - start)
+        shown[start:end] = b" " * (min(end, len(syntax)) - start)
     result = bytes(shown)
     for _ in range(_VALUE_BRACE_DEPTH):
         result, replaced = _VALUE_BRACES.subn(_replace_braces, result)

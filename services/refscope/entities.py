@@ -1,0 +1,248 @@
+"""The spellings of one thing across TableGen, C++, IR and MIR, for `entity:` and `def:`.
+
+What the link step learnt from TableGen decides. For a name that it does not know, LLVM's conventions stand in.
+"""
+
+import os.path
+import re
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from refscope.index.names import Pattern, join_globs
+from refscope.index.reader import Snapshot
+from refscope.link.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Kind
+from refscope.link.lookup import entities
+from refscope.query.syntax import Glob, Wild
+
+_CPP, _MIR, _TABLEGEN = frozenset({"cpp"}), frozenset({"mir"}), frozenset({"tablegen"})
+# An IR test's check lines hold MIR when it stops after instruction selection.
+_MIR_AND_IR = frozenset({"mir", "llvm"})
+_FEW_NAMES = 4
+_QUALIFIER = "Intrinsic"
+_CLASS_SUFFIXES = ("RegClassID", "RegClass")
+# Every target's enumeration of opcodes repeats these.
+_SHARED_NAMESPACE = "TargetOpcode"
+_MANGLED_TYPE = re.compile(
+    r"(?:(?:nx)?v\d+|a\d+|p\d+(?=.))*(?:i\d+|b?f\d+|ppcf128|p\d+|x86mmx|x86amx|isVoid|Metadata|(?:s|sl|f)_.*|t.+t)"
+)
+
+
+class Spelling(NamedTuple):
+    """References that match `symbol`, in these languages (None: all), and whose unqualified name `accepts` takes."""
+
+    symbol: Glob
+    languages: frozenset[str] | None = None
+    accepts: Callable[[str], bool] | None = None
+
+
+def spellings(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[Spelling]:
+    asked = _Asked(snapshot, name, ignore_case)
+    intrinsics, records = asked.intrinsics(), asked.records()
+    found = [*_intrinsic_spellings(snapshot, intrinsics), *_record_spellings(records)]
+    if name.literal is None or not found:
+        found += asked.conventional_spellings(intrinsics)
+    return found
+
+
+def defined_as(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[Glob]:
+    """The names under which TableGen would define what is written so."""
+    asked = _Asked(snapshot, name, ignore_case)
+    usual = [join_globs(INTRINSIC_PREFIX, asked.stem)] if asked.stem else []
+    if asked.ir_name:
+        known = [entity.record for entity in asked.intrinsics()]
+        if known and name.literal is not None:
+            usual = []
+    else:
+        # Most names are a record's own, which needs no lookup.
+        is_other = asked.qualifier is not None or asked.class_name or _text(name).islower()
+        known = [entity.record for entity in asked.records()] if is_other else []
+    covered = [Pattern(glob, ignore_case) for glob in (name, *usual)]
+    others = [record for record in dict.fromkeys(known) if not any(each.matches(record) for each in covered)]
+    return [glob for glob in (*usual, *map(Glob.of, others)) if glob != name]
+
+
+class _Asked:
+    """The ways to read a name. `stem` is what follows `int_`, if it is an intrinsic's."""
+
+    def __init__(self, snapshot: Snapshot, name: Glob, ignore_case: bool) -> None:
+        self._snapshot, self._name, self._ignore_case = snapshot, name, ignore_case
+        self.qualifier, self._plain = name.split_qualifier()
+        self.ir_name: Glob | None = None
+        self.stem: Glob | None = None
+        self.class_name: Glob | None = None
+        self._is_intrinsic = True
+        if self.qualifier is not None and self._same(_text(self.qualifier.split_qualifier()[1]), _QUALIFIER):
+            self.stem = self._plain
+        elif self.qualifier is None and (rest := self._after(IR_PREFIX)):
+            self.ir_name = name
+            if rest.literal:
+                rest = Glob.of(_without_types(rest.literal))
+            self.stem = _replaced(rest, ".", "_")
+        elif self.qualifier is None and (rest := self._after(INTRINSIC_PREFIX)):
+            self.stem = rest
+        else:
+            self._is_intrinsic = False
+            self.stem = name if self.qualifier is None else None
+            self.class_name = next(filter(None, map(self._before, _CLASS_SUFFIXES)), None)
+
+    def _same(self, left: str, right: str) -> bool:
+        return left.lower() == right.lower() if self._ignore_case else left == right
+
+    def _after(self, prefix: str) -> Glob | None:
+        first = self._plain.prefix
+        if not self._same(first[: len(prefix)], prefix):
+            return None
+        rest = join_globs(first[len(prefix) :], *self._plain.pieces[1:])
+        return rest if rest.pieces else None
+
+    def _before(self, suffix: str) -> Glob | None:
+        *others, last = self._plain.pieces or ("",)
+        if not isinstance(last, str) or not self._same(last[-len(suffix) :], suffix):
+            return None
+        rest = join_globs(*others, last[: -len(suffix)])
+        return rest if rest.pieces else None
+
+    def _known(self, spelling: Glob, part: Callable[[Entity], str]) -> list[Entity]:
+        pattern = Pattern(spelling, self._ignore_case)
+        return [entity for entity in entities(self._snapshot, [spelling]) if pattern.matches(part(entity))]
+
+    def intrinsics(self) -> list[Entity]:
+        if self.ir_name and (written := self.ir_name.literal):
+            prefixes = list(_dotted_prefixes(written))
+            candidates = entities(self._snapshot, map(Glob.of, prefixes))
+            by_length = ([each for each in candidates if self._same(each.detail, prefix)] for prefix in prefixes)
+            found = [each for each in next(filter(None, by_length), []) if _is_suffix(written[len(each.detail) :])]
+        elif self.ir_name:
+            found = self._known(self.ir_name, lambda entity: entity.detail)
+        else:
+            found = self._known(join_globs(INTRINSIC_PREFIX, self.stem), lambda e: e.record) if self.stem else []
+        return [entity for entity in found if entity.kind is Kind.INTRINSIC]
+
+    def records(self) -> list[Entity]:
+        """Instructions, registers and their kin."""
+        return [entity for entity in self._namesakes() if self._fits_namespace(entity)]
+
+    def _namesakes(self) -> list[Entity]:
+        if self._is_intrinsic:
+            return []
+        own = Pattern(self._plain, self._ignore_case)
+        as_class = self.class_name and Pattern(self.class_name, self._ignore_case)
+
+        def is_meant(entity: Entity) -> bool:
+            if entity.kind is Kind.REGISTER_CLASS and as_class and as_class.matches(entity.record):
+                return True
+            in_mir = entity.kind in (Kind.REGISTER, Kind.REGISTER_CLASS) and self.qualifier is None
+            return own.matches(entity.record) or (in_mir and own.matches(entity.record.lower()))
+
+        candidates = entities(self._snapshot, filter(None, (self._plain, self.class_name)))
+        return [entity for entity in candidates if entity.kind is not Kind.INTRINSIC and is_meant(entity)]
+
+    def _fits_namespace(self, entity: Entity) -> bool:
+        if self.qualifier is None:
+            return True
+        innermost = self.qualifier.split_qualifier()[1]
+        if entity.detail in ("", _SHARED_NAMESPACE):
+            return not _names_dag_nodes(innermost)
+        return Pattern(innermost, self._ignore_case).matches(entity.detail)
+
+    def conventional_spellings(self, intrinsics: list[Entity]) -> Iterator[Spelling]:
+        if self.stem:
+            yield Spelling(join_globs(INTRINSIC_PREFIX, self.stem), _TABLEGEN)
+            yield Spelling(join_globs(f"{_QUALIFIER}::", self.stem))
+            yield self._conventional_ir(self.stem, is_known=bool(intrinsics))
+        if self._is_intrinsic:
+            if self.ir_name:
+                yield Spelling(self.ir_name)
+            return
+        if self.qualifier is not None and (_names_dag_nodes(self.qualifier) or self._namesakes()):
+            yield Spelling(self._name)
+            return
+        # A function that merely shares an intrinsic's bare name is another thing.
+        stems = {entity.record.removeprefix(INTRINSIC_PREFIX) for entity in intrinsics}
+        yield Spelling(self._plain, None, (lambda symbol: symbol not in stems) if stems else None)
+        record = self.class_name or self._plain
+        if record.literal is None and not self.class_name:
+            return
+        yield from (Spelling(join_globs(record, suffix), _CPP) for suffix in _CLASS_SUFFIXES)
+        if self.class_name:
+            yield Spelling(record)
+        # In lower case, a plain word such as `ADD` would be one of IR's keywords.
+        if self.class_name or not _text(record).isalpha():
+            yield Spelling(Glob(tuple(p.lower() if isinstance(p, str) else p for p in record.pieces)), _MIR)
+
+    def _conventional_ir(self, stem: Glob, is_known: bool) -> Spelling:
+        """An underscore in the record's name may be a dot in IR. Only mangled types may follow."""
+        pattern = Pattern(stem, self._ignore_case)
+
+        def accepts(symbol: str) -> bool:
+            written = symbol[len(IR_PREFIX) :]
+            return any(pattern.matches(each.replace(".", "_")) for each in (written, _without_types(written)))
+
+        return Spelling(join_globs(IR_PREFIX, stem.prefix.partition("_")[0], Wild.ANY), None, accepts)
+
+
+def _intrinsic_spellings(snapshot: Snapshot, intrinsics: list[Entity]) -> Iterator[Spelling]:
+    if not intrinsics:
+        return
+    stems = {entity.record.removeprefix(INTRINSIC_PREFIX) for entity in intrinsics}
+    yield from _any_of({entity.record for entity in intrinsics})
+    yield from _any_of(stems, qualifier=f"{_QUALIFIER}::")
+    # Macros and `.def` files paste the qualifier on. With one underscore at most, as in `sadd_sat`, it is ordinary C++.
+    yield from _any_of({stem for stem in stems if stem.count("_") > 1 or stem.startswith("vp_")}, _CPP)
+
+    wanted = {entity.detail for entity in intrinsics}
+    family = join_globs(os.path.commonprefix(list(wanted)), Wild.ANY)
+    known = {entity.detail for entity in entities(snapshot, [family])}
+
+    def accepts(symbol: str) -> bool:
+        longest = next(filter(known.__contains__, _dotted_prefixes(symbol)), "")
+        return longest in wanted and _is_suffix(symbol[len(longest) :])
+
+    yield Spelling(family, None, accepts)
+
+
+def _record_spellings(records: list[Entity]) -> Iterator[Spelling]:
+    classes = {entity.record for entity in records if entity.kind is Kind.REGISTER_CLASS}
+    yield from _any_of({entity.record for entity in records})
+    yield from _any_of({name + suffix for name in classes for suffix in _CLASS_SUFFIXES})
+    yield from _any_of({name.lower() for name in classes}, _MIR_AND_IR)
+    yield from _any_of({entity.record.lower() for entity in records if entity.kind is Kind.REGISTER}, _MIR)
+
+
+def _any_of(names: Collection[str], languages: frozenset[str] | None = None, qualifier: str = "") -> list[Spelling]:
+    """Many names become one wildcard and a test, which is far quicker to look up."""
+    if len(names) <= _FEW_NAMES:
+        return [Spelling(Glob.of(qualifier + name), languages) for name in sorted(names)]
+    return [Spelling(join_globs(qualifier, os.path.commonprefix(list(names)), Wild.ANY), languages, names.__contains__)]
+
+
+def _dotted_prefixes(name: str) -> Iterator[str]:
+    """Longest first, as LLVM itself looks an intrinsic up."""
+    while "." in name:
+        yield name
+        name = name.rpartition(".")[0]
+
+
+def _is_suffix(text: str) -> bool:
+    return True
+
+
+def _without_types(name: str) -> str:
+    """`memcpy.p0.p0.i64` gives `memcpy`."""
+    pieces = name.split(".")
+    while len(pieces) > 1 and _MANGLED_TYPE.fullmatch(pieces[-1]):
+        pieces.pop()
+    return ".".join(pieces)
+
+
+def _names_dag_nodes(qualifier: Glob) -> bool:
+    """`ISD::ADD` and `X86ISD::ADD` are nodes of the selection DAG, whatever instructions share their names."""
+    return _text(qualifier).upper().endswith("ISD")
+
+
+def _text(glob: Glob) -> str:
+    return "".join(piece if isinstance(piece, str) else piece.value for piece in glob.pieces)
+
+
+def _replaced(glob: Glob, old: str, new: str) -> Glob:
+    return Glob(tuple(piece.replace(old, new) if isinstance(piece, str) else piece for piece in glob.pieces))

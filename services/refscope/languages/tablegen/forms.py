@@ -1,0 +1,222 @@
+"""What each form of expression means. Every function here returns one that evaluates the form in a frame."""
+
+from collections.abc import Callable
+
+from refscope.languages.tablegen.operators import OPERATORS, checked_length, join_lists, join_strings, to_string
+from refscope.languages.tablegen.outline import Scope, Variable
+from refscope.languages.tablegen.records import Frame, Record
+from refscope.languages.tablegen.values import Bits, Dag, EvaluationError, Value
+
+Evaluate = Callable[[Frame], Value]
+# One number or list of numbers, or the two ends of a range.
+RangePiece = tuple[Evaluate, Evaluate | None]
+
+_WIDEST_BITS = 1 << 12
+_CHARACTERS_A_STEP = 32
+_ITEMS_A_STEP = 4
+_PLAIN_TYPES = {"string": str, "code": str, "int": int, "bit": int, "bits": int, "list": list, "dag": Dag}
+
+
+def constant(value: Value) -> Evaluate:
+    return lambda frame: value
+
+
+def identifier(name: str, scope: Scope, offset: int, is_name: bool) -> Evaluate:
+    """In a record's name and after `#` (`is_name`), a word that is no local variable or field stands for itself."""
+    found = scope.find(name, offset)
+    definition = scope.record
+    otherwise: Evaluate
+    if found:
+        variable = found[0]
+        otherwise = lambda frame: frame[variable]  # noqa: E731
+        # A field hides template arguments and outer variables, but not the variables of its own body.
+        if not scope.in_body or found[1].in_body:
+            return otherwise
+    else:
+        otherwise = constant(name) if is_name else lambda frame: frame.world.constant(name)
+    if definition is None:
+        return otherwise
+    own = definition.body.fields.get(name) if scope.in_body else None
+    is_own = own is not None and own.offset < offset
+
+    def field_or_other(frame: Frame) -> Value:
+        shapes = frame.world.shapes
+        if frame.record and (is_own or shapes.declaration(shapes.of(definition), name, inherited=True)):
+            return frame.record.field(name)
+        return otherwise(frame)
+
+    return field_or_other
+
+
+def _paid_for(value: Value, frame: Frame) -> Value:
+    kind = type(value)
+    if kind is str:
+        if len(value) > _CHARACTERS_A_STEP:
+            frame.world.spend(len(value) // _CHARACTERS_A_STEP)
+    elif kind is list or kind is Dag:
+        frame.world.spend(len(value if kind is list else value.arguments) // _ITEMS_A_STEP)
+    return value
+
+
+def paste(first: Evaluate, as_names: list[Evaluate], as_values: list[Evaluate]) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        head = first(frame)
+        if type(head) is list:
+            return _paid_for(join_lists(head, *(operand(frame) for operand in as_values)), frame)
+        return _paid_for(join_strings([to_string(head), *[to_string(part(frame)) for part in as_names]]), frame)
+
+    return evaluate
+
+
+def field(record: Evaluate, name: str) -> Evaluate:
+    return lambda frame: record(frame).field(name)
+
+
+def list_of(items: list[Evaluate]) -> Evaluate:
+    return lambda frame: [item(frame) for item in items]
+
+
+def dag(head: Evaluate, arguments: list[Evaluate], names: list[str | None]) -> Evaluate:
+    return lambda frame: Dag(head(frame), [argument(frame) for argument in arguments], names)
+
+
+def numbers(pieces: list[RangePiece]) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        found: list[Value] = []
+        for first, last in pieces:
+            start = first(frame)
+            if last:
+                end = last(frame)
+                checked_length(len(found) + abs(end - start))
+                found += range(start, end + 1) if start <= end else range(start, end - 1, -1)
+            else:
+                found += start if isinstance(start, list) else [start]
+                checked_length(len(found))
+        return _paid_for(found, frame)
+
+    return evaluate
+
+
+def elements(items: Evaluate, indexes: Evaluate) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        whole, wanted = items(frame), indexes(frame)
+        return [whole[index] for index in wanted] if isinstance(wanted, list) else whole[wanted]
+
+    return evaluate
+
+
+def bits_of(parts: Evaluate) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        value = width = 0
+        for part in parts(frame):
+            size = part.width if isinstance(part, Bits) else 1
+            value, width = value << size | part & ((1 << size) - 1), width + size
+            if width > _WIDEST_BITS:
+                raise EvaluationError(f"a value has more than {_WIDEST_BITS:,} bits")
+        return Bits.of(value, width)
+
+    return evaluate
+
+
+def bit_slice(number: Evaluate, positions: Evaluate) -> Evaluate:
+    def selected(frame: Frame) -> list[int]:
+        value = number(frame)
+        return [value >> position & 1 for position in positions(frame)]
+
+    return bits_of(selected)
+
+
+def first_true(clauses: list[tuple[Evaluate, Evaluate]]) -> Evaluate:
+    """`!if` and `!cond`."""
+
+    def evaluate(frame: Frame) -> Value:
+        for condition, value in clauses:
+            if is_true(condition(frame)):
+                return value(frame)
+        raise EvaluationError("no condition of a !cond holds")
+
+    return evaluate
+
+
+def is_true(value: Value) -> bool:
+    if isinstance(value, int):
+        return value != 0
+    raise EvaluationError(f"{value.name} is unknown" if isinstance(value, Record) else "a condition is not a number")
+
+
+def operation(name: str, operands: list[Evaluate]) -> Evaluate:
+    def unknown(*_: Value) -> Value:
+        raise EvaluationError(f"the operator !{name} is not supported")
+
+    function = OPERATORS.get(name, unknown)
+
+    def evaluate(frame: Frame) -> Value:
+        values = [operand(frame) for operand in operands]
+        for value in values:
+            _paid_for(value, frame)
+        return _paid_for(function(*values), frame)
+
+    return evaluate
+
+
+def cast(type_name: str, operand: Evaluate) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        value = operand(frame)
+        if type_name in ("string", "code"):
+            return to_string(value)
+        if type_name in _PLAIN_TYPES or not isinstance(value, str):
+            return value
+        return frame.world.record(value) or Record(value, None)
+
+    return evaluate
+
+
+def is_a(type_name: str, operand: Evaluate) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        value = operand(frame)
+        if type_name in _PLAIN_TYPES:
+            return isinstance(value, _PLAIN_TYPES[type_name])
+        return isinstance(value, Record) and value.is_a(type_name)
+
+    return evaluate
+
+
+def exists(type_name: str, operand: Evaluate) -> Evaluate:
+    return is_a(type_name, lambda frame: frame.world.record(operand(frame)))
+
+
+class Loop:
+    """The body of `!foreach`, `!filter` or `!foldl`, whose text runs from `start` and costs `steps` a turn."""
+
+    def __init__(self, variables: list[Variable], body: Evaluate, start: int, steps: int) -> None:
+        self._variables, self._body, self._start, self._steps = variables, body, start, steps
+
+    def _turn(self, outer: Frame, *values: Value) -> Value:
+        outer.world.spend(self._steps)
+        frame = Frame(outer.world, outer.record, outer, self._start)
+        frame.update(zip(self._variables, values, strict=True))
+        return self._body(frame)
+
+    def map(self, sequence: Evaluate) -> Evaluate:
+        def mapped(value: Value, frame: Frame) -> Value:
+            if not isinstance(value, Dag):
+                return self._turn(frame, value)
+            return Dag(mapped(value.operator, frame), [mapped(each, frame) for each in value.arguments], value.names)
+
+        def evaluate(frame: Frame) -> Value:
+            items = sequence(frame)
+            return mapped(items, frame) if isinstance(items, Dag) else [self._turn(frame, item) for item in items]
+
+        return evaluate
+
+    def filter(self, sequence: Evaluate) -> Evaluate:
+        return lambda frame: [item for item in sequence(frame) if is_true(self._turn(frame, item))]
+
+    def fold(self, initial: Evaluate, sequence: Evaluate) -> Evaluate:
+        def evaluate(frame: Frame) -> Value:
+            total = initial(frame)
+            for item in sequence(frame):
+                total = self._turn(frame, total, item)
+            return total
+
+        return evaluate

@@ -1,0 +1,159 @@
+"""The bang operators that need no more than the values of their operands."""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+
+from refscope.languages.tablegen.records import Record
+from refscope.languages.tablegen.values import Dag, EvaluationError, Value
+
+# No list or string may grow past this. The step budget pays for smaller ones, but only once they exist.
+LONGEST_VALUE = 1 << 20
+_WORD = 1 << 64
+
+
+def checked_length(length: int) -> int:
+    if length > LONGEST_VALUE:
+        raise EvaluationError(f"a list or string would be longer than {LONGEST_VALUE:,}")
+    return length
+
+
+def to_string(value: Value) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Record):
+        return value.name
+    if isinstance(value, int):
+        return str(int(value))
+    raise EvaluationError("a name holds a value that is no string, number or record")
+
+
+def join_strings(strings: list[str], separator: str = "") -> str:
+    checked_length(sum(map(len, strings)) + len(separator) * len(strings))
+    return separator.join(strings)
+
+
+def join_lists(*lists: list[Value]) -> list[Value]:
+    checked_length(sum(map(len, lists)))
+    return [item for items in lists for item in items]
+
+
+def _signed(number: int) -> int:
+    return (operator.index(number) + _WORD // 2) % _WORD - _WORD // 2
+
+
+def _folded(combine: Callable[[int, int], int]) -> Callable[..., int]:
+    return lambda *numbers: reduce(lambda left, right: _signed(combine(left, right)), map(operator.index, numbers))
+
+
+def _divide(left: int, right: int) -> int:
+    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+
+
+def _equal(left: Value, right: Value) -> bool:
+    if left is None or right is None:
+        raise EvaluationError("an unset value is compared")
+    return bool(left == right)
+
+
+def _size(value: Value) -> int:
+    return len(value.arguments if isinstance(value, Dag) else value)
+
+
+def _range(*bounds: Value) -> list[int]:
+    numbers = range(len(bounds[0])) if isinstance(bounds[0], list) else range(*bounds)
+    checked_length(len(numbers))
+    return list(numbers)
+
+
+def _substitute(old: Value, new: Value, value: Value) -> Value:
+    if not isinstance(value, str) or not isinstance(old, str):
+        return new if value == old else value
+    checked_length(len(value) + value.count(old) * len(new))
+    return value.replace(old, new) if old else value
+
+
+def _remove(items: list[Value], unwanted: list[Value]) -> list[Value]:
+    dropped = set(unwanted)
+    return [item for item in items if item not in dropped]
+
+
+def _make_dag(head: Value, arguments: list[Value] | None, names: list[str | None] | None) -> Dag:
+    size = len(arguments or names or ())
+    return Dag(head, arguments or [None] * size, names or [None] * size)
+
+
+def _join_dags(*dags: Dag) -> Dag:
+    head = next((dag.operator for dag in dags if dag.operator is not None), None)
+    return Dag(head, join_lists(*(dag.arguments for dag in dags)), join_lists(*(dag.names for dag in dags)))
+
+
+def _dag_index(dag: Dag, key: int | str) -> int:
+    return dag.names.index(key) if isinstance(key, str) else key
+
+
+def _replaced(items: list[Value], index: int, value: Value) -> list[Value]:
+    return [*items[:index], value, *items[index + 1 :]]
+
+
+def _matches(text: str, pattern: str) -> bool:
+    import re2
+
+    try:
+        return re2.search(pattern, text) is not None
+    except re2.error:
+        raise EvaluationError("!match has a malformed pattern") from None
+
+
+OPERATORS: dict[str, Callable[..., Value]] = {
+    "add": _folded(operator.add),
+    "sub": _folded(operator.sub),
+    "mul": _folded(operator.mul),
+    "div": _folded(_divide),
+    "and": _folded(operator.and_),
+    "or": _folded(operator.or_),
+    "xor": _folded(operator.xor),
+    "shl": _folded(lambda number, count: number << count % 64),
+    "sra": _folded(lambda number, count: number >> count % 64),
+    "srl": _folded(lambda number, count: number % _WORD >> count % 64),
+    "not": lambda number: not operator.index(number),
+    "logtwo": lambda number: number.bit_length() - 1,
+    "eq": _equal,
+    "ne": lambda left, right: not _equal(left, right),
+    "lt": operator.lt,
+    "le": operator.le,
+    "gt": operator.gt,
+    "ge": operator.ge,
+    "initialized": lambda value: value is not None,
+    "size": _size,
+    "empty": lambda value: not _size(value),
+    "head": lambda items: items[0],
+    "tail": lambda items: items[1:],
+    "range": _range,
+    "listconcat": join_lists,
+    "listflatten": lambda items: join_lists(*(item if isinstance(item, list) else [item] for item in items)),
+    "listsplat": lambda item, count: [item] * checked_length(count),
+    "listremove": _remove,
+    "strconcat": lambda *strings: join_strings(list(strings)),
+    "interleave": lambda items, separator: join_strings(list(map(to_string, items)), separator),
+    "subst": _substitute,
+    "substr": lambda text, start, length=LONGEST_VALUE: text[start : start + length],
+    "find": lambda text, wanted, start=0: text.find(wanted, start),
+    "match": _matches,
+    # Strings hold bytes as Latin-1, and only ASCII letters change case.
+    "tolower": lambda text: text.encode("latin-1").lower().decode("latin-1"),
+    "toupper": lambda text: text.encode("latin-1").upper().decode("latin-1"),
+    "dag": _make_dag,
+    "con": _join_dags,
+    "getdagop": lambda dag: dag.operator,
+    "setdagop": lambda dag, head: Dag(head, dag.arguments, dag.names),
+    "getdagarg": lambda dag, key: dag.arguments[_dag_index(dag, key)],
+    "getdagname": lambda dag, index: dag.names[index],
+    "setdagarg": lambda dag, key, new: Dag(
+        dag.operator, _replaced(dag.arguments, _dag_index(dag, key), new), dag.names
+    ),
+    "setdagname": lambda dag, key, new: Dag(
+        dag.operator, dag.arguments, _replaced(dag.names, _dag_index(dag, key), new)
+    ),
+}
+OPERATORS["getop"], OPERATORS["setop"] = OPERATORS["getdagop"], OPERATORS["setdagop"]

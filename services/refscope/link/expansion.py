@@ -1,0 +1,140 @@
+"""Expands one unit into names and entities. It touches no store, so it can run in any process."""
+
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from refscope.languages.tablegen.outline import Call, Definition, Outline
+from refscope.languages.tablegen.program import FAILURES, Declarations, Problem, Program, Reading
+from refscope.languages.tablegen.records import Layer, Record
+from refscope.languages.tablegen.statements import parse
+from refscope.languages.tablegen.values import OutOfStepsError
+from refscope.link.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place
+from refscope.link.units import Root, Unit
+
+# A root may take this many steps, and more for each byte that it reads.
+_BASE_STEPS = 4_000_000
+_STEPS_A_BYTE = 4
+# All the roots of a unit together may take as many as this number of small roots.
+_SMALL_ROOTS_A_UNIT = 4
+_LONGEST_NAME = 1000
+_KINDS = {
+    "Intrinsic": Kind.INTRINSIC,
+    "Instruction": Kind.INSTRUCTION,
+    "Register": Kind.REGISTER,
+    "RegisterClass": Kind.REGISTER_CLASS,
+    "SubRegIndex": Kind.SUBREGISTER,
+}
+
+# Libraries are parsed once a process, however many units read them.
+parse_library = lru_cache(maxsize=256)(parse)
+
+
+class Expansion(NamedTuple):
+    generated: set[Generated]
+    entities: set[Entity]
+    problems: set[Problem]
+
+
+def expand(unit: Unit, texts: Mapping[str, bytes]) -> Expansion:
+    with _collector_paused():
+        return _Expander(unit, texts).expand()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that expansion allocates lives until it ends, so looking for garbage meanwhile is wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+class _Expander:
+    def __init__(self, unit: Unit, texts: Mapping[str, bytes]) -> None:
+        self._unit, self._texts = unit, texts
+        self._result = Expansion(set(), set(), set())
+        self._parse = cache(parse)
+        self._neighbours = cache(lambda: Declarations.unambiguous(self._outlines()))
+        self._place = cache(_place)
+
+    def expand(self) -> Expansion:
+        steps_left = _SMALL_ROOTS_A_UNIT * _BASE_STEPS
+        for root in self._unit.roots:
+            readings = self._readings(root)
+            earned = _STEPS_A_BYTE * sum(len(each.outline.source.text) for each in readings if each.wanted)
+            steps = min(steps_left, _BASE_STEPS) + earned
+            program = Program(readings, self._neighbours, steps)
+            records = program.run()
+            steps_left += earned - (steps - program.steps_left)
+            self._collect(program, records)
+        return self._result
+
+    def _readings(self, root: Root) -> list[Reading]:
+        readings = []
+        for (path, switched_off, position), wanted in zip(root.visits, root.wanted, strict=True):
+            parser = self._parse if wanted else parse_library
+            readings.append(Reading(parser(path, self._texts[path], switched_off), position, wanted))
+        return readings
+
+    def _outlines(self) -> set[Outline]:
+        return {each.outline for root in self._unit.roots for each in self._readings(root) if each.wanted}
+
+    def _collect(self, program: Program, records: list[Record]) -> None:
+        for record in records:
+            name = _decoded(record.name)
+            if not name:
+                continue
+            layers = record.layers()
+            if len(layers) > 1 or not layers[0].definition.name:
+                chain = tuple(self._place(layer.call or layer.definition) for layer in layers)
+                self._result.generated.add(Generated(name, chain))
+            try:
+                if entity := _entity(program, record, name, layers):
+                    self._result.entities.add(entity)
+            except (*FAILURES, OutOfStepsError) as error:
+                outermost = layers[0].definition
+                program.report(outermost.outer.source, outermost.start, error)
+        self._result.problems.update(program.problems.values())
+
+
+def _decoded(value: object) -> str:
+    """The text of a TableGen string, or nothing if no query could ask for it."""
+    if isinstance(value, str) and len(value) <= _LONGEST_NAME:
+        with suppress(UnicodeError):
+            text = value if value.isascii() else value.encode("latin-1").decode()
+            return text if text.isprintable() else ""
+    return ""
+
+
+def _place(link: Call | Definition) -> Place:
+    """The multiclass as a defm or an inheritance clause names it, or the first line of a def's name."""
+    if isinstance(link, Call):
+        source, start, end = link.scope.source, link.start, link.start + len(link.name)
+    else:
+        source, (start, end) = link.outer.source, link.name_text
+    line, column = source.locate(start)
+    return Place(source.path, line, column, column + len(source.syntax[start:end].partition("\n")[0].rstrip()))
+
+
+def _entity(program: Program, record: Record, name: str, layers: list[Layer]) -> Entity | None:
+    ancestors = program.shapes.of(layers[-1].definition).ancestors
+    kind = next((kind for base, kind in _KINDS.items() if base in ancestors), None)
+    if kind is Kind.INTRINSIC:
+        if not name.startswith(INTRINSIC_PREFIX):
+            return None
+        usual = IR_PREFIX + name.removeprefix(INTRINSIC_PREFIX).replace("_", ".")
+        return Entity(kind, name, _optional_field(record, "LLVMName") or usual)
+    return kind and Entity(kind, name, _optional_field(record, "Namespace"))
+
+
+def _optional_field(record: Record, name: str) -> str:
+    try:
+        return _decoded(record.field(name))
+    except FAILURES:
+        return ""

@@ -1,0 +1,63 @@
+"""The stored form of what the link step learns.
+
+A unit's owner holds two term indexes. In `names`, a term is a generated name and each posting is one link of a
+chain: (chain, index into `paths`, line, start, end). In `entities`, each term is a whole row of text.
+"""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+PLAN, NAMES, ENTITIES, PATHS = "plan", "names", "entities", "paths"
+INTRINSIC_PREFIX, IR_PREFIX = "int_", "llvm."
+
+
+class Place(NamedTuple):
+    """`line` counts from 1; `start` and `end` are byte columns from 0."""
+
+    path: str
+    line: int
+    start: int
+    end: int
+
+
+class Generated(NamedTuple):
+    """A name that is not written after a `def`, and the places that make it, outermost first."""
+
+    name: str
+    chain: tuple[Place, ...]
+
+
+class Kind(StrEnum):
+    INTRINSIC = "i"
+    INSTRUCTION = "o"
+    REGISTER = "r"
+    REGISTER_CLASS = "c"
+    SUBREGISTER = "s"
+
+
+class Entity(NamedTuple):
+    """A record that has other spellings. `detail` is an intrinsic's IR name, or else the C++ namespace."""
+
+    kind: Kind
+    record: str
+    detail: str
+
+    def rows(self) -> list[str]:
+        """Each row starts with a spelling in lower case, so that it is found by prefix in any case."""
+        keys = [self.record, self.detail] if self.kind is Kind.INTRINSIC else [self.record]
+        return ["\t".join((key.lower(), *self)) for key in keys]
+
+    @classmethod
+    def from_row(cls, row: str) -> "Entity":
+        _, kind, record, detail = row.split("\t")
+        return cls(Kind(kind), record, detail)
+
+
+def derived_name(part: str, key: str) -> str:
+    return f"tablegen/{part}/{key}"
+
+
+def owners_of(derived: Mapping[str, str], part: str) -> list[str]:
+    prefix = derived_name(part, "")
+    return [owner for name, owner in derived.items() if name.startswith(prefix)]

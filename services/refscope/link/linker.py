@@ -1,0 +1,176 @@
+"""Finds which units of a source are new, expands those, and stores their facts."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from refscope.index.codec import pack, unpack
+from refscope.index.manifest import StoredFile
+from refscope.index.reader import IndexReader
+from refscope.index.terms import Numbering, build_terms
+from refscope.languages.tablegen.includes import IncludeGraph
+from refscope.languages.tablegen.masking import Directive, find_directives, mask
+from refscope.languages.tablegen.program import Problem
+from refscope.link import Linked, UnitMap
+from refscope.link.expansion import expand, parse_library
+from refscope.link.facts import ENTITIES, NAMES, PATHS, PLAN, Entity, Generated, derived_name, owners_of
+from refscope.link.units import Unit, find_roots, fingerprint, plan_units
+from refscope.store.protocol import Blob, Store
+
+_READING_THREADS = 4
+_MOST_WARNINGS = 20
+
+
+class _Plan(msgspec.Struct):
+    """What the next link can reuse: each file's directives by digest, and each unit's warnings by key."""
+
+    directives: dict[bytes, list[Directive]]
+    units: dict[str, list[str]]
+    warnings: list[str]
+
+
+class _Task(NamedTuple):
+    unit: Unit
+    texts: dict[str, bytes]
+
+
+class _Outcome(NamedTuple):
+    """The blobs' keys lack their owner. `parts` names the indexes among them."""
+
+    blobs: list[Blob]
+    parts: list[str]
+    warnings: list[str]
+
+
+class Linker:
+    def __init__(self, store: Store, files: Sequence[StoredFile], known: Mapping[str, str]) -> None:
+        self._store, self._known = store, known
+        self._files = _includable(files)
+        self._digests = {path: file.digest for path, file in self._files.items()}
+        self._reader = IndexReader(store)
+        self._texts: dict[str, bytes] = {}
+
+    def link(self, new_owner: Callable[[], str], map_units: UnitMap) -> Linked:
+        if not self._files:
+            return Linked({}, [])
+        name = derived_name(PLAN, fingerprint(sorted(self._digests.items())))
+        if owner := self._known.get(name):
+            (plan,) = self._plans([owner])
+            return Linked({name: owner} | self._reused(plan.units), plan.warnings)
+
+        earlier = self._plans(owners_of(self._known, PLAN))
+        directives = self._directives(earlier)
+        graph = IncludeGraph(directives)
+        roots = find_roots(graph, [path for path, file in self._files.items() if file.language == "tablegen"])
+        sizes = {path: file.size for path, file in self._files.items()}
+        units = {unit.key(self._digests): unit for unit in plan_units(roots, sizes)}
+        done = {key: warnings for plan in earlier for key, warnings in plan.units.items() if key in units}
+        derived = self._reused(done)
+
+        pending = [key for key in units if key not in done]
+        # The largest go first, so that a pool's processes finish together.
+        pending.sort(key=lambda key: -sum(sizes[path] for path in units[key].paths()))
+        for key, outcome in zip(pending, self._outcomes([units[key] for key in pending], map_units), strict=True):
+            done[key] = outcome.warnings
+            if outcome.parts:
+                owner = new_owner()
+                self._store.put_blobs(blob._replace(key=f"{owner}/{blob.key}") for blob in outcome.blobs)
+                derived |= {derived_name(part, key): owner for part in outcome.parts}
+        parse_library.cache_clear()
+
+        warnings = _summary(graph.missing, {warning for warnings in done.values() for warning in warnings})
+        plan = _Plan({self._digests[path]: found for path, found in directives.items()}, done, warnings)
+        derived[name] = new_owner()
+        self._store.put_blobs([Blob(f"{derived[name]}/{PLAN}", pack(plan))])
+        return Linked(derived, warnings)
+
+    def _plans(self, owners: list[str]) -> list[_Plan]:
+        blobs = self._store.get_blobs([f"{owner}/{PLAN}" for owner in owners]) if owners else {}
+        return [unpack(data, _Plan) for data in blobs.values()]
+
+    def _reused(self, keys: Iterable[str]) -> dict[str, str]:
+        names = (derived_name(part, key) for key in keys for part in (NAMES, ENTITIES))
+        return {name: self._known[name] for name in names if name in self._known}
+
+    def _directives(self, earlier: list[_Plan]) -> dict[str, list[Directive]]:
+        found = {digest: directives for plan in earlier for digest, directives in plan.directives.items()}
+        new = [path for path, digest in self._digests.items() if digest not in found]
+        self._read(new)
+        for path in new:
+            found[self._digests[path]] = find_directives(self._texts[path], mask(self._texts[path]).syntax)
+        return {path: found[digest] for path, digest in self._digests.items()}
+
+    def _outcomes(self, units: list[Unit], map_units: UnitMap) -> Iterable[_Outcome]:
+        self._read({path for unit in units for path in unit.paths()})
+        tasks = [_Task(unit, {path: self._texts[path] for path in unit.paths()}) for unit in units]
+        return map_units(_run_task, tasks) if tasks else []
+
+    def _read(self, paths: Iterable[str]) -> None:
+        files = [self._files[path] for path in sorted(paths) if path not in self._texts]
+        # Each file is a request of its own to a search server.
+        with ThreadPoolExecutor(_READING_THREADS) as pool:
+            for document in pool.map(self._reader.document, files):
+                assert isinstance(document.content, bytes)
+                self._texts[document.path] = document.content
+
+
+def _includable(files: Sequence[StoredFile]) -> dict[str, StoredFile]:
+    """The complete TableGen files, and the `.inc` files beside them."""
+    found = {file.path: file for file in files if file.language == "tablegen" and not file.partial}
+    folders = set(map(posixpath.dirname, found))
+    beside = (file for file in files if file.path.endswith(".inc") and posixpath.dirname(file.path) in folders)
+    return found | {file.path: file for file in beside if not file.partial}
+
+
+def _run_task(task: _Task) -> _Outcome:
+    expansion = expand(*task)
+    indexes = {NAMES: _name_blobs(expansion.generated), ENTITIES: _entity_blobs(expansion.entities)}
+    return _Outcome(
+        [blob for blobs in indexes.values() for blob in blobs],
+        [part for part, blobs in indexes.items() if blobs],
+        list(_warnings(expansion.problems)),
+    )
+
+
+def _name_blobs(generated: set[Generated]) -> list[Blob]:
+    if not generated:
+        return []
+    ordered = sorted(generated)
+    names, paths = Numbering(), Numbering()
+    places = [place for _, chain in ordered for place in chain]
+    chains = np.repeat(np.arange(len(ordered)), [len(chain) for _, chain in ordered])
+    numbers = names.number([name.encode() for name, _ in ordered])[chains]
+    files, *positions = zip(*places, strict=True)
+    columns = [chains, paths.number([path.encode() for path in files]), *map(np.array, positions)]
+    table = Blob(PATHS, pack([path.decode() for path in paths.terms()]))
+    return [table, *build_terms(NAMES, names.terms(), numbers, columns)]
+
+
+def _entity_blobs(entities: set[Entity]) -> list[Blob]:
+    rows = list({row.encode() for entity in entities for row in entity.rows()})
+    if not rows:
+        return []
+    blobs = build_terms(ENTITIES, rows, np.arange(len(rows)), [np.zeros(len(rows), np.int64)])
+    # Rows are found by prefix alone, so the store has no use for a list of them.
+    return [blob._replace(terms=()) for blob in blobs]
+
+
+def _warnings(problems: set[Problem]) -> Iterator[str]:
+    for path, group in groupby(sorted(problems), lambda problem: problem.path):
+        first, *others = group
+        more = f" (and at {len(others):,} more in this file)" if others else ""
+        yield f"{path}:{first.line}: TableGen names from here may be missing: {first.reason}{more}"
+
+
+def _summary(missing: Mapping[str, str], from_units: set[str]) -> list[str]:
+    unresolved = [f'{path}: the TableGen include "{name}" is not in this source' for name, path in missing.items()]
+    # Tests hold malformed files on purpose, so theirs are the first to be left out.
+    warnings = sorted([*sorted(unresolved), *sorted(from_units)], key=lambda line: "/test/" in f"/{line}")
+    if len(warnings) > _MOST_WARNINGS:
+        warnings[_MOST_WARNINGS:] = [f"and {len(warnings) - _MOST_WARNINGS:,} more warnings about TableGen files"]
+    return warnings
