@@ -128,9 +128,12 @@ class Database:
 
     def _is_frozen(self) -> bool:
         """Whether nobody has the store open, and this user cannot make the log that SQLite wants even for reading."""
-        if self._idle or not self._file.exists() or self._log.exists():
+        if self._idle or not _size(self._file) or self._log.exists():
             return False
-        return not (os.access(self.folder, os.W_OK) and os.access(self._file, os.W_OK))
+        return not self._is_writable() or _is_nearly_full(self.folder)
+
+    def _is_writable(self) -> bool:
+        return os.access(self.folder, os.W_OK) and (os.access(self._file, os.W_OK) or not self._file.exists())
 
     @contextmanager
     def _lend_frozen(self) -> Iterator[sqlite3.Connection]:
@@ -177,7 +180,7 @@ class Database:
             return FormatError(f"{store} is damaged; restore a backup, or delete the folder and ingest again")
         if code == sqlite3.SQLITE_BUSY:
             return UnavailableError(f"another process has kept {store} locked for {_LOCK_SECONDS} seconds")
-        if code == sqlite3.SQLITE_READONLY:
+        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) and self.folder.exists() and not self._is_writable():
             return UnavailableError(f"{store} is read-only for this user")
         # A full disk also shows as a failure to open or map a file.
         if code == sqlite3.SQLITE_FULL or _is_nearly_full(self.folder):
@@ -220,12 +223,13 @@ def _inode(file: Path) -> int:
 
 
 def _is_nearly_full(folder: Path) -> bool:
-    import shutil
-
     try:
-        return shutil.disk_usage(folder if folder.exists() else folder.parent).free < _NEARLY_FULL_BYTES
+        disk = os.statvfs(folder if folder.exists() else folder.parent)
     except OSError:
         return False
+    # Root may use the blocks that are reserved, and some file systems report no size at all.
+    free = disk.f_bavail if os.geteuid() else disk.f_bfree
+    return disk.f_blocks > 0 and free * disk.f_frsize < _NEARLY_FULL_BYTES
 
 
 def _close_before_fork() -> None:
@@ -235,5 +239,4 @@ def _close_before_fork() -> None:
 
 
 _databases: weakref.WeakSet[Database] = weakref.WeakSet()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_close_before_fork)
+os.register_at_fork(before=_close_before_fork)
