@@ -15,7 +15,6 @@ from refscope.logs import redact
 from refscope.settings import Settings
 
 RUN_TASK = "refscope.run_task"
-FOLLOW_TASK = "refscope.follow"
 
 _SOCKET_SECONDS = 5
 _URGENT, _ORDINARY = 0, 6
@@ -23,11 +22,14 @@ _URGENT, _ORDINARY = 0, 6
 
 def make_app(settings: Settings) -> Celery:
     app = Celery("refscope", set_as_current=False, fixups=[])
+    tls = _tls_options(settings.broker)
+    # Options left in the URL would replace all of these.
+    url = settings.broker.partition("?")[0]
     app.conf.update(
         # Celery lets CELERY_BROKER_URL override `broker_url`, though not these two.
-        broker_read_url=settings.broker,
-        broker_write_url=settings.broker,
-        broker_use_ssl=_tls_options(settings.broker),
+        broker_read_url=url,
+        broker_write_url=url,
+        broker_use_ssl=tls,
         broker_transport_options={
             "socket_timeout": _SOCKET_SECONDS,
             "socket_connect_timeout": _SOCKET_SECONDS,

@@ -10,14 +10,13 @@ import msgspec
 
 from refscope import logs
 from refscope.errors import RefscopeError
-from refscope.index.catalog import read_catalog
 from refscope.ingest import tasks
 from refscope.ingest.collection import collect_quietly
 from refscope.ingest.driver import Driver, job_reader
 from refscope.ingest.leases import Lease
 from refscope.ingest.pool import Pool, python_command, usable_cores
 from refscope.ingest.publish import conclude
-from refscope.ingest.records import JobRecord, find_job, update_job
+from refscope.ingest.records import JobRecord, claimed_jobs, update_job
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope.store.protocol import Store
@@ -27,12 +26,6 @@ _log = logging.getLogger("refscope.ingest.background")
 
 def is_unattended(job: JobRecord) -> bool:
     return job.live and job.staged and not job.by_celery and (job.driver is None or job.driver.lapsed())
-
-
-def claimed_jobs(store: Store) -> list[JobRecord]:
-    """The jobs that are live or can be retried, oldest first. It costs less than listing all."""
-    jobs = (find_job(store, job_id) for job_id in read_catalog(store).claims)
-    return sorted((job for job in jobs if job), key=lambda job: job.submitted)
 
 
 class Background:

@@ -30,6 +30,7 @@ from refscope.ingest.records import (
 from refscope.ingest.request import nothing_to_index
 from refscope.ingest.stamps import Stamps, load_stamps, stamps_blob
 from refscope.inputs.documents import excerpt_document, merge_excerpts
+from refscope.link import link
 from refscope.model import Document, Excerpt, Skipped
 from refscope.store.protocol import Store
 
@@ -224,10 +225,6 @@ def _link(
 ) -> dict[str, str]:
     if job.tasks[tasks.FINISH].deaths >= tasks.DEATHS_BEFORE_UNLINKED:
         report.warnings.append("names that TableGen generates are not indexed: expanding them failed every time")
-        return {}
-    try:
-        from refscope.link import link
-    except ImportError:  # until the link step lands
         return {}
     linked = link(store, files, {} if job.kind == "reindex" else known, partial(new_owner, job.id), map_units)
     report.warnings += linked.warnings

@@ -14,7 +14,7 @@ from typing import TypeVar
 import msgspec
 
 from refscope.errors import NotFoundError, UnavailableError
-from refscope.index.catalog import Catalog, update_catalog
+from refscope.index.catalog import Catalog, read_catalog, update_catalog
 from refscope.index.codec import pack, unpack
 from refscope.index.manifest import SegmentInfo
 from refscope.ingest.job import Counts, Job, Kind, Progress, State
@@ -119,6 +119,12 @@ def list_jobs(store: Store) -> list[JobRecord]:
     """Newest first."""
     jobs = [msgspec.json.decode(record.data, type=JobRecord) for record in store.list_records(_JOBS).values()]
     return sorted(jobs, key=lambda job: job.created, reverse=True)
+
+
+def claimed_jobs(store: Store) -> list[JobRecord]:
+    """The jobs that are live or can be retried, oldest first. It costs less than listing all."""
+    jobs = (find_job(store, job_id) for job_id in read_catalog(store).claims)
+    return sorted((job for job in jobs if job), key=lambda job: job.submitted)
 
 
 def update_job(store: Store, job_id: str, change: Callable[[JobRecord], T]) -> T:

@@ -7,18 +7,18 @@ from contextlib import ExitStack, closing, suppress
 from os import PathLike, fspath
 
 from refscope import logs
-from refscope.errors import ConflictError, InputError, NotFoundError, RefscopeError, StoreFullError, UnavailableError
+from refscope.errors import ConflictError, InputError, NotFoundError, RefscopeError, UnavailableError
 from refscope.index.catalog import Catalog, read_catalog, update_catalog
 from refscope.index.reader import unknown_source
-from refscope.ingest import endings, records, tasks
-from refscope.ingest.background import Background, claimed_jobs, is_unattended
+from refscope.ingest import endings, following, records, tasks
+from refscope.ingest.background import Background, is_unattended
 from refscope.ingest.collection import collect_quietly
 from refscope.ingest.driver import Driver, job_reader
 from refscope.ingest.job import Job
 from refscope.ingest.leases import Lease
 from refscope.ingest.pool import Pool, usable_cores
 from refscope.ingest.publish import conclude
-from refscope.ingest.records import JobRecord
+from refscope.ingest.records import JobRecord, claimed_jobs
 from refscope.ingest.request import Request, check_source_name, gather
 from refscope.ingest.workers import Queue, dispatch, live_workers
 from refscope.inputs.opening import Input, InputOptions, open_input
@@ -93,8 +93,8 @@ class IngestService:
         while True:
             try:
                 job = self.job(job_id)
-            except UnavailableError as error:
-                if isinstance(error, StoreFullError) or time.monotonic() > answered + _OUTAGE_SECONDS:
+            except UnavailableError:
+                if time.monotonic() > answered + _OUTAGE_SECONDS:
                     raise
             else:
                 watch(job)
@@ -135,15 +135,16 @@ class IngestService:
         return self.job(job_id)
 
     def remove(self, source: str) -> None:
-        """Jobs that are under way for the source fail, so that they do not bring it back."""
+        """Jobs that are under way for the source fail, and it follows no branch any more, so that it stays away."""
 
         def drop(catalog: Catalog) -> bool:
             return catalog.sources.pop(source, None) is not None
 
+        followed = following.forget(self.store, source)
         jobs = [job for job in claimed_jobs(self.store) if job.live and job.source == source]
         for job in jobs:
             endings.stop_for_removal(self.store, job.id)
-        if not update_catalog(self.store, drop) and not jobs:
+        if not update_catalog(self.store, drop) and not jobs and not followed:
             raise NotFoundError(unknown_source(source, read_catalog(self.store)))
         collect_quietly(self.store)
 
@@ -230,8 +231,17 @@ class IngestService:
         return job
 
     def _waiting(self, job: JobRecord) -> str | None:
-        if job.live and job.by_celery and not live_workers(self.store):
-            return "waiting for a worker: none is alive (start one with `refscope worker`)"
+        if not (job.live and job.by_celery):
+            return None
+        try:
+            if not live_workers(self.store):
+                # On a full disk, live workers cannot say that they are.
+                self.store.put_record("probe", b"", None)
+                return "waiting for a worker: none is alive (start one with `refscope worker`)"
+            if not any(task.lease for task in job.tasks.values()):
+                self.check_broker()
+        except UnavailableError as error:
+            return f"waiting: {error}"
         return None
 
 

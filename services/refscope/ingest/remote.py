@@ -1,0 +1,141 @@
+"""What a worker does: it runs the tasks that reach it, and looks after all jobs, whoever ran them before."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from refscope.errors import FormatError, NotFoundError, RefscopeError, StoreFullError, UnavailableError
+from refscope.index.reader import IndexReader
+from refscope.ingest import endings, tasks
+from refscope.ingest.batch import run_batch
+from refscope.ingest.collection import collect_quietly
+from refscope.ingest.leases import Lease, beat_seconds
+from refscope.ingest.plan import load_batch, load_plan
+from refscope.ingest.pool import crash_of
+from refscope.ingest.publish import conclude, finish
+from refscope.ingest.records import JobRecord, claimed_jobs, read_job, update_job
+from refscope.ingest.workers import Queue, Worker, announce, dispatch, known_workers, withdraw
+from refscope.settings import Settings
+from refscope.store.protocol import Store
+
+# Both in beats.
+_RESEND_AFTER = 3
+_GRACE_AFTER_OUTAGE = 3
+
+_log = logging.getLogger(__name__)
+
+
+def run_task(reader: IndexReader, queue: Queue, job_id: str, name: str) -> None:
+    """Does nothing for a task that is finished, held or unknown."""
+    store = reader.store
+    lease = Lease.take(reader.settings.lease_seconds)
+    with suppress(NotFoundError):
+        if record := _attempt(reader, job_id, name, lease):
+            _insist(record, beat_seconds(reader.settings))
+        # Whatever fails here, some worker's next sweep makes up for.
+        with suppress(UnavailableError):
+            if read_job(store, job_id).live:
+                dispatch(store, queue, job_id)
+            else:
+                collect_quietly(store)
+
+
+def _attempt(reader: IndexReader, job_id: str, name: str, lease: Lease) -> Callable[[], object] | None:
+    """Returns the write that records how it went."""
+    store = reader.store
+
+    def edit(change: Callable[[JobRecord], None]) -> Callable[[], None]:
+        return partial(update_job, store, job_id, change)
+
+    try:
+        job = update_job(store, job_id, lambda job: job if job.by_celery and tasks.take(job, name, lease) else None)
+        if job is None:
+            return None
+        _log.info("task started", extra={"source": job.source})
+        batch = partial(load_batch, store, job.plan)
+        if name == tasks.FINISH:
+            finish(reader, job, load_plan(store, job.plan), batch)
+            return None
+        task = job.tasks[name]
+        report, segment = run_batch(reader, job_id, job.plan, batch(task.batch)[task.first : task.end])
+        return edit(lambda job: tasks.complete(job, name, report, segment))
+    except RefscopeError as error:
+        if not isinstance(error, UnavailableError) or isinstance(error, StoreFullError | FormatError):
+            return partial(endings.fail, store, job_id, error)
+        _log.warning("the store failed a task", extra={"error": str(error)})
+        return edit(partial(tasks.set_back, name=name, lease=lease, reason=str(error)))
+    except Exception as error:
+        _log.exception("a task crashed")
+        return edit(partial(tasks.died, name=name, lease=lease, reason=str(crash_of(error))))
+
+
+def _insist(write: Callable[[], object], pause: float) -> None:
+    """The lease is renewed while this process lives, so it must not give up. The task's time limit ends the wait."""
+    while True:
+        try:
+            write()
+            return
+        except UnavailableError as error:
+            _log.warning("waiting for the store", extra={"error": str(error)})
+            time.sleep(pause)
+
+
+class Sweeper:
+    """Runs in a worker's main process, where a long analysis cannot delay it, and renews its children's leases."""
+
+    def __init__(self, store: Store, settings: Settings, queue: Queue, processes: int) -> None:
+        self._store, self._settings, self._queue = store, settings, queue
+        self._worker = Worker(Lease.take(settings.lease_seconds), processes)
+        self._beat = beat_seconds(settings)
+        self._judge_from = 0.0
+
+    def sweep(self) -> None:
+        try:
+            self._worker.lease.until = time.time() + self._settings.lease_seconds
+            announce(self._store, self._worker)
+            job_ids = [job.id for job in claimed_jobs(self._store) if job.live]
+            job_ids = [job_id for job_id in job_ids if update_job(self._store, job_id, self._review)]
+        except RefscopeError as error:
+            # The others could not renew their leases either.
+            self._judge_from = time.time() + _GRACE_AFTER_OUTAGE * self._beat
+            _log.warning("cannot look after jobs", extra={"error": str(error)})
+            return
+        try:
+            # Repeating messages only into an empty queue keeps it no longer than the list of tasks.
+            lost_before = time.time() - _RESEND_AFTER * self._beat if job_ids and self._queue.is_empty() else 0
+            for job_id in job_ids:
+                dispatch(self._store, self._queue, job_id, lost_before)
+        except RefscopeError as error:
+            _log.warning("cannot send tasks", extra={"error": str(error)})
+
+    def leave(self) -> None:
+        with suppress(RefscopeError):
+            withdraw(self._store, self._worker)
+
+    def _review(self, job: JobRecord) -> bool:
+        """An edit of the record. Says whether the job is now for workers to go on with."""
+        now = time.time()
+        may_judge = now >= self._judge_from
+        if conclude(self._store, job):
+            return False
+        if not job.by_celery and may_judge:
+            endings.notice_lost_driver(self._store, job)
+            if job.live and job.driver and job.driver.lapsed():
+                job.driver, job.by_celery = None, True
+        for name, task in list(job.tasks.items()) if job.by_celery else ():
+            if task.lease and task.lease.held_by_child():
+                task.lease.until = now + self._settings.lease_seconds
+            elif task.lease and may_judge and task.lease.lapsed():
+                _log.warning("a task lost its process", extra={"job_id": job.id, "task": name})
+                tasks.died(job, name, task.lease, "its process died or ran out of time")
+        return job.live and job.by_celery
+
+
+def tidy(store: Store) -> None:
+    """Collects, and forgets the workers that did not say goodbye."""
+    for worker in known_workers(store):
+        if worker.lease.lapsed():
+            withdraw(store, worker)
+    collect_quietly(store)
