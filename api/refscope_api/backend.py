@@ -1,0 +1,63 @@
+"""What a serving process keeps between requests."""
+
+import logging
+import threading
+import time
+from functools import cached_property
+
+from refscope.errors import RefscopeError
+from refscope.index.reader import IndexReader
+from refscope.ingest.service import IngestService
+from refscope.search import search
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+from refscope_api.ratelimit import RateLimit
+from refscope_worker.service import open_ingest
+
+_log = logging.getLogger(__name__)
+
+# It reads the tables that most queries need.
+_WARMING_QUERY = "main in:main"
+
+
+class Backend:
+    """Opens the store on first use, which is after any fork, and tries again for as long as that fails."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.rate_limit = RateLimit(settings.max_requests_per_minute)
+        self._reader: IndexReader | None = None
+        self._adopting = threading.Lock()
+
+    @property
+    def reader(self) -> IndexReader:
+        if self._reader is None:
+            # Opened outside the lock, or requests would queue to wait in turn for a store that is down.
+            store = open_store(self.settings)
+            with self._adopting:
+                self._reader = self._reader or IndexReader(store, self.settings)
+            if self._reader.store is not store:
+                store.close()
+        return self._reader
+
+    @cached_property
+    def ingest(self) -> IngestService:
+        return open_ingest(self.reader.store, self.settings)
+
+    def start_upkeep(self) -> None:
+        threading.Thread(target=self._keep_up, name="upkeep", daemon=True).start()
+
+    def _keep_up(self) -> None:
+        """Warms the reader whenever the sources change, resumes orphaned jobs, and collects."""
+        warmed = None
+        while True:
+            try:
+                if (sources := self.reader.sources()) and sources != warmed:
+                    warmed = sources
+                    search(self.reader, _WARMING_QUERY, limit=1)
+                self.ingest.upkeep()
+            except RefscopeError as error:
+                _log.debug("upkeep must wait: %s", error)
+            except Exception:
+                _log.exception("upkeep failed")
+            time.sleep(self.settings.lease_seconds / 2)

@@ -1,0 +1,72 @@
+"""Prometheus metrics. With PROMETHEUS_MULTIPROC_DIR, which `refscope serve` sets, all processes count together."""
+
+import os
+from collections import Counter as Tally
+from collections.abc import Iterator
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client.metrics_core import GaugeMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+
+from refscope.errors import UnavailableError
+from refscope_api.backend import Backend
+
+_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
+_METHODS = frozenset({"GET", "HEAD", "POST", "DELETE", "OPTIONS"})
+_JOB_STATES = ("queued", "running", "done", "failed", "cancelled")
+
+_this_process = CollectorRegistry()
+_requests = Counter(
+    "refscope_http_requests", "Requests answered.", ("route", "method", "status"), registry=_this_process
+)
+_seconds = Histogram(
+    "refscope_http_request_seconds", "Time taken to answer.", ("route",), buckets=_BUCKETS, registry=_this_process
+)
+
+
+def count_request(route: str, method: str, status: int, seconds: float) -> None:
+    """`route` is a pattern, never a path, and unknown methods share a label: a client cannot add series."""
+    _requests.labels(route, method if method in _METHODS else "other", status).inc()
+    _seconds.labels(route).observe(seconds)
+
+
+class _StoreCollector(Collector):
+    """Read from the store at each scrape, so they hold for every server and worker that shares it."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    def collect(self) -> Iterator[Metric]:
+        up = GaugeMetricFamily("refscope_store_up", "Whether the store answered.")
+        try:
+            content = list(self._content())
+        except UnavailableError:
+            content = []
+        up.add_metric([], bool(content))
+        yield from [up, *content]
+
+    def _content(self) -> Iterator[Metric]:
+        reader = self._backend.reader
+        yield GaugeMetricFamily("refscope_store_bytes", "The store's size.", int(reader.store.describe()["bytes"]))
+        sources = reader.sources()
+        for unit in ("files", "lines"):
+            sizes = GaugeMetricFamily(f"refscope_source_{unit}", f"A source's {unit}.", labels=["source"])
+            for source in sources:
+                sizes.add_metric([source.name], getattr(source, unit))
+            yield sizes
+        jobs = GaugeMetricFamily("refscope_jobs", "The jobs on record.", labels=["state"])
+        states = Tally(job.state for job in self._backend.ingest.jobs())
+        for state in _JOB_STATES:
+            jobs.add_metric([state], states[state])
+        yield jobs
+
+
+def render_metrics(backend: Backend) -> bytes:
+    registry = CollectorRegistry()
+    if os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    else:
+        registry.register(_this_process)
+    registry.register(_StoreCollector(backend))
+    return generate_latest(registry)

@@ -1,0 +1,82 @@
+"""Every failure as an RFC 9457 problem document."""
+
+import logging
+from http import HTTPStatus
+
+import msgspec
+from flask import Flask, Response, g, request
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
+
+from refscope.errors import QueryError, RefscopeError
+from refscope_api.schemas import Problem
+
+PROBLEM_TYPE = "application/problem+json"
+REQUEST_ID = "refscope.request_id"  # its key in the WSGI environment
+
+_log = logging.getLogger(__name__)
+
+
+class UnauthorizedError(RefscopeError):
+    status = 401
+
+
+class TooManyRequestsError(RefscopeError):
+    status = 429
+
+    def __init__(self, message: str, retry_seconds: int) -> None:
+        super().__init__(message)
+        self.retry_seconds = retry_seconds
+
+
+def encode_problem(status: int, detail: str, request_id: str, query_error: QueryError | None = None) -> bytes:
+    return msgspec.json.encode(
+        Problem(
+            type="about:blank",
+            title=HTTPStatus(status).phrase,
+            status=status,
+            # A file name that is not UTF-8 brings lone surrogates, which JSON cannot carry.
+            detail=detail.encode(errors="backslashreplace").decode(),
+            request_id=request_id,
+            position=query_error.position if query_error else None,
+            hint=query_error.hint if query_error else None,
+        )
+    )
+
+
+def _respond(status: int, detail: str, query_error: QueryError | None = None) -> Response:
+    g.problem = detail
+    body = encode_problem(status, detail, request.environ[REQUEST_ID], query_error)
+    return Response(body, status, content_type=PROBLEM_TYPE)
+
+
+def _expected(error: RefscopeError) -> Response:
+    response = _respond(error.status, str(error), error if isinstance(error, QueryError) else None)
+    if isinstance(error, UnauthorizedError):
+        response.headers["WWW-Authenticate"] = "Bearer"
+    elif isinstance(error, TooManyRequestsError):
+        response.headers["Retry-After"] = str(error.retry_seconds)
+    elif error.status == HTTPStatus.SERVICE_UNAVAILABLE:
+        response.headers["Retry-After"] = "2"
+    return response
+
+
+def _from_flask(error: HTTPException) -> Response:
+    if isinstance(error, NotFound):
+        return _respond(404, f"there is nothing at {request.path}; /docs lists the routes")
+    if isinstance(error, MethodNotAllowed):
+        allowed = ", ".join(sorted(error.valid_methods or ()))
+        response = _respond(405, f"{request.path} takes {allowed}")
+        response.headers["Allow"] = allowed
+        return response
+    return _respond(error.code or 400, error.description or error.name)
+
+
+def _unexpected(error: Exception) -> Response:
+    _log.error("request failed", exc_info=error)
+    return _respond(500, "refscope met a bug; the server's log has the details under this request's id")
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(RefscopeError, _expected)
+    app.register_error_handler(HTTPException, _from_flask)
+    app.register_error_handler(Exception, _unexpected)

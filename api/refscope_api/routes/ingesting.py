@@ -1,0 +1,143 @@
+"""Ingest and its jobs."""
+
+import tempfile
+from contextlib import ExitStack
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+import msgspec
+from flask import Response, request
+from msgspec import Meta, Struct, field
+
+from refscope.errors import InputError
+from refscope.ingest.job import Job
+from refscope.ingest.request import check_source_name, gather
+from refscope.inputs.opening import Input, InputOptions, open_input
+from refscope.inputs.policy import allowed_folder, allowed_git
+from refscope.settings import Settings
+from refscope_api.backend import Backend
+from refscope_api.operations import API, Routes, json_response
+from refscope_api.parcel import PARCEL_TYPE, read_parcel
+from refscope_api.schemas import JobList, Location
+from refscope_api.uploads import UPLOAD_BODY, Upload, received_uploads
+
+routes = Routes("Ingest")
+
+JOB_LOCATION = {"Location": "Where to follow the job."}
+
+_LONGEST_JSON = 1 << 16
+
+
+class Ingest(Struct):
+    source: Annotated[
+        str | None, Meta(description="By default a tree's top folder, and `listings` for loose files and listings.")
+    ] = None
+    path: Annotated[str | None, Meta(description="The path to store one file or listing under.")] = None
+    name: Annotated[str | None, Meta(description="The file name of a raw body.")] = None
+    kind: Annotated[
+        Literal["tree", "file", "listing"] | None, Meta(description="Overrides what the input looks like.")
+    ] = field(default=None, name="as")
+    include: Annotated[tuple[str, ...], Meta(description="Takes only paths that match one of these globs.")] = ()
+    exclude: Annotated[tuple[str, ...], Meta(description="Leaves out paths that match one of these globs.")] = ()
+    no_ignore: Annotated[bool, Meta(description="Takes the files of a `folder` that .gitignore leaves out.")] = False
+
+    def options(self, name: str | None = None, rev: str | None = None) -> InputOptions:
+        return InputOptions(self.include, self.exclude, rev, self.path, self.kind, name, self.no_ignore)
+
+
+class OneJob(Struct):
+    id: Annotated[str, Meta(description="The job's id.")]
+
+
+class Jobs(Struct):
+    limit: Annotated[int, Meta(ge=1, le=1000, description="The most jobs.")] = 100
+
+
+def accepted(job: Job) -> Response:
+    response = json_response(job, 202)
+    response.headers["Location"] = f"{quote(request.script_root)}{API}/jobs/{job.id}"
+    return response
+
+
+def _named_location(upload: Upload, asked: Ingest) -> Location | None:
+    """A body with a path or a name is a file, even a JSON file. Plain `curl -d` does not label JSON as such."""
+    if asked.path or asked.name or request.mimetype == "multipart/form-data":
+        return None
+    with open(upload.location, "rb") as body:
+        start = body.read(_LONGEST_JSON)
+    if request.mimetype != "application/json" and not start.lstrip().startswith(b"{"):
+        return None
+    try:
+        return msgspec.json.decode(start, type=Location)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        if request.mimetype != "application/json" and not isinstance(error, msgspec.ValidationError):
+            return None
+        raise InputError(f'a JSON body must be {{"git": ..., "rev": ...}} or {{"folder": ...}}: {error}') from None
+
+
+def _permitted(location: Location, settings: Settings) -> tuple[str, str | None]:
+    match location:
+        case Location(git=str(git), folder=None):
+            return allowed_git(git, settings), location.rev or "HEAD"
+        case Location(git=None, rev=None, folder=str(folder)):
+            return allowed_folder(folder, settings), None
+    raise InputError('a JSON body must have either "git", with an optional "rev", or "folder"')
+
+
+def _open(upload: Upload, asked: Ingest, settings: Settings, stack: ExitStack) -> Input:
+    if request.mimetype == PARCEL_TYPE:
+        with open(upload.location, "rb") as parcel:
+            return read_parcel(parcel, stack.enter_context(tempfile.NamedTemporaryFile()), settings)
+    if named := _named_location(upload, asked):
+        location, rev = _permitted(named, settings)
+        return stack.enter_context(open_input(location, asked.options(rev=rev), settings))
+    return stack.enter_context(open_input(upload.location, asked.options(asked.name or upload.name or ""), settings))
+
+
+@routes.add(
+    "POST",
+    f"{API}/ingest",
+    access="write",
+    status=202,
+    answer=Job,
+    headers=JOB_LOCATION,
+    body={**UPLOAD_BODY, "application/json": Location},
+)
+def ingest(backend: Backend, asked: Ingest) -> Response:
+    """Starts a job that indexes a listing, a file, an archive, a folder or a git repository.
+
+    A tree replaces its source's content; loose files and listings add to it. The input is safe in the store by the
+    time of the answer.
+    """
+    settings = backend.settings
+    if asked.source is not None:
+        check_source_name(asked.source)
+    backend.ingest.check_broker()
+    with received_uploads(settings.max_upload_bytes, "REFSCOPE_MAX_UPLOAD_BYTES") as uploads, ExitStack() as stack:
+        inputs = [_open(upload, asked, settings, stack) for upload in uploads]
+        (one,) = gather(inputs, asked.source)
+        return accepted(backend.ingest.job(backend.ingest._start(one, lambda job: None, here=False)))
+
+
+@routes.add("GET", f"{API}/jobs")
+def list_jobs(backend: Backend, asked: Jobs) -> JobList:
+    """Jobs, newest first, each with only the first of its skipped files."""
+    return JobList(backend.ingest.jobs(asked.limit))
+
+
+@routes.add("GET", f"{API}/jobs/{{id}}")
+def get_job(backend: Backend, asked: OneJob) -> Job:
+    """A job's state and progress, and each file that it skipped."""
+    return backend.ingest.job(asked.id)
+
+
+@routes.add("DELETE", f"{API}/jobs/{{id}}", access="write")
+def cancel_job(backend: Backend, asked: OneJob) -> Job:
+    """Cancels a job, leaving its source as it was."""
+    return backend.ingest.cancel(asked.id)
+
+
+@routes.add("POST", f"{API}/jobs/{{id}}/retry", access="write", status=202, answer=Job, headers=JOB_LOCATION)
+def retry_job(backend: Backend, asked: OneJob) -> Response:
+    """Runs a failed job again, if it is `retryable`."""
+    return accepted(backend.ingest.retry(asked.id))

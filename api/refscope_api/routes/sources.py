@@ -1,0 +1,39 @@
+"""What is indexed."""
+
+from typing import Annotated
+
+from flask import Response
+from msgspec import Meta, Struct
+
+from refscope.ingest.job import Job
+from refscope_api.backend import Backend
+from refscope_api.operations import API, Routes
+from refscope_api.routes.ingesting import JOB_LOCATION, accepted
+from refscope_api.schemas import SourceList
+
+routes = Routes("Sources")
+
+
+class OneSource(Struct):
+    name: Annotated[str, Meta(description="The source's name.")]
+
+
+@routes.add("GET", f"{API}/sources")
+def list_sources(backend: Backend) -> SourceList:
+    """Every source, by name."""
+    return SourceList(backend.reader.sources())
+
+
+@routes.add("DELETE", f"{API}/sources/{{name}}", access="write", status=204)
+def remove_source(backend: Backend, asked: OneSource) -> Response:
+    """Removes a source, and ends the jobs that are under way for it."""
+    backend.ingest.remove(asked.name)
+    response = Response(status=204)
+    del response.content_type
+    return response
+
+
+@routes.add("POST", f"{API}/sources/{{name}}/reindex", access="write", status=202, answer=Job, headers=JOB_LOCATION)
+def reindex_source(backend: Backend, asked: OneSource) -> Response:
+    """Starts a job that analyses a source's stored text again."""
+    return accepted(backend.ingest.submit_reindex(asked.name))

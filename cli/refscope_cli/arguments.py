@@ -1,0 +1,92 @@
+"""Arguments and options that several commands share."""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from refscope.errors import InputError, QueryError
+from refscope_cli.terminal import tell, visible
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_SHOWN_AROUND_CARET = 60
+
+
+class QueryCommand(click.Command):
+    """A command whose query may hold words such as `-has:X`, which would otherwise be read as options."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options_with_values = {
+            name
+            for option in self.params
+            if isinstance(option, click.Option) and not option.is_flag
+            for name in option.opts
+        }
+        options: list[str] = []
+        words: list[str] = []
+        remaining = iter(args)
+        for argument in remaining:
+            if argument == "--":
+                words.extend(remaining)
+            elif argument in options_with_values:
+                value = next(remaining, None)
+                if value is None:
+                    raise click.BadOptionUsage(argument, f"Option {argument!r} requires an argument.", ctx)
+                options += [argument, value]
+            elif argument.startswith("--") or args == ["-h"]:
+                options.append(argument)
+            else:
+                words.append(argument)
+        return super().parse_args(ctx, [*options, "--", *words])
+
+
+class _Text(click.ParamType):
+    """Text that goes to the index or over HTTP, unlike a local path, which may be any bytes."""
+
+    name = "text"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            value.encode()
+        except UnicodeError:
+            raise InputError(f"the argument {value!r} is not UTF-8") from None
+        return value
+
+
+TEXT = _Text()
+
+
+def format_option(*choices: str) -> Callable[[F], F]:
+    """The first choice is the default."""
+    return click.option(
+        "--format", "output", type=click.Choice(choices), default=choices[0], show_default=True, help="What to print."
+    )
+
+
+def _width(text: str) -> int:
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _point_at(query: str, position: int) -> None:
+    start, end = max(0, position - _SHOWN_AROUND_CARET), position + _SHOWN_AROUND_CARET
+    spaced = query.replace("\t", " ").replace("\n", " ")
+    before = ("..." if start else "") + visible(spaced[start:position])
+    tell(f"  {before}{spaced[position:end]}{'...' if end < len(query) else ''}")
+    tell(f"  {' ' * _width(before)}^")
+
+
+@contextmanager
+def query_from(words: Sequence[str]) -> Iterator[str]:
+    """Joins the words. If the query is refused within the block, shows where and exits."""
+    query = " ".join(words)
+    try:
+        yield query
+    except QueryError as error:
+        tell(str(error), "error")
+        _point_at(query, error.position)
+        if error.hint:
+            tell(f"hint: {error.hint}")
+        raise click.exceptions.Exit(2) from None

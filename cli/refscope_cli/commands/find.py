@@ -1,0 +1,58 @@
+"""`refscope find`."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import click
+
+from refscope.listing_output import listing_lines
+from refscope.model import Hit, Total
+from refscope_cli.arguments import TEXT, QueryCommand, format_option, query_from
+from refscope_cli.hits import for_screen, grep_lines
+from refscope_cli.index import open_index
+from refscope_cli.terminal import counted, tell, warn, write_jsonl, write_lines
+
+
+def _print(hits: Iterable[Hit], output: str) -> None:
+    if output == "jsonl":
+        write_jsonl(hits)
+    else:
+        write_lines((grep_lines if output == "grep" else listing_lines)(for_screen(hits)))
+
+
+def _describe(total: Total) -> str:
+    if not total.lines:
+        return "no hits"
+    functions = f"{'' if total.exact else 'at least '}{counted(total.functions, 'function')}"
+    return f"{counted(total.lines, 'line')} in {functions}, {counted(total.files, 'file')}"
+
+
+@click.command("find", cls=QueryCommand)
+@click.argument("words", metavar="QUERY", nargs=-1, required=True, type=TEXT)
+@format_option("listing", "grep", "jsonl", "count")
+@click.option("--limit", type=click.IntRange(1, 2**62), metavar="N", help="Stop after N lines.")
+def find_command(words: tuple[str, ...], output: str, limit: int | None) -> int:
+    """Print every line that matches a query.
+
+    Exits with 0 if there are hits, 1 if there are none, and 2 on an error.
+
+    \b
+    refscope find 'all addUse in legalize* functions'
+    refscope find 'BuildMI -has:constrainAllUses path:SPIRV'
+    refscope find 'TargetOpcode::G_* role:case' --format grep
+    """
+    with query_from(words) as query, open_index() as index:
+        hits = index.find(query, limit)
+        total = None
+        if output == "count":
+            total = hits.count()
+            write_lines([str(min(total.lines, limit or total.lines))])
+        else:
+            remaining = iter(hits)
+            _print(islice(remaining, limit), output)
+            if next(remaining, None) is None:
+                total = hits.count()
+        warn(hits.warnings)
+        stopped = f"stopped after {counted(limit or 0, 'line')}, and there are more"
+        tell(f"{hits.query}: {_describe(total) if total else stopped}")
+        return 1 if total and not total.lines else 0

@@ -1,0 +1,59 @@
+"""`refscope ingest` and `refscope reindex`."""
+
+import click
+
+from refscope_cli.arguments import TEXT
+from refscope_cli.index import open_index
+from refscope_cli.progress import report, watching
+from refscope_cli.terminal import tell
+
+
+@click.command("ingest")
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.option("--source", type=TEXT, metavar="NAME", help="By default a tree's folder, or else `listings`.")
+@click.option("--include", multiple=True, metavar="GLOB", help="Take only paths that match; * crosses /. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out paths that match. Repeatable.")
+@click.option("--rev", metavar="REF", help="Read a git repository at this ref, with no checkout.")
+@click.option("--path", metavar="FILE", help="The path to store one file or listing under.")
+@click.option("--as", "kind", type=click.Choice(["tree", "file", "listing"]), help="Override what INPUT looks like.")
+@click.option("--no-ignore", is_flag=True, help="Take the files that .gitignore leaves out.")
+def ingest_command(
+    inputs: tuple[str, ...],
+    source: str | None,
+    include: tuple[str, ...],
+    exclude: tuple[str, ...],
+    rev: str | None,
+    path: str | None,
+    kind: str | None,
+    no_ignore: bool,
+) -> int:
+    """Index folders, git repositories, archives, files or listings.
+
+    A tree replaces its source's content. Loose files and OpenGrok listings are added to theirs. An INPUT of - is
+    standard input. The command returns once the result can be searched.
+    """
+    from refscope.inputs.types import InputOptions
+
+    options = InputOptions(include=include, exclude=exclude, rev=rev, path=path, kind=kind, no_ignore=no_ignore)
+    with open_index() as index, watching() as watcher:
+        jobs = index.ingest(inputs, source, options, watcher)
+    published = [report(job) for job in jobs]
+    return 0 if all(published) else 2
+
+
+@click.command("reindex")
+@click.argument("names", metavar="[NAME]...", nargs=-1, type=TEXT)
+def reindex_command(names: tuple[str, ...]) -> int:
+    """Analyse sources again from their stored text.
+
+    With no NAME, every source that an older version of refscope analysed.
+    """
+    published = []
+    with open_index() as index:
+        for name in names or [source.name for source in index.sources() if source.stale]:
+            with watching() as watcher:
+                job = index.reindex(name, watcher)
+            published.append(report(job))
+    if not published:
+        tell("every source is up to date; name one to analyse it again anyway")
+    return 0 if all(published) else 2

@@ -1,0 +1,34 @@
+"""`refscope sources` and `refscope remove`."""
+
+import click
+
+from refscope_cli.arguments import TEXT, format_option
+from refscope_cli.index import open_index
+from refscope_cli.terminal import tell, warn, write_jsonl, write_table
+
+
+@click.command("sources")
+@format_option("table", "jsonl")
+def sources_command(output: str) -> None:
+    """List what is indexed."""
+    with open_index() as index:
+        sources = index.sources()
+    if not sources:
+        tell("nothing is indexed yet; `refscope ingest FOLDER` adds a source")
+    elif output == "jsonl":
+        write_jsonl(sources)
+    else:
+        write_table(
+            ("SOURCE", "FILES", "PARTIAL", "LINES", "FUNCTIONS", "UPDATED"),
+            [(s.name, s.files, s.partial_files, s.lines, s.functions, s.updated) for s in sources],
+        )
+    warn(f"an older version analysed {s.name}; `refscope reindex` brings it up to date" for s in sources if s.stale)
+
+
+@click.command("remove")
+@click.argument("name", type=TEXT)
+def remove_command(name: str) -> None:
+    """Remove a source."""
+    with open_index() as index:
+        index.remove(name)
+    tell(f"removed {name}")

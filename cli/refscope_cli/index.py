@@ -1,0 +1,71 @@
+"""The index as the commands see it: a local store, or a server. They print the same whichever it is."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Protocol
+
+from refscope.model import Hit, Source, Total
+from refscope.settings import Settings
+
+if TYPE_CHECKING:
+    from refscope.ingest.job import Job
+    from refscope.inputs.types import InputOptions
+
+
+class Hits(Protocol):
+    """`warnings` is complete once the hits have been read or counted."""
+
+    @property
+    def query(self) -> str: ...
+
+    @property
+    def warnings(self) -> list[str]: ...
+
+    def __iter__(self) -> Iterator[Hit]: ...
+
+    def count(self) -> Total:
+        """Lines and files are always exact; `exact` is false if the functions are a lower bound."""
+
+
+class Watcher(Protocol):
+    def job(self, job: "Job") -> None: ...
+
+    def transfer(self, label: str, size: int) -> Callable[[int], None]:
+        """Begins a step of this many bytes, and gives the function that reports more of them done."""
+
+
+class Index(Protocol):
+    def find(self, query: str, limit: int | None) -> Hits:
+        """`limit` is a hint of how many hits will be read."""
+
+    def sources(self) -> list[Source]: ...
+
+    def remove(self, source: str) -> None: ...
+
+    def ingest(
+        self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher
+    ) -> "list[Job]":
+        """Returns a job for each source, once all are over."""
+
+    def reindex(self, source: str, watcher: Watcher) -> "Job": ...
+
+    def jobs(self) -> "list[Job]": ...
+
+    def job(self, job_id: str) -> "Job": ...
+
+    def cancel(self, job_id: str) -> "Job": ...
+
+    def retry(self, job_id: str, watcher: Watcher) -> "Job": ...
+
+    def close(self) -> None: ...
+
+
+def open_index() -> "closing[Index]":
+    settings = Settings.from_environment()
+    if settings.server:
+        from refscope_cli.remote import RemoteIndex
+
+        return closing(RemoteIndex(settings))
+    from refscope_cli.local import LocalIndex
+
+    return closing(LocalIndex(settings))

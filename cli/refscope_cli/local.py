@@ -1,0 +1,59 @@
+"""The index in the store that `REFSCOPE_STORE` names."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from refscope import search
+from refscope.index.reader import IndexReader
+from refscope.model import Source
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+from refscope_cli.index import Hits, Watcher
+
+if TYPE_CHECKING:
+    from refscope.ingest.service import IngestService, Job
+    from refscope.inputs.types import InputOptions
+
+
+class LocalIndex:
+    def __init__(self, settings: Settings) -> None:
+        self._reader = IndexReader(open_store(settings), settings)
+
+    @cached_property
+    def _service(self) -> "IngestService":
+        from refscope_worker.service import open_ingest
+
+        return open_ingest(self._reader.store, self._reader.settings)
+
+    def find(self, query: str, limit: int | None) -> Hits:
+        return search.find(self._reader, query)
+
+    def sources(self) -> list[Source]:
+        return self._reader.sources()
+
+    def remove(self, source: str) -> None:
+        self._service.remove(source)
+
+    def ingest(
+        self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher
+    ) -> "list[Job]":
+        return self._service.ingest(locations, source, options, watcher.job)
+
+    def reindex(self, source: str, watcher: Watcher) -> "Job":
+        return self._service.reindex(source, watcher.job)
+
+    def jobs(self) -> "list[Job]":
+        return self._service.jobs()
+
+    def job(self, job_id: str) -> "Job":
+        return self._service.job(job_id)
+
+    def cancel(self, job_id: str) -> "Job":
+        return self._service.cancel(job_id)
+
+    def retry(self, job_id: str, watcher: Watcher) -> "Job":
+        return self._service.wait(self._service.retry(job_id).id, watcher.job)
+
+    def close(self) -> None:
+        self._reader.store.close()

@@ -1,0 +1,118 @@
+"""How an ingest is going, and how it went. All of it goes to stderr."""
+
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from refscope.ingest.job import Job
+from refscope_cli.index import Watcher
+from refscope_cli.terminal import counted, size_text, tell, warn
+
+_QUIET_SECONDS = 10
+_SHOWN_PER_REASON = 10
+
+
+class _Lines:
+    """Progress for a log: a line now and then."""
+
+    def __init__(self) -> None:
+        self._told = time.monotonic()
+        self._waiting: str | None = None
+
+    def show(self, label: str, done: int, size: int | None) -> None:
+        if time.monotonic() > self._told + _QUIET_SECONDS:
+            self._told = time.monotonic()
+            tell(f"{label}: {size_text(done)} of {size_text(size)}" if size else label)
+
+    def job(self, job: Job) -> None:
+        if job.waiting and job.waiting != self._waiting:
+            tell(job.waiting)
+        self._waiting, progress = job.waiting, job.progress
+        size = progress.bytes if progress.phase in ("reading", "analysing") else 0
+        self.show(f"{job.source}: {'waiting' if job.waiting else progress.phase}", progress.bytes_done, size or None)
+
+    def transfer(self, label: str, size: int) -> Callable[[int], None]:
+        done = 0
+
+        def advance(more: int) -> None:
+            nonlocal done
+            done += more
+            self.show(label, done, size)
+
+        return advance
+
+
+class _Bar(_Lines):
+    """Progress for a terminal."""
+
+    def __init__(self) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        super().__init__()
+        self.display = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TextColumn("{task.fields[amount]}"),
+            progress.TimeElapsedColumn(),
+            console=Console(stderr=True, highlight=False),
+            transient=True,
+            refresh_per_second=5,
+            redirect_stdout=False,
+        )
+        self._task = self.display.add_task("reading", total=None, amount="")
+
+    def show(self, label: str, done: int, size: int | None) -> None:
+        # Rich cannot be told through `update` that a total is no longer known.
+        task = self.display.tasks[0]
+        task.total, task.finished_time = size, None
+        amount = f"{size_text(done)} of {size_text(size)}" if size else ""
+        self.display.update(self._task, description=label, completed=done if size else 0, amount=amount)
+
+
+@contextmanager
+def watching() -> Iterator[Watcher]:
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    bar = _Bar()
+    with bar.display:
+        yield bar
+
+
+def _tell_skipped(job: Job) -> None:
+    by_reason = defaultdict(list)
+    for skipped in job.skipped:
+        by_reason[skipped.reason].append(skipped.path)
+    for reason, paths in by_reason.items():
+        tell(f"skipped {len(paths):,}, {reason}:")
+        for path in paths[:_SHOWN_PER_REASON]:
+            tell(f"  {path}")
+        if len(paths) > _SHOWN_PER_REASON:
+            tell(f"  and {len(paths) - _SHOWN_PER_REASON:,} more; `refscope jobs {job.id}` lists them")
+
+
+def outcome(job: Job) -> str:
+    counts = job.counts
+    fates = {
+        "analysed": counts.analysed + counts.rebuilt,
+        "unchanged": counts.unchanged,
+        "removed": counts.removed,
+        "skipped": counts.skipped,
+    }
+    changes = ", ".join(f"{number:,} {fate}" for fate, number in fates.items() if number)
+    return f"{counted(counts.total, 'file')} ({changes or 'no change'})"
+
+
+def report(job: Job) -> bool:
+    """Tells how a job that is over went, and returns whether it published."""
+    _tell_skipped(job)
+    warn(job.warnings)
+    if job.state == "done":
+        tell(f"{job.source}: {outcome(job)}")
+    else:
+        retry = f"; `refscope jobs {job.id} --retry` tries again" if job.retryable else ""
+        tell(f"{job.source}: {job.error or f'the job was {job.state}'}{retry}", "error")
+    return job.state == "done"

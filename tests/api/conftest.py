@@ -1,0 +1,22 @@
+import pytest
+
+from tests.api.harness import TREE, serving, tar_of
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A server with default settings and the source `demo`, which no test changes."""
+    with serving(store=tmp_path_factory.mktemp("store")) as running:
+        running.ingest(tar_of(TREE), source="demo")
+        yield running
+
+
+@pytest.fixture(scope="session", params=["embedded", "search-server"])
+def each_server(request):
+    """The same on each store."""
+    if request.param == "embedded":
+        yield request.getfixturevalue("server")
+        return
+    with serving(store=request.getfixturevalue("new_search_url")()) as running:
+        running.ingest(tar_of(TREE), source="demo")
+        yield running
