@@ -1,0 +1,62 @@
+// A query's hits in two sources, side by side, with summaries by function and by symbol.
+
+import { h } from "../../shared/dom.js";
+import { understood, warnings } from "../../shared/summary.js";
+import { number, plural } from "../../shared/text.js";
+import { address } from "../addresses.js";
+import { navigate, reload } from "../router.js";
+import { api, listSources } from "../session.js";
+import { failure, field, form, select, submit, textInput } from "../widgets.js";
+import { byFunction, bySymbol, sideBySide, tally } from "./tables.js";
+
+const FIRST_LIMIT = 200;
+const LAYOUTS = [
+  ["", "Side by side", sideBySide],
+  ["function", "By function", byFunction],
+  ["symbol", "By symbol", bySymbol],
+];
+
+export async function diffView(parameters, signal) {
+  const { old, new: recent, q = "", limit = FIRST_LIMIT } = parameters;
+  const names = (await listSources(signal)).map(({ name }) => name);
+  const outcome = old && recent && q && (await compare(parameters, { old, new: recent, q, limit }, signal));
+  const element = h(
+    "div.column.wide.diff",
+    null,
+    h("h1", null, "Diff"),
+    h("p.quiet", null, "What a query finds in one source and not in another. Reformatted and shifted lines are no change."),
+    form(
+      "fields",
+      (values) => navigate(address({ view: "diff", ...values, by: parameters.by })),
+      field("Old", select("old", names, old ?? names[0], { required: true })),
+      field("New", select("new", names, recent ?? names.at(-1), { required: true })),
+      field("Query", textInput("q", q, { required: true, class: "grow", placeholder: "G_* role:case in:select*" })),
+      submit("Compare"),
+    ),
+    names.length < 2 && h("p.quiet", null, "A diff needs two sources. ", h("a", { href: address({ view: "sources" }) }, "Add one.")),
+    outcome || null,
+  );
+  return { element, title: q ? `Diff of ${q}` : "Diff" };
+}
+
+async function compare(parameters, request, signal) {
+  let diff;
+  try {
+    diff = await api.get("diff", request, signal);
+  } catch (error) {
+    return failure(error, reload);
+  }
+  const layout = LAYOUTS.find(([key]) => key === parameters.by) ?? LAYOUTS[0];
+  const tabs = LAYOUTS.map(([by, label]) =>
+    h("a.button", { href: address({ ...parameters, by }), "aria-current": by === layout[0] && "page" }, label),
+  );
+  const { total } = diff;
+  const more = h("a", { href: address({ ...parameters, limit: request.limit * 5 }) }, "Show more.");
+  const counts = h("span.totals", null, h("strong", null, `${plural(total.old_lines, "line")} → ${number(total.new_lines)}`), " ", tally(total));
+  return [
+    h("div.summary", null, counts, understood(diff.query), h("nav.actions", { "aria-label": "Layout" }, tabs)),
+    warnings(diff.warnings),
+    diff.truncated && h("p.notice.warning", null, `The totals are whole, but each list stops at ${number(Number(request.limit))} entries. `, more),
+    total.added + total.removed + total.moved > 0 ? layout[2](diff, parameters) : h("p", null, "Nothing changed."),
+  ];
+}

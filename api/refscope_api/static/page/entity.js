@@ -1,0 +1,63 @@
+// One thing under all its spellings: where it is defined, built, matched and tested.
+
+import { fill, h } from "../shared/dom.js";
+import { totals, warnings } from "../shared/summary.js";
+import { term } from "../shared/text.js";
+import { address, searchAddress } from "./addresses.js";
+import { HitList } from "./hits/list.js";
+import { loadTemplates } from "./links.js";
+import { navigate } from "./router.js";
+import { api, listSources } from "./session.js";
+import { attempt, field, form, sourceSelect, submit, textInput } from "./widgets.js";
+
+const FIRST_LINES = 25;
+const TESTS = "path:test/*|unittests/*|*/test/*|*/unittests/*";
+
+// Between them, the sections hold every line that `entity:` finds.
+function sectionsOf(name) {
+  const [entity, def, builds] = ["entity", "def", "builds"].map((field) => term(field, name));
+  return [
+    ["Definition", def],
+    ["Built", `${builds} -${TESTS}`],
+    ["Matched and used in C++", `${entity} lang:cpp -${builds} -${def} -${TESTS}`],
+    ["Matched and used in TableGen", `${entity} lang:tablegen -${def} -${TESTS}`],
+    ["Tests", `${entity} ${TESTS}`],
+    ["Elsewhere", `${entity} -lang:cpp|tablegen -${TESTS}`],
+  ];
+}
+
+export async function entityView({ name = "", source = "" }, signal) {
+  const [sources] = await Promise.all([listSources(signal), loadTemplates()]);
+  const sections = (name ? sectionsOf(name) : []).map(([title, terms]) =>
+    section(title, source ? `${terms} ${term("source", source)}` : terms, signal),
+  );
+  const element = h(
+    "div.column.wide.entity",
+    null,
+    h("h1", null, "Entity ", h("code", null, name)),
+    form(
+      "fields",
+      (values) => navigate(address({ view: "entity", ...values })),
+      field("Name, in any spelling", textInput("name", name, { required: true, size: 36 })),
+      field("Source", sourceSelect(sources, source)),
+      submit("Show"),
+    ),
+    h("nav.jumps", { "aria-label": "Sections" }, sections.map(({ jump }) => jump)),
+    sections.map((part) => part.element),
+  );
+  return { element, title: name || "Entity" };
+}
+
+function section(title, query, signal) {
+  const [count, brief, body] = [h("span"), h("span.quiet"), h("div", null, h("p.quiet", null, "Loading…"))];
+  const link = h("a.query", { href: searchAddress(query), title: query }, "Open as a search");
+  const element = h("section.part", { "aria-label": title }, h("div.part-head", null, h("h2", null, title), count, link), body);
+  attempt(body, async () => {
+    const request = { q: query, limit: FIRST_LINES };
+    const page = await api.get("search", request, signal);
+    fill(count, totals(page.total));
+    fill(brief, page.total.lines.toLocaleString("en-US"), !page.total.exact && "+");
+    fill(body, warnings(page.warnings), new HitList({ q: query }, page, signal).element);
+  });
+  return { element, jump: h("button.button", { type: "button", onclick: () => element.scrollIntoView() }, title, " ", brief) };
+}

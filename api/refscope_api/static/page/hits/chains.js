@@ -1,0 +1,30 @@
+// How TableGen arrives at a generated name: each step from the outermost defm to the def.
+
+import { code, commonIndent } from "../../shared/code.js";
+import { h } from "../../shared/dom.js";
+import { fileAddress } from "../addresses.js";
+
+const CHAINS_SHOWN = 5;
+
+/** Hits come in line order, which is seldom the chain's order: this gives the chains that run through `hits`. */
+export function chains(hits, query) {
+  const placeKey = ({ source, path, line }) => `${source}:${line}:${path}`;
+  const byPlace = new Map(hits.map((hit) => [placeKey(hit), hit]));
+  const found = new Map();
+  for (const { source, matches } of hits) {
+    for (const { symbol, chain } of matches.filter((match) => match.chain?.length > 1)) {
+      const steps = chain.map((site) => ({ source, ...site }));
+      found.set(`${symbol}\n${steps.map(placeKey).join("\n")}`, { symbol, steps });
+    }
+  }
+  const step = (place) => {
+    const hit = byPlace.get(placeKey(place));
+    const link = h("a", { href: fileAddress(place, query), title: place.path }, `${place.path.split("/").at(-1)}:${place.line}`);
+    return h("li", null, link, hit && code(hit.text, hit.language, { matches: hit.matches, indent: commonIndent([hit.text]) }));
+  };
+  const figures = [...found.values()].slice(0, CHAINS_SHOWN).map(({ symbol, steps }) => {
+    const caption = h("figcaption", null, "How ", h("code", null, symbol), ` is generated in ${steps[0].source}`);
+    return h("figure.chain", null, caption, h("ol", null, steps.map(step)));
+  });
+  return [figures, found.size > CHAINS_SHOWN && h("p.quiet", null, "Only the first chains are drawn. Search for one name to see its own.")];
+}

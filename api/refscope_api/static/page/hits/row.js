@@ -1,0 +1,43 @@
+// One row of a hit list: the line's number and text, and what is known about it.
+
+import { code } from "../../shared/code.js";
+import { h } from "../../shared/dom.js";
+import { entityAddress, fileAddress } from "../addresses.js";
+import { outsideLinks } from "../links.js";
+
+const LABELS_SHOWN = 3;
+
+/** A click on the text opens the line, unless it ends a selection. `place` has a source, a path and a line. */
+export function lineRow(selector, place, query, text, ...extras) {
+  const link = h("a.number", { href: fileAddress(place, query) }, place.line);
+  const onclick = (event) => !event.target.closest("a, button") && getSelection().isCollapsed && link.click();
+  return h(`div.row.${selector}`, { "data-line": place.line }, link, h("span.text", { onclick }, text), extras);
+}
+
+/** `previous` is the hit above: what both have in common is said once. */
+export function hitRow(hit, query, { indent = 0, state, previous } = {}) {
+  const text = code(hit.text, hit.language, { matches: hit.matches, indent, state });
+  const links = outsideLinks({ ...hit, column: (hit.matches[0]?.start ?? 0) + 1 });
+  const notes = h("span.notes", null, bindings(hit, query), labels("builds", hit, previous), labels("under", hit, previous));
+  const row = lineRow("hit", hit, query, text, notes, links.length > 0 && h("span.links", null, links));
+  row.firstChild.classList.add("stop");
+  return row;
+}
+
+function labels(kind, hit, previous) {
+  const names = hit[kind] ?? [];
+  if (!names.length) return null;
+  const links = names.slice(0, LABELS_SHOWN).map((name) => h("a", { href: entityAddress(name, hit.source) }, name));
+  const more = names.length > LABELS_SHOWN && h("span", null, `+${names.length - LABELS_SHOWN}`);
+  const note = h(`span.note.${kind}`, { title: names.join(", ") }, h("span", null, kind === "under" ? "case" : kind), links, more);
+  note.classList.toggle("repeated", String(previous?.[kind]) === String(names));
+  return note;
+}
+
+// A FileCheck variable's use leads to the line that defines it.
+function bindings(hit, query) {
+  const uses = hit.matches.filter(({ definition, role }) => definition && role !== "def");
+  return [...new Map(uses.map((use) => [use.symbol, use.definition]))].map(([symbol, line]) =>
+    h("span.note.binding", null, h("a", { href: fileAddress({ ...hit, line }, query) }, `${symbol} from line ${line}`)),
+  );
+}

@@ -1,0 +1,81 @@
+// Finds the file that a pasted listing came from, and where each of its rows is now.
+
+import { code, commonIndent } from "../shared/code.js";
+import { h } from "../shared/dom.js";
+import { pathLabel, warnings } from "../shared/summary.js";
+import { number, plural } from "../shared/text.js";
+import { address, fileAddress } from "./addresses.js";
+import { navigate, reload } from "./router.js";
+import { api } from "./session.js";
+import { failure, field, form, submit, table } from "./widgets.js";
+
+const LONGEST_IN_ADDRESS = 200_000;
+const LANGUAGES = { td: "tablegen", ll: "llvm", mir: "mir" };
+const STATUSES = {
+  same: "same line",
+  shifted: "shifted",
+  elsewhere: "in another function",
+  changed: "changed",
+  missing: "gone",
+};
+let longPaste = "";
+
+export function looksLikeListing(text) {
+  return (text.match(/^[>\s]*\d+\s+\S/gm) ?? []).length > 1;
+}
+
+/** The listing travels in the fragment, so that the answer has a URL. One too long for that lasts as long as the page. */
+export function locateAddress(listing) {
+  longPaste = listing;
+  const fragment = listing.length > LONGEST_IN_ADDRESS ? "pasted" : new URLSearchParams({ listing });
+  return `${address({ view: "locate" })}#${fragment}`;
+}
+
+export async function locateView(_, signal) {
+  const fragment = new URLSearchParams(location.hash.slice(1));
+  const listing = fragment.has("pasted") ? longPaste : (fragment.get("listing") ?? "");
+  const locate = (text) => navigate(locateAddress(text));
+  const placeholder = "1943     .addUse(Hi)  in extractF64Exponent()";
+  const paste = h("textarea", { name: "listing", rows: listing ? 4 : 12, required: true, spellcheck: "false", placeholder });
+  paste.value = listing;
+  paste.addEventListener("input", (event) => event.inputType === "insertFromPaste" && locate(paste.value));
+  const element = h(
+    "div.column.wide.locate",
+    null,
+    h("h1", null, "Locate"),
+    h("p.quiet", null, "Paste an OpenGrok listing to find its file and source, and where each row is now. Nothing is stored."),
+    form("stack", (values) => locate(values.listing), field("Listing", paste), h("div.fields", null, submit("Locate"))),
+    listing.trim() ? await candidates(listing, signal) : null,
+  );
+  return { element, title: "Locate", shown: () => listing || paste.focus() };
+}
+
+async function candidates(listing, signal) {
+  let located;
+  try {
+    located = await api.send("POST", "locate", { body: listing, signal });
+  } catch (error) {
+    return failure(error, reload);
+  }
+  const verdict = located.candidates.length ? `Where these ${plural(located.rows, "row")} came from, best first` : "No file is a credible match";
+  return [h("h2", null, verdict), warnings(located.warnings), located.candidates.map(candidate)];
+}
+
+function candidate({ source, path, rows, matched, same_line: sameLine, places }, index) {
+  const language = LANGUAGES[path.split(".").at(-1)] ?? "cpp";
+  const text = (line) => h("div", null, code(line, language, { indent: commonIndent([line]) }));
+  const row = (place) =>
+    h(
+      "tr",
+      null,
+      h("td", null, place.line),
+      h("td", null, place.now_line && h("a.stop", { href: fileAddress({ source, path, line: place.now_line }) }, place.now_line)),
+      h(`td.status-${place.status}`, null, STATUSES[place.status]),
+      h("td", null, text(place.text), place.status === "changed" && text(place.now_text)),
+      h("td", null, place.function ?? place.now_function, place.status === "elsewhere" && ` → ${place.now_function ?? "none"}`),
+    );
+  const score = h("span.score", null, h("strong", null, `${number(matched)} of ${plural(rows, "row")} match`), `, ${number(sameLine)} on the same line`);
+  const summary = h("summary.file-head", null, h("span.tag", null, source), pathLabel(path), score);
+  const rowTable = table(`Rows in candidate ${index + 1}`, ["Listed at", "Now at", "Status", "Text", "Function"], places.map(row));
+  return h("details.candidate", { open: index === 0 }, summary, rowTable);
+}

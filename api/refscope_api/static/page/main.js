@@ -1,0 +1,35 @@
+// Starts the search page.
+
+import { callsView } from "./calls/view.js";
+import { diffView } from "./diff/view.js";
+import { entityView } from "./entity.js";
+import { fileView } from "./file/view.js";
+import { homeView } from "./home.js";
+import { listenForKeys } from "./keys.js";
+import { locateView } from "./locate.js";
+import { applyTheme } from "./preferences.js";
+import { startRouter } from "./router.js";
+import { searchView } from "./search/view.js";
+import { searchBox } from "./searchbox.js";
+import { settingsView } from "./settings.js";
+import { sourcesView } from "./sources/view.js";
+
+applyTheme();
+const box = searchBox();
+document.getElementById("search").append(box.element);
+listenForKeys(box);
+startRouter(
+  {
+    home: homeView,
+    search: searchView,
+    file: fileView,
+    entity: entityView,
+    calls: callsView,
+    diff: diffView,
+    locate: locateView,
+    sources: sourcesView,
+    settings: settingsView,
+  },
+  box,
+);
+if (!location.search) box.input.focus();

@@ -1,0 +1,104 @@
+// Shows the view that the URL names. Recent views are kept, so Back returns to the same rows and scroll position.
+//
+// A view is `async (parameters, signal) => {element, title, announcement?, shown?, accepts?, transient?}`.
+// `shown(parameters)` runs whenever it is put on screen. `accepts(parameters)` lets it serve a new URL as it is.
+// A `transient` view is made anew on each visit. `signal` is aborted when the view is dropped.
+
+import { isAbort, Problem } from "../shared/client.js";
+import { fill, h } from "../shared/dom.js";
+import { failure } from "./widgets.js";
+
+const KEPT_VISITS = 12;
+const main = document.getElementById("view");
+const visits = new Map();
+let views, box, current, loading;
+
+export function startRouter(allViews, searchBox) {
+  [views, box] = [allViews, searchBox];
+  history.scrollRestoration = "manual";
+  addEventListener("popstate", () => show());
+  document.addEventListener("click", followLink);
+  show();
+}
+
+/** `typed` says that the URL comes from the search box, whose text must then be left alone. */
+export function navigate(url, { replace = false, typed = false } = {}) {
+  const isSame = new URL(url, location.href).href === location.href;
+  history[replace || isSame ? "replaceState" : "pushState"](null, "", url);
+  return show({ typed });
+}
+
+export function reload() {
+  return navigate(location.href);
+}
+
+/** Drops the views kept for Back, once what they show is out of date. */
+export function forgetVisits() {
+  for (const [key, visit] of visits) if (visit !== current) drop(key);
+}
+
+async function show({ typed = false } = {}) {
+  const parameters = Object.fromEntries(new URLSearchParams(location.search));
+  const name = parameters.view ?? (parameters.q?.trim() ? "search" : "home");
+  loading?.abort();
+  if (!typed) box.restore(name === "search" || name === "file" ? (parameters.q ?? "") : "");
+  if (!history.state) history.replaceState({ key: `${Date.now()}-${Math.random()}` }, "");
+  const { key } = history.state;
+
+  let visit = visits.get(key);
+  if (!visit && current?.view.accepts?.(parameters)) visit = { ...current, key };
+  if (!visit) {
+    const controller = (loading = new AbortController());
+    main.setAttribute("aria-busy", "true");
+    const view = await build(name, parameters, controller.signal);
+    if (controller.signal.aborted) return;
+    visit = { key, view, controller, scroll: 0 };
+  }
+  loading = null;
+  mount(visit, name, parameters);
+}
+
+async function build(name, parameters, signal) {
+  try {
+    if (!Object.hasOwn(views, name)) throw new Problem(404, { detail: `There is no view named ${name}.` });
+    return await views[name](parameters, signal);
+  } catch (error) {
+    if (isAbort(error)) return null;
+    const element = h("div.column", null, h("h1.unseen", null, "Error"), failure(error, reload));
+    return { element, title: "Error", transient: true, shown: () => name === "search" && box.underline(error.position) };
+  }
+}
+
+function mount(visit, name, parameters) {
+  const { view } = visit;
+  if (current) Object.assign(current, { scroll: scrollY, focus: main.contains(document.activeElement) && document.activeElement });
+  if (current?.view.transient) drop(current.key);
+  current = visit;
+  visits.delete(visit.key);
+  visits.set(visit.key, visit);
+  if (visits.size > KEPT_VISITS) drop(visits.keys().next().value);
+
+  if (main.firstChild !== view.element) fill(main, view.element);
+  main.removeAttribute("aria-busy");
+  document.body.dataset.view = name;
+  document.title = view.title ? `${view.title} · refscope` : "refscope";
+  document.getElementById("announcer").textContent = view.announcement ?? view.title ?? "";
+  for (const link of document.querySelectorAll(".top nav a")) link.ariaCurrent = link.dataset.view === name ? "page" : null;
+  scrollTo(0, visit.scroll);
+  if (visit.focus) visit.focus.focus({ preventScroll: true });
+  view.shown?.(parameters);
+}
+
+function drop(key) {
+  const { controller } = visits.get(key);
+  visits.delete(key);
+  if (![...visits.values()].some((visit) => visit.controller === controller)) controller.abort();
+}
+
+function followLink(event) {
+  const link = event.target.closest("a[href]");
+  const isPlain = !(event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  if (!link || !isPlain || link.target || link.origin !== location.origin || link.pathname !== location.pathname) return;
+  event.preventDefault();
+  navigate(link.href, { replace: link.hasAttribute("data-replace") });
+}

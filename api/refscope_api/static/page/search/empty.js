@@ -1,0 +1,22 @@
+// What to try when a query has no hits.
+
+import { pause } from "../../shared/client.js";
+import { fill, h } from "../../shared/dom.js";
+import { searchAddress } from "../addresses.js";
+import { api } from "../session.js";
+import { attempt } from "../widgets.js";
+
+// Half-typed names have no hits either, and are not worth explaining.
+const SETTLING_TIME = 250;
+
+export function noHits(page, signal) {
+  const advice = h("div");
+  attempt(advice, async () => {
+    await pause(SETTLING_TIME, signal);
+    const answer = await api.get("explain", { q: page.query }, signal);
+    const offer = ({ message, query }) => h("li", null, h("a.stop", { href: searchAddress(query) }, h("code", null, query)), h("span.quiet", null, message));
+    const general = h("p.quiet", null, 'A symbol matches whole and in its own case. Try name*, case:no, or "text" in quotes.');
+    fill(advice, answer.advice.length ? h("ul", null, answer.advice.map(offer)) : general);
+  });
+  return h("div.no-hits", null, h("h2", null, page.total.exact ? "No hits" : "No hits so far"), advice);
+}

@@ -1,0 +1,66 @@
+// The box at the top of the page: searches and completes as you type.
+
+import { latestOnly, pause } from "../shared/client.js";
+import { Combobox } from "../shared/combobox.js";
+import { completions, TYPING_PAUSE } from "../shared/completions.js";
+import { fill } from "../shared/dom.js";
+import { address } from "./addresses.js";
+import { focusFirstHit } from "./keys.js";
+import { locateAddress, looksLikeListing } from "./locate.js";
+import { navigate } from "./router.js";
+import { api } from "./session.js";
+
+export function searchBox() {
+  const nextEdit = latestOnly();
+  const nextCompletion = latestOnly();
+  // One stretch of typing makes one history entry.
+  let isTyping = false;
+
+  const box = new Combobox({
+    label: "Search",
+    placeholder: "A symbol, a query, or “all addUse in legalize* functions”",
+    onedit({ completed }) {
+      pause(TYPING_PAUSE, nextEdit()).then(search, () => {});
+      if (!completed) complete(nextCompletion());
+    },
+    onenter() {
+      nextEdit();
+      box.close();
+      search();
+      isTyping = false;
+    },
+    onleave: focusFirstHit,
+    onclose: nextCompletion,
+  });
+
+  function search() {
+    const shown = new URLSearchParams(location.search);
+    const context = shown.has("view") ? null : shown.get("context");
+    navigate(address({ q: box.value, context }), { replace: isTyping, typed: true });
+    isTyping = true;
+  }
+
+  async function complete(signal) {
+    const options = await completions(api, box, signal);
+    if (signal.aborted) return;
+    fill(box.list, options);
+    if (options.length) box.open();
+    else box.close();
+  }
+
+  /** Shows the query of a state that was reached some other way than by typing. */
+  box.restore = (query) => {
+    nextEdit();
+    isTyping = false;
+    box.value = query;
+    box.close();
+  };
+  box.input.addEventListener("blur", () => (isTyping = false));
+  box.input.addEventListener("paste", (event) => {
+    const text = event.clipboardData.getData("text");
+    if (!looksLikeListing(text)) return;
+    event.preventDefault();
+    navigate(locateAddress(text));
+  });
+  return box;
+}

@@ -1,0 +1,57 @@
+// The choices that this browser remembers: theme, token and link templates.
+
+import { fill, h } from "../shared/dom.js";
+import { problemNotice } from "../shared/summary.js";
+import { parseTemplate } from "./links.js";
+import { applyTheme, preference, setPreference } from "./preferences.js";
+import { forgetVisits } from "./router.js";
+import { api, serverFacts, setToken } from "./session.js";
+import { field, form, select, submit, tokenField } from "./widgets.js";
+
+const THEMES = [["", "As the system"], ["light", "Light"], ["dark", "Dark"]];
+const EXAMPLES = [
+  "GitHub@llvm-19=https://github.com/llvm/llvm-project/blob/llvmorg-19.1.7/{path}#L{line}",
+  "VS Code=vscode://file/home/me/llvm-project/{path}:{line}:{column}",
+].join("\n");
+
+export async function settingsView() {
+  // This view is where a token is set, so it must open when the server refuses.
+  const shared = await serverFacts().then(({ links }) => links, () => []);
+  const outcome = h("div", { role: "status" });
+
+  function save({ theme, token, links }) {
+    const wrong = links.split("\n").find((entry) => entry.trim() && !parseTemplate(entry));
+    if (wrong) return fill(outcome, problemNotice({ message: `Not a link template: ${wrong}`, hint: "Write Label=URL." }));
+    setPreference("theme", theme);
+    setPreference("links", links.trim());
+    setToken(token);
+    applyTheme();
+    forgetVisits();
+    return fill(outcome, "Saved in this browser.");
+  }
+
+  const element = h(
+    "div.column",
+    null,
+    h("h1", null, "Settings"),
+    form(
+      "stack",
+      save,
+      field("Theme", select("theme", THEMES, preference("theme"))),
+      tokenField(api.token),
+      field("Link templates", h("textarea", { name: "links", rows: 4, spellcheck: "false" }, preference("links"))),
+      h(
+        "p.quiet",
+        null,
+        "One a line, as Label=URL, or Label@source=URL for one source. {source}, {path}, {line} and {column} are filled in:",
+      ),
+      h("pre", null, EXAMPLES),
+      shared.length > 0 && [
+        h("p.quiet", null, "This server adds:"),
+        h("pre", null, shared.map((entry) => (parseTemplate(entry) ? entry : `${entry}  (ignored: not Label=URL)`)).join("\n")),
+      ],
+      h("div.fields", null, submit("Save"), outcome),
+    ),
+  );
+  return { element, title: "Settings", transient: true };
+}

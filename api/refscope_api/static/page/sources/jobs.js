@@ -1,0 +1,84 @@
+// Recent jobs, each followed until it is over.
+
+import { pause } from "../../shared/client.js";
+import { fill, h } from "../../shared/dom.js";
+import { problemNotice, warnings } from "../../shared/summary.js";
+import { number, plural } from "../../shared/text.js";
+import { api } from "../session.js";
+import { attempt, button } from "../widgets.js";
+import { timeOf } from "./units.js";
+
+const JOBS_SHOWN = 10;
+const [FIRST_WAIT, LONGEST_WAIT] = [100, 1000];
+
+export class JobList {
+  #cards = new Map();
+  #list = h("div.jobs");
+
+  /** `onPublished` runs when a job that was being followed is done. */
+  constructor(writable, onPublished, signal) {
+    Object.assign(this, { writable, onPublished, signal });
+    const problem = h("div");
+    this.element = h("div", null, problem, this.#list);
+    attempt(problem, async () => {
+      const { jobs } = await api.get("jobs", { limit: JOBS_SHOWN }, signal);
+      for (const job of jobs.filter(({ id }) => !this.#cards.has(id))) this.#watch(job, this.#list.appendChild(h("div.job")));
+    });
+  }
+
+  /** Shows a job that has just been started or retried. */
+  follow(job) {
+    const card = this.#cards.get(job.id) ?? h("div.job");
+    this.#list.prepend(card);
+    this.#watch(job, card);
+    if (job.state === "done") this.onPublished();
+  }
+
+  #watch(job, card) {
+    const [head, detail, problem] = [h("div.job-head"), h("div"), h("div")];
+    const act = (method, route, then) => () => attempt(fill(problem), () => api.send(method, route).then(then));
+    const cancel = this.writable && button("Cancel", act("DELETE", `jobs/${job.id}`));
+    const retry = this.writable && button("Retry", act("POST", `jobs/${job.id}/retry`, (again) => this.follow(again)));
+    // The buttons stay in place while the figures change, so that a click on one is never lost.
+    const draw = (now, isFresh) => {
+      card.dataset.state = now.state;
+      fill(head, h("b", null, now.source), h("span.tag.state", null, now.state), standing(now), timeOf(now.created));
+      fill(detail, warnings([now.waiting, ...now.warnings].filter(Boolean)), now.error && problemNotice({ message: now.error }), skippedFiles(now, isFresh));
+      if (cancel) cancel.hidden = isOver(now);
+      if (retry) retry.hidden = !now.retryable;
+    };
+    this.#cards.set(job.id, fill(card, h("div.job-top", null, head, cancel, retry), detail, problem));
+    draw(job, false);
+    if (isOver(job)) return;
+    attempt(problem, async () => {
+      let now = job;
+      for (let wait = FIRST_WAIT; !isOver(now); wait = Math.min(LONGEST_WAIT, wait * 1.5)) {
+        await pause(wait, this.signal);
+        now = await api.get(`jobs/${job.id}`, {}, this.signal);
+        draw(now, true);
+      }
+      if (now.state === "done") this.onPublished();
+    });
+  }
+}
+
+function isOver({ state }) {
+  return state !== "queued" && state !== "running";
+}
+
+function standing(job) {
+  const { phase, files, files_done: filesDone, bytes, bytes_done: bytesDone } = job.progress;
+  if (isOver(job)) {
+    const counts = Object.entries(job.counts).filter(([kind, count]) => kind !== "total" && count > 0);
+    return h("span.standing", null, counts.map(([kind, count]) => `${number(count)} ${kind}`).join(", "));
+  }
+  const meter = h("progress", { "aria-label": `Progress of ${job.source}`, max: Math.max(1, bytes), value: phase === "analysing" && bytesDone });
+  return h("span.standing", null, meter, ` ${phase}: ${number(filesDone)} of ${plural(files, "file")}`);
+}
+
+function skippedFiles({ skipped }, isFresh) {
+  if (!skipped.length) return null;
+  const summary = h("summary", null, `${plural(skipped.length, "file")} skipped`);
+  const text = skipped.map(({ path, reason }) => `${path}: ${reason}`).join("\n");
+  return h("details.skipped", { open: isFresh }, summary, h("pre", { tabindex: 0 }, text));
+}
