@@ -49,6 +49,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     max_query_length: int = 4096
     max_query_terms: int = 64
     max_expansion: int = 20_000_000
+    max_diff_matches: int = 1_000_000
     query_seconds: float = 30.0
     count_seconds: float = 2.0
     cursor_seconds: float = 900.0
