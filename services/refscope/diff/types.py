@@ -9,11 +9,19 @@ from refscope.model import Hit
 Kind = Literal["added", "removed", "moved"]
 
 
+class Signature(Struct, frozen=True):
+    """A function's signature before and after, each on one line."""
+
+    old: str
+    new: str
+
+
 class Change(Hit, frozen=True, kw_only=True):
     """A hit in the old source if it was removed, and otherwise in the new one."""
 
     change: Kind
     moved_from: Hit | None = None
+    signature: Signature | None = None
 
 
 class Pair(Struct, frozen=True):
@@ -22,13 +30,6 @@ class Pair(Struct, frozen=True):
     change: Literal["same", "added", "removed", "replaced", "moved"]
     old: Hit | None
     new: Hit | None
-
-
-class Signature(Struct, frozen=True):
-    """A function's signature before and after, each on one line."""
-
-    old: str
-    new: str
 
 
 class FunctionDiff(Struct, frozen=True):

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+Status = Literal["same", "shifted", "elsewhere", "changed", "missing"]
+
 
 class RowPlace(Struct, frozen=True):
     """A listing's row, and where it is in a candidate now.
@@ -15,7 +17,7 @@ class RowPlace(Struct, frozen=True):
     line: int
     text: str
     function: str | None
-    status: Literal["same", "shifted", "elsewhere", "changed", "missing"]
+    status: Status
     now_line: int | None = None
     now_text: str | None = None
     now_function: str | None = None

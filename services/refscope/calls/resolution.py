@@ -1,0 +1,225 @@
+"""Decides which definitions a call may mean. It follows C++'s lookup as far as that can go without types."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from refscope.calls.classes import Classes
+from refscope.calls.functions import Body, FunctionTable
+from refscope.calls.spelling import Spelling, split_name
+from refscope.calls.types import Definition
+from refscope.held import HeldSource
+
+_COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".cl", ".m", ".mm", ".cppm")
+_USING = re.compile(r"using\s+(namespace\s+)?(?:::)?([\w:]+)\s*;")
+_INCLUDE = re.compile(r'include\s*"(?:[^"\n]*/)?([^"/\n]+)"')
+_LAMBDA = re.compile(r"\b(\w+)\s*=\s*\[")
+# Each class that is looked into costs a query.
+_CLASSES_EXAMINED = 8
+
+_Scopes = tuple[str, ...]
+
+
+class Resolved(NamedTuple):
+    targets: Sequence[Definition]
+    name_only: bool
+
+
+class _Imports(NamedTuple):
+    namespaces: frozenset[_Scopes]
+    names: frozenset[_Scopes]
+    files: frozenset[str]
+
+
+@lru_cache(1 << 16)
+def scopes_of(function: Definition) -> _Scopes:
+    """A constructor is called by its class's name, so it counts as standing beside its class."""
+    scopes = split_name(function.qualified_name)[0]
+    return scopes[:-1] if scopes[-1:] == (function.name,) else scopes
+
+
+def ends_with(scopes: _Scopes, suffix: _Scopes) -> bool:
+    return not suffix or scopes[-len(suffix) :] == suffix
+
+
+def same_scope(one: _Scopes, other: _Scopes) -> bool:
+    """Under `using namespace`, a definition is written without the namespaces around its class."""
+    return bool(one and other) and (ends_with(one, other) or ends_with(other, one))
+
+
+class Resolver:
+    """`interest` narrows the guesses: when looking for callers, only the functions asked about are worth weighing."""
+
+    def __init__(self, source: HeldSource, table: FunctionTable) -> None:
+        self._source, self._table = source, table
+        self._classes = Classes(source)
+        self._imports = cache(self._read_imports)
+        self._lambdas = cache(self._read_lambdas)
+        self._visible = lru_cache(256)(self._find_visible)
+
+    def resolve(
+        self, call: Spelling, path: str, caller: Body | None, interest: Callable[[Definition], bool] = lambda _: True
+    ) -> Resolved | None:
+        """None if the name is that of a lambda in the caller."""
+        visible = self._visible(call.name, path)
+        around = split_name(caller.definition.qualified_name)[0] if caller else ()
+        if call.scopes:
+            return self._qualified(call.scopes, visible, path, around, interest)
+        if call.on_object:
+            return Resolved(self._members(list(filter(interest, visible))), True)
+        if caller and not call.on_this and call.name in self._lambdas(caller):
+            return None
+        if not any(map(interest, visible)):
+            return Resolved((), True)
+        if members := self._in_enclosing_classes(around, visible, path):
+            return Resolved(members.targets, members.name_only)
+        if not call.on_this and (free := self._in_namespaces(call.name, around, visible, path)):
+            return free
+        return Resolved(self._guesses(list(filter(interest, visible)), call, caller, around), True)
+
+    def overriders(self, call: Spelling, caller: Body | None, candidates: Sequence[Definition]) -> list[Definition]:
+        """The methods of derived classes that an unqualified call in a method reaches if it is virtual."""
+        around = split_name(caller.definition.qualified_name)[0] if caller else ()
+        if (
+            call.scopes
+            or call.on_object
+            or not around
+            or len({scopes_of(each) for each in candidates}) > _CLASSES_EXAMINED
+        ):
+            return []
+        return [
+            each
+            for each in candidates
+            if scopes_of(each) and around[-1] in self._classes.lineage(scopes_of(each)[-1])[1:]
+        ]
+
+    def _find_visible(self, name: str, path: str) -> list[Definition]:
+        """What is local to a header is local to whichever file includes it."""
+        return [
+            function
+            for function in (body.definition for body in self._table.named(name))
+            if not function.file_local
+            or function.path == path
+            or not function.path.lower().endswith(_COMPILED_ALONE)
+            or function.path.rpartition("/")[2] in self._imports(path).files
+            # A fragment such as `Unix/Path.inc` calls the statics of the file that includes it.
+            or (path.endswith((".inc", ".def")) and path.rpartition("/")[2] in self._imports(function.path).files)
+        ]
+
+    def _qualified(
+        self,
+        written: _Scopes,
+        visible: list[Definition],
+        path: str,
+        around: _Scopes,
+        interest: Callable[[Definition], bool],
+    ) -> Resolved:
+        if written == ("",):
+            return _choose([each for each in visible if not scopes_of(each)], path)
+        is_absolute, written = not written[0], tuple(filter(None, written))
+        # The qualifier is looked up from the innermost scope outward.
+        for depth in range(0 if is_absolute else len(around), -1, -1):
+            if exact := [each for each in visible if scopes_of(each) == around[:depth] + written]:
+                return _choose(exact, path)
+        if alike := [each for each in visible if same_scope(scopes_of(each), written)]:
+            return _choose(alike, path)
+        if written[0] == "std" or not any(map(interest, visible)):
+            return Resolved((), False)
+        if inherited := self._inherited(written[-1], visible, path):
+            return inherited
+        if any(self._classes.scope(name).opaque for name in self._classes.lineage(written[-1])):
+            return Resolved(self._members(list(filter(interest, visible))), True)
+        return Resolved((), False)
+
+    def _in_enclosing_classes(self, around: _Scopes, visible: list[Definition], path: str) -> Resolved | None:
+        if not around:
+            return None
+        if own := [each for each in visible if scopes_of(each) == around]:
+            if self._classes.scope(around[-1]).is_namespace:
+                return None
+            return _choose(own + [e for e in visible if e not in own and same_scope(scopes_of(e), around)], path)
+        if own := [each for each in visible if same_scope(scopes_of(each), around) and _may_be_class(around, each)]:
+            return _choose(own, path)
+        return self._inherited(around[-1], visible, path) if any(map(scopes_of, visible)) else None
+
+    def _inherited(self, name: str, visible: list[Definition], path: str) -> Resolved | None:
+        for base in self._classes.lineage(name)[1:]:
+            if found := [each for each in visible if scopes_of(each)[-1:] == (base,)]:
+                return _choose(found, path)
+        return None
+
+    def _in_namespaces(self, name: str, around: _Scopes, visible: list[Definition], path: str) -> Resolved | None:
+        imports = self._imports(path)
+        starts = [(), *imports.namespaces]
+        for depth in range(len(around), -1, -1):
+            reach = {start + around[:depth] for start in starts}
+            if not depth:
+                # `using namespace llvm; using namespace object;`
+                reach |= {outer + inner for outer in starts[:20] for inner in starts[:20]}
+            if found := [each for each in visible if scopes_of(each) in reach]:
+                return _choose(found, path)
+        declared = [named[:-1] for named in imports.names if named[-1] == name]
+        found = [each for each in visible if any(same_scope(scopes_of(each), scopes) for scopes in declared)]
+        return _choose(found, path) if found else None
+
+    def _guesses(
+        self, candidates: list[Definition], call: Spelling, caller: Body | None, around: _Scopes
+    ) -> list[Definition]:
+        """A function found through its arguments' namespaces, or a method of a base that is not known."""
+        if caller is None or caller.partial:
+            return candidates
+        members = self._members(candidates)
+        lineage = [self._classes.scope(name) for name in self._classes.lineage(around[-1])] if around else []
+        has_unknown_base = any(not (each.is_class or each.is_namespace or each.bases) for each in lineage)
+        if call.on_this:
+            return members if has_unknown_base else []
+        if has_unknown_base:
+            return candidates
+        certain = {each for each in members if self._is_class(scopes_of(each)[-1], len(members))}
+        return [each for each in candidates if each not in certain]
+
+    def _members(self, candidates: list[Definition]) -> list[Definition]:
+        """Those that may be methods. A listing gives no qualifiers, so any of its functions may be."""
+        is_few = len({scopes_of(each) for each in candidates}) <= _CLASSES_EXAMINED
+
+        def may_be_method(function: Definition) -> bool:
+            if not (scopes := scopes_of(function)):
+                return self._source.file(function.path).stored.partial
+            scope = self._classes.scope(scopes[-1]) if is_few or scopes[-1].islower() else None
+            return scope is None or scope.is_class or not scope.is_namespace
+
+        return list(filter(may_be_method, candidates))
+
+    def _is_class(self, name: str, candidates: int) -> bool:
+        return candidates > _CLASSES_EXAMINED or self._classes.scope(name).is_class
+
+    def _read_imports(self, path: str) -> _Imports:
+        text = self._source.file(path).text
+        used = [(bool(is_namespace), tuple(name.split("::"))) for is_namespace, name in _USING.findall(text)]
+        return _Imports(
+            frozenset(name for is_namespace, name in used if is_namespace),
+            frozenset(name for is_namespace, name in used if not is_namespace),
+            frozenset(_INCLUDE.findall(text)),
+        )
+
+    def _read_lambdas(self, caller: Body) -> frozenset[str]:
+        rows = [] if caller.partial else self._source.file(caller.definition.path).rows[caller.start - 1 : caller.end]
+        text = "\n".join(rows)
+        return frozenset(_LAMBDA.findall(text) if "[" in text else ())
+
+
+def _may_be_class(around: _Scopes, function: Definition) -> bool:
+    return scopes_of(function)[-1] == around[-1]
+
+
+def _choose(found: list[Definition], path: str) -> Resolved:
+    """Of functions in scope, the file's own hide the rest. Rivals that files define alike are told apart by nothing."""
+    if any(each.path == path and each.file_local for each in found):
+        return Resolved([each for each in found if each.path == path], False)
+    scopes = sorted({scopes_of(each) for each in found}, key=len)
+    programs = {each.path for each in found if each.path.lower().endswith(_COMPILED_ALONE)}
+    is_ambiguous = len(programs) > 1 or not all(ends_with(scopes[-1], each) for each in scopes)
+    if is_ambiguous and path in programs:
+        return Resolved([each for each in found if each.path == path or each.path not in programs], False)
+    return Resolved(found, is_ambiguous or not found)

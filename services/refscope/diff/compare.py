@@ -1,0 +1,208 @@
+"""Compares a query's hits between two sources, by function and content."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from heapq import merge
+from itertools import groupby
+from math import inf
+
+import msgspec
+
+from refscope.diff.pairing import Mention, mentions, pair_in_place, pair_moved
+from refscope.diff.signatures import names_function
+from refscope.diff.types import Change, Diff, DiffTotal, FunctionDiff, Signature, SymbolDiff
+from refscope.diff.verdicts import Verdict, judge, side_by_side
+from refscope.errors import LimitError, QueryError
+from refscope.held import HeldSource, hold
+from refscope.index.reader import IndexReader
+from refscope.matching.budget import Budget
+from refscope.model import Hit
+from refscope.query.parser import parse
+from refscope.query.printer import unparse
+from refscope.query.syntax import Query
+
+_FunctionKey = tuple[str, str | None]
+
+
+@dataclass(slots=True)
+class _Side:
+    """One source's counts, and its matches in the functions that may have changed."""
+
+    source: HeldSource
+    lines: int = 0
+    symbols: Counter[str] = field(default_factory=Counter)
+    mentions: list[Mention] = field(default_factory=list)
+
+    def count(self, hits: list[Hit]) -> None:
+        self.lines += len(hits)
+        self.symbols.update(symbol for hit in hits for symbol in {match.symbol for match in hit.matches} if symbol)
+
+
+def diff(reader: IndexReader, old: str, new: str, text: str, limit: int | None = None) -> Diff:
+    """`limit` cuts each list, and makes the comparison subject to a query's time limit."""
+    query = parse(text, reader.settings)
+    if any(term.field == "source" for term in query.terms):
+        hint = "The two sources are given beside the query."
+        raise QueryError("source: cannot be used in a diff", max(text.find("source:"), 0), hint)
+    before, after = (_Side(source) for source in hold(reader, (old, new)))
+    _collect(before, after, query, Budget(inf if limit is None else reader.settings.query_seconds, 0))
+    pair_moved(before.mentions, after.mentions)
+    old_verdicts, new_verdicts = judge(before.mentions, "removed"), judge(after.mentions, "added")
+    old_verdicts = _keep_lost_lines(old_verdicts, new_verdicts)
+    changed = [each for each in old_verdicts if each.change == "removed"] + [v for v in new_verdicts if v.change]
+    signatures = _changed_signatures(changed)
+    changes = _changes(changed, signatures)
+    functions = _by_function(old_verdicts, new_verdicts, signatures)
+    symbols = _by_symbol(changed, before, after)
+    counts = Counter(change.change for change in changes)
+    total = DiffTotal(before.lines, after.lines, counts["added"], counts["removed"], counts["moved"])
+    warnings = list(before.source.warnings | after.source.warnings)
+    if any(verdict.hit.partial for verdict in changed):
+        warnings.append("some files are known only from listings, so a line that they do not list counts as absent")
+    truncated = limit is not None and max(len(changes), len(functions), len(symbols)) > limit
+    if truncated:
+        warnings.append(f"only the first {limit:,} of each list are given; the totals are whole")
+    return Diff(
+        unparse(query), old, new, total, changes[:limit], functions[:limit], symbols[:limit], truncated, warnings
+    )
+
+
+def _collect(before: _Side, after: _Side, query: Query, budget: Budget) -> None:
+    """Goes through both sources a file at a time, and keeps only the functions in which something is left unpaired."""
+    limit = before.source.reader.settings.max_diff_matches
+    for path, old_hits, new_hits in _by_file(before.source.hits(query), after.source.hits(query)):
+        budget.check_time()
+        before.count(old_hits)
+        after.count(new_hits)
+        unsettled = _unsettled_functions(old_hits, new_hits)
+        old, new = (
+            list(mentions(side.source.file(path), chosen)) if chosen else []
+            for side, hits in ((before, old_hits), (after, new_hits))
+            for chosen in [[hit for hit in hits if hit.function in unsettled]]
+        )
+        pair_in_place(old, new)
+        changed = {mention.hit.function for mention in old + new if not mention.partner}
+        before.mentions += [mention for mention in old if mention.hit.function in changed]
+        after.mentions += [mention for mention in new if mention.hit.function in changed]
+        if len(before.mentions) + len(after.mentions) > limit:
+            raise LimitError(
+                f"the changed functions hold more than {limit:,} matches (REFSCOPE_MAX_DIFF_MATCHES); "
+                "narrow the query with path: or in:"
+            )
+
+
+def _by_file(old: Iterable[Hit], new: Iterable[Hit]) -> Iterator[tuple[str, list[Hit], list[Hit]]]:
+    sided = merge(((0, hit) for hit in old), ((1, hit) for hit in new), key=lambda item: item[1].path)
+    for path, items in groupby(sided, key=lambda item: item[1].path):
+        sides: tuple[list[Hit], list[Hit]] = ([], [])
+        for side, hit in items:
+            sides[side].append(hit)
+        yield path, *sides
+
+
+def _unsettled_functions(old: list[Hit], new: list[Hit]) -> set[str | None]:
+    """Where the very same lines match on both sides, no file need be read; but a signature reaches past its line."""
+    lines: dict[str | None, tuple[list[object], list[object]]] = defaultdict(lambda: ([], []))
+    unsettled = set()
+    for side, hits in enumerate((old, new)):
+        for hit in hits:
+            lines[hit.function][side].append((hit.qualified_function, hit.text.strip(), len(hit.matches)))
+            if any(names_function(hit, match) for match in hit.matches):
+                unsettled.add(hit.function)
+    return unsettled | {function for function, (was, now) in lines.items() if was != now}
+
+
+def _keep_lost_lines(old: list[Verdict], new: list[Verdict]) -> list[Verdict]:
+    """A line that went into a line reported as added is reported as removed, or nothing would say that it left."""
+    moved = {id(verdict.hit) for verdict in new if verdict.change == "moved"}
+    return [
+        v._replace(change="removed", other=None) if v.change == "moved" and id(v.other) not in moved else v for v in old
+    ]
+
+
+def _changed_signatures(changed: list[Verdict]) -> dict[int, Signature]:
+    """By the identity of both hits. Definitions of one name pair in order, those of one file first."""
+    found: dict[int, Signature] = {}
+    for same_file in (True, False):
+        waiting: dict[object, list[Verdict]] = defaultdict(list)
+        for verdict in changed:
+            hit = verdict.hit
+            if verdict.signature and id(hit) not in found:
+                key = (same_file and hit.path, hit.qualified_function, verdict.symbols)
+                if verdict.change == "removed":
+                    waiting[key].append(verdict)
+                elif verdict.change == "added" and waiting[key]:
+                    was = waiting[key].pop(0)
+                    found[id(hit)] = found[id(was.hit)] = Signature(was.signature or "", verdict.signature)
+    return found
+
+
+def _changes(changed: list[Verdict], signatures: dict[int, Signature]) -> list[Change]:
+    """By file, then by function in the order of their first changes, with removed lines first."""
+    first_lines: dict[_FunctionKey, int] = {}
+    for verdict in reversed(changed):
+        key = _key(verdict.hit)
+        first_lines[key] = min(first_lines.get(key, verdict.hit.line), verdict.hit.line)
+
+    def order(verdict: Verdict) -> tuple[str, int, str, bool, int]:
+        hit = verdict.hit
+        return hit.path, first_lines[_key(hit)], hit.qualified_function or "", verdict.change != "removed", hit.line
+
+    return [
+        Change(
+            *msgspec.structs.astuple(verdict.hit),
+            change=verdict.change,
+            moved_from=verdict.other if verdict.change == "moved" else None,
+            signature=signatures.get(id(verdict.hit)),
+        )
+        for verdict in sorted(changed, key=order)
+        if verdict.change
+    ]
+
+
+def _key(hit: Hit) -> _FunctionKey:
+    return hit.path, hit.qualified_function
+
+
+def _by_function(old: list[Verdict], new: list[Verdict], signatures: dict[int, Signature]) -> list[FunctionDiff]:
+    groups: dict[_FunctionKey, tuple[list[Verdict], list[Verdict]]] = defaultdict(lambda: ([], []))
+    requalified = {_key(each.hit): _key(each.other) for each in old if each.other and not each.change}
+    for verdict in new:
+        groups[_key(verdict.hit)][1].append(verdict)
+    for verdict in old:
+        groups[requalified.get(_key(verdict.hit), _key(verdict.hit))][0].append(verdict)
+    functions = []
+    for (path, qualified), (was, now) in sorted(groups.items(), key=lambda group: group[0][0]):
+        counts = Counter(verdict.change for verdict in now)
+        removed = sum(verdict.change == "removed" for verdict in was)
+        # A function that moved whole is shown once, where it is now.
+        if removed or counts["added"] or counts["moved"] or (now and any(verdict.change for verdict in was)):
+            functions.append(
+                FunctionDiff(
+                    path=path,
+                    function=(now or was)[0].hit.function,
+                    qualified_function=qualified,
+                    old_lines=len(was),
+                    new_lines=len(now),
+                    added=counts["added"],
+                    removed=removed,
+                    moved=counts["moved"],
+                    signatures=[signatures[id(verdict.hit)] for verdict in now if id(verdict.hit) in signatures],
+                    rows=side_by_side(was, now),
+                )
+            )
+    return functions
+
+
+def _by_symbol(changed: list[Verdict], before: _Side, after: _Side) -> list[SymbolDiff]:
+    """New symbols first, then those that are gone, then the rest."""
+    counts: dict[str, Counter[str | None]] = defaultdict(Counter)
+    for verdict in changed:
+        for symbol in verdict.symbols:
+            counts[symbol][verdict.change] += 1
+    symbols = [
+        SymbolDiff(name, before.symbols[name], after.symbols[name], count["added"], count["removed"], count["moved"])
+        for name, count in counts.items()
+    ]
+    return sorted(symbols, key=lambda each: (each.old_lines > 0, each.new_lines > 0, each.symbol))

@@ -1,0 +1,106 @@
+"""One source as it was at one moment, for work that asks many questions and must not see two contents."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from refscope.errors import NotFoundError
+from refscope.index.arrays import COLUMN_BITS
+from refscope.index.catalog import read_catalog
+from refscope.index.manifest import StoredFile
+from refscope.index.reader import IndexReader, Snapshot, unknown_source
+from refscope.matching.render import render
+from refscope.matching.run import Run
+from refscope.model import Hit
+from refscope.query.syntax import Field, Glob, Query, Term
+
+_FILES_KEPT = 16
+_FIRST_BATCH_MATCHES = 64
+_LARGEST_BATCH_MATCHES = 4096
+
+
+def literal_term(field: Field, values: Iterable[str]) -> Term:
+    return Term(field, tuple(map(Glob.of, values)))
+
+
+class HeldFile:
+    """A stored file's text and functions, each read when first asked for."""
+
+    def __init__(self, snapshot: Snapshot, stored: StoredFile) -> None:
+        self.stored = stored
+        self.segment = snapshot.reader.segment(stored.segment)
+        self.first_line = self.segment.layout.file_lines.item(stored.number)
+
+    @cached_property
+    def text(self) -> str:
+        return self.segment.text(self.first_line, self.first_line + self.stored.lines).decode()
+
+    @cached_property
+    def rows(self) -> list[str]:
+        return self.text.split("\n")[:-1]
+
+    @cached_property
+    def _row_of_line(self) -> dict[int, int]:
+        return {line: row for row, line in enumerate(self.segment.excerpts[self.stored.number].lines)}
+
+    def row(self, line: int) -> int | None:
+        """Where a line is in `rows`, if it is stored."""
+        if self.stored.partial:
+            return self._row_of_line.get(line)
+        return line - 1 if 1 <= line <= self.stored.lines else None
+
+    def line(self, number: int) -> str | None:
+        row = self.row(number)
+        return None if row is None else self.rows[row]
+
+    def function_at(self, line: int, byte_column: int = 0) -> int:
+        """The number in its segment of the innermost function there, or -1."""
+        position = (self.first_line + (self.row(line) or 0)) << COLUMN_BITS | byte_column
+        return int(self.segment.layout.functions_at(np.array([position]))[0])
+
+
+class HeldSource:
+    """If the content is replaced and collected meanwhile, reading raises ContentGoneError."""
+
+    def __init__(self, reader: IndexReader, name: str, snapshot_id: str) -> None:
+        self.reader, self.name = reader, name
+        self.snapshot = reader.snapshot(snapshot_id)
+        self.warnings: dict[str, None] = {}
+        self.file = lru_cache(_FILES_KEPT)(self._open)
+
+    def _open(self, path: str) -> HeldFile:
+        if (stored := self.snapshot.find(path)) is None:
+            raise NotFoundError(f"{self.name} has no file {path!r}")
+        return HeldFile(self.snapshot, stored)
+
+    def hits(self, query: Query) -> Iterator[Hit]:
+        """In growing batches, so that taking only the first few costs little."""
+        run = Run(self.reader, query, self.reader.settings.query_seconds, [(self.name, self.snapshot.id)])
+        batch, held, room = [], 0, _FIRST_BATCH_MATCHES
+        for step in run.matcher(0).scan():
+            occurrences = step.found.occurrences
+            heads = occurrences.line_heads() if occurrences.size else np.empty(0, np.int64)
+            start = 0
+            while start < occurrences.size:
+                following = heads.searchsorted(start + room - held)
+                end = heads.item(following) if following < len(heads) else occurrences.size
+                batch.append(step.found._replace(occurrences=occurrences.take(slice(start, end))))
+                held, start = held + end - start, end
+                if held >= room:
+                    yield from render(self.reader.store, batch)
+                    batch, held, room = [], 0, min(4 * room, _LARGEST_BATCH_MATCHES)
+        yield from render(self.reader.store, batch)
+        self.warnings.update(dict.fromkeys(run.warnings))
+
+
+def hold(reader: IndexReader, names: Iterable[str] = ()) -> list[HeldSource]:
+    """These sources, or else all of them in name order."""
+    catalog = read_catalog(reader.store)
+    chosen = list(names) or sorted(catalog.sources)
+    if not chosen:
+        raise NotFoundError("nothing is ingested yet; start with `refscope ingest FOLDER`")
+    for name in chosen:
+        if name not in catalog.sources:
+            raise NotFoundError(unknown_source(name, catalog))
+    return [HeldSource(reader, name, catalog.sources[name].snapshot) for name in chosen]

@@ -1,0 +1,114 @@
+"""Finds the files that a listing may have come from, and judges each."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from refscope.held import HeldSource, hold, literal_term
+from refscope.index.reader import IndexReader
+from refscope.inputs.listings.reading import excerpts_of, parse_listing
+from refscope.locate.placing import Placer, named_function, squeezed, visible_part
+from refscope.locate.types import Candidate, Located
+from refscope.matching.budget import Budget
+from refscope.model import Row
+from refscope.query.syntax import Query
+
+# A credible file has half of the rows, so it is very unlikely to miss every one of this many, spread over the listing.
+_PROBES = 16
+_PIECES_PER_PROBE = 3
+_HITS_PER_PROBE = 2000
+_FILES_JUDGED = 12
+# Fewer characters than this, in rows that name no function and have shifted, could be anywhere.
+_DISTINCTIVE_CHARACTERS = 20
+_SEARCHABLE = re.compile(r"\w{3}")
+
+
+class _Judged(NamedTuple):
+    source: str
+    path: str
+    placer: Placer
+    same_line: int
+    rank: tuple[int, ...]
+
+
+def locate(reader: IndexReader, raw: bytes, name: str = "", sources: Sequence[str] = (), limit: int = 10) -> Located:
+    """`limit` is the most candidates for each file of the paste."""
+    excerpts = excerpts_of(parse_listing(raw, name), name)
+    held = hold(reader, dict.fromkeys(sources))
+    budget = Budget(reader.settings.query_seconds, 0)
+    candidates, warnings = [], excerpts.warnings
+    for listing, excerpt in excerpts.by_path:
+        rows = excerpt.rows
+        judged = sorted(_judge_all(held, listing, rows, budget), key=lambda each: each.rank, reverse=True)
+        credible = [each for each in judged if _is_credible(each, rows)]
+        for each in credible[:limit]:
+            matched, places = len(each.placer.lines), each.placer.places()
+            candidates.append(Candidate(each.source, each.path, len(rows), matched, each.same_line, listing, places))
+        if not credible:
+            warnings.append(_no_match(listing if name or len(excerpts.by_path) > 1 else "the listing", judged, rows))
+        elif len(tied := {each.path for each in credible if each.rank == credible[0].rank}) > 1:
+            warnings.append(f"{listing} fits {len(tied)} or more files equally well")
+    return Located(sum(len(excerpt.rows) for _, excerpt in excerpts.by_path), candidates, warnings)
+
+
+def _judge_all(sources: list[HeldSource], listing: str, rows: Sequence[Row], budget: Budget) -> Iterator[_Judged]:
+    probes = _probes(rows)
+    for source in sources:
+        for path in _likely_files(source, probes, budget):
+            budget.check_time()
+            placer = Placer(source.file(path), rows)
+            shifts = [abs(line - rows[index].line) for index, line in placer.lines.items()]
+            is_named = f"/{listing}".endswith(f"/{path}") or f"/{path}".endswith(f"/{listing}")
+            same_line = shifts.count(0)
+            yield _Judged(source.name, path, placer, same_line, (len(shifts), same_line, is_named, -sum(shifts)))
+
+
+def _probes(rows: Sequence[Row]) -> list[tuple[Row, Query]]:
+    """From each stretch of the listing, its longest row, with a query that finds that row whatever its spacing."""
+    distinct = {(squeezed(row.text), named_function(row)): row for row in rows if _SEARCHABLE.search(row.text)}
+    usable = list(distinct.values())
+    count = min(_PROBES, len(usable))
+    probes = []
+    for number in range(count):
+        stretch = usable[number * len(usable) // count : (number + 1) * len(usable) // count]
+        # Long rows are the most telling, but also the likeliest to have been edited since.
+        row = max(stretch, key=lambda row: len(squeezed(row.text))) if number % 2 else stretch[0]
+        pieces = sorted(set(visible_part(row.text)[0].split()), key=lambda piece: (-len(piece), piece))
+        terms = [literal_term("text", [piece[:200]]) for piece in pieces[:_PIECES_PER_PROBE]]
+        # A name in capitals may be the macro that defines the function.
+        if (function := named_function(row)) and not function.isupper():
+            terms.append(literal_term("in", [function]))
+        probes.append((row, Query(tuple(terms))))
+    return probes
+
+
+def _likely_files(source: HeldSource, probes: list[tuple[Row, Query]], budget: Budget) -> list[str]:
+    """A row found in few files says more than one found in many, and one on its own line more again."""
+    votes: Counter[str] = Counter()
+    for row, query in probes:
+        budget.check_time()
+        visible, is_cut = visible_part(row.text)
+        wanted = squeezed(visible)
+        weights: dict[str, int] = {}
+        for hit in islice(source.hits(query), _HITS_PER_PROBE):
+            if not hit.partial and (wanted in squeezed(hit.text) if is_cut else wanted == squeezed(hit.text)):
+                weights[hit.path] = max(weights.get(hit.path, 0), 2 if hit.line == row.line else 1)
+        votes.update({path: weight * (100 + 1000 // len(weights)) for path, weight in weights.items()})
+    return [path for path, _ in votes.most_common(_FILES_JUDGED)]
+
+
+def _is_credible(judged: _Judged, rows: Sequence[Row]) -> bool:
+    matched = [rows[index] for index in judged.placer.lines]
+    if 2 * len(matched) < len(rows):
+        return False
+    characters = sum(map(len, {squeezed(row.text) for row in matched}))
+    return judged.same_line == len(rows) or any(map(named_function, matched)) or characters >= _DISTINCTIVE_CHARACTERS
+
+
+def _no_match(label: str, judged: list[_Judged], rows: Sequence[Row]) -> str:
+    message = f"no file is a credible match for {label}"
+    if judged and (best := judged[0]).placer.lines:
+        message += f"; the nearest is {best.path} in {best.source}, with {len(best.placer.lines)} of {len(rows)} rows"
+    return message
