@@ -124,7 +124,7 @@ class _Walk:
     def _add(self, found: Found, depth: int) -> list[Definition]:
         """Returns the functions that this site is the first to reach."""
         if self.direction == "callers":
-            leads_to = (found.caller,) if found.caller else ()
+            leads_to: tuple[Definition, ...] = (found.caller,) if found.caller else ()
         else:
             leads_to = tuple(dict.fromkeys(target for call in found.calls for target in call.targets))
         number, parent = len(self.sites), self._reached_by[found.origin] if found.origin else None

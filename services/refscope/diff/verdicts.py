@@ -30,7 +30,7 @@ def judge(mentions: Iterable[Mention], unpaired: Kind) -> list[Verdict]:
         first = (changed or line)[0]
         change: Kind | None = unpaired if not first.partner else "moved" if first.moved else None
         symbols = frozenset(mention.symbol for mention in changed if mention.symbol)
-        verdicts.append(Verdict(first.hit, change, first.partner and first.partner.hit, signature, symbols))
+        verdicts.append(Verdict(first.hit, change, first.partner.hit if first.partner else None, signature, symbols))
     return verdicts
 
 

@@ -31,6 +31,7 @@ _CONFIGURATION = (
 # Set when refscope runs from a git hook, where they would point every command at the hook's repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _STALL_SECONDS = 600
+_QUESTION_SECONDS = 60
 _LINK_MODE = b"120000"
 
 
@@ -58,9 +59,7 @@ def repository_folder(folder: str) -> str:
 
 def read_repository(location: str, rev: str | None, selection: Selection, settings: Settings, scratch: Path) -> Input:
     """`location` is a URL, a repository, or a folder in a checkout, to which paths are then relative."""
-    rev = rev or "HEAD"
-    if not _REF.fullmatch(rev):
-        raise InputError(f"'{printable(rev)}' is not a git ref")
+    rev = _checked_ref(rev)
     if os.path.isdir(location):
         folder = os.path.abspath(location)
         label = printable(folder)
@@ -68,13 +67,38 @@ def read_repository(location: str, rev: str | None, selection: Selection, settin
         tree = _resolve(folder, rev)
     else:
         folder, label = tempfile.mkdtemp(dir=scratch), without_credentials(location)
-        tree = _fetch(folder, location, rev, settings)
+        tree = _fetch(folder, _checked_url(location), rev, settings)
     if not tree:
         raise InputError(f"{label} has no ref '{printable(rev)}'")
     name = re.split("[/:]", label.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
     found = Input("tree", source_name(name))
     _spool(folder, _list_blobs(folder, tree, selection, settings, found), found, settings, scratch)
     return found
+
+
+def ref_state(location: str, rev: str | None, settings: Settings) -> str:
+    """A text that changes when the named ref moves. It is empty for what is no branch or tag."""
+    rev = _checked_ref(rev)
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+        url = repository_folder(location) if os.path.isdir(location) else _checked_url(location)
+        _contact(folder, url, ("ls-remote", "--", url, rev, f"{rev}^{{}}"), settings, output, _QUESTION_SECONDS)
+        output.seek(0)
+        return output.read().decode(errors="replace")
+
+
+def _checked_ref(rev: str | None) -> str:
+    if rev and not _REF.fullmatch(rev):
+        raise InputError(f"'{printable(rev)}' is not a git ref")
+    return rev or "HEAD"
+
+
+def _checked_url(url: str) -> str:
+    scheme, separator, rest = url.partition("://")
+    host = unquote(rest if separator else url).partition("/")[0]
+    is_known = scheme in _PROTOCOLS if separator else is_url(url) and "::" not in url
+    if not is_known or re.search(r"(?:^|@)\[?-|[\x00-\x1f]", host):
+        raise InputError(f"{without_credentials(url)} is not a git URL; use one of {', '.join(_PROTOCOLS)}")
+    return url
 
 
 def _resolve(folder: str, rev: str) -> str | None:
@@ -142,10 +166,6 @@ def _spool(folder: str, blobs: dict[str, tuple[bytes, int]], found: Input, setti
 
 def _fetch(folder: str, url: str, rev: str, settings: Settings) -> str | None:
     """Fetches into a new repository, and returns the ref's tree."""
-    scheme, separator, rest = url.partition("://")
-    host = unquote(rest if separator else url).partition("/")[0]
-    if (scheme not in _PROTOCOLS if separator else "::" in url) or re.search(r"(?:^|@)\[?-|[\x00-\x1f]", host):
-        raise InputError(f"{without_credentials(url)} is not a git URL; use one of {', '.join(_PROTOCOLS)}")
     _git(folder, "init", "--bare", "--quiet", "--template=")
     try:
         _download(folder, url, ("--depth=1", "--no-tags"), (rev,), settings)
@@ -163,9 +183,15 @@ def _fetch(folder: str, url: str, rev: str, settings: Settings) -> str | None:
 
 def _download(folder: str, url: str, flags: tuple[str, ...], refspecs: tuple[str, ...], settings: Settings) -> None:
     arguments = ("fetch", "--quiet", "--keep", "--no-recurse-submodules", *flags, "--", url, *refspecs)
-    with tempfile.TemporaryFile() as errors, _start(folder, arguments, subprocess.DEVNULL, errors) as job:
+    _contact(folder, url, arguments, settings, subprocess.DEVNULL, _STALL_SECONDS)
+
+
+def _contact(
+    folder: str, url: str, arguments: tuple[str, ...], settings: Settings, output: IO[bytes] | int, patience: int
+) -> None:
+    with tempfile.TemporaryFile() as errors, _start(folder, arguments, output, errors) as job:
         try:
-            _watch(job, folder, settings)
+            _watch(job, folder, settings, patience)
             _check(job, errors)
         except InputError as error:
             message = str(error).replace(url, without_credentials(url))
@@ -184,7 +210,7 @@ def _secrets(url: str) -> list[str]:
     return [form for secret in written if secret for form in (secret, unquote(secret))]
 
 
-def _watch(job: subprocess.Popen[bytes], folder: str, settings: Settings) -> None:
+def _watch(job: subprocess.Popen[bytes], folder: str, settings: Settings, patience: int) -> None:
     """Waits for a fetch, and gives up on one that grows too large or stalls."""
     size, grew = 0, time.monotonic()
     while job.poll() is None:
@@ -194,8 +220,8 @@ def _watch(job: subprocess.Popen[bytes], folder: str, settings: Settings) -> Non
             if (now := sum(pack.stat().st_size for pack in Path(folder, "objects/pack").iterdir())) != size:
                 size, grew = now, time.monotonic()
         check_unpacked_size(size, settings)
-        if time.monotonic() - grew > _STALL_SECONDS:
-            raise InputError(f"nothing arrived for {_STALL_SECONDS} seconds")
+        if time.monotonic() - grew > patience:
+            raise InputError(f"nothing arrived for {patience} seconds")
 
 
 def _git(folder: str, *arguments: str) -> bytes:
@@ -213,8 +239,8 @@ def _start(
     source: IO[bytes] | int = subprocess.DEVNULL,
 ) -> subprocess.Popen[bytes]:
     environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    # Only a fetch may use the network: a partial clone would otherwise call its remote for what it lacks.
-    protocols = ":".join(_PROTOCOLS) if arguments[0] == "fetch" else "none"
+    # Only these may use the network: a partial clone would otherwise call its remote for what it lacks.
+    protocols = ":".join(_PROTOCOLS) if arguments[0] in ("fetch", "ls-remote") else "none"
     environment |= {"GIT_ALLOW_PROTOCOL": protocols, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
     command = ["git", "-C", folder, *(word for setting in _CONFIGURATION for word in ("-c", setting)), *arguments]
     try:

@@ -164,7 +164,7 @@ class Placer:
 
 
 def _nearest(few: list[int], many: list[int]) -> list[int]:
-    """Ascending indexes into `many`, which ascends: for each of `few` in turn the nearest that leaves room for the rest."""
+    """For each of `few` in turn, the index of the nearest in ascending `many` that leaves room for the rest."""
     chosen: list[int] = []
     for number, value in enumerate(few):
         low, high = chosen[-1] + 1 if chosen else 0, len(many) - len(few) + number
