@@ -77,8 +77,13 @@ class IngestService:
         """Returns as soon as the input is safe in the store. The job goes on without the caller."""
         self._check(source)
         with open_input(location, options or InputOptions(), self.settings) as given:
-            (request,) = gather([given], source)
-            return self.job(self._start(request, _ignore, here=False))
+            return self.submit_opened([given], source)
+
+    def submit_opened(self, inputs: Sequence[Input], source: str | None = None) -> Job:
+        request, *others = gather(inputs, source)
+        if others:
+            raise InputError(f"one job fills one source, and these inputs go to {len(others) + 1}; name the source")
+        return self.job(self._start(request, _ignore, here=False))
 
     def reindex(self, source: str, watch: Watcher = _ignore) -> Job:
         """Analyses the source's stored text again, and returns when the job is over."""
