@@ -3,7 +3,6 @@
 What the link step learnt from TableGen decides. For a name that it does not know, LLVM's conventions stand in.
 """
 
-import os.path
 import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
@@ -111,7 +110,7 @@ class _Asked:
             prefixes = list(_dotted_prefixes(written))
             candidates = entities(self._snapshot, map(Glob.of, prefixes))
             by_length = ([each for each in candidates if self._same(each.detail, prefix)] for prefix in prefixes)
-            found = [each for each in next(filter(None, by_length), []) if _is_suffix(written[len(each.detail) :])]
+            found = next(filter(None, by_length), [])
         elif self.ir_name:
             found = self._known(self.ir_name, lambda entity: entity.detail)
         else:
@@ -191,12 +190,11 @@ def _intrinsic_spellings(snapshot: Snapshot, intrinsics: list[Entity]) -> Iterat
     yield from _any_of({stem for stem in stems if stem.count("_") > 1 or stem.startswith("vp_")}, _CPP)
 
     wanted = {entity.detail for entity in intrinsics}
-    family = join_globs(os.path.commonprefix(list(wanted)), Wild.ANY)
+    family = join_globs(_common_prefix(wanted), Wild.ANY)
     known = {entity.detail for entity in entities(snapshot, [family])}
 
     def accepts(symbol: str) -> bool:
-        longest = next(filter(known.__contains__, _dotted_prefixes(symbol)), "")
-        return longest in wanted and _is_suffix(symbol[len(longest) :])
+        return next(filter(known.__contains__, _dotted_prefixes(symbol)), None) in wanted
 
     yield Spelling(family, None, accepts)
 
@@ -213,18 +211,21 @@ def _any_of(names: Collection[str], languages: frozenset[str] | None = None, qua
     """Many names become one wildcard and a test, which is far quicker to look up."""
     if len(names) <= _FEW_NAMES:
         return [Spelling(Glob.of(qualifier + name), languages) for name in sorted(names)]
-    return [Spelling(join_globs(qualifier, os.path.commonprefix(list(names)), Wild.ANY), languages, names.__contains__)]
+    return [Spelling(join_globs(qualifier, _common_prefix(names), Wild.ANY), languages, names.__contains__)]
 
 
 def _dotted_prefixes(name: str) -> Iterator[str]:
-    """Longest first, as LLVM itself looks an intrinsic up."""
+    """Longest first. LLVM takes the longest that is an intrinsic, and ignores a suffix even if it is no type."""
     while "." in name:
         yield name
         name = name.rpartition(".")[0]
 
 
-def _is_suffix(text: str) -> bool:
-    return True
+def _common_prefix(names: Collection[str]) -> str:
+    lowest, highest = min(names), max(names)
+    return lowest[
+        : next((at for at, pair in enumerate(zip(lowest, highest, strict=False)) if len(set(pair)) > 1), None)
+    ]
 
 
 def _without_types(name: str) -> str:

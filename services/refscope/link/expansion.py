@@ -1,8 +1,7 @@
 """Expands one unit into names and entities. It touches no store, so it can run in any process."""
 
-import gc
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -39,20 +38,7 @@ class Expansion(NamedTuple):
 
 
 def expand(unit: Unit, texts: Mapping[str, bytes]) -> Expansion:
-    with _collector_paused():
-        return _Expander(unit, texts).expand()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nearly all that expansion allocates lives until it ends, so looking for garbage meanwhile is wasted."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+    return _Expander(unit, texts).expand()
 
 
 class _Expander:
@@ -130,7 +116,7 @@ def _entity(program: Program, record: Record, name: str, layers: list[Layer]) ->
             return None
         usual = IR_PREFIX + name.removeprefix(INTRINSIC_PREFIX).replace("_", ".")
         return Entity(kind, name, _optional_field(record, "LLVMName") or usual)
-    return kind and Entity(kind, name, _optional_field(record, "Namespace"))
+    return Entity(kind, name, _optional_field(record, "Namespace")) if kind else None
 
 
 def _optional_field(record: Record, name: str) -> str:

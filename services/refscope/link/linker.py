@@ -1,8 +1,10 @@
 """Finds which units of a source are new, expands those, and stores their facts."""
 
+import gc
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
 
@@ -127,6 +129,19 @@ def _includable(files: Sequence[StoredFile]) -> dict[str, StoredFile]:
     return found | {file.path: file for file in beside if not file.partial}
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nearly all that expansion allocates lives until it ends, so looking for garbage meanwhile is wasted."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def _run_task(task: _Task) -> _Outcome:
     expansion = expand(*task)
     indexes = {NAMES: _name_blobs(expansion.generated), ENTITIES: _entity_blobs(expansion.entities)}
@@ -146,7 +161,7 @@ def _name_blobs(generated: set[Generated]) -> list[Blob]:
     chains = np.repeat(np.arange(len(ordered)), [len(chain) for _, chain in ordered])
     numbers = names.number([name.encode() for name, _ in ordered])[chains]
     files, *positions = zip(*places, strict=True)
-    columns = [chains, paths.number([path.encode() for path in files]), *map(np.array, positions)]
+    columns = [chains, paths.number([path.encode() for path in files]), *np.array(positions)]
     table = Blob(PATHS, pack([path.decode() for path in paths.terms()]))
     return [table, *build_terms(NAMES, names.terms(), numbers, columns)]
 

@@ -14,6 +14,7 @@ RangePiece = tuple[Evaluate, Evaluate | None]
 _WIDEST_BITS = 1 << 12
 _CHARACTERS_A_STEP = 32
 _ITEMS_A_STEP = 4
+_SIZED = frozenset({str, list, Dag})
 _PLAIN_TYPES = {"string": str, "code": str, "int": int, "bit": int, "bits": int, "list": list, "dag": Dag}
 
 
@@ -141,7 +142,9 @@ def first_true(clauses: list[tuple[Evaluate, Evaluate]]) -> Evaluate:
 def is_true(value: Value) -> bool:
     if isinstance(value, int):
         return value != 0
-    raise EvaluationError(f"{value.name} is unknown" if isinstance(value, Record) else "a condition is not a number")
+    raise EvaluationError(
+        f"{value.name} is unknown" if isinstance(value, Record) and value.name else "a condition is no number"
+    )
 
 
 def operation(name: str, operands: list[Evaluate]) -> Evaluate:
@@ -152,9 +155,11 @@ def operation(name: str, operands: list[Evaluate]) -> Evaluate:
 
     def evaluate(frame: Frame) -> Value:
         values = [operand(frame) for operand in operands]
-        for value in values:
-            _paid_for(value, frame)
-        return _paid_for(function(*values), frame)
+        result = function(*values)
+        for value in (*values, result):
+            if type(value) in _SIZED:
+                _paid_for(value, frame)
+        return result
 
     return evaluate
 

@@ -31,6 +31,7 @@ _DECLARATION = re.compile(r"\s*+(?:field\s++)?(?:bits\s*+<\s*+(\d{1,4})\s*+>)?[^
 _ASSIGNMENT = re.compile(r"\s*+(\w++)\s*+(?:[\x01<]([^=]*)[\x02>]\s*+)?=", re.ASCII)
 _NAMED_ARGUMENT = re.compile(r"\s*+(\w++)\s*+=", re.ASCII)
 _BODY_ITEM = re.compile(r"\s*+(?:(let|defvar|assert|dump)\b)?([^;]*+);", re.ASCII)
+_LITERAL = re.compile(r'\s*+(?:" *+"|\d++)\s*+', re.ASCII)
 _NEWLINE = re.compile("\n")
 
 
@@ -96,7 +97,13 @@ class Assignment(NamedTuple):
     """A field's declaration or a `let`. `bits` is the range of `let Inst{3-0} = ...`."""
 
     value: Span | None
-    bits: Span | None = None
+    bits: Span | None
+    is_literal: bool
+
+    @classmethod
+    def of(cls, value: Span | None, bits: Span | None = None) -> "Assignment":
+        is_literal = not value or _LITERAL.fullmatch(value.scope.source.syntax, value.start, value.end)
+        return cls(value, bits, bool(is_literal) and not bits)
 
 
 class Scope:
@@ -139,7 +146,7 @@ def _assignment(scope: Scope, start: int, end: int) -> tuple[str, Assignment]:
     if not (found := _ASSIGNMENT.match(scope.source.syntax, start, end)):
         raise EvaluationError("a malformed let")
     bits = Span(scope, *found.span(2)) if found[2] else None
-    return found[1], Assignment(Span(scope, found.end(), end), bits)
+    return found[1], Assignment.of(Span(scope, found.end(), end), bits)
 
 
 def declaration(scope: Scope, start: int, end: int) -> Variable:
@@ -160,6 +167,11 @@ class Call:
         self._arguments: dict[int | str | None, Span] | None = None
 
     def argument(self, parameter: Variable) -> Span | None:
+        arguments = self._arguments or self.arguments()
+        return arguments.get(parameter.index) or arguments.get(parameter.name)
+
+    def arguments(self) -> dict[int | str | None, Span]:
+        """By position, or by name where one is written."""
         if self._arguments is None:
             source, arguments = self.scope.source, dict[int | str | None, Span]()
             if opened := source.syntax.find("<", self.start, self.end) + 1:
@@ -167,7 +179,7 @@ class Call:
                     named = _NAMED_ARGUMENT.match(source.syntax, start, end)
                     arguments[named[1] if named else index] = Span(self.scope, named.end() if named else start, end)
             self._arguments = arguments
-        return self._arguments.get(parameter.index) or self._arguments.get(parameter.name)
+        return self._arguments
 
 
 class Body(NamedTuple):
@@ -255,7 +267,7 @@ class Definition:
             elif not item[1] and item[2]:
                 declared = declaration(scope, *item.span(2))
                 body.fields.setdefault(declared.name, declared)
-                body.assignments.setdefault(declared.name, []).insert(0, Assignment(declared.value))
+                body.assignments.setdefault(declared.name, []).insert(0, Assignment.of(declared.value))
         return body
 
 

@@ -1,7 +1,7 @@
 """Runs the statements of one root and its includes, as far as the names of their records require."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar, cast
 
 from refscope.languages.tablegen.expressions import compile_name, compile_range, compile_value, mentions_name, steps_for
@@ -96,6 +96,7 @@ class Program:
         self._top = Frame(self)
         self.steps_left = steps
         self.shapes = Shapes(self._find_class, self.spend)
+        self.instances: dict[Hashable, Record] = {}
         self.problems: dict[tuple[str, int], Problem] = {}
 
     def run(self) -> list[Record]:
@@ -128,9 +129,11 @@ class Program:
         if isinstance(error, RecursionError):
             reason = "definitions refer to themselves or nest too deeply"
         else:
-            reason = "an operand has the wrong type or is out of range" if isinstance(error, _TYPE_ERRORS) else error
+            reason = (
+                "an operand has the wrong type or is out of range" if isinstance(error, _TYPE_ERRORS) else str(error)
+            )
         if (source.path, offset) not in self.problems:
-            self.problems[source.path, offset] = Problem(source.path, source.locate(offset)[0], str(reason))
+            self.problems[source.path, offset] = Problem(source.path, source.locate(offset)[0], reason)
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps

@@ -1,10 +1,10 @@
 """Records and the frames that hold variables. A value is computed when it is first asked for, and only once."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple, Protocol, cast
 
 from refscope.languages.tablegen.outline import NAME, Assignment, Call, Definition, Span, Variable
-from refscope.languages.tablegen.values import ANONYMOUS, Bits, EvaluationError, Value
+from refscope.languages.tablegen.values import ANONYMOUS, Bits, Dag, EvaluationError, Value
 
 # The calls that lead from a definition up to one of its ancestors, each with the class that it names.
 Lineage = tuple[tuple[Call, Definition], ...]
@@ -15,6 +15,7 @@ class World(Protocol):
     """What evaluation needs of the program around it."""
 
     shapes: "Shapes"
+    instances: "dict[Hashable, Record]"
 
     def spend(self, steps: int) -> None: ...
 
@@ -66,6 +67,15 @@ class Frame(dict[Variable, Value]):
 
 def _sized(value: Value, width: int) -> Value:
     return Bits.of(value, width) if width and isinstance(value, int) else value
+
+
+def _hashable(value: Value, world: World) -> Hashable:
+    if type(value) is Dag:
+        value = [Dag, value.operator, value.arguments, value.names]
+    if type(value) is not list:
+        return cast(Hashable, value)
+    world.spend(1 + len(value) // 4)
+    return tuple([_hashable(item, world) for item in value])
 
 
 class Shape(NamedTuple):
@@ -158,11 +168,19 @@ class Record:
 
     @classmethod
     def instance(cls, call: Call, caller: Frame) -> "Record":
-        if not (definition := caller.world.shapes.find_class(call.name)):
+        """As in llvm-tblgen, equal arguments give the same record. LLVM calls classes as functions a great deal."""
+        world = caller.world
+        if not (definition := world.shapes.find_class(call.name)):
             raise EvaluationError(f"the class {call.name} is unknown")
-        frame = Frame(caller.world, call=call, caller=caller)
+        frame = Frame(world, call=call, caller=caller)
         frame.record = record = cls(ANONYMOUS, Layer(definition, frame, None, None))
-        return record
+        try:
+            given = [each for each in definition.scope.variables.values() if each is not NAME and call.argument(each)]
+            key = definition, *given, *[_hashable(frame[parameter], world) for parameter in given]
+        except EvaluationError:
+            # The field that is wanted may not depend on the argument that fails.
+            return record
+        return world.instances.setdefault(key, record)
 
     def layers(self) -> list[Layer]:
         """Outermost first."""
@@ -192,7 +210,7 @@ class Record:
         for depth, layer in enumerate(layers):
             shape = world.shapes.of(layer.definition)
             for lineage, assignment in world.shapes.setters(shape, name):
-                frame = self._frame(depth, layer, lineage)
+                frame = layer.frame if assignment.is_literal else self._frame(depth, layer, lineage)
                 if assignment.bits:
                     partial.append((assignment, frame))
                     continue
