@@ -18,9 +18,9 @@ from refscope_api.access import allow_origins
 from refscope_api.backend import Backend
 from refscope_api.metrics import count_request
 from refscope_api.openapi import describe_api
-from refscope_api.routes import files, health, ingesting, searching, sources
+from refscope_api.routes import files, health, ingesting, rebasing, searching, sources, suggesting
 
-SUBJECTS = (searching.routes, files.routes, sources.routes, ingesting.routes, health.routes)
+SUBJECTS = tuple(module.routes for module in (searching, suggesting, files, rebasing, sources, ingesting, health))
 
 _REQUEST_ID = re.compile(r"[\w.:-]{1,128}", re.ASCII)
 _PROBES = ("/healthz", "/readyz", "/metrics")

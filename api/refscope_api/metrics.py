@@ -3,6 +3,7 @@
 import os
 from collections import Counter as Tally
 from collections.abc import Iterator
+from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.metrics_core import GaugeMetricFamily, Metric
@@ -10,11 +11,12 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from refscope.errors import UnavailableError
+from refscope.ingest.job import State
+from refscope.ingest.workers import live_workers
 from refscope_api.backend import Backend
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _METHODS = frozenset({"GET", "HEAD", "POST", "DELETE", "OPTIONS"})
-_JOB_STATES = ("queued", "running", "done", "failed", "cancelled")
 
 _this_process = CollectorRegistry()
 _requests = Counter(
@@ -57,9 +59,10 @@ class _StoreCollector(Collector):
             yield sizes
         jobs = GaugeMetricFamily("refscope_jobs", "The jobs on record.", labels=["state"])
         states = Tally(job.state for job in self._backend.ingest.jobs())
-        for state in _JOB_STATES:
+        for state in get_args(State):
             jobs.add_metric([state], states[state])
         yield jobs
+        yield GaugeMetricFamily("refscope_workers", "Live Celery workers.", len(live_workers(reader.store)))
 
 
 def render_metrics(backend: Backend) -> bytes:

@@ -1,9 +1,10 @@
 """One declaration for each route, from which its access check, its parsing and its OpenAPI entry all follow."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, get_type_hints
+from urllib.parse import quote
 
 import msgspec
 from flask import Response, request
@@ -20,6 +21,13 @@ API = "/api/v1"
 
 def json_response(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, content_type="application/json")
+
+
+def text_response(lines: Iterable[str], warnings: Iterable[str]) -> Response:
+    response = Response("".join(f"{line}\n" for line in lines), mimetype="text/plain")
+    for warning in warnings:
+        response.headers.add("Refscope-Warning", quote(warning, safe=" '`:;()*"))
+    return response
 
 
 @dataclass(frozen=True)

@@ -81,7 +81,7 @@ def _listen(host: str, port: int) -> socket.socket:
         family, _, _, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
         listener = socket.create_server(address, family=family)
     except (OSError, UnicodeError) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        reason = getattr(error, "strerror", "that is not a host name").partition(" (while")[0]
         raise InputError(f"cannot listen on {host} port {port}: {reason}") from None
     # Accepted sockets inherit these, so a client that stalls gives its thread back.
     for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):

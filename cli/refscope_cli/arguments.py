@@ -43,7 +43,7 @@ class QueryCommand(click.Command):
         return super().parse_args(ctx, [*options, "--", *words])
 
 
-class _Text(click.ParamType):
+class _Text(click.ParamType[str]):
     """Text that goes to the index or over HTTP, unlike a local path, which may be any bytes."""
 
     name = "text"

@@ -16,6 +16,10 @@ from refscope_api.schemas import Problem
 T = TypeVar("T")
 Parameters = Mapping[str, object]
 
+_KINDS: dict[str, type[http.client.HTTPConnection]] = {
+    "http": http.client.HTTPConnection,
+    "https": http.client.HTTPSConnection,
+}
 _CONNECT_SECONDS = 10
 # An upload is answered only once the server has unpacked and staged it.
 _WRITE_SECONDS = 3600
@@ -41,7 +45,7 @@ class Connection:
     def __init__(self, settings: Settings) -> None:
         try:
             url = urlsplit(settings.server)
-            kind = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}[url.scheme]
+            kind = _KINDS[url.scheme]
             if not url.hostname or "@" in url.netloc:
                 raise ValueError
             self._http = kind(url.hostname, url.port or kind.default_port, timeout=_CONNECT_SECONDS)

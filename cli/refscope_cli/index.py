@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from refscope.errors import InputError
 from refscope.model import Hit, Source, Total
 from refscope.settings import Settings
 
 if TYPE_CHECKING:
+    from refscope.calls.types import CallGraph, Direction
+    from refscope.diff.types import Diff
     from refscope.ingest.job import Job
     from refscope.inputs.types import InputOptions
+    from refscope.locate.types import Located
+    from refscope.suggest.answers import Advice
 
 
 class Hits(Protocol):
@@ -34,9 +39,28 @@ class Watcher(Protocol):
         """Begins a step of this many bytes, and gives the function that reports more of them done."""
 
 
+class Walk(NamedTuple):
+    """Where a call graph starts, and how far it goes."""
+
+    name: str
+    depth: int
+    source: str | None
+    path: str | None
+    line: int | None
+    limit: int
+
+
 class Index(Protocol):
     def find(self, query: str, limit: int | None) -> Hits:
         """`limit` is a hint of how many hits will be read."""
+
+    def explain(self, query: str) -> "list[Advice]": ...
+
+    def diff(self, old: str, new: str, query: str) -> "Diff": ...
+
+    def calls(self, direction: "Direction", walk: Walk) -> "CallGraph": ...
+
+    def locate(self, listing: bytes, name: str, sources: Sequence[str], limit: int) -> "Located": ...
 
     def sources(self) -> list[Source]: ...
 
@@ -58,6 +82,14 @@ class Index(Protocol):
     def retry(self, job_id: str, watcher: Watcher) -> "Job": ...
 
     def close(self) -> None: ...
+
+
+def local_settings(command: str) -> Settings:
+    """The settings, for a command that works on the store itself."""
+    settings = Settings.from_environment()
+    if settings.server:
+        raise InputError(f"`refscope {command}` needs the store itself: unset REFSCOPE_SERVER and set REFSCOPE_STORE")
+    return settings
 
 
 def open_index() -> "closing[Index]":

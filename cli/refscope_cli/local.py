@@ -9,11 +9,15 @@ from refscope.index.reader import IndexReader
 from refscope.model import Source
 from refscope.settings import Settings
 from refscope.store.opening import open_store
-from refscope_cli.index import Hits, Watcher
+from refscope_cli.index import Hits, Walk, Watcher
 
 if TYPE_CHECKING:
+    from refscope.calls.types import CallGraph, Direction
+    from refscope.diff.types import Diff
     from refscope.ingest.service import IngestService, Job
     from refscope.inputs.types import InputOptions
+    from refscope.locate.types import Located
+    from refscope.suggest.answers import Advice
 
 
 class LocalIndex:
@@ -28,6 +32,26 @@ class LocalIndex:
 
     def find(self, query: str, limit: int | None) -> Hits:
         return search.find(self._reader, query)
+
+    def explain(self, query: str) -> "list[Advice]":
+        from refscope.suggest import explain_empty
+
+        return explain_empty(self._reader, query)
+
+    def diff(self, old: str, new: str, query: str) -> "Diff":
+        from refscope.diff.compare import diff
+
+        return diff(self._reader, old, new, query)
+
+    def calls(self, direction: "Direction", walk: Walk) -> "CallGraph":
+        from refscope.calls.graph import call_graph
+
+        return call_graph(self._reader, direction, **walk._asdict())
+
+    def locate(self, listing: bytes, name: str, sources: Sequence[str], limit: int) -> "Located":
+        from refscope.locate.finder import locate
+
+        return locate(self._reader, listing, name, sources, limit)
 
     def sources(self) -> list[Source]:
         return self._reader.sources()

@@ -1,97 +1,75 @@
-"""The `refscope` command: its subcommands, and how each way of ending becomes an exit status."""
+"""The entry point: how each way of ending becomes an exit status. It imports little, to handle Ctrl-C from the start."""
 
-import contextlib
-import importlib
 import os
 import signal
 import sys
 
-import click
-
 from refscope.errors import RefscopeError
-from refscope_cli.terminal import tell
 
-# Command -> its module under `commands`, in the order that --help shows.
-_COMMANDS = {
-    "ingest": "ingest",
-    "find": "find",
-    "sources": "sources",
-    "remove": "sources",
-    "reindex": "ingest",
-    "jobs": "jobs",
-    "serve": "services",
-}
+_ERROR = 2
 
-ERROR = 2
+_signals_received: list[int] = []
 
 
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module = importlib.import_module(f"refscope_cli.commands.{_COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
-        return command
-
-    def invoke(self, ctx: click.Context) -> object:
-        # Click would take these for an interruption, or for status 1, which here means "no hits".
-        try:
-            return super().invoke(ctx)
-        except (BrokenPipeError, EOFError) as error:
-            raise RefscopeError(f"a pipe closed unexpectedly: {error}") from error
+def _interrupt(number: int, frame: object) -> None:
+    _signals_received.append(number)
+    raise KeyboardInterrupt
 
 
-@click.group("refscope", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="refscope")
-def refscope() -> None:
-    """Cross-references for LLVM.
-
-    \b
-    refscope ingest ~/llvm-project
-    refscope find 'all addUse in legalize* functions'
-
-    REFSCOPE_STORE says where the index is kept. With REFSCOPE_SERVER, the commands ask that server instead.
-    """
-
-
-def _describe(error: Exception) -> str:
+def _describe(error: BaseException) -> str:
     if isinstance(error, RefscopeError):
         return str(error)
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
     if isinstance(error, MemoryError):
         return "out of memory"
+    if os.environ.get("REFSCOPE_LOG_LEVEL") == "debug":
+        sys.excepthook(type(error), error, error.__traceback__)
     return f"refscope met a bug ({type(error).__name__}: {error}); REFSCOPE_LOG_LEVEL=debug shows where"
+
+
+def _run_command() -> int:
+    from click import ClickException
+
+    from refscope_cli.group import refscope
+
+    try:
+        status = refscope.main(prog_name="refscope", standalone_mode=False)
+    except ClickException as error:
+        error.show()
+        return _ERROR
+    return status if isinstance(status, int) else 0
 
 
 def _run() -> int:
     try:
-        status = refscope.main(prog_name="refscope", standalone_mode=False)
-    except click.ClickException as error:
-        error.show()
-        return ERROR
-    except (click.Abort, KeyboardInterrupt):
-        tell("interrupted")
-        return 128 + signal.SIGINT
+        return _run_command()
     except SystemExit as end:
-        return end.code if isinstance(end.code, int) else ERROR if end.code else 0
-    except Exception as error:
-        if not isinstance(error, RefscopeError) and os.environ.get("REFSCOPE_LOG_LEVEL", "").lower() == "debug":
-            sys.excepthook(type(error), error, error.__traceback__)
+        return end.code if isinstance(end.code, int) else _ERROR if end.code else 0
+    except BaseException as error:
+        # Libraries wrap an interruption in errors of their own, so the error's type does not tell.
+        if _signals_received:
+            return 128 + _signals_received[0]
+        from refscope_cli.terminal import tell
+
         tell(_describe(error), "error")
-        return ERROR
-    return status if isinstance(status, int) else 0
+        return _ERROR
 
 
 def main() -> None:
+    # An ingest that is told to end cancels its job and removes its temporary files, as it does on Ctrl-C.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _interrupt)
     # We do no linear algebra, and starting a thread for each core is a good part of numpy's start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    status = ERROR
-    with contextlib.suppress(OSError):  # stderr is gone too
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
+    try:
         status = _run()
+    except OSError:  # stderr is gone too
+        status = _ERROR
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

@@ -1,5 +1,6 @@
 """The index behind the server that `REFSCOPE_SERVER` names."""
 
+import io
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -7,13 +8,17 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from refscope.calls.types import CallGraph, Direction
+from refscope.diff.types import Diff
 from refscope.errors import ForbiddenError, RefscopeError, TooLargeError, UnavailableError
 from refscope.ingest.job import Job
+from refscope.locate.types import Located
 from refscope.model import Hit, Page, Source, Total
 from refscope.settings import Settings
-from refscope_api.schemas import JobList, Server, SourceList
+from refscope.suggest.answers import Advice
+from refscope_api.schemas import Explanation, JobList, Server, SourceList
 from refscope_cli.connection import Body, Connection
-from refscope_cli.index import Hits, Watcher
+from refscope_cli.index import Hits, Walk, Watcher
 
 if TYPE_CHECKING:
     from refscope.ingest.request import Request
@@ -78,6 +83,21 @@ class RemoteIndex:
 
     def find(self, query: str, limit: int | None) -> Hits:
         return _RemoteHits(self._connection, query, limit)
+
+    def explain(self, query: str) -> list[Advice]:
+        return self._connection.get("/explain", Explanation, q=query).advice
+
+    def diff(self, old: str, new: str, query: str) -> Diff:
+        return self._connection.get("/diff", Diff, old=old, new=new, q=query)
+
+    def calls(self, direction: Direction, walk: Walk) -> CallGraph:
+        return self._connection.get(f"/{direction}", CallGraph, **walk._asdict())
+
+    def locate(self, listing: bytes, name: str, sources: Sequence[str], limit: int) -> Located:
+        body = Body(io.BytesIO(listing), "application/octet-stream")
+        return self._connection.call(
+            "POST", "/locate", Located, {"name": name, "source": sources, "limit": limit}, body
+        )
 
     def sources(self) -> list[Source]:
         return self._connection.get("/sources", SourceList).sources

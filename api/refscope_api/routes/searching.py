@@ -11,7 +11,7 @@ from refscope import search as searching
 from refscope.listing_output import listing_lines
 from refscope.model import Facet, Page
 from refscope_api.backend import Backend
-from refscope_api.operations import API, Routes, json_response
+from refscope_api.operations import API, Routes, json_response, text_response
 
 routes = Routes("Searching")
 
@@ -38,12 +38,10 @@ class Faceting(OneQuery):
 
 
 def _as_listing(page: Page, asked: Search) -> Response:
-    response = Response("".join(f"{line}\n" for line in listing_lines(page.hits)), mimetype="text/plain")
+    response = text_response(listing_lines(page.hits), page.warnings)
     if page.next_cursor:
         following = urlencode({**request.args, "cursor": page.next_cursor})
         response.headers["Link"] = f'<{quote(request.script_root)}{API}/search?{following}>; rel="next"'
-    for warning in page.warnings:
-        response.headers.add("Refscope-Warning", quote(warning, safe=" '`:;()*"))
     return response
 
 

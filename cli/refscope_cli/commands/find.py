@@ -1,10 +1,13 @@
 """`refscope find`."""
 
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 
 import click
 
+from refscope.errors import RefscopeError
 from refscope.listing_output import listing_lines
 from refscope.model import Hit, Total
 from refscope_cli.arguments import TEXT, QueryCommand, format_option, query_from
@@ -55,4 +58,11 @@ def find_command(words: tuple[str, ...], output: str, limit: int | None) -> int:
         warn(hits.warnings)
         stopped = f"stopped after {counted(limit or 0, 'line')}, and there are more"
         tell(f"{hits.query}: {_describe(total) if total else stopped}")
-        return 1 if total and not total.lines else 0
+        if total is None or total.lines:
+            return 0
+        # Looking for reasons takes more searches, which a script should not wait for.
+        if sys.stderr.isatty():
+            with suppress(RefscopeError):
+                for advice in index.explain(query):
+                    tell(f"hint: {advice.message.removesuffix('.')}. Try: {advice.query}")
+        return 1

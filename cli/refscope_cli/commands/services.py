@@ -25,3 +25,17 @@ def serve_command(host: str, port: int, processes: int | None) -> None:
     settings = Settings.from_environment()
     logs.configure(settings)
     serve(settings, host, port, processes or min(usable_cores(), _MOST_PROCESSES_BY_DEFAULT))
+
+
+@click.command("worker")
+@click.option(
+    "--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Processes; by default one for each core."
+)
+def worker_command(concurrency: int | None) -> int:
+    """Run a Celery worker that does the ingesting.
+
+    It needs REFSCOPE_BROKER, and a search server as REFSCOPE_STORE.
+    """
+    from refscope_worker.main import run_worker
+
+    return run_worker(Settings.from_environment(), concurrency)
