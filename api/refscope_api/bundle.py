@@ -12,7 +12,7 @@ STATIC = Path(__file__).resolve().parent / "static"
 
 _NAMED_IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
 _SHEET_IMPORT = re.compile(r'^import (\w+) from "([^"]+)" with \{ type: "css" \};$', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:async function|function|class|const) (\w+))", re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:(?:async )?function\*?|class|const) (\w+))", re.MULTILINE)
 _CSS_IMPORT = re.compile(r'^@import "([^"]+)";$', re.MULTILINE)
 
 
