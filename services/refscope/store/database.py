@@ -119,7 +119,8 @@ class Database:
             # Some builds overwrite deleted pages, which would need as much free disk as it frees.
             connection.executescript(
                 "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-                f"PRAGMA journal_size_limit = {_LOG_BYTES}; PRAGMA wal_autocheckpoint = {_LOG_BYTES // 8 // _PAGE_BYTES}"
+                f"PRAGMA journal_size_limit = {_LOG_BYTES};"
+                f"PRAGMA wal_autocheckpoint = {_LOG_BYTES // 8 // _PAGE_BYTES}"
             )
         except BaseException:
             connection.close()
@@ -180,7 +181,11 @@ class Database:
             return FormatError(f"{store} is damaged; restore a backup, or delete the folder and ingest again")
         if code == sqlite3.SQLITE_BUSY:
             return UnavailableError(f"another process has kept {store} locked for {_LOCK_SECONDS} seconds")
-        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN) and self.folder.exists() and not self._is_writable():
+        if (
+            code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+            and self.folder.exists()
+            and not self._is_writable()
+        ):
             return UnavailableError(f"{store} is read-only for this user")
         # A full disk also shows as a failure to open or map a file.
         if code == sqlite3.SQLITE_FULL or _is_nearly_full(self.folder):

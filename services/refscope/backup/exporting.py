@@ -1,0 +1,131 @@
+"""Writes sources to a backup file, as they all stood at one moment, while ingests go on."""
+
+import os
+import tempfile
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from itertools import accumulate
+from pathlib import Path
+from typing import BinaryIO
+
+from refscope.backup.format import MAGIC, Copied, FileEntry, ListingEntry, Progress, SourceEntry, Writer
+from refscope.errors import InputError, NotFoundError, UnavailableError
+from refscope.index.arrays import line_starts
+from refscope.index.catalog import pin, read_catalog
+from refscope.index.manifest import StoredFile
+from refscope.index.reader import IndexReader, Snapshot, unknown_source
+from refscope.model import Excerpt
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+from refscope.store.protocol import Store
+
+_READ_BYTES = 8 << 20
+_PIN_SECONDS = 120
+
+
+def export_sources(
+    settings: Settings, file: Path, names: Sequence[str] = (), progress: Progress | None = None
+) -> list[Copied]:
+    """All sources unless some are named. `file` changes only once the new backup is whole and on disk."""
+    with closing(open_store(settings)) as store:
+        snapshots = _choose(store, names)
+        pins = _Pins(store, snapshots.values())
+        reader = IndexReader(store, settings)
+        copied = []
+        with _replacing(file) as stream:
+            writer = Writer(stream)
+            for name, snapshot_id in snapshots.items():
+                writer.add(SourceEntry(name))
+                pins.renew()
+                snapshot = reader.snapshot(snapshot_id)
+                files, done = snapshot.files(), 0
+                for stretch in _stretches(files):
+                    pins.renew()
+                    _write(writer, snapshot, stretch)
+                    done += len(stretch)
+                    if progress:
+                        progress(name, done, len(files))
+                copied.append(Copied(name, len(files), sum(stored.size for stored in files)))
+            writer.finish()
+    return copied
+
+
+def _choose(store: Store, names: Sequence[str]) -> dict[str, str]:
+    catalog = read_catalog(store)
+    for name in names:
+        if name not in catalog.sources:
+            raise NotFoundError(unknown_source(name, catalog))
+    if not catalog.sources:
+        raise NotFoundError("there is nothing to export: nothing is ingested yet")
+    return {name: catalog.sources[name].snapshot for name in sorted(set(names) or catalog.sources)}
+
+
+class _Pins:
+    """Keeps collection away from the snapshots."""
+
+    def __init__(self, store: Store, snapshots: Collection[str]) -> None:
+        self._store, self._snapshots = store, snapshots
+        self._due = 0.0
+
+    def renew(self) -> None:
+        if time.monotonic() >= self._due:
+            # A full or read-only store is when a backup matters most. Unpinned content that goes is still an error.
+            with suppress(UnavailableError):
+                pin(self._store, self._snapshots, _PIN_SECONDS)
+            self._due = time.monotonic() + _PIN_SECONDS / 4
+
+
+def _stretches(files: Sequence[StoredFile]) -> Iterator[list[StoredFile]]:
+    """Files that lie side by side in a segment, so that one read gets them all."""
+    stretch: list[StoredFile] = []
+    size = 0
+    for file in files:
+        if stretch and (
+            size > _READ_BYTES or (file.segment, file.number - 1) != (stretch[-1].segment, stretch[-1].number)
+        ):
+            yield stretch
+            stretch, size = [], 0
+        stretch.append(file)
+        size += file.size
+    if stretch:
+        yield stretch
+
+
+def _write(writer: Writer, snapshot: Snapshot, stretch: Sequence[StoredFile]) -> None:
+    segment = snapshot.reader.segment(stretch[0].segment)
+    first_line = segment.layout.file_lines.item(stretch[0].number)
+    first_lines = [0, *accumulate(file.lines for file in stretch)]
+    text = segment.text(first_line, first_line + first_lines.pop())
+    for file, start in zip(stretch, line_starts(text)[first_lines].tolist(), strict=True):
+        content = segment.document(file).content if file.partial else text[start : start + file.size]
+        if isinstance(content, Excerpt):
+            writer.add(ListingEntry(file.path, content))
+        else:
+            writer.add(FileEntry(file.path, len(content)), content)
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[BinaryIO]:
+    try:
+        target = file.resolve()
+        if target.exists() and not _may_replace(target):
+            raise InputError(f"{file} exists and is not a refscope backup; it was left as it is")
+        descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".refscope-export-")
+        try:
+            with open(descriptor, "wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(descriptor)
+            os.replace(temporary, target)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror or error}") from None
+
+
+def _may_replace(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return stream.read(len(MAGIC)) in (MAGIC, b"")

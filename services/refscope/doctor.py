@@ -1,0 +1,167 @@
+"""`refscope doctor`: tries what refscope depends on, and says what to do about each thing that is wrong."""
+
+import difflib
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+import msgspec
+import psutil
+
+from refscope.errors import RefscopeError
+from refscope.index.reader import IndexReader
+from refscope.ingest.service import IngestService
+from refscope.ingest.workers import live_workers
+from refscope.settings import Settings
+from refscope.store.opening import is_search_server, open_store, store_folder
+from refscope.store.protocol import Store
+
+_MIB = 1 << 20
+_LOW_DISK_BYTES = 2048 * _MIB
+_NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afs", "9p", "fuse.sshfs", "ceph", "glusterfs", "lustre")
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+
+OpenIngest = Callable[[Store, Settings], IngestService]
+
+
+class Check(msgspec.Struct, frozen=True):
+    name: str
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+    advice: str = ""
+
+
+def diagnose(settings: Settings, open_ingest: OpenIngest, environment: Mapping[str, str] = os.environ) -> list[Check]:
+    """A failure is a check, not an exception. `open_ingest` is passed in because the core knows nothing of Celery."""
+    checks = [*_check_variables(environment), *_check_access(settings), _check_git()]
+    try:
+        store = open_store(settings)
+    except RefscopeError as error:
+        return [*checks, Check("store", "failed", str(error))]
+    with closing(store):
+        probes = {
+            "store": _check_store(store),
+            "disk": _check_disk(settings),
+            "writes": _check_writes(store),
+            "sources": _check_sources(IndexReader(store, settings)),
+            "broker": _check_broker(store, settings, open_ingest),
+        }
+        for name, probe in probes.items():
+            try:
+                checks.extend(probe)
+            except RefscopeError as error:
+                checks.append(Check(name, "failed", str(error)))
+    return checks
+
+
+def _check_variables(environment: Mapping[str, str]) -> Iterator[Check]:
+    """A misspelt variable is ignored, which for a token leaves the server open."""
+    known = [f"REFSCOPE_{field.upper()}" for field in Settings.__struct_fields__]
+    for variable in sorted(environment):
+        if variable.startswith("REFSCOPE_") and variable not in known:
+            near = difflib.get_close_matches(variable, known, 1, cutoff=0.8)
+            yield Check(
+                "settings", "warning", f"{variable} is not a setting", f"did you mean {near[0]}?" if near else ""
+            )
+
+
+def _check_access(settings: Settings) -> Iterator[Check]:
+    writes = "need REFSCOPE_TOKEN" if settings.token else "are allowed on loopback only"
+    reads = "need a token" if settings.read_token else "are open"
+    yield Check("access", "ok", f"writes through the API {writes}; reads {reads}")
+    for variable, url, key in (("STORE", settings.store, settings.store_api_key), ("BROKER", settings.broker, "")):
+        if _sends_secret_in_clear(url, key):
+            detail = f"the credentials for REFSCOPE_{variable} cross the network unencrypted"
+            yield Check("access", "warning", detail, "use https:// or rediss://")
+    for root in settings.ingest_roots:
+        if not os.path.isdir(root):
+            yield Check("access", "warning", f"{root} is not a folder here", "correct REFSCOPE_INGEST_ROOTS")
+
+
+def _sends_secret_in_clear(url: str, key: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "redis") and bool(parts.password or key) and parts.hostname not in _LOOPBACK_NAMES
+
+
+def _check_git() -> Check:
+    if git := shutil.which("git"):
+        return Check("git", "ok", git)
+    return Check("git", "warning", "git is not on PATH", "install it to ingest a repository at a ref")
+
+
+def _check_store(store: Store) -> Iterator[Check]:
+    facts = store.describe()
+    kind = f"{facts['kind']} {facts.get('version', '')}".strip() if facts["kind"] != "embedded" else "embedded"
+    yield Check("store", "ok", f"{kind} at {facts['location']}, format {facts['format']}, {_size(int(facts['bytes']))}")
+    if facts.get("health") == "yellow":
+        yield Check("replicas", "warning", "a replica has no node", "start the missing node, or ask for fewer replicas")
+
+
+def _check_disk(settings: Settings) -> Iterator[Check]:
+    if is_search_server(settings):
+        return
+    folder = store_folder(settings).resolve()
+    free = shutil.disk_usage(folder).free
+    if free < _LOW_DISK_BYTES:
+        yield Check("disk", "warning", f"only {_size(free)} free", "free some space, or move REFSCOPE_STORE")
+    else:
+        yield Check("disk", "ok", f"{_size(free)} free")
+    if (kind := _file_system(folder)).startswith(_NETWORK_FILE_SYSTEMS):
+        advice = "use it from one machine only, or set REFSCOPE_STORE to a local folder or a search server"
+        yield Check("disk", "warning", f"the store is on a network file system ({kind})", advice)
+
+
+def _file_system(folder: Path) -> str:
+    mounts = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    return next((mounts[above] for above in (folder, *folder.parents) if above in mounts), "")
+
+
+def _check_writes(store: Store) -> Iterator[Check]:
+    key = f"doctor/{os.urandom(8).hex()}"
+    started = time.monotonic()
+    store.put_record(key, b"", None)
+    milliseconds = (time.monotonic() - started) * 1000
+    store.delete_record(key)
+    yield Check("writes", "ok", f"a small write took {milliseconds:.0f} ms")
+
+
+def _check_sources(reader: IndexReader) -> Iterator[Check]:
+    sources = reader.sources()
+    if not sources:
+        yield Check("sources", "warning", "nothing is ingested yet", "run `refscope ingest FOLDER`")
+    for source in sources:
+        name = f"source {source.name}"
+        try:
+            # This reads the manifest and the file tables of every segment.
+            files = len(reader.source(source.name).files())
+        except RefscopeError as error:
+            yield Check(name, "failed", str(error), "if this lasts, remove the source and ingest or import it again")
+            continue
+        if source.stale:
+            yield Check(name, "warning", "an older analyser indexed it", f"run `refscope reindex {source.name}`")
+        else:
+            yield Check(name, "ok", f"{files:,} files, updated {source.updated}")
+
+
+def _check_broker(store: Store, settings: Settings, open_ingest: OpenIngest) -> Iterator[Check]:
+    if not settings.broker:
+        yield Check("broker", "ok", "none is set, so local processes ingest")
+        return
+    open_ingest(store, settings).check_broker()
+    yield Check("broker", "ok", "Redis answers")
+    if workers := live_workers(store):
+        yield Check("workers", "ok", f"{len(workers)} alive, with {sum(w.processes for w in workers)} processes in all")
+    else:
+        yield Check("workers", "failed", "none is alive, so jobs will wait", "start one with `refscope worker`")
+
+
+def _size(size: int) -> str:
+    return f"{size / _MIB:,.0f} MiB" if size < 10_240 * _MIB else f"{size / 1024 / _MIB:,.0f} GiB"
