@@ -23,8 +23,8 @@ _SIGNS = {
     r"|(?:[%$]\w++|\]\]|\)) = (?:[a-z]++ ){0,8}[A-Z][A-Z_0-9]{2}|\b[A-Z][A-Z_0-9]{3}\w*+ (?:killed |renamable )?[%$]\w",
     "llvm": r"^\s*+(?:define|declare) .*@|[%@!][\w.]++ = [a-z!]|\b(?:i\d++|ptr|float|double|void|label) [%@][\w.\[]"
     r"|^\s*+; ?[A-Z][\w-]*+:",
-    "tablegen": r"^\s*+(?:defm?|multiclass|defvar|defset)\s++[\w#\"]*+\s*+[:<={;]|^\s*+let \w++ =|\w:\$\w|![a-z]{2,12}\(.*[>,]"
-    r"|^\s*+class \w++ ?<|^\s*+foreach \w++ =",
+    "tablegen": r"^\s*+(?:defm?|multiclass|defvar|defset)\s++[\w#\"]*+\s*+[:<={;]|^\s*+let \w++ ="
+    r"|\w:\$\w|![a-z]{2,12}\(.*[>,]|^\s*+class \w++ ?<|^\s*+foreach \w++ =",
     "cpp": r"::|->|[;{]\s*+(?://.*)?$|\w\(|^\s*+#\s*+(?:include|define|if)|^\s*+//",
 }
 _ROWS_SAMPLED, _ROW_CHARACTERS = 2000, 400

@@ -21,7 +21,7 @@ def parse(text: str, settings: Settings = _DEFAULTS) -> Query:
     terms: list[tuple[Token, Term]] = []
     ignore_case: bool | None = None
     for token in _tokens(text, settings):
-        spec = spec_of(token)
+        spec = _spec_of(token)
         if spec.name == "case":
             ignore_case = _read_case(token, ignore_case)
         else:
@@ -30,7 +30,11 @@ def parse(text: str, settings: Settings = _DEFAULTS) -> Query:
     return Query(tuple(term for _, term in terms), bool(ignore_case))
 
 
-def spec_of(token: Token) -> TermSpec:
+def is_readable(text: str) -> bool:
+    return not _UNREADABLE.search(text)
+
+
+def _spec_of(token: Token) -> TermSpec:
     if token.name is None:
         return TERMS_BY_NAME["text" if all(value.quoted for value in token.values) else "ref"]
     if spec := TERMS_BY_NAME.get(token.name):

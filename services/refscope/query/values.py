@@ -10,7 +10,7 @@ from refscope.query.syntax import Glob, Wild
 from refscope.query.terms import LANGUAGE_ALIASES, TermSpec
 from refscope.query.tokens import Token, Value, glob_of
 
-_SIGILS = "@%$!#.-"
+SIGILS = "@%$!#.-"
 _NAME = r"\w++(?:[.-]++\w++)*+"
 _SYMBOL = re.compile(rf"(?:::)?{_NAME}(?:::{_NAME})*+")
 _NUMBERED_VALUE = re.compile(r"[@%$!#]\d+")
@@ -71,7 +71,7 @@ def _missing_value(spec: TermSpec, token: Token, value: Value) -> QueryError:
 def _symbol(token: Token, value: Value) -> Glob:
     pieces = list(value.glob.pieces)
     if isinstance(pieces[0], str):
-        pieces[0] = pieces[0].lstrip(_SIGILS)
+        pieces[0] = pieces[0].lstrip(SIGILS)
     if token.name is not None and isinstance(pieces[-1], str):
         pieces[-1] = _CALL_PARENTHESES.sub("", pieces[-1])
     glob, written = glob_of(pieces), plain(value.glob)

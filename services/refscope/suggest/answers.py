@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 Kind = Literal["symbol", "function", "path", "source", "role", "language", "term", "value"]
+Reason = Literal["case", "spelling", "text", "part", "qualifier", "role", "filter", "apart"]
 
 
 class Suggestion(Struct, frozen=True):
@@ -32,7 +33,7 @@ class Suggestions(Struct, frozen=True):
 class Advice(Struct, frozen=True):
     """One reason why a query has no hits, with a query that does have some: `lines` or more."""
 
-    kind: Literal["case", "spelling", "text", "part", "qualifier", "role", "filter", "apart"]
+    kind: Reason
     message: str
     query: str
     lines: int

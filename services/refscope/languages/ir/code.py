@@ -39,7 +39,8 @@ class Code:
 
     def _outside_strings(self, offsets: Offsets, lines: Offsets) -> Bools:
         earlier = self._quotes.searchsorted(offsets) - self._quotes.searchsorted(self.pieces.line_starts[lines])
-        return np.equal(earlier & 1, 0)
+        outside: Bools = earlier & 1 == 0
+        return outside
 
     def _opens_yaml_comment(self, marks: Offsets) -> Bools:
         """Embedded IR has `#0` and `#dbg_value`, which are code."""

@@ -69,7 +69,7 @@ def find_checks(pieces: Pieces, script: Script, is_prefix: Callable[[bytes], boo
         is_closed |= np.isin(pieces.ends[pieces.tails], literals)
     chains = where(is_closed)
     before = pieces.before[pieces.heads[chains]]
-    chains = chains[(before != ord("%")) & (before != ord("[")) & (before != ord("-"))]
+    chains = chains[(before != ord("%")) & (before != ord("["))]
     heads, tails = pieces.heads[chains], pieces.tails[chains]
     starts = pieces.starts[heads]
 

@@ -105,8 +105,8 @@ def _prefixes(command: bytes) -> set[bytes]:
     prefixes = set()
     for option in _PREFIX_OPTION.findall(command):
         for prefix in option.replace(b",", b" ").split():
-            stem = prefix.replace(b"$", b"%").partition(b"%")[0]
-            prefixes.add(prefix if stem == prefix else stem + b"*")
+            stem, substitution, _ = prefix.replace(b"$", b"%").lstrip(b"-").partition(b"%")
+            prefixes.add(stem + b"*" if substitution else stem)
     return prefixes
 
 

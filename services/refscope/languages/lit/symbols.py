@@ -33,7 +33,8 @@ def find_symbols(
     extras: list[References] = []
     variables = None
     if script.lines:
-        _mark(pieces, *np.array(script.lines, np.intp).T, RUN, roles, joined)
+        run_starts, run_ends = np.array(script.lines, np.intp).T
+        _mark(pieces, run_starts, run_ends, RUN, roles, joined)
         is_number &= roles != RUN
         extras.append(_macros(pieces.text, script))
     if checks is not None:

@@ -1,0 +1,165 @@
+"""Explains an empty result by trying queries near the one that was asked."""
+
+import copy
+import time
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from refscope.errors import LimitError, QueryError
+from refscope.index import tables
+from refscope.index.names import join_globs
+from refscope.index.reader import IndexReader
+from refscope.query.parser import parse
+from refscope.query.printer import plain, unparse, unparse_term
+from refscope.query.syntax import Glob, Query, Term, Wild
+from refscope.query.terms import TERMS_BY_NAME
+from refscope.search import search
+from refscope.suggest.answers import Advice, Reason
+from refscope.suggest.spelling import near_spellings
+from refscope.suggest.vocabulary import Vocabulary
+
+_MOST_ADVICE, _MOST_SPELLINGS = 5, 3
+_SECONDS, _SECONDS_A_QUERY, _SECONDS_A_COUNT = 3.0, 1.0, 0.1
+_OPERATORS = {
+    "AND": "Terms need no AND: all of them must hold.",
+    "OR": "Alternatives are written a|b.",
+}
+
+
+class _Idea(NamedTuple):
+    reason: Reason
+    message: str
+    query: Query
+
+
+def explain_empty(reader: IndexReader, text: str) -> list[Advice]:
+    """The likeliest first. Empty if the query has hits, or if nothing near it has any within a few seconds."""
+    explainer = _Explainer(reader, parse(text, reader.settings))
+    if explainer.lines(explainer.query):
+        return []
+    return list(islice(explainer.advice(), _MOST_ADVICE))
+
+
+class _Explainer:
+    def __init__(self, reader: IndexReader, query: Query) -> None:
+        self.query = query
+        self._reader = copy.copy(reader)
+        self._reader.settings = replace(reader.settings, query_seconds=_SECONDS_A_QUERY, count_seconds=_SECONDS_A_COUNT)
+        self._deadline = time.monotonic() + _SECONDS
+        self._tried: dict[Query, int] = {}
+        self._sources = [term for term in query.terms if term.field == "source"]
+        self._vocabulary = Vocabulary(reader, [v for term in self._sources if not term.negated for v in term.values])
+
+    def lines(self, query: Query) -> int:
+        if query not in self._tried and time.monotonic() < self._deadline:
+            try:
+                self._tried[query] = search(self._reader, unparse(query), limit=1).total.lines
+            except (QueryError, LimitError):
+                self._tried[query] = 0
+        return self._tried.get(query, 0)
+
+    def advice(self) -> Iterator[Advice]:
+        given = set[Query]()
+        for reason, message, query in self._ideas():
+            if query not in given and (lines := self.lines(query)):
+                given.add(query)
+                yield Advice(reason, message, unparse(query), lines)
+            if time.monotonic() > self._deadline:
+                return
+
+    def _ideas(self) -> Iterator[_Idea]:
+        query = self.query
+        yield from self._without_operators()
+        if not query.ignore_case:
+            yield _Idea("case", "It is there in another case.", replace(query, ignore_case=True))
+        subjects = [term for term in query.terms if not term.negated and TERMS_BY_NAME[term.field].finds]
+        absent = [term for term in subjects if not self.lines(self._alone(term))]
+        for term in absent:
+            for reason, message, other in self._other_readings(term):
+                changed = self._with(term, other)
+                yield _Idea(reason, message, changed if self.lines(changed) else self._alone(other))
+        yield from self._without_filters()
+        if not absent:
+            yield from self._apart(subjects)
+            for term in subjects:
+                for reason, message, other in self._wider_readings(term):
+                    yield _Idea(reason, message, self._with(term, other))
+
+    def _alone(self, term: Term) -> Query:
+        return replace(self.query, terms=(term, *self._sources))
+
+    def _with(self, term: Term, *others: Term) -> Query:
+        terms = (new for old in self.query.terms for new in (others if old is term else (old,)))
+        return replace(self.query, terms=tuple(terms))
+
+    def _without_operators(self) -> Iterator[_Idea]:
+        """Other search engines' `AND` and `OR` are symbols here."""
+        text = f" {unparse(self.query)} "
+        for word, message in _OPERATORS.items():
+            if f" {word} " in text.strip():
+                try:
+                    yield _Idea("apart", message, parse(text.replace(f" {word} ", "|" if word == "OR" else " ")))
+                except QueryError:
+                    continue
+
+    def _other_readings(self, term: Term) -> Iterator[tuple[Reason, str, Term]]:
+        """For a term that finds nothing even alone."""
+        if len(term.values) == 1 and TERMS_BY_NAME[term.field].value in ("symbol", "function"):
+            qualifier, name = term.values[0].split_qualifier()
+            if qualifier is not None:
+                message = f"{plain(name)} is there, but never with this qualifier."
+                yield "qualifier", message, replace(term, values=(name,))
+            if term.field != "in" and term.field != "ref":
+                yield "role", f"{plain(name)} is there, but {term.field}: finds none of it.", Term("ref", term.values)
+            is_known = term.field != "in" and self.lines(self._alone(Term("ref", (name,))))
+            if name.literal and not is_known:
+                lookup = (
+                    self._vocabulary.functions
+                    if term.field == "in"
+                    else partial(self._vocabulary.terms, tables.SYMBOLS)
+                )
+                for near in near_spellings(name.literal, lookup, _MOST_SPELLINGS):
+                    value = Glob.of(near) if qualifier is None else join_globs(qualifier, "::", near)
+                    yield "spelling", f"Did you mean {near}?", replace(term, values=(value,))
+        yield from self._wider_readings(term)
+
+    def _wider_readings(self, term: Term) -> Iterator[tuple[Reason, str, Term]]:
+        if len(term.values) != 1 or term.field not in ("ref", "def", "call", "in"):
+            return
+        value = term.values[0]
+        if value.split_qualifier()[0] is None:
+            longer = join_globs(value, Wild.ANY)
+            if not self.lines(self._with(term, replace(term, values=(longer,)))):
+                longer = join_globs(Wild.ANY, longer)
+            if longer != value:
+                wider = replace(term, values=(longer,))
+                if self.lines(self._alone(wider)):
+                    yield "part", f"{plain(value)} is part of longer names; a name is matched whole.", wider
+        if term.field == "ref":
+            message = f"{plain(value)} is there as text: in comments, in strings or within other names."
+            yield "text", message, Term("text", (value,))
+
+    def _without_filters(self) -> Iterator[_Idea]:
+        terms = self.query.terms
+        filters = [term for term in terms if term.negated or term.field == "in" or not TERMS_BY_NAME[term.field].finds]
+        for term in filters:
+            yield _Idea("filter", f"{unparse_term(term)} removes every hit.", self._with(term))
+        if len(filters) > 1 and not any(self.lines(self._with(term)) for term in filters):
+            message = f"{' and '.join(map(unparse_term, filters))} together remove every hit."
+            yield _Idea("filter", message, replace(self.query, terms=tuple(t for t in terms if t not in filters)))
+
+    def _apart(self, subjects: list[Term]) -> Iterator[_Idea]:
+        on_the_line = [term for term in subjects if term.field != "in"]
+        if len(on_the_line) < 2:
+            return
+        last = on_the_line[-1]
+        if last.field == "ref":
+            in_statement, in_function = (self._with(last, replace(last, field=field)) for field in ("with", "has"))
+            yield _Idea("apart", "They share a statement, but never a line.", in_statement)
+            yield _Idea("apart", "They share a function, but never a line.", in_function)
+        for term in reversed(on_the_line):
+            yield _Idea("apart", f"{unparse_term(term)} is never on one line with the rest.", self._with(term))

@@ -1,0 +1,125 @@
+"""The most used symbols, functions and paths that match a pattern, over a set of segments.
+
+Counts are rough: they include files that a later ingest replaced, and leave out segments where a name is rare.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from refscope.index import tables, views
+from refscope.index.catalog import read_catalog
+from refscope.index.codec import Int64s
+from refscope.index.names import NameList, Pattern, frame
+from refscope.index.reader import IndexReader
+from refscope.index.terms import decode_popular
+from refscope.query.syntax import Glob
+
+# A sorted list of names, and how much each is used.
+Ranked = tuple[NameList, Int64s]
+
+_MOST_BLOCKS = 128
+_DEEPEST = 12
+_LAST_CHARACTER = chr(0x10FFFF)
+# Each lives as long as the reader's cache keeps the list that it was made from.
+_RANKINGS: WeakKeyDictionary[NameList, Ranked] = WeakKeyDictionary()
+
+
+class Vocabulary:
+    """That of the sources whose names match one of `sources`, or of all if there is none."""
+
+    def __init__(self, reader: IndexReader, sources: Sequence[Glob] = ()) -> None:
+        self._reader = reader
+        self.catalog = read_catalog(reader.store)
+        patterns = [Pattern(source) for source in sources]
+        infos = {
+            info.id: info
+            for name, published in self.catalog.sources.items()
+            if not patterns or any(pattern.matches(name) for pattern in patterns)
+            for info in reader.snapshot(published.snapshot).manifest.segments
+        }
+        self._segments = list(infos)
+
+    def popular(self, shelf: str, pattern: Pattern, limit: int) -> Counter[str]:
+        """Only among each segment's most used terms, which stay in memory."""
+        return _most_used(self._reader.cache.get_many(self._keys(f"{shelf}/popular"), decode_popular), pattern, limit)
+
+    def terms(self, shelf: str, pattern: Pattern, limit: int) -> Counter[str]:
+        """Reads a term index's blocks only if the popular terms are too few."""
+        popular = self.popular(shelf, pattern, limit)
+        if len(popular) >= limit:
+            return popular
+        keys = self._keys(shelf)
+        search, counts, blocks = self._reader.term_search(keys, [pattern]), Counter[str](), 0
+        for key in keys:
+            blocks += len(search.blocks(key))
+            if blocks > _MOST_BLOCKS and len(counts) >= limit:
+                break
+            found = search.postings(key, counts_only=True)
+            counts.update(dict(zip(found.terms, found.counts.tolist(), strict=True)))
+        return counts | popular
+
+    def functions(self, pattern: Pattern, limit: int, *, qualified: bool = False) -> Counter[str]:
+        """By how many functions have the name."""
+        found = self._reader.cache.get_many(self._keys(tables.FUNCTIONS), views.Functions)
+        if qualified:
+            return _most_used((_ranked(each.qualified_names, _count_endings) for each in found), pattern, limit)
+        return _most_used((_ranked(each.names, Counter) for each in found), pattern, limit)
+
+    def path_parts(self, pattern: Pattern, limit: int) -> Counter[str]:
+        """File names and the ends of directories (`AMDGPU/`, `Target/AMDGPU/`), by how many files they cover."""
+        return _most_used((_ranked(paths, _count_path_parts) for paths in self._paths()), pattern, limit)
+
+    def paths(self, pattern: Pattern, limit: int) -> Counter[str]:
+        return Counter(path for paths in self._paths() for path in paths.pick(paths.matching(pattern)[:limit]))
+
+    def _paths(self) -> list[views.Paths]:
+        return self._reader.cache.get_many(self._keys(tables.PATHS), views.Paths)
+
+    def _keys(self, name: str) -> list[str]:
+        return [f"{segment}/{name}" for segment in self._segments]
+
+
+def _most_used(rankings: Iterable[Ranked], pattern: Pattern, limit: int) -> Counter[str]:
+    found = Counter[str]()
+    for names, counts in rankings:
+        if pattern.is_prefix and pattern.accepts is None:
+            first = bisect_left(names, pattern.glob.prefix)
+            if first == len(counts) or not names[first].startswith(pattern.glob.prefix):
+                continue
+            indexes = np.arange(first, bisect_left(names, pattern.glob.prefix + _LAST_CHARACTER, first))
+        else:
+            indexes = names.matching(pattern)
+        if len(indexes) > limit:
+            # The first is kept whatever its count: it may be the very name that was typed.
+            indexes = np.union1d(indexes[:1], indexes[(-counts[indexes]).argsort(kind="stable")[:limit]])
+        for name, count in zip(names.pick(indexes), counts[indexes].tolist(), strict=True):
+            found[name] += count
+    return found
+
+
+def _ranked(names: NameList, count: Callable[[list[bytes]], Counter[bytes]]) -> Ranked:
+    if (ranking := _RANKINGS.get(names)) is None:
+        counts = count(names.framed.split(b"\n")[1:-1])
+        ordered = sorted(counts)
+        ranking = NameList(frame(ordered)), np.fromiter(map(counts.__getitem__, ordered), np.int64, len(ordered))
+        _RANKINGS[names] = ranking
+    return ranking
+
+
+def _count_endings(qualified_names: list[bytes]) -> Counter[bytes]:
+    """`Class::method`, however many namespaces stand around it."""
+    return Counter(b"::".join(name.rsplit(b"::", 2)[-2:]) for name in qualified_names if b"::" in name)
+
+
+def _count_path_parts(paths: list[bytes]) -> Counter[bytes]:
+    counts = Counter(path.rpartition(b"/")[2] for path in paths)
+    for directory, files in Counter(path.rpartition(b"/")[0] for path in paths if b"/" in path).items():
+        parts = [part + b"/" for part in directory.split(b"/")[-_DEEPEST:]]
+        for ending in {ending for first in range(len(parts)) for ending in accumulate(parts[first:])}:
+            counts[ending] += files
+    return counts
