@@ -60,8 +60,8 @@ class Background:
                     self.wake()
 
 
-def run_unattended(store: Store, settings: Settings) -> None:
-    with closing(Pool(settings.ingest_processes or usable_cores(), settings)) as pool:
+def run_unattended(store: Store, settings: Settings, processes: int) -> None:
+    with closing(Pool(processes, settings)) as pool:
         while job := next(filter(is_unattended, claimed_jobs(store)), None):
             lease = Lease.take(settings.lease_seconds)
             if _adopt(store, job.id, lease):
@@ -92,7 +92,7 @@ def main() -> None:
     logs.configure(settings)
     try:
         with closing(open_store(settings)) as store:
-            run_unattended(store, settings)
+            run_unattended(store, settings, settings.ingest_processes or usable_cores())
     except RefscopeError as error:
         _log.warning("jobs must wait", extra={"error": str(error)})
         sys.exit(2)

@@ -25,6 +25,7 @@ def collect(store: Store) -> None:
     _expire_claims_and_pins(store)
     _forget_old_jobs(store)
     # Owners are listed first: whatever wrote one had its claim by then, so the catalog read next accounts for it.
+    store.settle()
     owners = store.owners()
     for attempt in range(_ATTEMPTS):
         catalog = read_catalog(store)

@@ -1,0 +1,79 @@
+"""Local processes: the pool, and the runner of submitted jobs."""
+
+import math
+import os
+import signal
+from contextlib import closing
+
+import msgspec
+import psutil
+import pytest
+
+from refscope.ingest import planner, publish
+from refscope.ingest.pool import CrashError, Pool
+from refscope.ingest.service import IngestService
+from refscope.settings import Settings
+from tests.ingest.harness import (
+    cpp_files,
+    embedded_only,
+    eventually,
+    expected_rows,
+    found_rows,
+    is_gone,
+    leftovers,
+    trapped,
+    write_tree,
+)
+
+
+def test_map_keeps_order_and_says_how_a_call_died():
+    with closing(Pool(2, Settings())) as pool:
+        assert list(pool.map(math.factorial, range(9))) == [math.factorial(n) for n in range(9)]
+        with pytest.raises(CrashError, match="exited with status 7"):
+            list(pool.map(os._exit, [7]))
+        with pytest.raises(CrashError, match="raised ValueError"):
+            list(pool.map(math.sqrt, [4, -1]))
+        assert list(pool.map(abs, [-1])) == [1]
+
+
+@embedded_only
+def test_children_do_not_import_from_the_tree_being_ingested(store, settings, tmp_path, monkeypatch):
+    monkeypatch.chdir(write_tree(tmp_path / "main", cpp_files("v") | {"numpy.py": "raise SystemExit(1)\n"}))
+    monkeypatch.setattr(planner, "_PARALLEL_BYTES", 0)
+    service = IngestService(store, settings, processes=1)
+    assert [service.ingest(["."])[0].counts.unchanged for _ in range(2)] == [0, 13]
+
+
+@embedded_only
+def test_a_file_that_kills_its_process_is_reported_and_the_rest_is_published(store, settings, tmp_path, traps):
+    files = trapped(cpp_files("v"), "KILL")
+    (job,) = IngestService(store, settings, processes=2).ingest([str(write_tree(tmp_path / "main", files))])
+    (skipped,) = job.skipped
+    assert (job.state, skipped.path, "signal 9" in skipped.reason) == ("done", "lib/part0006.cpp", True)
+    del files[skipped.path]
+    assert found_rows(store, "main") == expected_rows(files)
+    assert not leftovers(store)
+
+
+@embedded_only
+def test_a_link_step_that_always_crashes_costs_only_generated_names(service, store, tmp_path, monkeypatch):
+    monkeypatch.setattr(publish, "link", lambda *arguments: 1 / 0)
+    (job,) = service.ingest([str(write_tree(tmp_path / "main", cpp_files("v")))])
+    assert (job.state, len(job.warnings), "TableGen" in job.warnings[0]) == ("done", 1, True)
+    assert found_rows(store, "main") == expected_rows(cpp_files("v"))
+
+
+def test_a_submitted_job_goes_on_after_its_runner_is_killed(store, settings, tmp_path, traps):
+    files = trapped(cpp_files("v"), "GATE")
+    service = IngestService(store, msgspec.structs.replace(settings, ingest_processes=1))
+    job = service.submit(str(write_tree(tmp_path / "main", files)))
+    write_tree(tmp_path / "main", {})
+    child = traps.caught()
+    psutil.Process(child).parent().send_signal(signal.SIGKILL)
+    eventually(lambda: is_gone(child))
+    runner = psutil.Process(traps.caught()).ppid()
+    traps.open_gate()
+    assert service.wait(job.id).state == "done"
+    assert found_rows(store, "main") == expected_rows(files)
+    eventually(lambda: is_gone(runner))
+    assert not leftovers(store)
