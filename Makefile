@@ -1,9 +1,57 @@
+# Needs only Python 3.11 or later, git and make. docs/development.md describes each target.
+
+PYTHON ?=
+SRC ?=
+PORT ?= 8000
+ARGS ?=
+
 BIN := .venv/bin
+LOCAL := $(BIN)/python -m deploy.local
+# Recipes read these from the environment, so that a path may hold any character.
+export PYTHON SRC PORT
 
-.PHONY: services services-stop
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help install run test lint services services-stop cluster cluster-stop chaos fuzz bench
 
-services:
-	@$(BIN)/python -m deploy.local services
+help:
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-14s %s\n", $$1, $$2 }'
 
-services-stop:
-	@$(BIN)/python -m deploy.local services-stop
+install: .venv/has-base ## Install refscope into .venv
+
+run: .venv/has-base ## Index SRC=folder (or the example), answer a query, and serve on PORT=8000
+	@$(LOCAL) run
+
+test: .venv/has-dev services ## Run every test, against a real search server, Redis and browser
+	@$(BIN)/python -m tests.support.browser
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/has-dev ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+services: .venv/has-services ## Start OpenSearch and Redis on loopback, and write .local/env
+	@$(LOCAL) services
+
+services-stop: cluster-stop ## Stop them
+
+cluster: services ## Start those, two workers and the API, and ingest SRC= through them
+	@$(LOCAL) cluster
+
+cluster-stop: ## Stop the API, the workers, OpenSearch and Redis
+	@[ ! -x $(BIN)/python ] || $(LOCAL) stop
+
+chaos: .venv/has-dev services ## Inject every fault during ingests, and check that no hit is lost or doubled
+	$(BIN)/pytest tests/chaos --chaos $(ARGS)
+
+fuzz: .venv/has-dev .venv/has-fuzz ## Fuzz the parsers and the analysers
+	$(BIN)/python -m fuzz $(ARGS)
+
+bench: .venv/has-dev services ## Measure refscope beside ripgrep, cscope and GNU Global
+	$(BIN)/python -m bench $(ARGS)
+
+.venv/has-%: pyproject.toml
+	@sh deploy/install.sh $(filter-out base,$*)
+	@touch $@

@@ -1,43 +1,58 @@
 """What the Makefile calls: `python -m deploy.local COMMAND`."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import click
 
-from deploy.local import services
+from deploy.local import services, trial
 from deploy.local.packages import ServiceError, locked
+from refscope.errors import RefscopeError
+
+_tree = click.option("--src", envvar="SRC", default="", help="What to ingest, in place of the example tree.")
+_port = click.option("--port", envvar="PORT", default=8000, type=click.IntRange(0, 65535))
 
 
 @click.group()
-@click.pass_context
-def main(context: click.Context) -> None:
-    context.with_resource(_one_at_a_time())
+def main() -> None:
+    pass
+
+
+@main.command()
+@_tree
+@_port
+def run(src: str, port: int) -> None:
+    """Ingest, answer one query, and serve."""
+    trial.run(src, port)
 
 
 @main.command("services")
 def start_services() -> None:
     """Start OpenSearch and Redis, and write .local/env."""
     print("Starting OpenSearch and Redis (up to a minute)", file=sys.stderr)
-    variables = services.start()
-    print(f"OpenSearch: {variables['REFSCOPE_STORE']}\nRedis:      {variables['REFSCOPE_BROKER']}")
-    print(f"Data, logs: {services.state_folder()}\nTo use them: . .local/env")
+    with locked(services.state_folder() / "lock"):
+        variables = services.start()
+    print(f"OpenSearch:    {variables['REFSCOPE_STORE']}\nRedis:         {variables['REFSCOPE_BROKER']}")
+    print(f"Data and logs: {services.state_folder()}\nTo use them:   . .local/env")
 
 
-@main.command("services-stop")
-def stop_services() -> None:
-    """Stop OpenSearch and Redis."""
+@main.command()
+@_tree
+@_port
+def cluster(src: str, port: int) -> None:
+    """Start two workers and the API on those services, and ingest through them."""
+    with locked(services.state_folder() / "lock"):
+        trial.start_cluster(src, port)
+
+
+@main.command()
+def stop() -> None:
+    """Stop all that `services` and `cluster` started."""
+    trial.stop_cluster()
     services.stop()
 
 
-@contextmanager
-def _one_at_a_time() -> Iterator[None]:
-    try:
-        with locked(services.state_folder() / "lock"):
-            yield
-    except (ServiceError, OSError) as error:
-        raise click.ClickException(str(error)) from None
-
-
-main()
+try:
+    main()
+except (ServiceError, RefscopeError, OSError) as error:
+    print(f"Error: {error}", file=sys.stderr)
+    sys.exit(2)

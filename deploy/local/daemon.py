@@ -1,6 +1,7 @@
 """A background process with a folder of its own, which a later run can find and stop."""
 
 import contextlib
+import http.client
 import os
 import pwd
 import signal
@@ -119,13 +120,19 @@ def free_port(preferred: int = 0) -> int:
         return int(probe.getsockname()[1])
 
 
+def fetch(url: str, headers: Mapping[str, str] | None = None, seconds: float = 60) -> str:
+    """A GET on loopback, which a proxy named in the environment must not get."""
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with opener.open(urllib.request.Request(url, headers=dict(headers or {})), timeout=seconds) as response:
+        return str(response.read().decode())
+
+
 def answers(url: str) -> bool:
-    """Whether a GET on loopback succeeds. A proxy in the environment is not asked."""
     try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5):
-            return True
-    except OSError:
+        fetch(url, seconds=5)
+    except (OSError, http.client.HTTPException):
         return False
+    return True
 
 
 def _start_time(process: psutil.Process) -> float:

@@ -28,7 +28,8 @@ def search_server() -> str:
     """The search server's URL, with no index prefix."""
     url = os.environ.get(SERVER_VARIABLE) or services.running().get("REFSCOPE_STORE")
     if not url:
-        pytest.skip(f"no search server: run `make services`, or set {SERVER_VARIABLE}")
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"no search server: run `make services`, or set {SERVER_VARIABLE}")
     return url.rstrip("/")
 
 

@@ -1,0 +1,109 @@
+"""Installed as a user would, away from the checkout, refscope ingests, finds and serves."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from urllib.parse import urlencode, urljoin
+
+import pytest
+
+from deploy.local.daemon import Daemon, answers, fetch, free_port
+from deploy.local.services import CHECKOUT
+
+CODE = "void Toy::legalizeAdd() {\n  B.addUse(X);\n}\nvoid Toy::select() {\n  B.addUse(Y);\n}\n"
+QUERY = "all addUse in legalize* functions"
+PACKAGE_FOLDERS = ("services", "api", "worker", "cli")
+
+
+def run(*command, cwd, **variables):
+    environment = {name: value for name, value in os.environ.items() if not re.match("GIT_(?!SSL)|PYTHONPATH", name)}
+    result = subprocess.run(command, cwd=cwd, env=environment | variables, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The files that git knows or would add, as they are now, committed afresh."""
+    if not (CHECKOUT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    folder = tmp_path_factory.mktemp("repository")
+    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT)
+    for name in listed.split("\0"):
+        if (CHECKOUT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, folder / name)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "--message", "Copy"]):
+        run("git", *arguments, cwd=folder, GIT_CONFIG_GLOBAL=os.devnull)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    """Built from the source distribution, which proves that one complete too."""
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--outdir", folder, repository, cwd=folder)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    """One for both ways of installing, since the dependencies take most of the time."""
+    folder = tmp_path_factory.mktemp("environment")
+    run(sys.executable, "-m", "venv", "--without-pip", folder, cwd=folder)
+    return folder
+
+
+@pytest.fixture(params=["wheel", "git"])
+def refscope(request, environment, repository):
+    pip = [sys.executable, "-m", "pip", "--python", environment / "bin/python"]
+    given = request.getfixturevalue("wheel") if request.param == "wheel" else f"git+{repository.as_uri()}"
+    run(*pip, "install", "--no-compile", given, cwd=environment)
+    yield environment / "bin/refscope"
+    run(*pip, "uninstall", "--yes", "refscope", cwd=environment)
+
+
+def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(wheel, repository):
+    expected = {
+        str(file.relative_to(repository / folder))
+        for folder in PACKAGE_FOLDERS
+        for file in (repository / folder).rglob("*")
+        if file.is_file()
+    }
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+
+
+def test_it_ingests_finds_and_serves(refscope: Path, tmp_path):
+    (tmp_path / "toy").mkdir()
+    (tmp_path / "toy/Toy.cpp").write_text(CODE)
+    # No REFSCOPE_STORE: the default folder is part of what is tried.
+    home = {"HOME": str(tmp_path), "XDG_DATA_HOME": ""}
+    run(refscope, "ingest", "toy", cwd=tmp_path, **home)
+    assert run(refscope, "find", QUERY, "--format", "grep", cwd=tmp_path, **home) == "Toy.cpp:2:5:  B.addUse(X);\n"
+    # These load the dependencies that the embedded store leaves unused.
+    late = "import elasticsearch, opensearchpy, refscope.store.elastic.store, refscope_worker.main"
+    run(refscope.with_name("python"), "-c", late, cwd=tmp_path)
+
+    port = free_port()
+    url = f"http://127.0.0.1:{port}/"
+    server = Daemon(tmp_path / "server")
+    server.spawn([refscope, "serve", "--port", str(port), "--processes", "1"], home | {"PATH": os.defpath})
+    try:
+        server.wait_until(lambda: answers(f"{url}readyz"), 120)
+        (hit,) = json.loads(fetch(f"{url}api/v1/search?{urlencode({'q': QUERY})}"))["hits"]
+        assert (hit["source"], hit["line"], hit["qualified_function"]) == ("toy", 2, "Toy::legalizeAdd")
+        assert "/api/v1/search" in json.loads(fetch(f"{url}openapi.json"))["paths"]
+        assets = re.findall(r'(?:src|href)="([^"]+\.(?:js|css)\b[^"]*)"', fetch(url) + fetch(f"{url}docs"))
+        assert assets
+        assert all(fetch(urljoin(url, asset)) for asset in [*assets, "embed.js"])
+        run(refscope.with_name("python"), CHECKOUT / "deploy/healthcheck.py", "api", str(port), cwd=tmp_path)
+    finally:
+        server.stop()
