@@ -11,6 +11,8 @@ from refscope.errors import InputError
 _PREFIX = "REFSCOPE_"
 _MIB = 1 << 20
 _GIB = 1 << 30
+_Amount = Annotated[int, msgspec.Meta(ge=0)]
+_Seconds = Annotated[float, msgspec.Meta(ge=0, le=1e8)]
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -41,19 +43,19 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     # Logs
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     # Limits of inputs
-    max_upload_bytes: int = 2 * _GIB
-    max_unpacked_bytes: int = 16 * _GIB
-    max_files: int = 2_000_000
-    max_file_bytes: int = 128 * _MIB
+    max_upload_bytes: _Amount = 2 * _GIB
+    max_unpacked_bytes: _Amount = 16 * _GIB
+    max_files: _Amount = 2_000_000
+    max_file_bytes: _Amount = 128 * _MIB
     # Limits of queries
-    max_query_length: int = 4096
-    max_query_terms: int = 64
-    max_expansion: int = 20_000_000
-    max_diff_matches: int = 1_000_000
-    query_seconds: float = 30.0
-    count_seconds: float = 2.0
-    cursor_seconds: float = 900.0
-    cache_bytes: int = 512 * _MIB
+    max_query_length: _Amount = 4096
+    max_query_terms: _Amount = 64
+    max_expansion: _Amount = 20_000_000
+    max_diff_matches: _Amount = 1_000_000
+    query_seconds: _Seconds = 30.0
+    count_seconds: _Seconds = 2.0
+    cursor_seconds: _Seconds = 900.0
+    cache_bytes: _Amount = 512 * _MIB
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
