@@ -22,6 +22,7 @@ from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope_api.access import is_loopback
 from refscope_api.problems import PROBLEM_TYPE, encode_problem
+from refscope_worker.service import check_settings
 
 _log = logging.getLogger(__name__)
 
@@ -91,6 +92,8 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _check_store(settings: Settings) -> None:
     """A wrong setting stops the server at once. A store that is merely down is waited for."""
+    if settings.broker:
+        check_settings(settings)
     try:
         open_store(settings).close()
     except UnavailableError as error:

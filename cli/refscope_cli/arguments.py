@@ -59,6 +59,18 @@ class _Text(click.ParamType[str]):
 TEXT = _Text()
 
 
+class Count(click.ParamType[int]):
+    """A number from 1. Unlike Click's own range, it keeps its upper bound out of --help."""
+
+    name = "count"
+
+    def __init__(self, most: int) -> None:
+        self._range = click.IntRange(1, most)
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        return self._range.convert(click.INT.convert(value, param, ctx), param, ctx)
+
+
 def format_option(*choices: str) -> Callable[[F], F]:
     """The first choice is the default."""
     return click.option(

@@ -1,5 +1,6 @@
-"""The entry point: how each way of ending becomes an exit status. It imports little, to handle Ctrl-C from the start."""
+"""The entry point: how each way of ending becomes an exit status. It imports little, to handle Ctrl-C early."""
 
+import gc
 import os
 import signal
 import sys
@@ -63,6 +64,8 @@ def main() -> None:
             signal.signal(number, _interrupt)
     # We do no linear algebra, and starting a thread for each core is a good part of numpy's start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading modules makes many objects and no garbage, so searching them for cycles only delays the answer.
+    gc.set_threshold(100_000)
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
@@ -76,4 +79,5 @@ def main() -> None:
         except OSError:
             # Otherwise Python tries again as it exits, and complains.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # spares one more such search on the way out
     sys.exit(status)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from refscope.ingest.job import Job
-from refscope_cli.index import Watcher
 from refscope_cli.terminal import counted, size_text, tell, warn
 
 _QUIET_SECONDS = 10
@@ -21,17 +20,23 @@ class _Lines:
         self._told = time.monotonic()
         self._waiting: str | None = None
 
-    def show(self, label: str, done: int, size: int | None) -> None:
+    def _show(self, label: str, done: int, total: int, amount: str) -> None:
         if time.monotonic() > self._told + _QUIET_SECONDS:
             self._told = time.monotonic()
-            tell(f"{label}: {size_text(done)} of {size_text(size)}" if size else label)
+            tell(f"{label} {amount}".rstrip())
+
+    def _bytes(self, label: str, done: int, size: int) -> None:
+        self._show(label, done, size, f"{size_text(done)} of {size_text(size)}" if size else "")
+
+    def files(self, label: str, done: int, total: int) -> None:
+        self._show(label, done, total, f"{done:,} of {counted(total, 'file')}")
 
     def job(self, job: Job) -> None:
         if job.waiting and job.waiting != self._waiting:
             tell(job.waiting)
         self._waiting, progress = job.waiting, job.progress
         size = progress.bytes if progress.phase in ("reading", "analysing") else 0
-        self.show(f"{job.source}: {'waiting' if job.waiting else progress.phase}", progress.bytes_done, size or None)
+        self._bytes(f"{job.source}: {'waiting' if job.waiting else progress.phase}", progress.bytes_done, size)
 
     def transfer(self, label: str, size: int) -> Callable[[int], None]:
         done = 0
@@ -39,7 +44,7 @@ class _Lines:
         def advance(more: int) -> None:
             nonlocal done
             done += more
-            self.show(label, done, size)
+            self._bytes(label, done, size)
 
         return advance
 
@@ -64,16 +69,15 @@ class _Bar(_Lines):
         )
         self._task = self.display.add_task("reading", total=None, amount="")
 
-    def show(self, label: str, done: int, size: int | None) -> None:
+    def _show(self, label: str, done: int, total: int, amount: str) -> None:
         # Rich cannot be told through `update` that a total is no longer known.
         task = self.display.tasks[0]
-        task.total, task.finished_time = size, None
-        amount = f"{size_text(done)} of {size_text(size)}" if size else ""
-        self.display.update(self._task, description=label, completed=done if size else 0, amount=amount)
+        task.total, task.finished_time = total or None, None
+        self.display.update(self._task, description=label, completed=done if total else 0, amount=amount)
 
 
 @contextmanager
-def watching() -> Iterator[Watcher]:
+def watching() -> Iterator[_Lines]:
     if not sys.stderr.isatty():
         yield _Lines()
         return

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import resource
+import socket
 import subprocess
 import sys
 import tarfile
@@ -170,3 +171,11 @@ def serving(*arguments: str, memory_cap: int | None = None, **settings: object) 
         finally:
             process.terminate()
             process.wait(60)
+
+
+@contextmanager
+def unserved_port() -> Iterator[int]:
+    """A port that is ours, and refuses connections."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]

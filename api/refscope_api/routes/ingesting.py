@@ -11,7 +11,7 @@ from msgspec import Meta, Struct, field
 
 from refscope.errors import InputError
 from refscope.ingest.job import Job
-from refscope.ingest.request import check_source_name, gather
+from refscope.ingest.request import check_source_name
 from refscope.inputs.opening import Input, InputOptions, open_input
 from refscope.inputs.policy import allowed_folder, allowed_git
 from refscope.settings import Settings
@@ -115,8 +115,7 @@ def ingest(backend: Backend, asked: Ingest) -> Response:
     backend.ingest.check_broker()
     with received_uploads(settings.max_upload_bytes, "REFSCOPE_MAX_UPLOAD_BYTES") as uploads, ExitStack() as stack:
         inputs = [_open(upload, asked, settings, stack) for upload in uploads]
-        (one,) = gather(inputs, asked.source)
-        return accepted(backend.ingest.job(backend.ingest._start(one, lambda job: None, here=False)))
+        return accepted(backend.ingest.submit_opened(inputs, asked.source))
 
 
 @routes.add("GET", f"{API}/jobs")

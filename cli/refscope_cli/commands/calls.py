@@ -6,7 +6,7 @@ import click
 
 from refscope.calls.drawing import dot_lines, tree_lines
 from refscope.calls.types import Direction
-from refscope_cli.arguments import TEXT, format_option
+from refscope_cli.arguments import TEXT, Count, format_option
 from refscope_cli.index import Walk, open_index
 from refscope_cli.terminal import Screen, counted, tell, warn, write_jsonl, write_lines
 
@@ -14,13 +14,11 @@ from refscope_cli.terminal import Screen, counted, tell, warn, write_jsonl, writ
 def _command(direction: Direction, summary: str) -> click.Command:
     @click.command(direction, help=f"{summary}\n\nExits with 1 if there are none. `--format dot` is for Graphviz.")
     @click.argument("name", type=TEXT)
-    @click.option("--depth", type=click.IntRange(1, 100), default=1, metavar="N", help="How many calls away to go.")
+    @click.option("--depth", type=Count(100), default=1, metavar="N", help="How many calls away to go.")
     @click.option("--source", type=TEXT, metavar="S", help="Keep to this source.")
     @click.option("--path", type=TEXT, metavar="P", help="Start from definitions whose path matches, as in path:.")
-    @click.option("--line", type=click.IntRange(1, 2**31 - 1), metavar="N", help="Start from the one on this line.")
-    @click.option(
-        "--limit", type=click.IntRange(1, 1_000_000), default=10_000, metavar="N", help="Stop after N sites (10,000)."
-    )
+    @click.option("--line", type=Count(2**31 - 1), metavar="N", help="Start from the one on this line.")
+    @click.option("--limit", type=Count(1_000_000), default=10_000, metavar="N", help="Stop after N sites (10,000).")
     @format_option("tree", "jsonl", "dot")
     def command(
         name: str, depth: int, source: str | None, path: str | None, line: int | None, limit: int, output: str

@@ -26,19 +26,13 @@ def _row(change: Change, screen: Screen) -> str:
 
 def _change_lines(found: Diff) -> Iterator[str]:
     screen = Screen(sys.stdout)
-    signatures = {(each.path, each.qualified_function): each.signatures for each in found.functions}
     for (path, function), changes in groupby(found.changes, lambda change: (change.path, change.qualified_function)):
         yield screen.show(path, "path") + (f"  in {screen.show(function, 'function')}()" if function else "")
-        for signature in signatures.pop((path, function), ()):
-            yield screen.show(f"  signature was: {signature.old}")
-            yield screen.show(f"  signature now: {signature.new}")
-        yield from (_row(change, screen) for change in changes)
-    # What is left changed on lines other than its hits.
-    for (path, function), changed in signatures.items():
-        for signature in changed:
-            yield f"{screen.show(path, 'path')}  in {screen.show(function or '', 'function')}()"
-            yield screen.show(f"  signature was: {signature.old}")
-            yield screen.show(f"  signature now: {signature.new}")
+        for change in changes:
+            yield _row(change, screen)
+            if change.signature and change.change == "added":
+                yield screen.show(f"  signature was: {change.signature.old}")
+                yield screen.show(f"  signature now: {change.signature.new}")
 
 
 def _print_summary(found: Diff, by: str) -> None:

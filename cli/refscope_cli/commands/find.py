@@ -10,7 +10,7 @@ import click
 from refscope.errors import RefscopeError
 from refscope.listing_output import listing_lines
 from refscope.model import Hit, Total
-from refscope_cli.arguments import TEXT, QueryCommand, format_option, query_from
+from refscope_cli.arguments import TEXT, Count, QueryCommand, format_option, query_from
 from refscope_cli.hits import for_screen, grep_lines
 from refscope_cli.index import open_index
 from refscope_cli.terminal import counted, tell, warn, write_jsonl, write_lines
@@ -33,7 +33,7 @@ def _describe(total: Total) -> str:
 @click.command("find", cls=QueryCommand)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True, type=TEXT)
 @format_option("listing", "grep", "jsonl", "count")
-@click.option("--limit", type=click.IntRange(1, 2**62), metavar="N", help="Stop after N lines.")
+@click.option("--limit", type=Count(2**62), metavar="N", help="Stop after N lines.")
 def find_command(words: tuple[str, ...], output: str, limit: int | None) -> int:
     """Print every line that matches a query.
 

@@ -11,7 +11,7 @@ from refscope.errors import InputError, TooLargeError
 from refscope.inputs.paths import printable
 from refscope.locate.types import Candidate, RowPlace
 from refscope_api.schemas import LARGEST_LISTING
-from refscope_cli.arguments import TEXT, format_option
+from refscope_cli.arguments import TEXT, Count, format_option
 from refscope_cli.index import open_index
 from refscope_cli.terminal import Screen, counted, tell, warn, write_jsonl, write_lines
 
@@ -39,7 +39,7 @@ def _lines(candidates: list[Candidate]) -> Iterator[str]:
 @click.command("locate")
 @click.argument("listing", type=click.File("rb"))
 @click.option("--source", "sources", multiple=True, type=TEXT, metavar="S", help="Look only here. Repeatable.")
-@click.option("--limit", type=click.IntRange(1, 1000), default=10, metavar="N", help="The most candidates (10).")
+@click.option("--limit", type=Count(1000), default=10, metavar="N", help="The most candidates (10).")
 @format_option("text", "jsonl")
 def locate_command(listing: BinaryIO, sources: tuple[str, ...], limit: int, output: str) -> int:
     """Find where a listing came from, and where its rows are now.

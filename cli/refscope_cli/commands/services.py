@@ -3,6 +3,7 @@
 import click
 
 from refscope.settings import Settings
+from refscope_cli.arguments import Count
 
 _MOST_PROCESSES_BY_DEFAULT = 4
 
@@ -12,7 +13,7 @@ _MOST_PROCESSES_BY_DEFAULT = 4
 @click.option(
     "--port", default=8000, show_default=True, type=click.IntRange(0, 65535), metavar="P", help="0 picks one."
 )
-@click.option("--processes", type=click.IntRange(1, 256), metavar="N", help="By default one for each core, up to 4.")
+@click.option("--processes", type=Count(256), metavar="N", help="By default one for each core, up to 4.")
 def serve_command(host: str, port: int, processes: int | None) -> None:
     """Serve the REST API and the search page.
 
@@ -28,9 +29,7 @@ def serve_command(host: str, port: int, processes: int | None) -> None:
 
 
 @click.command("worker")
-@click.option(
-    "--concurrency", type=click.IntRange(1, 1024), metavar="N", help="Processes; by default one for each core."
-)
+@click.option("--concurrency", type=Count(1024), metavar="N", help="Processes; by default one for each core.")
 def worker_command(concurrency: int | None) -> int:
     """Run a Celery worker that does the ingesting.
 
