@@ -8,18 +8,18 @@ import numpy as np
 from refscope.errors import NotFoundError
 from refscope.index.arrays import COLUMN_BITS, holding
 from refscope.index.manifest import StoredFile
-from refscope.index.reader import IndexReader
+from refscope.index.reader import IndexReader, Snapshot
 from refscope.index.segment import Segment
 from refscope.model import Extent, FileView, Line, OutlineEntry
 
 
 class _OpenFile:
-    def __init__(self, reader: IndexReader, source: str, path: str) -> None:
-        stored = reader.source(source).find(path)
+    def __init__(self, snapshot: Snapshot, source: str, path: str) -> None:
+        stored = snapshot.find(path)
         if stored is None:
             raise NotFoundError(f"{source} has no file {path!r}")
         self.stored: StoredFile = stored
-        self.segment: Segment = reader.segment(stored.segment)
+        self.segment: Segment = snapshot.reader.segment(stored.segment)
         self.first_line = self.segment.layout.file_lines.item(stored.number)
         # The number of each stored line.
         self.numbers: Sequence[int] = (
@@ -47,20 +47,27 @@ class _OpenFile:
 
 def view_file(reader: IndexReader, source: str, path: str, start: int = 1, end: int | None = None) -> FileView:
     """The lines numbered `start` to `end`, both included, and the outline of the whole file."""
-    file = _OpenFile(reader, source, path)
+    return reader.on_source(source, lambda snapshot: _view(_OpenFile(snapshot, source, path), source, start, end))
+
+
+def _view(file: _OpenFile, source: str, start: int, end: int | None) -> FileView:
     first = bisect_left(file.numbers, start)
     past = len(file.numbers) if end is None else max(first, bisect_right(file.numbers, end))
     lines = list(map(Line, file.numbers[first:past], file.rows(first, past)))
     last_line = file.numbers[-1] if file.numbers else 0
-    return FileView(source, path, file.stored.language, file.stored.partial, last_line, lines, file.outline())
+    stored = file.stored
+    return FileView(source, stored.path, stored.language, stored.partial, last_line, lines, file.outline())
 
 
 def extent(reader: IndexReader, source: str, path: str, line: int, column: int = 0) -> Extent:
     """`column` counts code points from 0; in the indentation, it stands for the line's first word."""
-    file = _OpenFile(reader, source, path)
+    return reader.on_source(source, lambda snapshot: _extent(_OpenFile(snapshot, source, path), line, column))
+
+
+def _extent(file: _OpenFile, line: int, column: int) -> Extent:
     row = bisect_left(file.numbers, line)
     if row == len(file.numbers) or file.numbers[row] != line:
-        raise NotFoundError(f"line {line} of {path!r} is not stored")
+        raise NotFoundError(f"line {line} of {file.stored.path!r} is not stored")
     text = file.rows(row, row + 1)[0]
     column = max(column, len(text) - len(text.lstrip()))
     position = np.array([(file.first_line + row) << COLUMN_BITS | len(text[:column].encode())])

@@ -82,7 +82,7 @@ class OccurrenceCollector:
         bindings = np.zeros(len(offsets), np.int32)
         bound = _joined(self._bound_rows, np.int64)
         above = holding(lines.starts, offsets[bound]) - holding(lines.starts, _joined(self._bound_to, np.int64))
-        bindings[bound] = np.maximum(above + 1, 0)
+        bindings[bound] = np.where(above >= 0, 2 * above + 1, -2 * above)
 
         if (offsets[1:] < offsets[:-1]).any():
             order = offsets.argsort(kind="stable")

@@ -2,13 +2,15 @@
 
 import time
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
+from typing import TypeVar
 
 import msgspec
 import numpy as np
 
-from refscope.errors import NotFoundError
+from refscope.errors import ContentGoneError, NotFoundError
 from refscope.index import tables, views
 from refscope.index.arrays import Bools
 from refscope.index.cache import TableCache
@@ -21,6 +23,10 @@ from refscope.languages.version import ANALYSER_VERSION
 from refscope.model import Document, Source
 from refscope.settings import Settings
 from refscope.store.protocol import Store
+
+T = TypeVar("T")
+
+_RETRIES = 3
 
 
 class IndexReader:
@@ -39,6 +45,13 @@ class IndexReader:
         if name not in catalog.sources:
             raise NotFoundError(unknown_source(name, catalog))
         return self.snapshot(catalog.sources[name].snapshot)
+
+    def on_source(self, name: str, work: "Callable[[Snapshot], T]") -> T:
+        """For short reads: starts again if the source is replaced and collected under `work`."""
+        for _ in range(_RETRIES):
+            with suppress(ContentGoneError):
+                return work(self.source(name))
+        return work(self.source(name))
 
     def snapshot(self, snapshot_id: str) -> "Snapshot":
         return Snapshot(self, snapshot_id)

@@ -15,7 +15,7 @@ QUALIFIED, OPCODES = "qualified", "opcodes"
 WORDS = "words"
 
 # A detail is the role, and above it the occurrence's length in bytes if that is not its name's length.
-# A binding is 0, or 1 plus how many lines above the definition stands.
+# A binding is 0 for none, 2n + 1 for a definition n lines above, and 2n for one n lines below.
 ROLE_BITS = 4
 ROLE_MASK = (1 << ROLE_BITS) - 1
 

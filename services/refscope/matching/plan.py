@@ -24,7 +24,11 @@ class Plan:
         self.places = list(self.terms("in", "has", "with", "under"))
         has_subject = any(not term.negated for term in self.symbols + self.texts)
         for term in self.terms("builds"):
-            (self.places if has_subject or term.negated else self.symbols).append(term)
+            if has_subject or term.negated:
+                self.places.append(term)
+            # Negated, it removes the line that names the opcode as well as the statement that builds it.
+            if not has_subject or term.negated:
+                self.symbols.append(term)
         self.lists_functions = all(term.negated for term in self.symbols + self.texts)
 
     def terms(self, *fields: str) -> Iterator[Term]:

@@ -135,6 +135,7 @@ def _matches(
         # Several terms may have found the same occurrence.
         if chain or (start, end, symbol) not in matches:
             role = None if symbol is None else ROLES[detail & ROLE_MASK]
-            definition = numbering.number(line - binding + 1) if binding else None
+            bound_line = line - binding // 2 if binding % 2 else line + binding // 2
+            definition = numbering.number(bound_line) if binding else None
             matches[start, end, symbol] = Match(symbol, start, end, role, definition, chain)
     return tuple(matches.values())

@@ -85,6 +85,8 @@ class Run:
     def warnings(self) -> list[str]:
         self._note_unplaced_rows()
         warnings = []
+        if any(value.prefix[:1].isdigit() for term in self.plan.terms("ref", "has", "with") for value in term.values):
+            warnings.append("a number in code is not a symbol; put it in double quotes to search for it as text")
         for source, snapshot in self.targets:
             published = self.catalog.sources.get(source)
             if published is None or published.snapshot != snapshot:

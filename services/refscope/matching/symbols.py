@@ -76,9 +76,11 @@ class SymbolFinder:
             from refscope.entities import defined_as
 
             self._patterns[_Shelf(tables.REGISTERED)].append(Pattern(value, self._ignore_case))
-            for name in dict.fromkeys([value, *defined_as(self._snapshot, value)]):
-                self._defined.append(name)
-                self._add_symbol(name)
+            self._defined.append(value)
+            self._add_symbol(value)
+            for record in defined_as(self._snapshot, value, self._ignore_case):
+                self._defined.append(record)
+                self._add_symbol(record, frozenset({"tablegen"}))
         else:
             self._add_symbol(value)
 

@@ -1,0 +1,145 @@
+"""`make bench`. It exits with 1 if a target is missed or an answer is wrong."""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from bench.branches import measure_changes, measure_many_branches
+from bench.peers import BUILDS, Peers
+from bench.processes import Refscope
+from bench.queries import Queries, Ripgrep, measure_api, measure_command
+from bench.report import Report
+from bench.trees import Tree, core_corpus, regular_files
+from tests.support.servers import private_cluster, private_redis
+
+PARTS = ("core", "monorepo", "cluster")
+_SOURCE = "llvm"
+_MEMORY_TARGET = 2e9
+
+
+class Benchmark:
+    def __init__(self, llvm: Path, work: Path, with_server: bool) -> None:
+        self.report, self._llvm, self._work, self._with_server = Report(), llvm, work, with_server
+        self._paths = regular_files(llvm)
+        self._core = Tree(llvm, core_corpus(self._paths), work / "core")
+        stores = [Refscope(work / f"core-store-{number}") for number in range(BUILDS)]
+        self._core_seconds = median(store("ingest", self._core.folder, "--source", _SOURCE).seconds for store in stores)
+        self._core_store = stores[0]
+
+    @cached_property
+    def _core_queries(self) -> Queries:
+        return Queries(self._core_store, _SOURCE)
+
+    @contextmanager
+    def _search_server(self) -> Iterator[tuple[str, str]]:
+        with private_cluster(size=1, heap="2g") as (node,), private_redis() as redis:
+            yield node.url, redis.url
+
+    def core(self) -> None:
+        report, core = self.report, self._core
+        report.section(f"The core corpus: {len(core.paths):,} files, {core.bytes / 1e6:.0f} MB")
+        peers = Peers(core, self._work / "peers")
+        report.ratio("Embedded ingest", self._core_seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 2)
+        peers.compare(report, self._core_store, self._core_seconds)
+        measure_many_branches(report, "Embedded", self._core_store, core, self._core_queries)
+        if not self._with_server:
+            return
+        with self._search_server() as (url, broker):
+            two, one = Refscope(f"{url}/two", broker=broker), Refscope(f"{url}/one", broker=broker)
+            with two.working(2):
+                seconds = two("ingest", core.folder, "--source", _SOURCE).seconds
+                report.ratio("Ingest by two Celery workers", seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 6)
+                measure_many_branches(report, "Search server", two, core, self._core_queries)
+            warm = Refscope(f"{url}/warm", broker=broker)
+            timings = []
+            for refscope, workers in ((warm, 2), (one, 1)):
+                with refscope.working(workers):
+                    timings.append(refscope("ingest", core.folder, "--source", _SOURCE).seconds)
+            report.ratio("The same once the server is warm", timings[0], timings[1], "s", "one worker")
+
+    def monorepo(self) -> None:
+        report, tree = self.report, Tree(self._llvm, self._paths, self._work / "monorepo")
+        report.section(f"The monorepo: {len(tree.paths):,} files, {tree.bytes / 1e6:,.0f} MB")
+        embedded = Refscope(self._work / "monorepo-store")
+        first = embedded("ingest", tree.folder, "--source", _SOURCE)
+        paces = first.seconds / tree.bytes * 1e8, self._core_seconds / self._core.bytes * 1e8
+        report.ratio("Embedded: ingest of 100 MB", *paces, "s", "core corpus", 1.5)
+        report.ratio("Embedded: peak memory of all processes", first.peak_bytes, _MEMORY_TARGET, "bytes", "limit", 1)
+        report.ratio("Embedded: the store, with the text", embedded.stored_bytes(), tree.bytes, "bytes", "source", 0.8)
+        queries = Queries(embedded, _SOURCE)
+        ripgrep = Ripgrep(report, tree.folder, queries, embedded)
+        answers = measure_api(report, "Embedded", embedded, queries, ripgrep, 1 / 100)
+        measure_command(report, embedded, tree.folder, queries, ripgrep)
+        measure_changes(report, "Embedded", embedded, tree, _SOURCE, first.seconds)
+        if not self._with_server:
+            return
+        with self._search_server() as (url, broker):
+            served = Refscope(url, broker=broker)
+            with served.working(2):
+                first = served("ingest", tree.folder, "--source", _SOURCE)
+                name = "Search server"
+                report.ratio(f"{name}: ingest of 100 MB", first.seconds / tree.bytes * 1e8, paces[0], "s", "embedded")
+                report.ratio(
+                    f"{name}: peak memory of ours and Redis", first.peak_bytes, _MEMORY_TARGET, "bytes", "limit", 1
+                )
+                report.ratio(f"{name}: the store", served.stored_bytes(), tree.bytes, "bytes", "source")
+                same = measure_api(report, name, served, queries, ripgrep, 1 / 30) == answers
+                report.check("Both stores give the same totals and first pages", same)
+                measure_changes(report, name, served, tree, _SOURCE, first.seconds)
+
+    def cluster(self) -> None:
+        self.report.section("Two nodes, four shards, one replica: the core corpus")
+        with self._core_store.serving() as api:
+            expected = self._core_queries.ask_symbols(api)[1]
+        with private_cluster(size=2) as nodes, private_redis() as redis:
+            refscope = Refscope(nodes[0].url, broker=redis.url, store_shards=4, store_replicas=1)
+            with refscope.working(2):
+                refscope("ingest", self._core.folder, "--source", _SOURCE)
+            for when in ("with both nodes", "after one node is stopped"):
+                with refscope.serving() as api:
+                    answers = self._core_queries.ask_symbols(api)[1]
+                self.report.check(
+                    f"{len(expected)} queries answer as the embedded store does, {when}", answers == expected
+                )
+                nodes[1].stop()
+
+
+def _default_llvm() -> Path:
+    fetcher = Path(__file__).resolve().parents[2] / "shared/bin/llvm-source"
+    if not fetcher.exists():
+        raise SystemExit("name a checkout of LLVM 19: `make bench LLVM=folder`, or --llvm")
+    return Path(subprocess.check_output([fetcher, "19"], text=True).strip())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("--llvm", type=Path, default=os.environ.get("LLVM") or None, help="the monorepo's folder")
+    parser.add_argument("--only", choices=PARTS, action="append", help="run this part; may be repeated")
+    parser.add_argument("--embedded", action="store_true", help="start no search server")
+    arguments = parser.parse_args()
+    if missing := [name for name in ("rg", "cscope", "gtags") if not shutil.which(name)]:
+        raise SystemExit(f"{', '.join(missing)} not found; on Debian: apt-get install ripgrep cscope global")
+    memory = psutil.virtual_memory().total / 2**30
+    print(f"{os.cpu_count()} cores ({platform.machine()}), {memory:.0f} GiB, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory(prefix="refscope-bench-") as work:
+        benchmark = Benchmark(arguments.llvm or _default_llvm(), Path(work), not arguments.embedded)
+        for part in arguments.only or (PARTS[:2] if arguments.embedded else PARTS):
+            getattr(benchmark, part)()
+    for failure in benchmark.report.failures:
+        print(f"missed: {failure}", file=sys.stderr)
+    return bool(benchmark.report.failures)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

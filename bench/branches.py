@@ -1,0 +1,45 @@
+"""What a changed tree, a branch and many branches cost."""
+
+from statistics import median
+
+from bench.processes import Refscope
+from bench.queries import Queries
+from bench.report import Report
+from bench.trees import Tree
+
+_BRANCHES = 20
+
+
+def measure_changes(
+    report: Report, name: str, refscope: Refscope, tree: Tree, source: str, first_seconds: float
+) -> None:
+    """The tree is stored as `source` already. It is left with ten files changed."""
+    size = refscope.stored_bytes()
+    with tree.changed(len(tree.paths) // 100, seed=1):
+        seconds = refscope("ingest", tree.folder, "--source", "branch").seconds
+    report.ratio(
+        f"{name}: ingest of a branch with 1% of files changed", seconds, first_seconds, "s", "first ingest", 0.1
+    )
+    report.ratio(f"{name}: what it adds to the store", refscope.stored_bytes() - size, size, "bytes", "store", 0.05)
+    refscope("remove", "branch")
+    with tree.changed(10, seed=2):
+        seconds = refscope("ingest", tree.folder, "--source", source).seconds
+    report.ratio(f"{name}: ingest again after 10 files changed", seconds, first_seconds, "s", "first ingest", 0.05)
+
+
+def measure_many_branches(report: Report, name: str, refscope: Refscope, tree: Tree, queries: Queries) -> None:
+    def ask() -> tuple[float, list[tuple[object, object]]]:
+        with refscope.serving() as api:
+            queries.warm(api)
+            times, answers = queries.ask_symbols(api)
+        return median(times), answers
+
+    alone, answers = ask()
+    for number in range(_BRANCHES):
+        with tree.changed(len(tree.paths) // 100, seed=100 + number):
+            refscope("ingest", tree.folder, "--source", f"branch-{number}")
+    among_many, same_answers = ask()
+    report.ratio(f"{name}: median query with {_BRANCHES} branches stored", among_many, alone, "s", "none,", 1.5)
+    for number in range(_BRANCHES):
+        refscope("remove", f"branch-{number}")
+    report.check(f"{name}: the same answers with them, and after removing them", answers == same_answers == ask()[1])

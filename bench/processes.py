@@ -1,0 +1,151 @@
+"""Runs refscope and its peers as a user would: as whole processes."""
+
+import http.client
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+import psutil
+
+from refscope.ingest.workers import live_workers
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+
+_SAMPLE_SECONDS = 0.25
+_START_SECONDS = 120
+
+
+class Finished(NamedTuple):
+    seconds: float
+    output: bytes
+    peak_bytes: int
+
+
+def run(
+    command: Sequence[str | Path],
+    *,
+    cwd: Path | None = None,
+    env: dict[str, str] | None = None,
+    keep_output: bool = True,
+) -> Finished:
+    """Exit code 1 passes, as it means "no hits". The peak covers every process that the benchmark has below it."""
+    started, peak, over = time.perf_counter(), [0], threading.Event()
+
+    def watch() -> None:
+        while not over.wait(_SAMPLE_SECONDS):
+            peak[0] = max(peak[0], _resident_bytes())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    output = subprocess.PIPE if keep_output else subprocess.DEVNULL
+    done = subprocess.run(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE)
+    seconds = time.perf_counter() - started
+    over.set()
+    watcher.join()
+    if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
+        raise SystemExit(f"{command[:2]} failed: {done.stderr.decode(errors='replace')[-2000:]}")
+    return Finished(seconds, done.stdout or b"", peak[0])
+
+
+def _resident_bytes() -> int:
+    total = 0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += 0 if process.name() == "java" else process.memory_info().rss
+    return total
+
+
+class Api:
+    """One kept-alive connection."""
+
+    def __init__(self, port: int) -> None:
+        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
+
+    def get(self, route: str, **parameters: str | int) -> tuple[float, Any]:
+        started = time.perf_counter()
+        try:
+            self._connection.request("GET", f"{route}?{urlencode(parameters)}")
+            response = self._connection.getresponse()
+            body = response.read()
+        except OSError:
+            self._connection.close()
+            raise
+        seconds = time.perf_counter() - started
+        if response.status != 200:
+            raise ConnectionError(f"{route} {parameters} gave {response.status}: {body[:300]!r}")
+        return seconds, json.loads(body)
+
+
+class Refscope:
+    """The command, pointed at one store."""
+
+    def __init__(self, store: str | Path, **settings: str | int) -> None:
+        self.settings = Settings(store=str(store))
+        ignored = ("REFSCOPE_", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
+        self._env = {name: value for name, value in os.environ.items() if not name.startswith(ignored)}
+        self._env |= {f"REFSCOPE_{name.upper()}": str(value) for name, value in (settings | {"store": store}).items()}
+        self._program = Path(sys.executable).with_name("refscope")
+
+    def __call__(self, *arguments: str | Path, keep_output: bool = True) -> Finished:
+        return run([self._program, *arguments], env=self._env, keep_output=keep_output)
+
+    def stored_bytes(self) -> int:
+        store = open_store(self.settings)
+        store.settle()
+        size = int(store.describe()["bytes"])
+        store.close()
+        return size
+
+    @contextmanager
+    def serving(self) -> Iterator[Api]:
+        with socket.socket() as free:
+            free.bind(("127.0.0.1", 0))
+            port = free.getsockname()[1]
+        with self._background("serve", "--port", str(port)):
+            api = Api(port)
+            for _ in _waiting("the API"):
+                with suppress(OSError):
+                    api.get("/readyz")
+                    break
+            yield api
+
+    @contextmanager
+    def working(self, workers: int) -> Iterator[None]:
+        """Each worker has one process."""
+        store = open_store(self.settings)
+        with ExitStack() as stack:
+            stack.callback(store.close)
+            for _ in range(workers):
+                stack.enter_context(self._background("worker", "--concurrency", "1"))
+            for _ in _waiting("the workers"):
+                if len(live_workers(store)) >= workers:
+                    break
+            yield
+
+    @contextmanager
+    def _background(self, *arguments: str) -> Iterator[None]:
+        with tempfile.TemporaryFile() as log:
+            process = subprocess.Popen([self._program, *arguments], env=self._env, stdout=log, stderr=log)
+            try:
+                yield
+            finally:
+                process.terminate()
+                process.wait()
+
+
+def _waiting(what: str) -> Iterator[None]:
+    deadline = time.monotonic() + _START_SECONDS
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.2)
+    raise SystemExit(f"{what} did not start")

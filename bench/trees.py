@@ -1,0 +1,52 @@
+"""The corpora, as folders of hard links in which files can be changed without touching the originals."""
+
+import os
+import random
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+_CORE_FOLDERS = ("llvm/lib/", "llvm/include/")
+_CORE_SUFFIXES = (".c", ".cpp", ".h", ".inc", ".def")
+
+
+class Tree:
+    def __init__(self, origin: Path, paths: Sequence[str], folder: Path) -> None:
+        self.folder, self.paths, self._origin = folder, paths, origin
+        self.bytes = 0
+        for path in paths:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            self._link(path)
+            # Reading it also puts it in the page cache, for refscope and its peers alike.
+            self.bytes += len((folder / path).read_bytes())
+
+    def _link(self, path: str) -> None:
+        try:
+            os.link(self._origin / path, self.folder / path)
+        except OSError:
+            shutil.copyfile(self._origin / path, self.folder / path)
+
+    @contextmanager
+    def changed(self, count: int, seed: int) -> Iterator[None]:
+        """Adds a line at the top of this many files, drawn evenly from all, and then puts them back."""
+        chosen = random.Random(seed).sample(self.paths, count)
+        for path in chosen:
+            text = (self.folder / path).read_bytes()
+            (self.folder / path).unlink()
+            (self.folder / path).write_bytes(b"// change %d\n" % seed + text)
+        yield
+        for path in chosen:
+            (self.folder / path).unlink()
+            self._link(path)
+
+
+def regular_files(root: Path) -> list[str]:
+    paths = (Path(folder, name) for folder, _, names in os.walk(root) for name in names)
+    return sorted(
+        path.relative_to(root).as_posix() for path in paths if not path.is_symlink() and ".git" not in path.parts
+    )
+
+
+def core_corpus(paths: Sequence[str]) -> list[str]:
+    return [path for path in paths if path.startswith(_CORE_FOLDERS) and path.endswith(_CORE_SUFFIXES)]

@@ -1,0 +1,92 @@
+import fnmatch
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from refscope.index.cache import TableCache
+from refscope.index.codec import from_planes, to_planes
+from refscope.index.names import NameList, Pattern, find_all, frame, join_globs
+from refscope.index.terms import TermSearch, build_terms
+from refscope.query.syntax import Glob, Wild
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+
+seeded = settings(derandomize=True, deadline=None, max_examples=300)
+
+
+def glob(text):
+    return join_globs(*({"*": Wild.ANY, "?": Wild.ONE}.get(character, character) for character in text))
+
+
+@seeded
+@given(st.lists(st.integers(0, 2**63 - 1)))
+def test_planes_keep_their_values(values):
+    assert from_planes(to_planes(np.array(values, np.int64))).tolist() == values
+
+
+@seeded
+@given(st.text("abe \n", max_size=40), st.text("abe \n", min_size=1, max_size=4), st.sampled_from([1, 3000]))
+def test_find_all_gives_every_offset(unit, needle, copies):
+    text = unit * copies
+    assert find_all(text.encode(), needle.encode()).tolist() == [
+        at for at in range(len(text)) if text.startswith(needle, at)
+    ]
+
+
+@seeded
+@given(st.lists(st.text("abAÉé", min_size=1, max_size=4)), st.text("abAé*?", min_size=1, max_size=5), st.booleans())
+def test_name_lists_match_as_the_shell_does(names, pattern, ignore_case):
+    fold = str.lower if ignore_case else str
+    found = NameList(frame(name.encode() for name in names)).matching(Pattern(glob(pattern), ignore_case))
+    assert found.tolist() == [at for at, name in enumerate(names) if fnmatch.fnmatchcase(fold(name), fold(pattern))]
+
+
+def test_many_stars_do_not_backtrack():
+    assert not Pattern(glob("*a" * 200 + "*b")).matches("a" * 60_000)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name", "expected"),
+    [("b::c", "a::b::c", True), ("b::c", "ab::c", False), ("a::*", "x::a::c", True), ("a::b", "a::b::c", False)],
+)
+def test_the_end_of_a_qualified_name_starts_at_a_separator(pattern, name, expected):
+    assert Pattern(glob(pattern)).matches_end(name) is expected
+
+
+def test_a_term_index_returns_its_postings(store_location):
+    rng = random.Random(5)
+    rare = ["".join(rng.choices("abcdé", k=rng.randint(1, 8))) for _ in range(9000)]
+    written = [*rare, *["common"] * 5000, "x" * 70_000]
+    rng.shuffle(written)
+    terms = list(dict.fromkeys(written))
+    numbers = {term: number for number, term in enumerate(terms)}
+    rows = [(term, row // 3 * 700, rng.randrange(300)) for row, term in enumerate(written)]
+    columns = [np.array([row[1] for row in rows]), np.array([row[2] for row in rows])]
+    store = open_store(Settings(store=store_location))
+    store.put_blobs(build_terms("o/t", [t.encode() for t in terms], np.array([numbers[t] for t in written]), columns))
+    store.settle()
+
+    for patterns in (
+        ["common"],
+        ["x" * 70_000],
+        ["x*"],
+        ["a"],
+        ["a*"],
+        ["*éé*"],
+        ["*"],
+        ["ab", "ab*", "d?"],
+        ["nothing"],
+    ):
+        search = TermSearch(store, TableCache(store, 1 << 20), ["o/t"], [Pattern(glob(p)) for p in patterns])
+        found = search.postings("o/t")
+        names = [term for term, count in zip(found.terms, found.counts, strict=True) for _ in range(count)]
+        wanted = [row for row in rows if any(row[0] == p or fnmatch.fnmatchcase(row[0], p[:9]) for p in patterns)]
+        assert list(zip(names, *found.columns, strict=True)) == sorted(wanted, key=lambda row: row[0].encode())
+    store.close()
+
+
+def test_a_name_with_a_newline_matches_nothing():
+    assert not len(NameList(frame([b"a", b"b"])).matching(Pattern(Glob.of("a\nb"))))
