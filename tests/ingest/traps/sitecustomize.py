@@ -2,6 +2,8 @@
 
 import os
 import signal
+import socket
+import sqlite3
 import time
 from pathlib import Path
 
@@ -26,3 +28,18 @@ def _trapped_analyse(path, text):
 
 
 builder.analyse = _trapped_analyse
+
+if host := os.environ.get("TRAP_HOST"):
+    # As another machine, whose processes cannot be seen to have died.
+    socket.gethostname = lambda: host
+
+if pages := os.environ.get("TRAP_PAGES"):
+    # SQLite then fails a write that needs more room exactly as it does on a full disk.
+    _connect = sqlite3.connect
+
+    def _cramped_connect(*arguments, **options):
+        connection = _connect(*arguments, **options)
+        connection.execute(f"PRAGMA max_page_count = {pages}")
+        return connection
+
+    sqlite3.connect = _cramped_connect

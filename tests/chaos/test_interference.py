@@ -1,0 +1,64 @@
+"""Users get in each other's way, on an embedded store and on a cluster."""
+
+import pytest
+
+from tests.chaos.rig import NEW, OLD, rows_of
+from tests.ingest.harness import cpp_files, expected_rows
+
+pytestmark = pytest.mark.chaos
+
+
+@pytest.fixture(params=["embedded", "cluster"])
+def rig(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_two_ingests_of_one_source(rig):
+    newer = cpp_files("newer", 30)
+    with rig.reading(OLD, newer):
+        slow = rig.post(NEW)
+        rig.traps.caught()
+        assert rig.start("ingest", rig.tree(newer)).wait(120) == 0
+        rig.traps.open_gate()
+        rig.expect_done(slow, newer)
+
+
+def test_a_job_is_cancelled(rig):
+    with rig.reading(OLD):
+        job = rig.post(NEW)
+        rig.traps.caught()
+        assert rig.request("DELETE", f"jobs/{job}")[1]["state"] == "cancelled"
+        rig.traps.open_gate()
+        rig.expect(OLD)
+    rig.publish(NEW)
+
+
+def test_the_source_is_removed_and_the_job_is_retried(rig):
+    with rig.reading(OLD, {}, NEW):
+        job = rig.post(NEW)
+        rig.traps.caught()
+        assert rig.request("DELETE", "sources/main")[0] == 204
+        rig.traps.open_gate()
+        assert "was removed" in rig.outcome(job)["error"]
+        assert rig.request("GET", "sources")[1] == {"sources": []}
+        assert rig.request("POST", f"jobs/{job}/retry")[0] == 202
+        rig.expect_done(job, NEW)
+
+
+def test_the_source_is_republished_between_every_two_pages(rig):
+    page = rig.page(limit=20)[1]
+    rows = rows_of(page)
+    while cursor := page["next_cursor"]:
+        rig.publish(cpp_files(f"v{len(rows)}"))
+        page = rig.page(limit=20, cursor=cursor)[1]
+        rows += rows_of(page)
+    assert rows == expected_rows(OLD)
+
+
+def test_fifty_ingests_under_a_reader_leave_nothing_behind(rig):
+    versions = [OLD | cpp_files(f"v{number}", number % 24 + 1) for number in range(50)]
+    with rig.reading(OLD, *versions) as seen:
+        for files in versions:
+            rig.publish(files)
+    assert not seen[503]
+    assert len(rig.store.owners()) < 20
