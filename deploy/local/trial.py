@@ -21,7 +21,7 @@ QUERY = "all addUse in legalize* functions"
 
 _REFSCOPE = Path(sys.executable).with_name("refscope")
 _EXAMPLE_TREE = services.CHECKOUT / "examples/tree"
-_EXAMPLE_SOURCE = "example"
+_EXAMPLE_SOURCE = "refscope-example"
 _WORKERS = 2
 _START_SECONDS = 120
 
@@ -83,7 +83,7 @@ def _ingest(tree: str, environment: Mapping[str, str]) -> None:
     given = ["--", os.path.expanduser(tree)] if tree else ["--source", _EXAMPLE_SOURCE, "--", str(_EXAMPLE_TREE)]
     if status := subprocess.run([_REFSCOPE, "ingest", *given], env=environment).returncode:
         sys.exit(status)
-    if tree and Path(tree).name != _EXAMPLE_SOURCE:
+    if tree:
         # What an earlier trial left would be mixed into every answer about real code.
         subprocess.run([_REFSCOPE, "remove", _EXAMPLE_SOURCE], env=environment, capture_output=True)
 

@@ -21,7 +21,7 @@ PACKAGE_FOLDERS = ("services", "api", "worker", "cli")
 
 
 def run(*command, cwd, **variables):
-    environment = {name: value for name, value in os.environ.items() if not re.match("GIT_(?!SSL)|PYTHONPATH", name)}
+    environment = {name: value for name, value in os.environ.items() if not re.match("GIT_(?!SSL)|PYTHON", name)}
     result = subprocess.run(command, cwd=cwd, env=environment | variables, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
