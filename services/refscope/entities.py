@@ -10,7 +10,7 @@ from typing import NamedTuple
 from refscope.index.names import Pattern, join_globs
 from refscope.index.reader import Snapshot
 from refscope.link.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Kind
-from refscope.link.lookup import entities
+from refscope.link.lookup import entities, lower_case
 from refscope.query.syntax import Glob, Wild
 
 _CPP, _MIR, _TABLEGEN = frozenset({"cpp"}), frozenset({"mir"}), frozenset({"tablegen"})
@@ -44,16 +44,18 @@ def spellings(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list
 
 
 def defined_as(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[Glob]:
-    """The names under which TableGen would define what is written so."""
+    """The names under which TableGen would define what is written so. A qualified name gives qualified names."""
     asked = _Asked(snapshot, name, ignore_case)
     usual = [join_globs(INTRINSIC_PREFIX, asked.stem)] if asked.stem else []
     if asked.ir_name:
         known = [entity.record for entity in asked.intrinsics()]
         if known and name.literal is not None:
             usual = []
+    elif asked.qualifier is not None:
+        known = [f"{entity.detail}::{entity.record}".removeprefix("::") for entity in asked.records()]
     else:
         # Most names are a record's own, which needs no lookup.
-        is_other = asked.qualifier is not None or asked.class_name or _text(name).islower()
+        is_other = asked.class_name or _text(name).islower()
         known = [entity.record for entity in asked.records()] if is_other else []
     covered = [Pattern(glob, ignore_case) for glob in (name, *usual)]
     others = [record for record in dict.fromkeys(known) if not any(each.matches(record) for each in covered)]
@@ -148,7 +150,8 @@ class _Asked:
         if self.stem:
             yield Spelling(join_globs(INTRINSIC_PREFIX, self.stem), _TABLEGEN)
             yield Spelling(join_globs(f"{_QUALIFIER}::", self.stem))
-            yield self._conventional_ir(self.stem, is_known=bool(intrinsics))
+            if not intrinsics:
+                yield self._conventional_ir(self.stem)
         if self._is_intrinsic:
             if self.ir_name:
                 yield Spelling(self.ir_name)
@@ -167,15 +170,16 @@ class _Asked:
             yield Spelling(record)
         # In lower case, a plain word such as `ADD` would be one of IR's keywords.
         if self.class_name or not _text(record).isalpha():
-            yield Spelling(Glob(tuple(p.lower() if isinstance(p, str) else p for p in record.pieces)), _MIR)
+            yield Spelling(lower_case(record), _MIR)
 
-    def _conventional_ir(self, stem: Glob, is_known: bool) -> Spelling:
+    def _conventional_ir(self, stem: Glob) -> Spelling:
         """An underscore in the record's name may be a dot in IR. Only mangled types may follow."""
         pattern = Pattern(stem, self._ignore_case)
 
         def accepts(symbol: str) -> bool:
             written = symbol[len(IR_PREFIX) :]
-            return any(pattern.matches(each.replace(".", "_")) for each in (written, _without_types(written)))
+            readings = [_without_types(written), written] if stem.literal else [_without_types(written)]
+            return any(pattern.matches(reading.replace(".", "_")) for reading in readings)
 
         return Spelling(join_globs(IR_PREFIX, stem.prefix.partition("_")[0], Wild.ANY), None, accepts)
 

@@ -33,7 +33,7 @@ parse_library = lru_cache(maxsize=256)(parse)
 
 class Expansion(NamedTuple):
     generated: set[Generated]
-    entities: set[Entity]
+    entities: set[tuple[Entity, Place]]  # each with the outermost place that defines it
     problems: set[Problem]
 
 
@@ -77,14 +77,15 @@ class _Expander:
             if not name:
                 continue
             layers = record.layers()
-            if len(layers) > 1 or not layers[0].definition.name:
+            outermost = layers[0].definition
+            # The analyser finds a name that a TableGen file writes out.
+            if len(layers) > 1 or not outermost.name or not outermost.outer.source.path.endswith(".td"):
                 chain = tuple(self._place(layer.call or layer.definition) for layer in layers)
                 self._result.generated.add(Generated(name, chain))
             try:
                 if entity := _entity(program, record, name, layers):
-                    self._result.entities.add(entity)
+                    self._result.entities.add((entity, self._place(layers[0].call or outermost)))
             except (*FAILURES, OutOfStepsError) as error:
-                outermost = layers[0].definition
                 program.report(outermost.outer.source, outermost.start, error)
         self._result.problems.update(program.problems.values())
 

@@ -1,7 +1,8 @@
 """The stored form of what the link step learns.
 
 A unit's owner holds two term indexes. In `names`, a term is a generated name and each posting is one link of a
-chain: (chain, index into `paths`, line, start, end). In `entities`, each term is a whole row of text.
+chain: (chain, index into `paths`, line, start, end). In `entities`, each term is a whole row of text, and its
+postings are the outermost places that define it, in the same form.
 """
 
 from collections.abc import Mapping
@@ -22,7 +23,7 @@ class Place(NamedTuple):
 
 
 class Generated(NamedTuple):
-    """A name that is not written after a `def`, and the places that make it, outermost first."""
+    """A record's name, and the places that make it, outermost first."""
 
     name: str
     chain: tuple[Place, ...]

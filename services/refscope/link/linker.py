@@ -16,11 +16,11 @@ from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader
 from refscope.index.terms import Numbering, build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
-from refscope.languages.tablegen.masking import Directive, find_directives, mask
+from refscope.languages.tablegen.masking import Directive, read_directives
 from refscope.languages.tablegen.program import Problem
 from refscope.link import Linked, UnitMap
 from refscope.link.expansion import expand, parse_library
-from refscope.link.facts import ENTITIES, NAMES, PATHS, PLAN, Entity, Generated, derived_name, owners_of
+from refscope.link.facts import ENTITIES, NAMES, PATHS, PLAN, Place, derived_name, owners_of
 from refscope.link.units import Unit, find_roots, fingerprint, plan_units
 from refscope.store.protocol import Blob, Store
 
@@ -104,7 +104,7 @@ class Linker:
         new = [path for path, digest in self._digests.items() if digest not in found]
         self._read(new)
         for path in new:
-            found[self._digests[path]] = find_directives(self._texts[path], mask(self._texts[path]).syntax)
+            found[self._digests[path]] = read_directives(self._texts[path])
         return {path: found[digest] for path, digest in self._digests.items()}
 
     def _outcomes(self, units: list[Unit], map_units: UnitMap) -> Iterable[_Outcome]:
@@ -144,35 +144,27 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def _run_task(task: _Task) -> _Outcome:
     expansion = expand(*task)
-    indexes = {NAMES: _name_blobs(expansion.generated), ENTITIES: _entity_blobs(expansion.entities)}
+    rows = [(row, (place,)) for entity, place in expansion.entities for row in entity.rows()]
+    paths = Numbering()
+    names, entities = _index(NAMES, expansion.generated, paths), _index(ENTITIES, rows, paths)
+    # Rows are found by prefix alone, so the store has no use for a list of them.
+    blobs = [*names, *(blob._replace(terms=()) for blob in entities)]
     return _Outcome(
-        [blob for blobs in indexes.values() for blob in blobs],
-        [part for part, blobs in indexes.items() if blobs],
+        [*blobs, Blob(PATHS, pack([path.decode() for path in paths.terms()]))],
+        [part for part, index in ((NAMES, names), (ENTITIES, entities)) if index],
         list(_warnings(expansion.problems)),
     )
 
 
-def _name_blobs(generated: set[Generated]) -> list[Blob]:
-    if not generated:
+def _index(key: str, entries: Iterable[tuple[str, tuple[Place, ...]]], paths: Numbering) -> list[Blob]:
+    if not (ordered := sorted(entries)):
         return []
-    ordered = sorted(generated)
-    names, paths = Numbering(), Numbering()
-    places = [place for _, chain in ordered for place in chain]
+    terms = Numbering()
     chains = np.repeat(np.arange(len(ordered)), [len(chain) for _, chain in ordered])
-    numbers = names.number([name.encode() for name, _ in ordered])[chains]
-    files, *positions = zip(*places, strict=True)
-    columns = [chains, paths.number([path.encode() for path in files]), *np.array(positions)]
-    table = Blob(PATHS, pack([path.decode() for path in paths.terms()]))
-    return [table, *build_terms(NAMES, names.terms(), numbers, columns)]
-
-
-def _entity_blobs(entities: set[Entity]) -> list[Blob]:
-    rows = list({row.encode() for entity in entities for row in entity.rows()})
-    if not rows:
-        return []
-    blobs = build_terms(ENTITIES, rows, np.arange(len(rows)), [np.zeros(len(rows), np.int64)])
-    # Rows are found by prefix alone, so the store has no use for a list of them.
-    return [blob._replace(terms=()) for blob in blobs]
+    numbers = terms.number([term.encode() for term, _ in ordered])[chains]
+    files, *positions = zip(*[place for _, chain in ordered for place in chain], strict=True)
+    columns = np.array([chains, paths.number([path.encode() for path in files]), *positions])
+    return build_terms(key, terms.terms(), numbers, list(columns))
 
 
 def _warnings(problems: set[Problem]) -> Iterator[str]:

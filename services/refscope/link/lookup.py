@@ -1,6 +1,6 @@
 """Reads the link step's facts for a query."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from operator import itemgetter
 
@@ -8,38 +8,58 @@ import msgspec
 
 from refscope.index.names import Pattern, join_globs
 from refscope.index.reader import Snapshot
-from refscope.link.facts import ENTITIES, NAMES, PATHS, Entity, Generated, Place, owners_of
+from refscope.link.facts import ENTITIES, NAMES, PATHS, Entity, Generated, Kind, Place, owners_of
 from refscope.query.syntax import Glob, Wild
 
-__all__ = ["Generated", "Place", "entities", "generated"]
+__all__ = ["Generated", "Place", "entities", "generated", "lower_case"]
 
 
 def generated(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[Generated]:
-    """The generated names that match, in order. Each chain comes once, however many roots share it."""
-    owners = owners_of(snapshot.manifest.derived, NAMES)
-    search = snapshot.reader.term_search([f"{owner}/{NAMES}" for owner in owners], [Pattern(name, ignore_case)])
-    matching = {owner: found for owner in owners if (found := search.postings(f"{owner}/{NAMES}")).terms}
-    tables = snapshot.reader.cache.get_many([f"{owner}/{PATHS}" for owner in matching], _decode_paths)
-    results = []
-    for postings, paths in zip(matching.values(), tables, strict=True):
-        chains, files, *columns = (column.tolist() for column in postings.columns)
-        links = zip(chains, map(Place, map(paths.__getitem__, files), *columns), strict=True)
-        for term, count in zip(postings.terms, postings.counts.tolist(), strict=True):
-            for _, chain in groupby(islice(links, count), itemgetter(0)):
-                results.append(Generated(term, tuple(map(itemgetter(1), chain))))
-    return sorted(dict.fromkeys(results))
+    """The generated names that match, in order. Each chain comes once, however many roots share it.
+
+    A name with a qualifier, such as `Mips::ADD`, gives the records of that C++ namespace, generated or not.
+    """
+    qualifier, plain = name.split_qualifier()
+    if qualifier is None:
+        return sorted(set(map(Generated._make, _chains(snapshot, NAMES, Pattern(name, ignore_case)))))
+    namespace, record = Pattern(qualifier, ignore_case), Pattern(plain, ignore_case)
+    rows = ((Entity.from_row(row), chain) for row, chain in _chains(snapshot, ENTITIES, _row_pattern(plain)))
+    wanted = {
+        Generated(entity.record, chain)
+        for entity, chain in rows
+        if entity.kind is not Kind.INTRINSIC and namespace.matches(entity.detail) and record.matches(entity.record)
+    }
+    candidates = generated(snapshot, plain, ignore_case) if wanted else []
+    longer = [each for each in candidates if (each.name, each.chain[:1]) in wanted]
+    return sorted(wanted - {Generated(each.name, each.chain[:1]) for each in longer} | set(longer))
 
 
 def entities(snapshot: Snapshot, spellings: Iterable[Glob]) -> list[Entity]:
     """At least those whose record name or IR name matches one of these in any case; a wildcard may bring more."""
     keys = [f"{owner}/{ENTITIES}" for owner in owners_of(snapshot.manifest.derived, ENTITIES)]
-    patterns = [Pattern(join_globs(_lower(spelling), "\t", Wild.ANY)) for spelling in spellings]
-    search = snapshot.reader.term_search(keys, patterns)
+    search = snapshot.reader.term_search(keys, list(map(_row_pattern, spellings)))
     rows = {row for key in keys for row in search.postings(key, counts_only=True).terms}
     return sorted(set(map(Entity.from_row, rows)))
 
 
-def _lower(glob: Glob) -> Glob:
+def _chains(snapshot: Snapshot, part: str, pattern: Pattern) -> Iterator[tuple[str, tuple[Place, ...]]]:
+    owners = owners_of(snapshot.manifest.derived, part)
+    search = snapshot.reader.term_search([f"{owner}/{part}" for owner in owners], [pattern])
+    matching = {owner: found for owner in owners if (found := search.postings(f"{owner}/{part}")).terms}
+    tables = snapshot.reader.cache.get_many([f"{owner}/{PATHS}" for owner in matching], _decode_paths)
+    for postings, paths in zip(matching.values(), tables, strict=True):
+        chains, files, *columns = (column.tolist() for column in postings.columns)
+        links = zip(chains, map(Place, map(paths.__getitem__, files), *columns), strict=True)
+        for term, count in zip(postings.terms, postings.counts.tolist(), strict=True):
+            for _, chain in groupby(islice(links, count), itemgetter(0)):
+                yield term, tuple(map(itemgetter(1), chain))
+
+
+def _row_pattern(spelling: Glob) -> Pattern:
+    return Pattern(join_globs(lower_case(spelling), "\t", Wild.ANY))
+
+
+def lower_case(glob: Glob) -> Glob:
     return Glob(tuple(piece.lower() if isinstance(piece, str) else piece for piece in glob.pieces))
 
 

@@ -47,17 +47,14 @@ def compile_range(span: Span) -> Evaluate:
     return parser.finished(forms.numbers(parser.separated(parser.range_piece, closer)))
 
 
-def mentions_name(span: Span) -> bool:
+def mentions_name(span: Span, known: dict[Span, bool]) -> bool:
     """Whether the text uses `NAME`, itself or through defvars. Otherwise a multiclass puts `NAME` in front."""
-    pending, seen = [span], set[Variable]()
-    while pending:
-        span = pending.pop()
-        for word in _WORD.finditer(span.scope.source.syntax, span.start, span.end):
-            if (found := span.scope.find(word[0], word.start())) and (variable := found[0]) not in seen:
-                seen.add(variable)
-                if variable.value and variable.index is None:
-                    pending.append(variable.value)
-    return NAME in seen
+    if span not in known:
+        words = _WORD.finditer(span.scope.source.syntax, span.start, span.end)
+        variables = [found[0] for word in words if (found := span.scope.find(word[0], word.start()))]
+        defvars = (each.value for each in variables if each.value and each.index is None)
+        known[span] = NAME in variables or any(mentions_name(value, known) for value in defvars)
+    return known[span]
 
 
 class _Parser:

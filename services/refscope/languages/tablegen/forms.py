@@ -13,7 +13,7 @@ RangePiece = tuple[Evaluate, Evaluate | None]
 
 _WIDEST_BITS = 1 << 12
 _CHARACTERS_A_STEP = 32
-_ITEMS_A_STEP = 4
+_ITEMS_A_STEP = 2
 _SIZED = frozenset({str, list, Dag})
 _PLAIN_TYPES = {"string": str, "code": str, "int": int, "bit": int, "bits": int, "list": list, "dag": Dag}
 

@@ -14,6 +14,7 @@ _VALUE_BRACE_DEPTH = 4
 _DIRECTIVE = re.compile(
     rb'#(?P<directive>ifdef|ifndef|define|else|endif)\b[ \t]*(?P<macro>\w*)|include\s*+(?P<file>" *+")'
 )
+_PREPROCESSOR_WORD = re.compile(rb"#(?:if|define|else|endif)")
 _QUOTE, _SLASH, _STAR = b'"/*'
 
 
@@ -83,6 +84,12 @@ def find_directives(text: bytes, syntax: bytes) -> list[Directive]:
         elif _starts_line(syntax, start):
             directives.append(Directive(found["directive"].decode(), found["macro"].decode(), start, end))
     return directives
+
+
+def read_directives(text: bytes) -> list[Directive]:
+    """The largest files hold none, and are spared the masking."""
+    may_hold_any = b"include" in text or _PREPROCESSOR_WORD.search(text)
+    return find_directives(text, mask(text).syntax) if may_hold_any else []
 
 
 def _starts_line(syntax: bytes, position: int) -> bool:

@@ -10,6 +10,7 @@ from refscope.languages.tablegen.values import Dag, EvaluationError, Value
 # No list or string may grow past this. The step budget pays for smaller ones, but only once they exist.
 LONGEST_VALUE = 1 << 20
 _WORD = 1 << 64
+_COMPARABLE = (int, str, Record)
 
 
 def checked_length(length: int) -> int:
@@ -50,10 +51,13 @@ def _divide(left: int, right: int) -> int:
     return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
 
 
-def _equal(left: Value, right: Value) -> bool:
-    if left is None or right is None:
-        raise EvaluationError("an unset value is compared")
-    return bool(left == right)
+def _compared(compare: Callable[[Value, Value], bool]) -> Callable[[Value, Value], bool]:
+    def checked(left: Value, right: Value) -> bool:
+        if not isinstance(left, _COMPARABLE) or not isinstance(right, _COMPARABLE):
+            raise EvaluationError("a value that is no number, string or record is compared")
+        return compare(left, right)
+
+    return checked
 
 
 def _size(value: Value) -> int:
@@ -68,7 +72,7 @@ def _range(*bounds: Value) -> list[int]:
 
 def _substitute(old: Value, new: Value, value: Value) -> Value:
     if not isinstance(value, str) or not isinstance(old, str):
-        return new if value == old else value
+        return new if value is old else value
     checked_length(len(value) + value.count(old) * len(new))
     return value.replace(old, new) if old else value
 
@@ -118,12 +122,7 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     "srl": _folded(lambda number, count: number % _WORD >> count % 64),
     "not": lambda number: not operator.index(number),
     "logtwo": lambda number: number.bit_length() - 1,
-    "eq": _equal,
-    "ne": lambda left, right: not _equal(left, right),
-    "lt": operator.lt,
-    "le": operator.le,
-    "gt": operator.gt,
-    "ge": operator.ge,
+    **{name: _compared(getattr(operator, name)) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
     "initialized": lambda value: value is not None,
     "size": _size,
     "empty": lambda value: not _size(value),

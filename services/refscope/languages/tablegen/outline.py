@@ -27,11 +27,12 @@ ANGLED = re.compile(_balanced("<", ">"))
 _UP_TO_SEPARATOR = re.compile(f"(?:[^,:{_OPENERS}{_CLOSERS}]++|{_BRACKETED})*+")
 _CALL = re.compile(r"\s*+(\w++)\s*+", re.ASCII)
 _COMMA = re.compile(r"\s*+,")
-_DECLARATION = re.compile(r"\s*+(?:field\s++)?(?:bits\s*+<\s*+(\d{1,4})\s*+>)?[^=]*?(\w++)\s*+(?:=|\Z)", re.ASCII)
+_DECLARATION = re.compile(r"\s*+(?:field\s++)?(?:bits\s*+<\s*+(\d{1,4})\s*+>)?[^=]*?\b(\w++)\s*+(?:=|\Z)", re.ASCII)
 _ASSIGNMENT = re.compile(r"\s*+(\w++)\s*+(?:[\x01<]([^=]*)[\x02>]\s*+)?=", re.ASCII)
 _NAMED_ARGUMENT = re.compile(r"\s*+(\w++)\s*+=", re.ASCII)
 _BODY_ITEM = re.compile(r"\s*+(?:(let|defvar|assert|dump)\b)?([^;]*+);", re.ASCII)
 _LITERAL = re.compile(r'\s*+(?:" *+"|\d++)\s*+', re.ASCII)
+_VISIBLE = re.compile(r"\S", re.ASCII)
 _NEWLINE = re.compile("\n")
 
 
@@ -40,7 +41,9 @@ class SourceText:
 
     def __init__(self, path: str, content: bytes, switched_off: Sequence[tuple[int, int]]) -> None:
         syntax = mask(content).syntax
-        hidden = [(directive.start, directive.end) for directive in find_directives(content, syntax)]
+        directives = find_directives(content, syntax)
+        hidden = [(directive.start, directive.end) for directive in directives]
+        self.includes = [directive.start for directive in directives if directive.kind == "include"]
         self.path = path
         self.text = content.decode("latin-1")
         self.syntax = statement_syntax(syntax, [*hidden, *switched_off]).decode("latin-1")
@@ -61,7 +64,7 @@ class SourceText:
 
     def parts(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """The stretches between commas."""
-        while start < end and not self.syntax[start:end].isspace():
+        while _VISIBLE.search(self.syntax, start, end):
             stop = self.part_end(start, end)
             if stop < end and self.syntax[stop] != ",":
                 raise EvaluationError("unbalanced or too deeply nested brackets")

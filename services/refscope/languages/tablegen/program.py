@@ -81,6 +81,7 @@ class _Run(NamedTuple):
     source: SourceText
     records: list[Record]
     with_anonymous: bool = False
+    depth: int = 0
 
 
 class Program:
@@ -91,7 +92,7 @@ class Program:
         self._declared = Declarations(reading.outline for reading in readings)
         self._constants: dict[str, Value] = {}
         self._postponed: deque[Reading] = deque(reading for reading in readings if not reading.wanted)
-        self._mentions_name: dict[Definition, bool] = {}
+        self._mentions_name: dict[Span, bool] = {}
         self._fruitful: dict[Statement, bool] = {}
         self._top = Frame(self)
         self.steps_left = steps
@@ -220,7 +221,7 @@ class Program:
 
     def _define(self, definition: Definition, frame: Frame, outer: Layer | None, run: _Run) -> None:
         name = self._name(definition, frame, is_in_multiclass=outer is not None)
-        self.spend(_STEPS_A_RECORD + len(name) // 32)
+        self.spend(_STEPS_A_RECORD + run.depth + len(name) // 32)
         if definition.keyword == "defm":
             self._instantiate(definition, name, frame, outer, run)
             return
@@ -240,10 +241,8 @@ class Program:
         prefix: str = frame[NAME] if is_in_multiclass else ""
         if definition.name:
             return prefix + definition.name
-        if definition not in self._mentions_name:
-            self._mentions_name[definition] = mentions_name(definition.name_span)
         name = to_string(self.evaluate(definition.name_span, frame, compile_name))
-        return name if self._mentions_name[definition] else prefix + name
+        return name if mentions_name(definition.name_span, self._mentions_name) else prefix + name
 
     def _instantiate(self, definition: Definition, name: str, frame: Frame, outer: Layer | None, run: _Run) -> None:
         """Expands the multiclasses that a defm names, or that a multiclass inherits from."""
@@ -259,7 +258,8 @@ class Program:
             self.spend(_STEPS_A_RECORD)
             inner = Frame(self, call=call, caller=frame)
             inner[NAME] = name
-            layer, inner_run = Layer(definition, frame, call, outer), _Run(multiclass.outer.source, *run[1:])
+            layer = Layer(definition, frame, call, outer)
+            inner_run = _Run(multiclass.outer.source, run.records, run.with_anonymous, run.depth + 1)
             self._instantiate(multiclass, name, inner, layer, inner_run)
             self._run(multiclass.statements, inner, layer, inner_run)
 

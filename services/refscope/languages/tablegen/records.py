@@ -100,6 +100,7 @@ class Shapes:
         """For a defm, the plain classes at the end of its list count as its parents."""
         if shape := self._shapes.get(definition):
             return shape
+        self._spend(1 + len(definition.parents))
         found = [(call, self.find_class(call.name)) for call in definition.parents]
         if definition.keyword in ("defm", "multiclass"):
             found = [(call, parent) for call, parent in found[1:] if parent]
@@ -118,6 +119,7 @@ class Shapes:
     def declaration(self, shape: Shape, name: str, *, inherited: bool = False) -> Variable | None:
         """Where the field is declared; with `inherited`, only if a parent does so."""
         if name not in shape.declarations:
+            self._spend(len(shape.parents))
             declared = (self.declaration(parent, name) for _, parent in shape.parents)
             shape.declarations[name] = next(filter(None, declared), None)
         return shape.declarations[name] or (None if inherited else shape.definition.body.fields.get(name))
@@ -130,7 +132,7 @@ class Shapes:
                 setters.append(setter)
                 if not setter[1].bits:
                     break
-            self._spend(len(setters))
+            self._spend(len(setters) + len(shape.parents))
             shape.setters[name] = setters
         return setters
 

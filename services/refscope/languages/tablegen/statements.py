@@ -1,6 +1,7 @@
 """Parses a file into its outline. After a syntax error it goes on at the next statement."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from refscope.languages.tablegen.outline import (
@@ -113,6 +114,10 @@ class _Parser:
             self._expect(_UP_TO_SEMICOLON)
         elif keyword != ";":
             raise EvaluationError("a syntax error")
+        if is_static and keyword in ("multiclass", "foreach", "if", "defset"):
+            includes = scope.source.includes
+            if bisect_left(includes, start) != bisect_left(includes, self._position):
+                self._outline.problems.append((start, f"an include inside {keyword} is read as if it stood outside"))
 
     def _definition(self, keyword: str, start: int, scope: Scope) -> Definition:
         is_class = keyword.endswith("class")

@@ -29,7 +29,7 @@ class Bits(int):
         return bits
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Dag:
     operator: Value
     arguments: list[Value]
