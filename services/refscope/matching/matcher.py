@@ -64,7 +64,9 @@ class Matcher:
             for term in (*plan.symbols, *plan.terms("has", "with"))
         }
         self.texts = {term: TextFinder(term, plan.ignore_case, budget) for term in plan.texts}
-        self.patterns = {term: place_patterns(term, plan.ignore_case) for term in plan.terms("in", "under", "builds")}
+        self.patterns = {
+            term: place_patterns(snapshot, term, plan.ignore_case) for term in plan.terms("in", "under", "builds")
+        }
         self.narrower = Narrower(snapshot, indexes)
         self.met_unplaced_rows = False
         self._open: dict[int, _SegmentMatcher] = {}

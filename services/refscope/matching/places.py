@@ -8,9 +8,10 @@ import numpy as np
 from refscope.index.arrays import Bools, among, distinct
 from refscope.index.codec import Int64s
 from refscope.index.names import NameList, Pattern, join_globs
+from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
 from refscope.matching.occurrences import Occurrences
-from refscope.matching.symbols import SymbolFinder
+from refscope.matching.symbols import SymbolFinder, as_opcode
 from refscope.query.syntax import Glob, Term, Wild
 
 
@@ -21,10 +22,12 @@ def ending_pattern(value: Glob, ignore_case: bool) -> Pattern:
     return Pattern(join_globs(Wild.ANY, value), ignore_case, accepts)
 
 
-def place_patterns(term: Term, ignore_case: bool) -> list[tuple[bool, Pattern]]:
+def place_patterns(snapshot: Snapshot, term: Term, ignore_case: bool) -> list[tuple[bool, Pattern]]:
     """For each value of an `in:`, `under:` or `builds:` term: whether it looks at qualified names, and its pattern."""
-    patterns = []
-    for value in term.values:
+    patterns, values = [], list(term.values)
+    if term.field == "builds":
+        values = [name for value in values for name in as_opcode(snapshot, value, ignore_case)]
+    for value in values:
         if term.field == "in" and value.prefix.startswith("::"):
             from_the_top = Glob(Glob.of(value.prefix[2:]).pieces + value.pieces[1:])
             patterns.append((True, Pattern(from_the_top, ignore_case)))

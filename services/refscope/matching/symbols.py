@@ -43,6 +43,21 @@ def written_pattern(value: Glob, ignore_case: bool, accepts: Accepts = None) -> 
     return Pattern(join_globs(name, "\t", Wild.ANY, qualifier, "::"), ignore_case, has_qualifier)
 
 
+def as_opcode(snapshot: Snapshot, value: Glob, ignore_case: bool) -> list[Glob]:
+    """The value, and C++'s spelling too if it names an intrinsic as TableGen or IR does."""
+    if not value.prefix.startswith(("int_", "llvm.")):
+        return [value]
+    from refscope.entities import defined_as
+
+    records = [value, *defined_as(snapshot, value, ignore_case)]
+    stems = (
+        join_globs(name.prefix.removeprefix("int_"), *name.pieces[1:])
+        for name in records
+        if name.prefix.startswith("int_")
+    )
+    return [value, *(join_globs("Intrinsic::", stem) for stem in stems)]
+
+
 class SymbolFinder:
     """`segments` are the only ones that will be asked about, so that their blocks can be read together."""
 
@@ -66,7 +81,8 @@ class SymbolFinder:
 
     def _add_value(self, value: Glob) -> None:
         if self._term.field == "builds":
-            self._patterns[_Shelf(tables.OPCODES)].append(written_pattern(value, self._ignore_case))
+            for name in as_opcode(self._snapshot, value, self._ignore_case):
+                self._patterns[_Shelf(tables.OPCODES)].append(written_pattern(name, self._ignore_case))
         elif self._term.field == "entity":
             from refscope.entities import spellings
 

@@ -1,0 +1,32 @@
+"""What a program written against a release may rely on."""
+
+from pathlib import Path
+
+import pytest
+
+import refscope
+
+EXAMPLE = Path(__file__).parents[2] / "examples/tree"
+MISSION = "all addUse in legalize* functions"
+
+
+def test_the_public_names():
+    assert refscope.__all__ == ["Hit", "Index", "Match", "Page", "QueryError", "RefscopeError", "Source", "Total"]
+    assert all(isinstance(getattr(refscope, name), type) for name in refscope.__all__)
+
+
+def test_a_program_ingests_finds_and_removes(store_location):
+    with refscope.Index(store_location) as index:
+        assert index.ingest(EXAMPLE, "toy", exclude=["*.mir"]) == {}
+        hits, page = list(index.find(MISSION)), index.search(MISSION, limit=2)
+        assert hits and all(hit.function.startswith("legalize") for hit in hits)
+        assert (page.query, page.total.lines, page.hits) == ("addUse in:legalize*", len(hits), hits[:2])
+        assert index.search(MISSION, cursor=page.next_cursor).hits == hits[2:]
+        assert [(source.name, "mir" in source.languages) for source in index.sources()] == [("toy", False)]
+        with pytest.raises(refscope.QueryError) as refusal:
+            index.find("addUse inn:x")
+        assert refusal.value.position == 7
+        with pytest.warns(UserWarning, match="not a symbol"):
+            assert not list(index.find("0x7ff"))
+        index.remove("toy")
+        assert index.sources() == []
