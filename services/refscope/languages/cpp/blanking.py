@@ -33,7 +33,7 @@ _HAS_INCLUDE = re.compile(rb"__has_include(?:_next)?\s*\(\s*(<[^<>\n]*+>)")
 _CUT = re.compile(rb"\s*(?:\.\.\.|\xe2\x80\xa6)")
 _COMMENT_TAIL = re.compile(rb'(?:(?!/\*|//)[^"])*?\*/|\s*\*+(?:\s[^;(){}=]*)?\Z')
 _UNESCAPED_QUOTE = re.compile(rb"""\\.|'\\?"'|(")|//.*""")
-CONDITIONS = frozenset([b"if", b"elif"])
+_SLASH, _NEWLINE = b"/\n"
 
 
 class Directive(NamedTuple):
@@ -52,7 +52,9 @@ def blank(text: bytes) -> bytearray:
         text = text.replace(b"\r\n", b" \n").replace(b"\r", b"\n")
     pieces = _OPAQUE.split(text)
     del pieces[2::3]
-    pieces[1::2] = [bytes(len(piece)) if piece[0] == 47 else b'"'.ljust(len(piece), b"\0") for piece in pieces[1::2]]
+    pieces[1::2] = [
+        bytes(len(piece)) if piece[0] == _SLASH else b'"'.ljust(len(piece), b"\0") for piece in pieces[1::2]
+    ]
     joined = b"".join(pieces)
     with suppress(UnicodeDecodeError):
         joined = blank_wide_punctuation(joined)
@@ -86,19 +88,17 @@ def find_directives(code: bytearray) -> list[Directive]:
     directives = []
     for found in _DIRECTIVE.finditer(code):
         start, end = found.span()
-        if start and code[start - 1] != 10 and code[code.rfind(b"\n", 0, start) + 1 : start].strip(b" \t\0\f\v"):
+        if start and code[start - 1] != _NEWLINE and code[code.rfind(b"\n", 0, start) + 1 : start].strip(b" \t\0\f\v"):
             continue
         name, head, body = bytes(found[1]), end, end
         if name in _INCLUDES:
             if header := _HEADER_NAME.search(code, start, end):
                 _erase(code, *header.span())
-        elif name == b"define":
-            if found[2]:
-                head, body = found.span(2)
-                for header in _HAS_INCLUDE.finditer(code, body, end):
-                    _erase(code, *header.span(1))
-        elif name in CONDITIONS:
+        elif name == b"define" and found[2]:
+            head, body = found.span(2)
+        elif name in (b"if", b"elif"):
             head = body = found.end(1)
+        if body < end:
             for header in _HAS_INCLUDE.finditer(code, body, end):
                 _erase(code, *header.span(1))
         directives.append(Directive(name, start, head, body, end))

@@ -8,11 +8,11 @@ import numpy as np
 
 from refscope.languages.analysis import Ints
 from refscope.languages.cpp.blanking import Directive
-from refscope.languages.cpp.kinds import Bytes, KindSet
+from refscope.languages.cpp.kinds import MARKS, Bytes, KindSet
 
 SECTION = ord("#")
 _CLOSER_OF = dict(zip(b"([{", b")]}", strict=True))
-_OPEN_BRACE, _CLOSE_BRACE, _SEMICOLON, _OPERATOR, _LESS = b"{};+<"
+_OPEN_BRACE, _CLOSE_BRACE, _SEMICOLON, _OPERATOR, _LESS, _SPACE = b"{};+< "
 _STEPS = bytes(1 if kind in b"([{" else 255 if kind in b")]}" else 0 for kind in range(256))
 _STEPS_WITH_ANGLES = bytes(1 if kind in b"([{<" else 255 if kind in b")]}>" else 0 for kind in range(256))
 _NOT_BRACKETS = bytes(kind for kind in range(256) if kind not in b"()[]{}#")
@@ -20,7 +20,9 @@ _is_bracket = KindSet(b"()[]{}#")
 _is_angle = KindSet(b"<>")
 _HARD, _SOFT = 1, 2
 _BARRIERS = bytes(_HARD if kind in b";#wj" else _SOFT if kind in b"|&?" else 0 for kind in range(256))
-_SPACED_ARGUMENTS = re.compile(rb"<[itvcmkQ*0<]{1,40}(?:&?>|,[itvcmkQ*&0<,]{1,40}>[Q>{;])")
+_TEMPLATE_NAMES = b"io" + MARKS
+_SPACED = re.compile(rb"<[itvcmkQ*0<]{1,40}(?:&?>|,[itvcmkQ*&0<,]{1,80}>(?:[Q>{;]|[c*&]*i[;=(]))")
+_LAMBDA_TEMPLATE = re.compile(rb"\]<(?:[mkT]|[ti]E?i)")
 _NEVER = re.compile(rb"[\s\0(]*(?:0|false)[\s\0)]*")
 _INDENT = re.compile(rb"[ \t]{0,200}")
 
@@ -175,11 +177,11 @@ def resolve_angles(kinds: Bytes, starts: Ints, code: bytearray) -> None:
     ):
         if shape[position] == _LESS:
             before = shape[position - 1]
-            if before in b"TK" or (
-                before in b"io]\1\2\3"
-                and (before != 93 or shape[position + 1 : position + 2] in b"mk")
-                and (code[offset - 1] > 32 or code[offset + 1 : offset + 2] > b" " or _is_spaced(shape, position))
-            ):
+            if before in _TEMPLATE_NAMES:
+                # `a < b` has a space on both sides. Few write `vector < int >`.
+                if code[offset - 1] > _SPACE or code[offset + 1 : offset + 2] > b" " or _SPACED.match(shape, position):
+                    stack.append((position, level))
+            elif before in b"TK" or _LAMBDA_TEMPLATE.match(shape, position - 1):
                 stack.append((position, level))
         elif stack and stack[-1][1] == level:
             opener = stack.pop()[0]
@@ -197,14 +199,9 @@ def resolve_angles(kinds: Bytes, starts: Ints, code: bytearray) -> None:
     kinds[paired] = kept
 
 
-def _is_spaced(shape: bytes, position: int) -> bool:
-    """`vector < int >`, as opposed to `a < b`."""
-    return _SPACED_ARGUMENTS.match(shape, position) is not None
-
-
 def _is_comparison(shape: bytes, opener: int, closer: int, code: bytearray, offset: int) -> bool:
     """`a<b && c>d`, as opposed to `enable_if_t<A && B> f`."""
     return shape[opener - 1] != ord("T") and (
         shape[closer + 1 : closer + 2] in b"0+"
-        or (shape[closer + 1 : closer + 2] == b"i" and code[offset + 1] > 32 and shape[closer - 1] != ord("&"))
+        or (shape[closer + 1 : closer + 2] == b"i" and code[offset + 1] > _SPACE and shape[closer - 1] != ord("&"))
     )

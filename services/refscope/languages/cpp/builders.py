@@ -19,9 +19,9 @@ _ELEMENT = re.compile(rb"i\]+")
 _TERNARY_MARK = re.compile(rb"[?:]")
 _EXPRESSION = re.compile(rb"[^;,]*+")
 # Unqualified and not local, a name is an opcode only if it looks like one: `G_ADD` or `MOVi`, but not `Opcode`.
-_CONSTANT = re.compile(rb"[A-Z][A-Z0-9]|[A-Za-z0-9]+_\w|t2?[A-Z]{2}|Op[A-Z](?!pc)")
+_CONSTANT = re.compile(rb"(?!\w*Op(?:c|code)?\Z)(?:[A-Z][A-Z0-9]|[A-Za-z0-9]+_\w|t2?[A-Z]{2}|Op[A-Z])")
 # Calls that hand on the opcode given to them.
-_TRANSPARENT = frozenset([b"get", b"getMCOpcodeFromPseudo", b"pseudoToMCOpcode", b"NodeType", b"ID"])
+_TRANSPARENT = frozenset([b"get", b"pseudoToMCOpcode", b"NodeType", b"ID"])
 # Bounds on following variables, far above real code, that keep generated code linear.
 _MOST_STEPS, _DEEPEST = 4000, 64
 
@@ -104,8 +104,13 @@ class _Tracer:
                 inner = list(tree.arguments(stop - 1))
             elif _CAST.match(shape, start, stop):
                 inner = [(start + 1, stop)]
-            elif (call := _CALL.fullmatch(shape, start, stop)) and tree.name(call.start(1)) in _TRANSPARENT:
-                inner, outside = list(tree.arguments(stop - 1))[:1], False
+            elif call := _CALL.fullmatch(shape, start, stop):
+                callee, argument = tree.name(call.start(1)), tree.inside(stop - 1)
+                if callee in _TRANSPARENT:
+                    inner, outside = [argument], False
+                elif callee.isupper() and shape[slice(*argument)] == b"iQi":
+                    # A macro such as `IF_ENABLED(X86::ADD32rm)` picks that opcode or a variant of it.
+                    inner = [argument]
             for span in inner:
                 if (step := (*span, outside)) not in seen:
                     seen.add(step)

@@ -5,17 +5,17 @@ import re
 import numpy as np
 
 from refscope.languages.analysis import CALL
-from refscope.languages.cpp.kinds import KindSet, is_macro_like
+from refscope.languages.cpp.kinds import IDENTIFIER, KindSet, is_macro_like
 from refscope.languages.cpp.tree import Tree
 
 # Each keeps its length. `T>` is a template's parameters; `d>` lets decltype(...) read like a template's name.
 _REWRITES = (
-    (b"a)", b"ss"), (b"ac)", b"sss"), (b"a", b"s"), (b"d)", b"d>"), (b"T>", b"Ts"), (b"w)", b"wW"), (b"ws)", b"wsW"),
-    (b")j)", b")ss"), (b")cj)", b")css"),
+    (b"a)", b"ss"), (b"ac)", b"sss"), (b"a", b"s"), (b"d)", b"d>"), (b"dt", b"ct"), (b"T>", b"Ts"), (b"w)", b"wW"), (b"ws)", b"wsW"),
+    (b")j)", b")ss"), (b")cj)", b")css"), (b"F)", b"i)"),
 )  # fmt: skip
 _ATTRIBUTE = re.compile(rb"\[\](?=[\[({<#])")
 _MACRO_CALL = re.compile(rb"\)(?<=i\))(?=[itvsSxfyunkeTpwjCDmdz~lr]|c[itvk]|Q)")
-_BARE_MACRO = re.compile(rb"i(?<=[#{;}:]i)(?=i*+[vsSxfyunkeTpwjCDt]|ii|i\)[^;,])")
+_BARE_MACRO = re.compile(rb"i(?<=[#{;}:]i)(?=i*+[vsSxfyunkeTpwjCDt]|i[i)=.AQ>])")
 _BRACKETING_MACRO = re.compile(rb"(?:^|_)(?:BEGIN|END|PUSH|POP|DIAGNOSTIC|PRAGMA)(?:_|$)|^Q_OBJECT$")
 _LAMBDA = re.compile(
     rb"\](?<![i)\]>tv*\"z]\])>?(?:q[iQ>&|]*+)?s*+(\))?[siS]*+(?:A[itvcdkmQ>*&sE]*+)?(?:q[iQ>&|)]*+)?\}"
@@ -45,32 +45,41 @@ def refine(tree: Tree) -> None:
 def _end_macro_statements(tree: Tree) -> None:
     shape = tree.shape
     for found in _BARE_MACRO.finditer(shape):
-        position = found.start()
-        while shape[position] == ord("i") and _stands_alone(tree, position):
-            shape[position] = _SEMICOLON
-            position += 1
+        _end_bare_macros(tree, found.start())
     for found in _MACRO_CALL.finditer(shape):
         closer = found.start()
-        name = closer - 1
-        if shape[name - 1] == ord("i") and shape[name - 2] == _SEMICOLON and _stands_alone(tree, name - 1):
-            shape[name - 1] = _SEMICOLON
-        before = shape[name - 1]
-        if before in b"#{;}Wl" or (before == ord(":") and shape[closer + 1] != ord("s")):
-            in_list = before == ord("{") and tree.marked[closer + 1] == ord("z")
-            lines = tree.newlines_before(closer + 1)
-            if not in_list and is_macro_like(tree.name(name)) and (lines or shape[closer + 1 : closer + 3] == b"i)"):
-                if shape[closer + 1] == ord("i") and lines < 2 and _is_return_type(tree, closer):
-                    continue
-                shape[closer] = _SEMICOLON
-                tree.role[name] = CALL
-                while shape[closer + 1] == ord("i") and _stands_alone(tree, closer + 1):
-                    closer += 1
-                    shape[closer] = _SEMICOLON
+        name, following = closer - 1, shape[closer + 1 : closer + 4]
+        if shape[name - 1] not in b"#{;}Wl:" or not is_macro_like(tree.name(name)):
+            continue
+        if shape[name - 1] == ord(":") and following[:1] == b"s":
+            continue
+        lines = tree.newlines_before(closer + 1)
+        is_call = following[:2] == b"i)"
+        if is_call and lines < 2 and _is_return_type(tree, closer, lines):
+            shape[name : closer + 1] = b"tt"
+        elif lines or is_call or following[:1] in b"pwjCDn":
+            shape[closer] = _SEMICOLON
+            _end_bare_macros(tree, closer + 1)
+        elif following[:1] in b"tvsScxyk" or following[:2] == b"ii":
+            shape[name : closer + 1] = b"ss"
+        else:
+            continue
+        tree.role[name] = CALL
 
 
-def _is_return_type(tree: Tree, closer: int) -> bool:
-    """`API(int)` on the line above `open(...) {`."""
-    return tree.shape[closer + 1 : closer + 4] == b"i)}" and not is_macro_like(tree.name(closer + 1))
+def _end_bare_macros(tree: Tree, position: int) -> None:
+    while tree.shape[position] == IDENTIFIER and _stands_alone(tree, position):
+        tree.shape[position] = _SEMICOLON
+        position += 1
+
+
+def _is_return_type(tree: Tree, closer: int, lines: int) -> bool:
+    """`API(int) open(...);` outside any braces, or `API(int)` on the line above `open(...) {`."""
+    ending = tree.shape[closer + 3]
+    return not is_macro_like(tree.name(closer + 1)) and (
+        (ending == _CLOSE_BRACE and (not lines or tree.group[closer] == 0))
+        or (ending == _SEMICOLON and not lines and tree.group[closer] == 0)
+    )
 
 
 def _stands_alone(tree: Tree, position: int) -> bool:
@@ -118,6 +127,8 @@ def mark_labels(tree: Tree) -> tuple[list[tuple[int, int]], list[int]]:
             cases.append((found.start() - 1, found.end() - 1))
     for _, colon in cases:
         shape[colon] = _LABEL_END
+    if tree.directives and any(shape[colon + 1] == ord("#") for _, colon in cases):
+        cases += _label_macros(tree)
     targets = []
     for found in _LABEL.finditer(shape):
         colon = found.start()
@@ -133,3 +144,17 @@ def mark_labels(tree: Tree) -> tuple[list[tuple[int, int]], list[int]]:
         shape[colon] = _LABEL_END
     cases.sort()
     return cases, targets
+
+
+def _label_macros(tree: Tree) -> list[tuple[int, int]]:
+    """Marks the calls of this file's macros that expand to labels, colon included."""
+    shape, names = tree.shape, set()
+    for name, section in tree.macro_bodies():
+        last = tree.stop[section] - 1
+        if shape[last] == _LABEL_END or (tree.marked[last] == ord(")") and tree.name(last - 1) in names):
+            names.add(name)
+    calls = [found.start() for found in re.finditer(rb"i\)(?!:)", tree.marked) if tree.name(found.start()) in names]
+    calls = [call for call in calls if shape[tree.group[call]] in b"B#"]
+    for call in calls:
+        shape[call : call + 2] = b"iL"
+    return [(call, call + 1) for call in calls]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from refscope.languages.cpp.kinds import is_macro_like
 from refscope.languages.cpp.tree import Tree
 
-_CANDIDATE = re.compile(rb"i>?\)|o[itvcdmkQ>*&s]{0,40}+\)|\)[)\]]")
+_CANDIDATE = re.compile(rb"i>?\)|z(?<=[tv*]z)\)|o[itvcdmkQ>*&s]{0,40}+\)|\)[)\]]")
 _TRAILER = re.compile(rb"\)[csF&i]*+[Aq]")
 _NESTED = re.compile(rb"[ic]?(?:(?:i>?Q)*[*&][cs]*+)*(?P<first>(?:i>?Q)*)(?:(?P<name>[io])>?(?P<call>\))?|\)[)\]])")
 _PARENTHESISED = re.compile(rb"(?P<first>(?:i>?Q)*)(?P<name>[io])>?")
@@ -15,11 +15,17 @@ _OLD_DECLARATIONS = re.compile(rb"(?:[itvcskeS][itvcske*,)\]]*+;){1,64}\}")
 # An argument, unlike a parameter, holds a literal or an operator before any `=`, or starts with `*` or `&`.
 _ARGUMENT = re.compile(rb'[(,](?:[*&]|[^=,]*?[0"+.A|?z}K~])')
 _BARE_NAMES = re.compile(rb"\((?:Q?(?:i>?Q)*i\)?,?)+")
-_TEST_MACRO = re.compile(rb"(?:^|_)(?:TEST|BENCHMARK)(?:_[A-Z_]+)?$")
-_INTERCEPTOR = re.compile(rb"INTERCEPTOR(?:_[A-Z]+)*$")
+# Macros that open a function's definition, with the arguments that name it.
+_DEFINING_MACROS = (
+    (re.compile(rb"INTERCEPTOR|^LLVM_LIBC_FUNCTION$|^AST_MATCHER|^SANITIZER_INTERFACE_WEAK_DEF$"), slice(1, 2)),
+    (re.compile(rb"^AST_POLYMORPHIC_MATCHER|^MATCHER(?:_P\d*)?$"), slice(0, 1)),
+    (re.compile(rb"(?:^|_)G?TEST|^BENCHMARK_(?:DEFINE_)?F$"), slice(0, 2)),
+)
 _SPACE = re.compile(rb"[\s\0\\]+")
 _SPACE_BY_SYMBOL = re.compile(rb" ?(::|[<>,]) ?|(?<=[*&]) ")
 _TYPE_END = b"itv>*&"
+# How likely a `name(...)` is to be the function.
+_MACRO, _TYPED_MACRO, _UNTYPED, _TYPED, _CERTAIN = range(5)
 
 
 class Declarator(NamedTuple):
@@ -51,9 +57,9 @@ def find_function(tree: Tree, start: int, end: int, class_name: bytes | None, *,
     while found := _CANDIDATE.search(shape, position, end):
         name, position = found.start(), found.end()
         if shape[name] == ord(")"):
-            declarator, rank = _nested(tree, name, position), 4
+            declarator, rank = _nested(tree, name, position), _CERTAIN
         elif position < end and shape[position] in b")]" and (inner := _nested(tree, position - 1, position + 1)):
-            declarator, rank = inner, 4
+            declarator, rank = inner, _CERTAIN
         else:
             declarator = Declarator(_qualified_start(shape, start, name), name, position - 1, position)
             rank = _rank(tree, start, declarator, class_name)
@@ -61,18 +67,37 @@ def find_function(tree: Tree, start: int, end: int, class_name: bytes | None, *,
                 # `Type (*pointer)(...)` declares no function; `MACRO(name)(...) {` defines one.
                 if not has_body:
                     continue
-                declarator = declarator._replace(parameters=position) if shape[position] == ord(")") else declarator
+                if shape[position] == ord(")"):
+                    declarator, rank = _pasted(tree, declarator), _CERTAIN
         # Of two equals, the first is a macro with no semicolon or belongs to another `#if` arm.
-        if declarator and (rank > best_rank or (rank == best_rank and not _is_annotation(tree, best, declarator))):
+        if declarator and (
+            rank > best_rank
+            or (rank == best_rank and not _is_annotation(tree, best, declarator))
+            or (best and best_rank == _UNTYPED and _starts_line_after(tree, best, declarator))
+        ):
             best, best_rank = declarator, rank
     return best
+
+
+def _pasted(tree: Tree, macro: Declarator) -> Declarator:
+    """In `JOIN(prefix, name)(...) {`, the last argument that is one plain name stands for the whole."""
+    names = [start for start, stop in tree.arguments(macro.parameters) if tree.shape[start:stop] == b"i"]
+    plain = [name for name in names if not tree.name(name).isupper()] or names or [macro.name]
+    return Declarator(plain[-1], plain[-1], macro.parameters + 1, macro.parameters + 2)
+
+
+def _starts_line_after(tree: Tree, call: Declarator, later: Declarator) -> bool:
+    return later.first == call.after and tree.newlines_before(later.first) > 0
 
 
 def _rank(tree: Tree, start: int, declarator: Declarator, class_name: bytes | None) -> int:
     first, name = declarator.first, declarator.name
     if first < name or tree.shape[name] == ord("o") or tree.name(name) == class_name:
-        return 4
-    return 2 * (not is_macro_like(tree.name(name))) + _has_type(tree, start, first) + 0
+        return _CERTAIN
+    has_type = _has_type(tree, start, first)
+    if is_macro_like(tree.name(name)):
+        return _TYPED_MACRO if has_type else _MACRO
+    return _TYPED if has_type else _UNTYPED
 
 
 def _has_type(tree: Tree, start: int, first: int) -> bool:
@@ -108,8 +133,6 @@ def _nested(tree: Tree, closer: int, after: int) -> Declarator | None:
     """The function in `(*name(...))(...)`, `(&name(...))[4]` or `(name)(...)`."""
     start, stop = tree.inside(closer)
     if tree.shape[closer + 1] == ord(")") and (plain := _PARENTHESISED.fullmatch(tree.shape, start, stop)):
-        if tree.shape[closer - 1] == ord("i") and is_macro_like(tree.name(closer - 1)) and b"_" not in tree.name(start):
-            return Declarator(start, plain.start("name"), closer + 1, after)
         return Declarator(start, plain.start("name"), closer + 1, after)
     for _ in range(8):
         if not (found := _NESTED.match(tree.shape, start, stop)) or tree.shape.find(b",", start, stop) >= 0:
@@ -142,7 +165,8 @@ def is_declared(tree: Tree, start: int, declarator: Declarator, class_name: byte
         return False
     if tree.group[first] != tree.group[start] or shape[name] == ord("o") or shape[name - 1] == ord("~"):
         return True
-    if tree.name(name) == class_name:
+    # A constructor, or a deduction guide.
+    if tree.name(name) == class_name or shape[declarator.after] == ord("A"):
         return True
     if not _has_type(tree, start, first):
         return first < name and shape[start] == ord("T")
@@ -179,6 +203,13 @@ def class_names(tree: Tree, start: int, end: int, body: int) -> list[int] | None
     """The parts of the name in `class MACRO A::B<T> {`. None for `struct Point origin{...}`, which is a variable."""
     shape = tree.shape
     names = [position for position in range(start, end) if shape[position] == ord("i")]
+    if calls := [name for name in names if shape[name + 1] == ord(")")]:
+        # Attributes have arguments, but so has `struct Point MAKE(void) {`.
+        if not all(tree.name(call).isupper() or tree.name(call).startswith(b"__") for call in calls):
+            return None
+        if calls[-1] + 2 == body and calls[0] != names[0] and not tree.name(names[0]).isupper():
+            return None
+        names = [name for name in names if shape[name + 1] != ord(")")]
     while len(names) > 1 and shape[names[-1] - 1] != ord("Q") and _is_class_suffix(tree, names[-1], names[-2]):
         names.pop()
     if not names:
@@ -198,7 +229,7 @@ def _is_class_suffix(tree: Tree, last: int, before: int) -> bool:
     )
 
 
-def spell(tree: Tree, start: int, declarator: Declarator) -> Spelling:
+def spell(tree: Tree, declarator: Declarator) -> Spelling:
     """The name of a function that is being defined."""
     shape, (first, position, parameters, _) = tree.shape, declarator
     qualifiers = [tree.name(part) for part in range(first, position) if shape[part] == ord("i")]
@@ -212,7 +243,7 @@ def spell(tree: Tree, start: int, declarator: Declarator) -> Spelling:
             name, end = _SPACE_BY_SYMBOL.sub(rb"\1", _SPACE.sub(b" ", written)), offset + len(written)
     elif shape[position - 1] == ord("~"):
         name, offset = b"~" + name, tree.offset[position - 1]
-    elif first == position and is_macro_like(name) and (named := _named_by_macro(tree, start, declarator)):
+    elif first == position and is_macro_like(name) and (named := _named_by_macro(tree, position)):
         qualifiers, position = [tree.name(part) for part in named[:-1]], named[-1]
         name, offset = tree.name(position), tree.offset[position]
         end = offset + len(name)
@@ -220,16 +251,12 @@ def spell(tree: Tree, start: int, declarator: Declarator) -> Spelling:
     return Spelling(qualifiers, name, position, offset, end if line_end < 0 else line_end)
 
 
-def _named_by_macro(tree: Tree, start: int, declarator: Declarator) -> list[int]:
+def _named_by_macro(tree: Tree, macro: int) -> list[int]:
     """The arguments that name the function in `TEST_F(Suite, Name) {` or `INTERCEPTOR(int, name, ...) {`."""
-    macro = tree.name(declarator.name)
-    arguments = [
-        first if end == first + 1 and tree.name(first) else 0 for first, end in tree.arguments(declarator.name + 1)
-    ]
-    if _INTERCEPTOR.search(macro):
-        return arguments[1:2] if all(arguments[1:2]) else []
-    if _has_type(tree, start, declarator.first) and not is_macro_like(tree.name(declarator.first - 1)):
-        return []
-    if _TEST_MACRO.search(macro) or b"TEST" in macro:
-        return arguments[:2] if all(arguments[:2]) else []
+    if tree.shape[macro + 1] == ord(")"):
+        for pattern, naming in _DEFINING_MACROS:
+            if pattern.search(tree.name(macro)):
+                arguments = list(tree.arguments(macro + 1))[naming]
+                if all(stop == start + 1 and tree.name(start) for start, stop in arguments):
+                    return [start for start, _ in arguments]
     return []

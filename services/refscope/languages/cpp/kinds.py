@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 IDENTIFIER = ord("i")
 
 # Names that later passes look for. They are identifiers to the grammar.
-BUILDER, REGISTRAR, NO_RETURN = 1, 2, 3
+BUILDER, REGISTRAR, NO_RETURN, COUNTER = MARKS = b"\1\2\3\4"
 # Each builder with the positions at which its opcode may stand.
 BUILDERS: dict[bytes, tuple[int, ...]] = {
     b"BuildMI": (2, 3),
@@ -43,6 +43,8 @@ BUILDERS: dict[bytes, tuple[int, ...]] = {
 _REGISTRARS = b"opt list alias bits Option ListOption RegisterPass getArgument"
 _NO_RETURN = b"""llvm_unreachable report_fatal_error report_bad_alloc_error PrintFatalError abort exit _exit _Exit
     longjmp __builtin_unreachable __builtin_trap LLVM_BUILTIN_UNREACHABLE LLVM_BUILTIN_TRAP UNREACHABLE"""
+# Macros that define the variable named by their first argument.
+_COUNTERS = b"STATISTIC ALWAYS_ENABLED_STATISTIC DEBUG_COUNTER"
 
 _KEYWORDS = {
     "t": b"""auto bool char char8_t char16_t char32_t double float int long short signed unsigned wchar_t _Bool
@@ -52,7 +54,7 @@ _KEYWORDS = {
         _Null_unspecified __cdecl __stdcall __fastcall __thiscall __vectorcall""",
     "s": b"""inline __inline __inline__ __forceinline virtual constexpr consteval constinit mutable register
         thread_local _Thread_local __thread _Noreturn __extension__ __global__ __device__ __host__ __shared__
-        __constant__ __kernel __global __local __constant __private""",
+        __constant__""",
     "a": b"""__attribute__ __attribute __declspec alignas _Alignas noexcept explicit asm __asm __asm__ _Pragma
         __pragma __launch_bounds__""",
     "d": b"decltype typeof __typeof __typeof__ typeof_unqual __decltype _Atomic _BitInt __underlying_type",
@@ -87,8 +89,9 @@ WORD_KINDS: dict[bytes, int] = {
     **dict.fromkeys(BUILDERS, BUILDER),
     **dict.fromkeys(_REGISTRARS.split(), REGISTRAR),
     **dict.fromkeys(_NO_RETURN.split(), NO_RETURN),
+    **dict.fromkeys(_COUNTERS.split(), COUNTER),
 }
-UNMARK = bytes.maketrans(bytes([BUILDER, REGISTRAR, NO_RETURN]), b"iii")
+UNMARK = bytes.maketrans(MARKS, b"i" * len(MARKS))
 
 Flags = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]

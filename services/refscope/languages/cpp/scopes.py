@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from refscope.languages.analysis import CALL, DECL, DEF, USE, WRITE, Function
 from refscope.languages.cpp import declarators
-from refscope.languages.cpp.kinds import is_macro_like
+from refscope.languages.cpp.kinds import IDENTIFIER, is_macro_like
 from refscope.languages.cpp.tree import Tree
 
 # What most declarations look like, so that one match reads them.
@@ -20,11 +20,12 @@ _COMMON = re.compile(
 )
 _HEAD = re.compile(rb"[^;}=:]*+")
 _NAMESPACE = re.compile(rb"n([isQ)]*+)\}")
-_CLASS = re.compile(rb"(?:ek?|k)(?:s|i\))*(?P<names>[isQ>]*+)F?(?::(?P<bases>[^;}=#(\[{<H]*+))?\}")
+_CLASS = re.compile(rb"(?:ek?|k)(?P<names>[isQ>)]*+)F?(?P<bases>(?::[^;:}=#(\[{<H]*+){0,4})\}")
 _CLASS_KEY = re.compile(rb"[ke]")
 _INITIALISERS_END = re.compile(rb";|\}(?![,}E])")
 _INITIALISER = re.compile(rb"[:,](Q?(?:i>?Q)*)(i)(>?)[)}]")
 _HANDLERS = re.compile(rb"(?:wW\})*")
+_CONSTRUCTOR_ROW = re.compile(rb"#(?:Ts)?s*+(?:iQ)*(i)>?Q~?(i)\)")
 _REQUIREMENT = re.compile(rb"q\)?\}")
 # Qualified names stop growing here, which keeps absurd nesting linear.
 _LONGEST_PREFIX = 1000
@@ -62,6 +63,10 @@ def outline(tree: Tree, *, fragments: bool) -> Outline:
     walker.walk_local_classes()
     if fragments:
         walker.found.functions.clear()
+        for found in _CONSTRUCTOR_ROW.finditer(tree.shape):
+            if tree.name(found.start(1)) == tree.name(found.start(2)):
+                walker.found.roles[found.start(2)] = DEF
+                walker.found.parameters.append(found.end() - 1)
     walker.found.functions.sort(key=lambda function: function.start)
     return walker.found
 
@@ -162,7 +167,7 @@ class _Walker:
         if declarator is None:
             if ending == ord("}"):
                 return self._braces_without_function(scope, start, end)
-            return end + 1 if ending != ord("=") else self._skip(end, stop)
+            return self._skip(end, stop) if ending == ord("=") and shape[end + 1] not in b"ke" else end + 1
         start = declarators.signature_start(tree, start, declarator)
         if ending == ord(":"):
             last = _INITIALISERS_END.search(shape, end, stop)
@@ -221,7 +226,7 @@ class _Walker:
         if not head:
             return None
         body = head.end() - 1
-        if shape[body - 1] == ord(")") and head["bases"] is None and not is_macro_like(tree.name(key + 1)):
+        if b">)" in head["names"] or b"))" in head["names"]:
             return None
         names = declarators.class_names(tree, *head.span("names"), body)
         if names is None:
@@ -261,7 +266,9 @@ class _Walker:
             if scope.class_name is None and b"S" in shape[start : declarator.first]:
                 self.static_names.add(scope.prefix + _decode(tree.name(declarator.name)))
         self.found.roles[declarator.name] = role
-        self.found.prototypes.append(declarator.parameters)
+        (self.found.parameters if shape[end : end + 2] == b"=D" else self.found.prototypes).append(
+            declarator.parameters
+        )
 
     def _initialisers(self, scope: Scope, constructor: declarators.Declarator, colon: int, body: int) -> None:
         """A member is written and a base is called. Out of sight of the class, the first may be either."""
@@ -286,8 +293,8 @@ class _Walker:
         name_start = tree.offset[position]
         name_end = name_start + len(spelled)
         prefix = scope.prefix
-        if first < position or first == start or shape[position] != 105 or spelled.isupper():
-            qualifiers, spelled, position, name_start, name_end = declarators.spell(tree, start, declarator)
+        if first < position or first == start or shape[position] != IDENTIFIER or spelled.isupper():
+            qualifiers, spelled, position, name_start, name_end = declarators.spell(tree, declarator)
             if qualifiers:
                 prefix = _qualify("" if shape[first] == ord("Q") else prefix, qualifiers)
         if position == declarator.name:

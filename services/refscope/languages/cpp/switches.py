@@ -9,6 +9,8 @@ from refscope.languages.cpp.tree import Tree
 _JUMP = re.compile(rb"[;ZLB]j")
 _LEAVING_MACRO = re.compile(rb"UNREACHABLE|FATAL|(?:^|_)RETURN$|(?i:^(?:die|panic|fatal|unreachable)$)")
 _LITERAL = re.compile(rb"-?[\w']*'(?:\\.|[^'\\\n]){1,16}'|-?\w+")
+_WRAPPED = re.compile(rb"l?(Z)(?:wW)?;?")
+_LAST_STATEMENT = re.compile(rb"[#B;ZL]([^;ZL])[^;ZL]*+[;Z]?\Z")
 _DEEPEST = 20
 _BLOCK_END, _SEMICOLON, _ELSE = b"Z;l"
 
@@ -44,13 +46,15 @@ def _labels(tree: Tree, first: int, colon: int, spelled: dict[int, bytes]) -> li
         return ["default"]
     names = []
     pending = [(first, colon)]
+    if tree.partner[colon]:
+        pending.append(tree.inside(colon))
     while pending:
         for position in range(*pending.pop()):
             kind = shape[position]
             if kind == IDENTIFIER:
-                if shape[position + 1] != 81 and shape[position + 1 : position + 3] != b">Q":
+                if not shape.startswith((b"Q", b">Q"), position + 1):
                     names.append(spelled.get(word[position]) or tree.names[word[position]])
-            elif kind == 41:
+            elif kind == ord(")"):
                 pending.append(tree.inside(position))
     if not names and (literal := _LITERAL.match(tree.text, tree.offset[first + 1], tree.offset[colon])):
         names.append(literal[0])
@@ -60,36 +64,37 @@ def _labels(tree: Tree, first: int, colon: int, spelled: dict[int, bytes]) -> li
 def _leaves(tree: Tree, before: int, stop: int, depth: int) -> bool:
     """Whether control never runs off the end of the statements between two positions."""
     shape = tree.shape
+    if depth > _DEEPEST + 1:
+        return False
     if _JUMP.search(shape, before, stop) and not _ends_with_label(tree, before, stop):
         return True
-    if depth > _DEEPEST:
-        return False
     while (
-        stop > before + 2 and shape[stop - 1] == _SEMICOLON and shape[stop - 2] in b";Z" and tree.marked[stop - 1] == 59
+        stop > before + 2
+        and shape[stop - 1] == _SEMICOLON
+        and shape[stop - 2] in b";Z"
+        and tree.marked[stop - 1] == _SEMICOLON
     ):
         stop -= 1
     # The last statement, and while it is an `else`, the branches before it.
-    needs_branch = False
+    unpaired = 0
     while stop > before + 1:
         start = stop - 1
         while start > before + 1 and shape[start - 1] not in b";ZL":
             start -= 1
-        body = start + (shape[start] == _ELSE)
-        is_else = body > start
-        if shape[body] == ord("w"):
-            keyword = tree.name(body)
-            body = shape.find(b"W", body, stop) + 1
-            if not body:
-                return False
-            if keyword == b"switch" and not needs_branch and not is_else:
+        is_else = shape[start] == _ELSE and tree.name(start) == b"else"
+        body = start + is_else
+        while shape[body] == ord("w"):
+            keyword, body = tree.name(body), shape.find(b"W", body, stop) + 1
+            if body and keyword == b"switch" and not unpaired and not is_else:
                 return shape[body] == _BLOCK_END and _switch_leaves(tree, body, depth)
-            if keyword != b"if" or not needs_branch:
+            if not body or keyword != b"if" or not unpaired:
                 return False
+            unpaired -= 1
         if not _statement_leaves(tree, body, depth):
             return False
         if not is_else:
             return True
-        needs_branch, stop = True, start
+        unpaired, stop = unpaired + 1, start
     return False
 
 
@@ -109,8 +114,38 @@ def _statement_leaves(tree: Tree, start: int, depth: int) -> bool:
     return (
         shape[start] == ord("j")
         or tree.marked[start] == NO_RETURN
-        or (shape[start] == IDENTIFIER and _LEAVING_MACRO.search(tree.name(start)) is not None)
+        or (shape[start] == IDENTIFIER and depth < _DEEPEST and _macro_leaves(tree, tree.name(start)))
     )
+
+
+def _macro_leaves(tree: Tree, name: bytes) -> bool:
+    """Judged by the last statement of its definition if this file has it, and else by its name."""
+    for _ in range(_DEEPEST):
+        section = tree.macros.get(name)
+        if section is None:
+            break
+        before, stop = section, tree.stop[section]
+        if wrapped := _WRAPPED.fullmatch(tree.shape, before + 1, stop):
+            first, stop = tree.inside(wrapped.start(1))
+            before = first - 1
+        last = _LAST_STATEMENT.search(tree.shape, max(before, stop - 200), stop)
+        if not last:
+            return False
+        if tree.shape[last.start(1)] == ord("j") or tree.marked[last.start(1)] == NO_RETURN:
+            # Inside `do { } while (0)`, `break` leaves only the macro.
+            return not (wrapped and wrapped[0].startswith(b"l")) or tree.name(last.start(1)) not in (
+                b"break",
+                b"continue",
+            )
+        if tree.shape[last.start(1)] == ord("w"):
+            body = last.start(1) + 2
+            return (
+                tree.name(last.start(1)) == b"switch"
+                and tree.shape[body] == _BLOCK_END
+                and _switch_leaves(tree, body, _DEEPEST)
+            )
+        name = tree.name(last.start(1))
+    return _LEAVING_MACRO.search(name) is not None
 
 
 def _switch_leaves(tree: Tree, body: int, depth: int) -> bool:

@@ -11,7 +11,7 @@ from refscope.languages.cpp.kinds import IDENTIFIER, WORD_KINDS, Bytes
 from refscope.languages.words import word_table
 
 # A quote that survived blanking separates digits.
-_WORDS = word_table(b"'")
+_WORDS = word_table(b"'$")
 _SINGLES = {**{c: c for c in '()[]{}<>,;:?.=~*&"'}, **dict.fromkeys("+-/%|!#@", "+"), "^": "*"}
 _DOUBLES = {
     "::": "Q", "->": "A", "..": "E", "++": "I", "--": "I", "&&": "&", "||": "|", "==": "|", "!=": "|",
@@ -93,7 +93,7 @@ def _join_fractions(kinds: Bytes, starts: Ints, code: bytearray) -> None:
     """What follows the point in `1.f` or `0x1.ap3` is no identifier."""
     for found in re.finditer(rb"0\.i", kinds.tobytes()):
         point = found.start() + 1
-        if starts[point + 1] == starts[point] + 1 and code[starts[point] - 1] > 32:
+        if starts[point + 1] == starts[point] + 1 and code[starts[point] - 1] > ord(" "):
             kinds[point : point + 2] = DROPPED
 
 

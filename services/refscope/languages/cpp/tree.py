@@ -8,6 +8,7 @@ The outermost groups are sections, which begin with `#`: first the file's code, 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -101,6 +102,17 @@ class Tree:
         stops[self.openers] = edges[1:]
         self.offset, self.partner, self.group = self.starts.data, self.partners.data, self.groups.data
         self.stop, self.word, self.role = stops.data, self.words.data, self.roles.data
+
+    @cached_property
+    def macros(self) -> dict[bytes, int]:
+        """The section that holds each macro's body, by its name. The last definition wins."""
+        return dict(self.macro_bodies())
+
+    def macro_bodies(self) -> Iterator[tuple[bytes, int]]:
+        defines = {directive.start: directive for directive in self.directives if directive.name == b"define"}
+        for section in self.openers[1 : self.sections].tolist():
+            if define := defines.get(self.offset[section]):
+                yield bytes(self.code[define.head : define.body].partition(b"(")[0]), section
 
     def name(self, position: int) -> bytes:
         """The word at a position, or nothing for another token."""
