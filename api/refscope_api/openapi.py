@@ -21,6 +21,17 @@ _FAILURES = {
 }
 
 
+def _without_tuples(schema: Any) -> Any:
+    """A tuple of like items as an array of fixed length, since many OpenAPI tools misread `prefixItems`."""
+    if isinstance(schema, list):
+        return [_without_tuples(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if (items := schema.get("prefixItems")) and items.count(items[0]) == len(items):
+        schema = {name: value for name, value in schema.items() if name != "prefixItems"} | {"items": items[0]}
+    return {name: _without_tuples(value) for name, value in schema.items()}
+
+
 class _Schemas:
     """Gathers the named schemas that the description refers to."""
 
@@ -114,5 +125,5 @@ def describe_api(subjects: Sequence[Routes]) -> Json:
         "info": {"title": "refscope", "version": version("refscope"), "description": "Cross-references for LLVM."},
         "tags": [{"name": routes.subject} for routes in subjects],
         "paths": paths,
-        "components": {"schemas": schemas.named, "securitySchemes": {"token": token}},
+        "components": {"schemas": _without_tuples(schemas.named), "securitySchemes": {"token": token}},
     }

@@ -15,11 +15,13 @@ from refscope.errors import InputError
 P = TypeVar("P", bound=Struct)
 
 
+def _bare(kind: inspect.Type) -> inspect.Type:
+    return kind.type if isinstance(kind, inspect.Metadata) else kind
+
+
 @functools.cache
 def _kinds(shape: type[Struct]) -> dict[str, inspect.Type]:
-    fields = msgspec.structs.fields(shape)
-    kinds = {field.encode_name: inspect.type_info(field.type) for field in fields}
-    return {name: kind.type if isinstance(kind, inspect.Metadata) else kind for name, kind in kinds.items()}
+    return {field.encode_name: _bare(inspect.type_info(field.type)) for field in msgspec.structs.fields(shape)}
 
 
 def _pairs() -> list[tuple[str, str]]:
@@ -34,7 +36,8 @@ def _explain(error: msgspec.ValidationError, kinds: Mapping[str, inspect.Type]) 
         return f"the parameter {missing[1]} is required"
     reason, _, place = str(error).rpartition(" - at `$.")
     name = re.split(r"\W", place)[0]
-    match kinds.get(name):
+    kind = kinds.get(name)
+    match _bare(kind.types[0]) if isinstance(kind, inspect.UnionType) else kind:
         case inspect.LiteralType(values=values):
             return f"{name} must be one of {', '.join(map(str, values))}"
         case inspect.IntType(ge=int(least), le=int(most)):

@@ -1,11 +1,12 @@
 """The OpenAPI description against the server, and the docs against both."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, Phase, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
@@ -36,20 +37,13 @@ def description(scratch_server):
     return schemathesis.openapi.from_url(f"{scratch_server.url}/openapi.json")
 
 
-generated = schemathesis.pytest.from_fixture("description")
-
-
-@generated.parametrize()
-@settings(
-    max_examples=12,
-    derandomize=True,
-    deadline=None,
-    database=None,
-    phases=[Phase.explicit, Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
-def test_generated_requests_get_described_answers(case):
-    case.call_and_validate(checks=CHECKS)
+def test_generated_requests_get_described_answers(scratch_server, tmp_path):
+    options = ["--checks", ",".join(check.__name__ for check in CHECKS), "--phases", "examples,coverage,fuzzing"]
+    options += ["--max-examples", "10", "--generation-deterministic", "--suppress-health-check", "all"]
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{scratch_server.url}/openapi.json", *options]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert {200, 400, 404} <= {entry.get("status") for entry in scratch_server.log}
 
 
 @pytest.mark.parametrize(

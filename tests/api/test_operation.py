@@ -47,16 +47,19 @@ def test_metrics_add_up_across_processes_and_outlive_them(tmp_path):
 
 
 def test_sigterm_lets_a_running_request_finish(tmp_path):
-    head = f"POST /api/v1/locate HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\nContent-Length: {len(LISTING)}\r\n\r\n"
+    head = f"POST /api/v1/ingest HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(LISTING)}\r\n"
     with serving(store=tmp_path) as server, socket.create_connection(("127.0.0.1", server.port)) as raw:
-        raw.sendall(head.encode())
+        raw.sendall(head.encode() + b"Expect: 100-continue\r\n\r\n")
         assert b"100 Continue" in raw.recv(100)
         server.process.terminate()
         time.sleep(0.5)
         raw.sendall(LISTING.encode())
-        assert raw.makefile("rb").readline().startswith(b"HTTP/1.1 200")
+        assert raw.makefile("rb").readline().startswith(b"HTTP/1.1 202")
         raw.close()
         assert server.process.wait(30) == 0
+    # The job needs no server once it is accepted.
+    while refscope("find", "grow", store=tmp_path).returncode:
+        time.sleep(0.2)
 
 
 def test_a_store_that_is_down_gives_503_and_no_secret():

@@ -1,0 +1,134 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from tests.api.harness import COMMAND, MANY_LINES, MISSION, environment, refscope, serving, write_tree
+
+
+def on_terminal(*arguments, **settings):
+    ours, theirs = pty.openpty()
+    process = subprocess.Popen(
+        [*COMMAND, *map(str, arguments)], env=environment(**settings), stdout=theirs, stderr=theirs
+    )
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):
+        while piece := os.read(ours, 1 << 16):
+            shown += piece
+    os.close(ours)
+    process.wait()
+    return shown.decode()
+
+
+def test_a_listing_on_stdout_and_totals_on_stderr(both_ways):
+    done = both_ways("find", f"{MISSION} source:demo")
+    assert done.stdout.splitlines() == [
+        "xref: /demo/lib/Legalizer.cpp",
+        "8       .addUse(Lo).addUse(Hi);  in legalizeAdd()",
+        '13   B.addUse("é", Src);  in legalizeMul()',
+    ]
+    assert (done.returncode, done.stderr) == (0, "addUse in:legalize* source:demo: 2 lines in 2 functions, 1 file\n")
+
+
+def test_grep_rows_count_columns_from_one(both_ways):
+    done = both_ways("find", "Src source:demo", "--format", "grep")
+    assert done.stdout == 'lib/Legalizer.cpp:13:17:  B.addUse("é", Src);\n'
+
+
+def test_every_hit_is_printed_past_the_first_page(both_ways):
+    hits = map(json.loads, both_ways("find", "--format=jsonl", "often").stdout.splitlines())
+    assert [hit["line"] for hit in hits] == list(range(2, MANY_LINES + 2))
+
+
+def test_counts_and_limits(both_ways):
+    assert both_ways("find", "often", "--format", "count").stdout == f"{MANY_LINES}\n"
+    done = both_ways("find", "often", "--format", "grep", "--limit", 1200)
+    assert (done.stdout.count("\n"), done.stderr) == (1200, "often: stopped after 1,200 lines, and there are more\n")
+
+
+def test_a_server_that_stops_counting_still_gives_the_whole_count(demo_store):
+    with serving(store=demo_store, query_seconds=0, count_seconds=0) as hurried:
+        done = refscope("find", "often|addUse", "--format", "count", server=hurried.url)
+    assert (done.stdout, "warning" in done.stderr) == (f"{MANY_LINES + 6}\n", False), done.stderr
+
+
+def test_no_hits_is_status_one(both_ways):
+    done = both_ways("find", "absent", "--format", "count")
+    assert (done.returncode, done.stdout, done.stderr) == (1, "0\n", "absent: no hits\n")
+
+
+def test_a_query_may_be_several_arguments_and_start_with_a_dash(demo_store):
+    done = refscope("find", "-has:emit", "addUse", "--format", "count", "-in:emit", "source:demo", store=demo_store)
+    assert (done.stdout, done.stderr.partition(": ")[0]) == ("1\n", "-has:emit addUse -in:emit source:demo")
+
+
+def test_a_bad_query_gets_a_caret(both_ways):
+    done = both_ways("find", '"漢"', "inn:x")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.splitlines()[1:3] == ['  "漢" inn:x', "       ^"]
+    assert "hint: " in done.stderr
+
+
+def test_an_unknown_source_is_an_error(both_ways):
+    done = both_ways("find", "addUse source:absent")
+    assert (done.returncode, "absent" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("output", ["listing", "jsonl"])
+def test_a_closed_pipe_is_quiet(demo_store, output):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [*COMMAND, "find", "often", "--format", output]
+    done = subprocess.run(command, env=environment(store=demo_store), stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_output_that_cannot_be_written_is_an_error(demo_store):
+    with open("/dev/full", "wb") as full:
+        command = [*COMMAND, "find", "Src"]
+        done = subprocess.run(command, env=environment(store=demo_store), stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (2, b"error: No space left on device\n")
+
+
+def test_a_terminal_gets_colour_and_no_control_characters(demo_store):
+    assert "\x1b[1;31malarm\x1b[0m \\x1b]0;title\\x07 \\x9b31m \\u202e end" in on_terminal(
+        "find", "alarm", store=demo_store
+    )
+    row = on_terminal("find", "alarm", "--format", "jsonl", store=demo_store).partition("\r\n")[0]
+    assert row.isascii() and row.isprintable()
+    piped = refscope("find", "alarm", "--format", "grep", store=demo_store).stdout
+    assert piped == f"notes.txt:1:1:{json.loads(row)['text']}\n"
+
+
+def test_a_terminal_is_told_why_there_are_no_hits(demo_store):
+    assert "Try: " in on_terminal("find", "adduse", store=demo_store)
+
+
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    shown = on_terminal("ingest", write_tree(tmp_path / "demo"), store=tmp_path / "store")
+    assert "━" in shown and shown.endswith("demo: 3 files (3 analysed)\r\n")
+
+
+def test_find_loads_nothing_heavy(demo_store):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "find", MISSION]
+    done = subprocess.run(command, env=environment(store=demo_store), capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "numpy" in loaded
+    heavy = {
+        "flask",
+        "celery",
+        "rich",
+        "re2",
+        "elasticsearch",
+        "opensearchpy",
+        "http.client",
+        "refscope.ingest.service",
+    }
+    assert not loaded & heavy

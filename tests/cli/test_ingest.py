@@ -1,0 +1,65 @@
+import json
+import re
+import signal
+import subprocess
+
+import pytest
+
+from tests.api.harness import COMMAND, LISTING, TREE, environment, refscope, serving, write_tree
+
+
+def test_a_client_ingests_just_what_a_local_command_does(store_location, tmp_path):
+    odd = {
+        ".gitignore": "build/\n",
+        "build/made.cpp": "int addUse;\n",
+        "logo.png": bytes(400),
+        "._odd.c": "int grow;\n",
+    }
+    tree = write_tree(tmp_path / "fork", TREE | odd)
+    (tree / "link.cpp").symlink_to("lib/Legalizer.cpp")
+    loose = write_tree(tmp_path, {"loose.c": "int grow;\n"}) / "loose.c"
+
+    def transcript(**settings):
+        ingested = refscope("ingest", tree, "-", loose, "--exclude", "*many*", stdin=LISTING, **settings)
+        found = refscope("find", "addUse|grow|often", "--format", "jsonl", **settings)
+        return ingested.returncode, ingested.stderr, found.stdout
+
+    status, summary, hits = local = transcript(store=tmp_path / "store")
+    with serving(store=store_location, token="secret") as server:
+        assert transcript(server=server.url, token="secret") == local
+        refused = refscope("ingest", tree, server=server.url)
+        assert (refused.returncode, "REFSCOPE_TOKEN" in refused.stderr) == (2, True)
+        assert refscope("remove", "fork", server=server.url, token="secret").returncode == 0
+        assert [source["name"] for source in server.get("sources").json["sources"]] == ["listings"]
+    assert status == 0 and "skipped 1, binary:\n  logo.png\n" in summary and "  link.cpp\n" in summary
+    paths = {hit["path"] for hit in map(json.loads, hits.splitlines())}
+    assert {"._odd.c", "lib/Legalizer.cpp", "loose.c"} < paths and len(paths) == 4
+
+
+def test_jobs_list_every_skipped_file_and_reindex_rebuilds(tmp_path):
+    tree = write_tree(tmp_path / "art", {"a.c": "int a;\n"} | {f"{number:02}.png": bytes(400) for number in range(30)})
+    with serving(store=tmp_path / "store") as server:
+        summary = refscope("ingest", tree, store=tmp_path / "store").stderr
+        job = re.search(r"and 20 more; `refscope jobs (\w+)` lists them", summary)[1]
+        assert refscope("jobs", job, server=server.url).stdout.count(".png: binary\n") == 30
+        assert re.search(rf"{job} +art +done ", refscope("jobs", store=tmp_path / "store").stdout)
+        assert refscope("reindex", "art", server=server.url).stderr == "art: 1 file (1 analysed)\n"
+
+
+@pytest.mark.parametrize("way", ["local", "client"])
+def test_an_interrupt_cancels_a_job_that_waits_for_a_worker(search_url, redis_url, tmp_path, way):
+    number = signal.SIGINT if way == "local" else signal.SIGTERM
+    with serving(store=search_url, broker=redis_url) as server:
+        settings = {"store": search_url, "broker": redis_url} if way == "local" else {"server": server.url}
+        process = subprocess.Popen(
+            [*COMMAND, "ingest", write_tree(tmp_path)],
+            env=environment(**settings),
+            stderr=subprocess.PIPE,
+            text=True,
+            # A suite that runs in the background inherits an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        assert any("waiting for a worker" in line for line in process.stderr)
+        process.send_signal(number)
+        assert (process.communicate()[1].strip(), process.returncode) == ("", 128 + number)
+        assert [job["state"] for job in server.get("jobs").json["jobs"]] == ["cancelled"]
