@@ -47,7 +47,9 @@ def suggest(reader: IndexReader, text: str, limit: int = 10) -> Suggestions:
         choices = _values(Vocabulary(reader, sources), spec, typed, limit)[:limit]
     is_bare = last.name is None and len(last.values) == 1
     if is_bare and spec and spec.name == "ref" and typed.literal is not None:
-        words = list(_words(typed.literal, earlier))
+        if _follows_english_place(earlier) and "functions".startswith(typed.literal):
+            choices = [_Choice("functions", "value"), *choices][:limit]
+        words = list(_term_names(typed.literal))
         room = max(limit - len(choices), min(_MOST_TERM_NAMES, limit // 4))
         choices[limit - len(words[:room]) :] = words[:room]
 
@@ -71,11 +73,11 @@ def _tokens(text: str) -> list[Token]:
     return []
 
 
-def _words(typed: str, earlier: list[Token]) -> Iterator[_Choice]:
-    """The language's own words that start so."""
-    follows_english_place = earlier and earlier[-1].name == "in" and not earlier[-1].written.startswith(("in:", "-"))
-    if follows_english_place and "functions".startswith(typed):
-        yield _Choice("functions", "value")
+def _follows_english_place(earlier: list[Token]) -> bool:
+    return bool(earlier) and earlier[-1].name == "in" and not earlier[-1].written.lstrip("-+").startswith("in:")
+
+
+def _term_names(typed: str) -> Iterator[_Choice]:
     for spec in TERMS:
         if spec.name.startswith(typed) and spec.name not in ("text", "regex"):
             yield _Choice(f"{spec.name}:", "term", description=spec.description)

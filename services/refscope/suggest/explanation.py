@@ -15,11 +15,11 @@ from refscope.index.names import join_globs
 from refscope.index.reader import IndexReader
 from refscope.query.parser import parse
 from refscope.query.printer import plain, unparse, unparse_term
-from refscope.query.syntax import Glob, Query, Term, Wild
+from refscope.query.syntax import Query, Term, Wild
 from refscope.query.terms import TERMS_BY_NAME
 from refscope.search import search
 from refscope.suggest.answers import Advice, Reason
-from refscope.suggest.spelling import near_spellings
+from refscope.suggest.spelling import Lookup, near_spellings
 from refscope.suggest.vocabulary import Vocabulary
 
 _MOST_ADVICE, _MOST_SPELLINGS = 5, 3
@@ -28,6 +28,9 @@ _OPERATORS = {
     "AND": "Terms need no AND: all of them must hold.",
     "OR": "Alternatives are written a|b.",
 }
+
+# Why a term might be meant as another, and that other.
+_Reading = tuple[Reason, str, Term]
 
 
 class _Idea(NamedTuple):
@@ -79,9 +82,12 @@ class _Explainer:
         subjects = [term for term in query.terms if not term.negated and TERMS_BY_NAME[term.field].finds]
         absent = [term for term in subjects if not self.lines(self._alone(term))]
         for term in absent:
-            for reason, message, other in self._other_readings(term):
-                changed = self._with(term, other)
-                yield _Idea(reason, message, changed if self.lines(changed) else self._alone(other))
+            readings = list(self._other_readings(term))
+            in_place = [_Idea(reason, message, self._with(term, other)) for reason, message, other in readings]
+            if any(self.lines(idea.query) for idea in in_place):
+                yield from in_place
+            else:
+                yield from (_Idea(reason, message, self._alone(other)) for reason, message, other in readings)
         yield from self._without_filters()
         if not absent:
             yield from self._apart(subjects)
@@ -106,28 +112,27 @@ class _Explainer:
                 except QueryError:
                     continue
 
-    def _other_readings(self, term: Term) -> Iterator[tuple[Reason, str, Term]]:
+    def _other_readings(self, term: Term) -> Iterator[_Reading]:
         """For a term that finds nothing even alone."""
-        if len(term.values) == 1 and TERMS_BY_NAME[term.field].value in ("symbol", "function"):
-            qualifier, name = term.values[0].split_qualifier()
-            if qualifier is not None:
-                message = f"{plain(name)} is there, but never with this qualifier."
-                yield "qualifier", message, replace(term, values=(name,))
-            if term.field != "in" and term.field != "ref":
-                yield "role", f"{plain(name)} is there, but {term.field}: finds none of it.", Term("ref", term.values)
-            is_known = term.field != "in" and self.lines(self._alone(Term("ref", (name,))))
-            if name.literal and not is_known:
-                lookup = (
-                    self._vocabulary.functions
-                    if term.field == "in"
-                    else partial(self._vocabulary.terms, tables.SYMBOLS)
-                )
-                for near in near_spellings(name.literal, lookup, _MOST_SPELLINGS):
-                    value = Glob.of(near) if qualifier is None else join_globs(qualifier, "::", near)
-                    yield "spelling", f"Did you mean {near}?", replace(term, values=(value,))
+        if len(term.values) != 1 or TERMS_BY_NAME[term.field].value not in ("symbol", "function"):
+            return
+        qualifier, name = term.values[0].split_qualifier()
+        if qualifier is not None:
+            yield "qualifier", f"{plain(name)} is there, but never with this qualifier.", replace(term, values=(name,))
+        if term.field not in ("in", "ref"):
+            yield "role", f"{plain(name)} is there, but {term.field}: finds none of it.", Term("ref", term.values)
         yield from self._wider_readings(term)
+        if term.field == "in":
+            lookup: Lookup = self._vocabulary.functions
+        elif self.lines(self._alone(Term("ref", (name,)))):
+            return
+        else:
+            lookup = partial(self._vocabulary.terms, tables.SYMBOLS)
+        for near in near_spellings(name, lookup, _MOST_SPELLINGS):
+            value = near if qualifier is None else join_globs(qualifier, "::", near)
+            yield "spelling", f"Did you mean {plain(near)}?", replace(term, values=(value,))
 
-    def _wider_readings(self, term: Term) -> Iterator[tuple[Reason, str, Term]]:
+    def _wider_readings(self, term: Term) -> Iterator[_Reading]:
         if len(term.values) != 1 or term.field not in ("ref", "def", "call", "in"):
             return
         value = term.values[0]

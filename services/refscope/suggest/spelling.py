@@ -5,27 +5,31 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 
 from refscope.index.names import Pattern, join_globs
-from refscope.query.syntax import Wild
+from refscope.query.syntax import Glob, Wild
 
 Lookup = Callable[[Pattern, int], Counter[str]]
 
 _CANDIDATES = 40
 _MOST_COMPARED = 3000
-_LEAST_LIKENESS = 0.74
+_LEAST_LIKENESS, _MARGIN = 0.74, 0.2
 _SHORTEST, _LONGEST = 3, 200
 
 
-def near_spellings(word: str, lookup: Lookup, limit: int) -> list[str]:
-    """The likest first, then the most used. One slip leaves either the start or the end of a word intact."""
-    if not _SHORTEST <= len(word) <= _LONGEST:
+def near_spellings(name: Glob, lookup: Lookup, limit: int) -> list[Glob]:
+    """For a whole name or a start followed by `*`: the likest first, then the most used."""
+    word, size, rest = name.prefix, len(name.prefix), name.pieces[1:]
+    if rest not in ((), (Wild.ANY,)) or not _SHORTEST <= size <= _LONGEST:
         return []
-    size = len(word)
+    # One slip leaves either the start or the end of a word intact.
     counts = Counter[str]()
     for length in {size - 1, size * 3 // 4, size // 2, max(size // 4, 1)}:
         counts |= lookup(Pattern(join_globs(word[:length], Wild.ANY)), _CANDIDATES)
-    if not (near := _likest(word, counts)):
+    if rest:
+        counts = Counter(candidate[:size] for candidate in counts)
+    near = _likest(word, counts)
+    if not near and not rest:
         near = _likest(word, lookup(Pattern(join_globs(Wild.ANY, word[(size + 1) // 2 :])), _CANDIDATES))
-    return near[:limit]
+    return [join_globs(spelling, *rest) for spelling in near[:limit]]
 
 
 def _likest(word: str, counts: Counter[str]) -> list[str]:
@@ -37,4 +41,8 @@ def _likest(word: str, counts: Counter[str]) -> list[str]:
         if name != word and matcher.quick_ratio() >= _LEAST_LIKENESS and matcher.ratio() >= _LEAST_LIKENESS:
             # The quick ratio ignores order, so the sum is kind to swapped letters.
             likeness[name] = matcher.ratio() + matcher.quick_ratio()
-    return sorted(likeness, key=lambda name: (-round(likeness[name], 1), -counts[name], name))
+    least = max(likeness.values(), default=0) - _MARGIN
+    return sorted(
+        (name for name in likeness if likeness[name] >= least),
+        key=lambda name: (-round(likeness[name], 1), -counts[name], name),
+    )

@@ -1,0 +1,47 @@
+"""Where each target starts from: whole inputs, and the fragments that a mutation splices in."""
+
+from pathlib import Path
+
+from refscope.query.terms import TERMS
+
+_EXAMPLES = Path(__file__).parent.parent / "examples" / "tree"
+_PATTERNS = {"cpp": "*.cpp", "tablegen": "*.td", "llvm": "*.ll", "mir": "*.mir", "text": "*.ll"}
+SEED_BYTES = 2048
+
+_LISTINGS = [
+    "xref: /p/lib/A.cpp\nLines Matching refs:f\n\n4 void A::f(int n) {  in f()  function in A\n7   .f(2)  in g()\n",
+    "Searched refs:f (Results 1 - 1 of 1) sorted by relevance\n/p/lib/\nH A D\tA.cpp\t4 f(); in g()\n[all ...]\n",
+    '<a class="s" href="/source/xref/p/A.cpp#7"><span class="l">7</span> .<b>f</b>(2)</a>  '
+    '<a class="scope" href="/source/xref/p/A.cpp#4">in g()</a><br/>',
+    "Lines Matching refs:X\n3 ; A-NEXT: [[X:%[0-9]+]]:gpr = COPY $x0\n4 ; A-NEXT: RET [[X]]\n",
+]
+
+# Separated by spaces; `~` stands for a space within one.
+_LIT = r"""RUN:~ DEFINE:~ FileCheck~ --check-prefixes=A,B -check-prefix=A%x -DX=1 -D#N= ~-DFOO~ ~|~ \ CHECK:~ A-LABEL:~
+    B-NEXT:~ A{LITERAL}: COM: END. [[X:.*]] [[X]] [[$X]] [[#N:]] [[#N-1]] [[@LINE-1]] [[# ]] {{ }} [a-z] a.b 0.s 1-2 -- @f f: é —"""
+_IR = r"""define~ declare~ @f( @"a~b"( %x ~=~ { } ) ; " \0A \0 !0 %ir.x %v.sub0 %subreg.s . -"""
+_FRAGMENTS = {
+    "query": r"""all~ ~in~ ~functions calls~to~ definition~of~ - -- + " \ / | * ? :: : ~ operator () @ a é case:no""",
+    "listing": r"""12~ ~~in~f() ~~function~in~A xref:~/a/b.cpp Lines~Matching~refs:a >~ ``` <br/> <b> </a> &amp; … a""",
+    "cpp": r"""{ } ( ) ; :: < > , " ' R"( )" /* */ // #if~ #else #endif #define~ class~ namespace~ operator template
+        switch(x) case~ : BuildMI( cl::opt< void~f() = ? [ ] //~RUN:~FileCheck //~""" + _LIT,
+    "tablegen": r"""def~ defm~ class~ multiclass~ foreach~ let~ ~in~ if~ ~then~ { } [{ }] < > ( ) : ; # " /* */ NAME
+        #ifdef~ #endif a = //~RUN:~FileCheck //~""" + _LIT,
+    "llvm": f"{_LIT} {_IR} ;~RUN:~FileCheck",
+    "mir": f"{_LIT} {_IR} #~RUN:~FileCheck --- ... name:~f name:~'a~b' body: #~ $x",
+    "text": f"{_LIT} #~RUN:~FileCheck #~",
+}  # fmt: skip
+
+
+def fragments(target: str) -> list[bytes]:
+    names = [f"{spec.name}:" for spec in TERMS] if target == "query" else ["\n", "\n", "\n\n", " "]
+    return [fragment.replace("~", " ").encode() for fragment in (*_FRAGMENTS[target].split(), *names)]
+
+
+def seeds(target: str) -> list[bytes]:
+    if target == "query":
+        return [spec.example.encode() for spec in TERMS] + [b"all addUse in legalize* functions"]
+    if target == "listing":
+        return [listing.encode() for listing in _LISTINGS]
+    texts = [path.read_bytes() for path in sorted(_EXAMPLES.rglob(_PATTERNS[target]))]
+    return [text[start : start + SEED_BYTES] for text in texts for start in range(0, len(text), SEED_BYTES)]

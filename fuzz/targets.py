@@ -1,0 +1,86 @@
+"""What must hold for any input. Each target takes bytes and raises if it finds a fault; the tests run them too."""
+
+from collections.abc import Callable
+from functools import partial
+
+from refscope.errors import InputError, QueryError
+from refscope.index.builder import build_segment
+from refscope.inputs.documents import excerpt_document, load_document
+from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
+from refscope.languages import registry
+from refscope.languages.analysis import DEF, Analysis, References
+from refscope.model import ROLES, Document
+from refscope.query.parser import parse
+from refscope.query.printer import unparse
+from refscope.settings import Settings
+
+# A query as understood can be longer than it was as typed.
+_ROOMY = Settings(max_query_length=1 << 20)
+
+
+def query(data: bytes) -> None:
+    text = data.decode(errors="surrogateescape")
+    try:
+        parsed = parse(text)
+    except QueryError as error:
+        assert 0 <= error.position <= len(text) and error.hint
+        return
+    assert parse(unparse(parsed), _ROOMY) == parsed
+
+
+def listing(data: bytes) -> None:
+    try:
+        recognise(data, "paste.txt")
+        excerpts, _ = excerpts_of(parse_listing(data, "paste.txt"), "paste.txt")
+    except InputError:
+        return
+    for path, excerpt in excerpts:
+        lines = [row.line for row in excerpt.rows]
+        assert lines == sorted(set(lines))
+        assert not any("\n" in row.text for row in excerpt.rows)
+        assert not build_segment("fuzz", [excerpt_document(path, excerpt)]).degraded
+
+
+def analyser(language: str, data: bytes) -> None:
+    """Reads the input as a file and as a listing's rows, without the fallback to plain words that hides a crash."""
+    document = load_document("input", data)
+    if isinstance(document, Document) and isinstance(text := document.content, bytes):
+        check_analysis(text, registry.analyse_as(language, text))
+        check_analysis(text, registry.analyse_rows_as(language, text.split(b"\n")))
+
+
+def check_analysis(text: bytes, analysis: Analysis) -> None:
+    names, starts, ends, roles = analysis.references
+    spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
+    assert len(set(spans)) == len(spans), "a reference is given twice"
+    assert names == [text[start:end] for start, end in spans], "a name is not what stands at its place"
+    for references in (analysis.references, analysis.qualified, analysis.opcodes, analysis.registered):
+        _check_references(text, references)
+    for function in analysis.functions:
+        assert function.name
+        assert 0 <= function.start <= function.name_start <= function.name_end <= function.end <= len(text)
+        assert all(0 <= start < end <= len(text) for start, end in function.also)
+    assert all(0 <= start <= end <= len(text) for start, end, _ in (*analysis.builders, *analysis.arms))
+    if analysis.statements is not None:
+        cuts, heads = (column.tolist() for column in analysis.statements)
+        assert cuts == sorted(cuts) and len(heads) == len(cuts) and all(0 <= cut <= len(text) for cut in cuts)
+        assert all(0 <= head <= piece for piece, head in enumerate(heads))
+    if analysis.bindings is not None:
+        definitions = {(n, s) for n, s, role in zip(names, starts.tolist(), roles.tolist(), strict=True) if role == DEF}
+        bound = {(name, at) for name, at in zip(names, analysis.bindings.tolist(), strict=True) if at >= 0}
+        assert bound <= definitions, "a use is bound to something that does not define it"
+
+
+def _check_references(text: bytes, references: References) -> None:
+    names, starts, ends, roles = references
+    for name, start, end, role in zip(names, starts.tolist(), ends.tolist(), roles.tolist(), strict=True):
+        assert name.decode() and b"\n" not in name and b"\0" not in name
+        assert 0 <= start < end <= len(text) and b"\n" not in text[start:end]
+        assert 0 <= role < len(ROLES)
+
+
+TARGETS: dict[str, Callable[[bytes], None]] = {
+    "query": query,
+    "listing": listing,
+    **{language: partial(analyser, language) for language in ("cpp", "tablegen", "llvm", "mir", "text")},
+}
