@@ -44,7 +44,7 @@ cluster-stop: ## Stop the API, the workers, OpenSearch and Redis
 	@[ ! -x $(BIN)/python ] || $(LOCAL) stop
 
 chaos: .venv/has-dev services ## Inject every fault during ingests, and check that no hit is lost or doubled
-	$(BIN)/pytest tests/chaos --chaos $(ARGS)
+	$(BIN)/pytest tests/chaos -m "" $(ARGS)
 
 fuzz: .venv/has-dev .venv/has-fuzz ## Fuzz the parsers and the analysers
 	$(BIN)/python -m fuzz $(ARGS)
