@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _CAST = re.compile(rb"\)(?=[i)Q])")
 _WRAPPER = re.compile(rb"(?:K>|t)[)}]|[)}]")
 _CALL = re.compile(rb"[*&]?(?:[iz)][>)]*+[.AQ])*(i)\)")
 _ELEMENT = re.compile(rb"i\]+")
+_STATEMENT_END = re.compile(rb"[;Z]")
 _TERNARY_MARK = re.compile(rb"[?:]")
 _EXPRESSION = re.compile(rb"[^;,]*+")
 # Unqualified and not local, a name is an opcode only if it looks like one: `G_ADD` or `MOVi`, but not `Opcode`.
@@ -33,6 +35,8 @@ def find_builders(
 ) -> tuple[list[Labelled], dict[int, bytes]]:
     """The builder statements, and the spelling of each opcode that they build by its index in `tree.names`."""
     calls = [call for call in tree.find_all(BUILDER) if tree.shape[call + 1] == ord(")") and tree.role[call] != DEF]
+    if not calls:
+        return [], {}
     tracer = _Tracer(tree, body_starts, spelled)
     opcodes: dict[int, bytes] = {}
     built: dict[int, dict[str, None]] = {}
@@ -50,8 +54,8 @@ def _by_statement(tree: Tree, statements: Statements | None, built: dict[int, di
         starts = np.concatenate(((0,), (np.frombuffer(tree.text, np.uint8) == 10).nonzero()[0] + 1))
         statements = Statements(starts, np.arange(len(starts)))
     starts, heads = statements
-    last_pieces = np.empty(len(heads), np.intp)
-    last_pieces[heads] = np.arange(len(heads))
+    last_pieces = np.zeros(len(heads), np.intp)
+    np.maximum.at(last_pieces, heads, np.arange(len(heads)))
     found = heads[starts.searchsorted(list(built), "right") - 1]
     limits = np.append(starts, len(tree.text))[last_pieces[found] + 1]
     merged: dict[Span, dict[str, None]] = defaultdict(dict)
@@ -70,16 +74,23 @@ class _Tracer:
         self.budget = 20 * tree.size + _MOST_STEPS
 
     def opcodes_of(self, call: int) -> list[int]:
-        tree = self.tree
+        tree, shape = self.tree, self.shape
         builder = tree.name(call)
-        arguments = list(tree.arguments(call + 1))
-        candidates = [arguments[index] for index in BUILDERS[builder] if index < len(arguments)]
-        if builder == b"getNode" and len(arguments) < 2:
+        start, stop = tree.inside(call + 1)
+        if builder == b"getNode" and shape.find(b",", start, stop) < 0:
             return []
+        places = BUILDERS[builder]
+        if places == (0,) and shape.startswith(b"iQi,", start):
+            return [tree.word[start + 2]]
+        arguments = list(tree.arguments(call + 1))
+        candidates = [arguments[index] for index in places if index < len(arguments)]
         if builder != b"BuildMI":
             return self._trace(candidates, needs_descriptor=False)
         # Its overloads put the descriptor third or fourth, next to a location and a register.
-        return self._trace(candidates[:1], needs_descriptor=True) or self._trace(candidates[1:], needs_descriptor=True)
+        for first, end in candidates:
+            if shape[end - 1] == ord(")") and tree.name(end - 2) == b"get":
+                return self._trace([(first, end)], needs_descriptor=True)
+        return self._trace(candidates, needs_descriptor=True)
 
     def _trace(self, expressions: list[Span], *, needs_descriptor: bool) -> list[int]:
         """The opcodes that expressions may evaluate to. With `needs_descriptor`, only those passed through `get`."""
@@ -121,41 +132,39 @@ class _Tracer:
         return self.tree.word[position] in self.spelled or _CONSTANT.match(self.tree.name(position)) is not None
 
     @cached_property
-    def _assignments(self) -> dict[bytes, list[tuple[int, int]]]:
-        """The offset and position of every definition of, and assignment to, a plain name; by name, in text order."""
+    def _assignments(self) -> tuple[list[int], list[bytes], list[int]]:
+        """The offset, name and position of each definition of, and assignment to, a plain name, in text order."""
         tree = self.tree
         positions = ((tree.roles == DEF) | (tree.roles == WRITE)).nonzero()[0]
         before = tree.kinds[positions - 1]
-        is_plain = (tree.kinds[positions] == IDENTIFIER) & (before != ord(".")) & (before != ord("A"))
-        positions = positions[is_plain]
+        positions = positions[(tree.kinds[positions] == IDENTIFIER) & (before != ord(".")) & (before != ord("A"))]
         positions = positions[tree.starts[positions].argsort()]
-        found = defaultdict(list)
-        columns = tree.words[positions].tolist(), tree.starts[positions].tolist(), positions.tolist()
-        for word, offset, position in zip(*columns, strict=True):
-            found[tree.names[word]].append((offset, position))
-        return found
+        names = list(map(tree.names.__getitem__, tree.words[positions].tolist()))
+        return tree.starts[positions].tolist(), names, positions.tolist()
+
+    def _earlier_assignments(self, use: int, function_start: int) -> list[int]:
+        """The positions in this function that set the same name, nearest first."""
+        offsets, names, positions = self._assignments
+        last = bisect_left(offsets, self.tree.offset[use])
+        first = max(bisect_left(offsets, function_start), last - _MOST_STEPS)
+        self.budget -= (last - first) // 16
+        return list(compress(positions[first:last], map(self.tree.name(use).__eq__, names[first:last])))[::-1]
 
     def _values(self, use: int) -> list[Span] | None:
         """The expressions that may have given a variable its value here. None if no such variable is in sight."""
         tree, shape = self.tree, self.shape
-        assignments = self._assignments.get(tree.name(use))
-        if not assignments:
-            return None
         around = self._surroundings(use)
-        outermost = self._function_start(around)
         values: list[Span] = []
-        last = bisect_left(assignments, (tree.offset[use], 0))
-        for offset, position in reversed(assignments[max(last - _MOST_STEPS, 0) : last]):
+        for position in self._earlier_assignments(use, self._function_start(around)):
             self.budget -= 1
-            group = tree.group[position]
-            if offset < outermost:
-                break
+            group, offset = tree.group[position], tree.offset[position]
             if tree.role[position] == DEF:
                 if self._is_in_sight(position, around):
                     return values + self._value(position, use)
                 # What was assigned since then, and within its scope, went to this other variable.
                 scope_end = self._scope_end(position)
-                values = [value for value in values if tree.offset[value[0]] > scope_end]
+                while values and tree.offset[values[-1][0]] <= scope_end:
+                    values.pop()
             elif value := self._value(position, use):
                 values += value
                 is_certain = shape[position - 1] in b";BZL" and shape[position + 1] == ord("=") and group in around
@@ -187,9 +196,7 @@ class _Tracer:
         closer = self.tree.partner[group]
         if self.shape[group] not in b"(H[" or (inner := around.get(self.tree.group[closer])) is None:
             return False
-        return self.shape[group] == ord("[") or self.shape.find(b";", closer, inner) < 0 > self.shape.find(
-            b"Z", closer, inner
-        )
+        return self.shape[group] == ord("[") or not _STATEMENT_END.search(self.shape, closer, inner)
 
     def _scope_end(self, definition: int) -> int:
         tree = self.tree

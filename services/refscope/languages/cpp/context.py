@@ -9,13 +9,20 @@ from refscope.languages.cpp.kinds import IDENTIFIER, KindSet, is_macro_like
 from refscope.languages.cpp.tree import Tree
 
 # Each keeps its length. `T>` is a template's parameters; `d>` lets decltype(...) read like a template's name.
-_REWRITES = (
-    (b"a)", b"ss"), (b"ac)", b"sss"), (b"a", b"s"), (b"d)", b"d>"), (b"dt", b"ct"), (b"T>", b"Ts"), (b"w)", b"wW"), (b"ws)", b"wsW"),
-    (b")j)", b")ss"), (b")cj)", b")css"), (b"F)", b"i)"),
-)  # fmt: skip
+_REWRITES = {
+    b"a": ((b"a)", b"ss"), (b"ac)", b"sss"), (b"a", b"s")),
+    b"d": ((b"d)", b"d>"), (b"dt", b"ct")),
+    b"T": ((b"T>", b"Ts"),),
+    b"w": ((b"w)", b"wW"), (b"ws)", b"wsW")),
+    b"F": ((b"F)", b"i)"),),
+}
+_THROWS = re.compile(rb"j\)(?=[;}=:sF])(?:(?<=\)j\))|(?<=\)cj\)))")
 _ATTRIBUTE = re.compile(rb"\[\](?=[\[({<#])")
 _MACRO_CALL = re.compile(rb"\)(?<=i\))(?=[itvsSxfyunkeTpwjCDmdz~lr]|c[itvk]|Q)")
-_BARE_MACRO = re.compile(rb"i(?<=[#{;}:]i)(?=i*+[vsSxfyunkeTpwjCDt]|i[i)=.AQ>])")
+_is_boundary = KindSet(b"#{;}:")
+_WORDS = b"itvcsSxfyunkeTpwjCD"
+_may_follow_macro = KindSet(_WORDS)
+_IS_CAPITAL = np.array([not chr(byte).islower() and byte > 32 for byte in range(256)])
 _BRACKETING_MACRO = re.compile(rb"(?:^|_)(?:BEGIN|END|PUSH|POP|DIAGNOSTIC|PRAGMA)(?:_|$)|^Q_OBJECT$")
 _LAMBDA = re.compile(
     rb"\](?<![i)\]>tv*\"z]\])>?(?:q[iQ>&|]*+)?s*+(\))?[siS]*+(?:A[itvcdkmQ>*&sE]*+)?(?:q[iQ>&|)]*+)?\}"
@@ -23,6 +30,7 @@ _LAMBDA = re.compile(
 _LABEL = re.compile(rb":(?:(?<=[;BZL#Wl][iDp]:)|(?<=[;BZL#]pi:)|(?<=:[iDp]:)|(?<=[i})][Dp]:))")
 _CASE = re.compile(rb"C[^:;?C#(\[{<BHP]*+(?:\?[^:;?C#(\[{<BHP]*+:[^:;?C#(\[{<BHP]*+)*:")
 _MACRO_LABEL = re.compile(rb"\):(?<=[;BZ:]i\):)")
+_BARE_CALL = re.compile(rb"\)(?<=[#{;:})]i\))(?!:)")
 _is_statement_mark = KindSet(b";Wr")
 _LEADS_BLOCK = np.zeros(256, np.bool_)
 _LEADS_BLOCK[list(b"Wlr;")] = True
@@ -33,9 +41,12 @@ def refine(tree: Tree) -> None:
     """Reduces attributes to specifiers, and tells control statements and macros that need no semicolon."""
     shape = tree.shape
     rewritten = bytes(shape)
-    for old, new in _REWRITES:
-        rewritten = rewritten.replace(old, new)
-    shape[:] = rewritten
+    for keyword, rewrites in _REWRITES.items():
+        if keyword in rewritten:
+            for old, new in rewrites:
+                rewritten = rewritten.replace(old, new)
+    # Only now that `if (...)` ends in W is `) throw()` sure to be a specifier.
+    shape[:] = _THROWS.sub(b"ss", rewritten)
     for found in _ATTRIBUTE.finditer(rewritten):
         shape[tree.partner[found.start()]] = ord("s")
     tree.kinds[tree.partners[(tree.kinds == ord("W")).nonzero()[0]]] = ord("H")
@@ -44,8 +55,15 @@ def refine(tree: Tree) -> None:
 
 def _end_macro_statements(tree: Tree) -> None:
     shape = tree.shape
-    for found in _BARE_MACRO.finditer(shape):
-        _end_bare_macros(tree, found.start())
+    is_leading_name = _is_boundary(shape)[:-2] & (tree.kinds[1:-1] == IDENTIFIER)
+    leading = (is_leading_name & _may_follow_macro(shape)[2:]).nonzero()[0] + 1
+    code, starts = np.frombuffer(tree.code, np.uint8), tree.starts[leading]
+    # Three capitals rule out most types without a look at each.
+    for index in range(3):
+        is_capital = _IS_CAPITAL[code.take(starts + index, mode="clip")]
+        leading, starts = leading[is_capital], starts[is_capital]
+    for position in leading.tolist():
+        _end_bare_macros(tree, position)
     for found in _MACRO_CALL.finditer(shape):
         closer = found.start()
         name, following = closer - 1, shape[closer + 1 : closer + 4]
@@ -85,7 +103,7 @@ def _is_return_type(tree: Tree, closer: int, lines: int) -> bool:
 def _stands_alone(tree: Tree, position: int) -> bool:
     """Whether a bare macro is a statement of its own, and not an attribute of the declaration below it."""
     name = tree.name(position)
-    if not is_macro_like(name) or tree.shape[position + 1] not in b"itvcsSxfyunkeTpwjCD":
+    if not is_macro_like(name) or tree.shape[position + 1] not in _WORDS:
         return False
     lines = tree.newlines_before(position + 1)
     return lines > 1 or tree.shape[position + 1] in b"npwjCD" or bool(lines and _BRACKETING_MACRO.search(name))
@@ -127,7 +145,7 @@ def mark_labels(tree: Tree) -> tuple[list[tuple[int, int]], list[int]]:
             cases.append((found.start() - 1, found.end() - 1))
     for _, colon in cases:
         shape[colon] = _LABEL_END
-    if tree.directives and any(shape[colon + 1] == ord("#") for _, colon in cases):
+    if b"L#" in shape and tree.directives:
         cases += _label_macros(tree)
     targets = []
     for found in _LABEL.finditer(shape):
@@ -153,8 +171,8 @@ def _label_macros(tree: Tree) -> list[tuple[int, int]]:
         last = tree.stop[section] - 1
         if shape[last] == _LABEL_END or (tree.marked[last] == ord(")") and tree.name(last - 1) in names):
             names.add(name)
-    calls = [found.start() for found in re.finditer(rb"i\)(?!:)", tree.marked) if tree.name(found.start()) in names]
-    calls = [call for call in calls if shape[tree.group[call]] in b"B#"]
+    candidates = [found.start() - 1 for found in _BARE_CALL.finditer(tree.marked)] if names else []
+    calls = [call for call in candidates if tree.name(call) in names and shape[tree.group[call]] in b"B#"]
     for call in calls:
         shape[call : call + 2] = b"iL"
     return [(call, call + 1) for call in calls]

@@ -108,14 +108,15 @@ def _has_type(tree: Tree, start: int, first: int) -> bool:
 
 
 def _is_annotation(tree: Tree, function: Declarator | None, later: Declarator) -> bool:
-    """`f() __acquires(x)`, with nothing between the two that could be a return type."""
-    return (
-        function is not None
-        and later.first - function.after < 8
-        and not tree.shape[function.after : later.first].strip(b"csF")
-        and tree.shape[later.first] == ord("i")
-        and later.first == later.name
-        and (_has_type(tree, 0, function.first) or not tree.newlines_before(later.first))
+    """`f() __acquires(x)`, with nothing between the two that reads like a return type."""
+    if function is None or later.first != later.name or later.first - function.after > 16:
+        return False
+    for position in range(function.after, later.first):
+        name = tree.name(position)
+        if tree.shape[position] not in b"csF)" and not (name.startswith(b"__") or is_macro_like(name)):
+            return False
+    return tree.shape[later.name] == ord("i") and (
+        _has_type(tree, 0, function.first) or not tree.newlines_before(function.after)
     )
 
 

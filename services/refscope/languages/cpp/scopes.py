@@ -13,7 +13,7 @@ from refscope.languages.cpp.tree import Tree
 _COMMON = re.compile(
     rb"""(?:;|pi?:)*(?:
         ([sScTxfm]*+ (?:[tv][tc]*+|(?>Q?(?:i>?Q)*i>?)) [c*&]*+) (?:i>?Q)* (i)\) [csF&]*+ (?:(\})|;|=0;)
-      | [sScTxfmtvkeiQ>*&\],]*+;
+      | [sScTxfmtvkeuyiQ>*&\],]*+ (?:;|=(?![ke])[^;]*+;)
       | ()
     )""",
     re.VERBOSE,
@@ -47,6 +47,8 @@ class Outline:
     parameters: list[int] = field(default_factory=list)
     prototypes: list[int] = field(default_factory=list)
     enums: list[int] = field(default_factory=list)
+    # The first token of each function, and of each prototype that declares nothing else.
+    signatures: list[int] = field(default_factory=list)
     # Where each function starts in the text, by the opener of its body.
     body_starts: dict[int, int] = field(default_factory=dict)
     # The openers of classes' bodies.
@@ -141,6 +143,7 @@ class _Walker:
                 if in_class or declarators.is_prototype(tree, common.start(1), name + 1):
                     found.roles[name] = DECL
                     found.prototypes.append(name + 1)
+                    found.signatures.append(common.start(1))
                     if not in_class and shape[common.start(1)] == ord("S"):
                         self.static_names.add(scope.prefix + _decode(tree.name(name)))
                 else:
@@ -293,7 +296,9 @@ class _Walker:
         name_start = tree.offset[position]
         name_end = name_start + len(spelled)
         prefix = scope.prefix
-        if first < position or first == start or shape[position] != IDENTIFIER or spelled.isupper():
+        if first + 2 == position and shape.startswith(b"iQi", first):
+            prefix = _qualify(prefix, [tree.name(first)])
+        elif first < position or shape[position] != IDENTIFIER or spelled.isupper():
             qualifiers, spelled, position, name_start, name_end = declarators.spell(tree, declarator)
             if qualifiers:
                 prefix = _qualify("" if shape[first] == ord("Q") else prefix, qualifiers)
@@ -306,6 +311,7 @@ class _Walker:
             scope.class_name is None and (shape.find(b"S", start, first) >= 0 or qualified in self.static_names)
         )
         found.bodies.append(body)
+        found.signatures.append(start)
         self.prefixes[tree.partner[body]] = qualified + "::" if len(qualified) < _LONGEST_PREFIX else prefix
         begin = found.body_starts[tree.partner[body]] = tree.offset[tree.partner[start] or start]
         found.functions.append(

@@ -19,7 +19,7 @@ from refscope.languages.cpp.kinds import UNMARK, Bytes, KindSet
 from refscope.languages.cpp.tokens import Tokens, tokenise
 
 _CODE, _SECTION_START, _IGNORED, _MACRO_HEAD, _SECTION = range(5)
-_ZONES = np.array([_CODE, _SECTION_START, _IGNORED, _MACRO_HEAD, _SECTION], np.uint8)
+_ZONES = bytes([_CODE, _SECTION_START, _IGNORED, _MACRO_HEAD, _SECTION])
 _is_opener = KindSet(b"#([{<")
 _is_closer = KindSet(b")]}>")
 # Lets a pattern or a shifted array look past the last token.
@@ -68,7 +68,7 @@ class Tree:
             edges += start, start + (body < end), head, body, end
         edges.append(len(self.code))
         cuts = tokens.starts.searchsorted(edges)
-        zones = np.resize(_ZONES, len(edges) - 1).repeat(cuts[1:] - cuts[:-1])
+        zones = np.frombuffer(_ZONES * len(self.directives) + _ZONES[:1], np.uint8).repeat(cuts[1:] - cuts[:-1])
         self.name_roles[words[zones == _MACRO_HEAD]] = DEF
         is_start = zones == _SECTION_START
         tokens.kinds[is_start] = brackets.SECTION

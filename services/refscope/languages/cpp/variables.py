@@ -39,7 +39,10 @@ _SECTION, _HEAD, _CLOSE_PARENTHESIS, _COMMA, _SEMICOLON = b"#H),;"
 
 def declare_variables(tree: Tree, outline: Outline) -> None:
     shape, role = tree.shape, tree.role
-    for found in _VARIABLE.finditer(shape):
+    # Spoiling the first token of each known function saves matching it again.
+    unread = bytearray(shape)
+    np.frombuffer(unread, np.uint8)[outline.signatures] = ord("z")
+    for found in _VARIABLE.finditer(unread):
         if found.lastindex == 1 and shape[found.start()] != _SECTION:
             role[found.start(1)] = DEF
         else:
