@@ -53,7 +53,9 @@ def redis_prefix() -> Path:
 
 
 def opensearch_prefix(version: str = OPENSEARCH_VERSION) -> Path:
-    prefix = _installed(f"opensearch-{version}", f"opensearch {version}.*")
+    # The packages accept any later Java, but OpenSearch 2 needs the security manager that Java 24 dropped.
+    java = "openjdk >=21,<24" if version.startswith("2.") else "openjdk >=21,<26"
+    prefix = _installed(f"opensearch-{version}", f"opensearch {version}.*", java)
     home = prefix / "libexec/opensearch"
     # The package lacks this folder, and the server does not start without it.
     make_public_folder(home / "plugins")
@@ -62,7 +64,7 @@ def opensearch_prefix(version: str = OPENSEARCH_VERSION) -> Path:
     return prefix
 
 
-def _installed(name: str, requirement: str) -> Path:
+def _installed(name: str, requirement: str, *further: str) -> Path:
     cache = make_public_folder(cache_folder())
     prefix = cache / name
     complete = prefix / ".complete"
@@ -72,17 +74,17 @@ def _installed(name: str, requirement: str) -> Path:
             shutil.rmtree(prefix, ignore_errors=True)
             try:
                 with _public_files():
-                    asyncio.run(_install(requirement, prefix, cache / "packages"))
+                    asyncio.run(_install([requirement, *further], prefix, cache / "packages"))
             except Exception as error:  # rattler's errors share no base class
                 raise ServiceError(f"cannot install {requirement} from conda-forge: {error}") from None
             complete.touch()
     return prefix
 
 
-async def _install(requirement: str, prefix: Path, packages: Path) -> None:
+async def _install(requirements: list[str], prefix: Path, packages: Path) -> None:
     import rattler
 
-    records = await rattler.solve(["conda-forge"], [requirement], virtual_packages=rattler.VirtualPackage.detect())
+    records = await rattler.solve(["conda-forge"], requirements, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, prefix, cache_dir=packages, show_progress=sys.stderr.isatty())
 
 
