@@ -2,7 +2,7 @@
 
 import { fill, h } from "../shared/dom.js";
 import { totals, warnings } from "../shared/summary.js";
-import { term } from "../shared/text.js";
+import { number, term } from "../shared/text.js";
 import { address, searchAddress } from "./addresses.js";
 import { HitList } from "./hits/list.js";
 import { loadTemplates } from "./links.js";
@@ -28,8 +28,10 @@ function sectionsOf(name) {
 
 export async function entityView({ name = "", source = "" }, signal) {
   const [sources] = await Promise.all([listSources(signal), loadTemplates()]);
+  const [notices, warned] = [h("div"), new Set()];
+  const warn = (messages) => notices.append(...warnings(messages.filter((text) => !warned.has(text) && warned.add(text))));
   const sections = (name ? sectionsOf(name) : []).map(([title, terms]) =>
-    section(title, source ? `${terms} ${term("source", source)}` : terms, signal),
+    section(title, source ? `${terms} ${term("source", source)}` : terms, warn, signal),
   );
   const element = h(
     "div.column.wide.entity",
@@ -43,12 +45,13 @@ export async function entityView({ name = "", source = "" }, signal) {
       submit("Show"),
     ),
     h("nav.jumps", { "aria-label": "Sections" }, sections.map(({ jump }) => jump)),
+    notices,
     sections.map((part) => part.element),
   );
   return { element, title: name || "Entity" };
 }
 
-function section(title, query, signal) {
+function section(title, query, warn, signal) {
   const [count, brief, body] = [h("span"), h("span.quiet"), h("div", null, h("p.quiet", null, "Loading…"))];
   const link = h("a.query", { href: searchAddress(query), title: query }, "Open as a search");
   const element = h("section.part", { "aria-label": title }, h("div.part-head", null, h("h2", null, title), count, link), body);
@@ -56,8 +59,9 @@ function section(title, query, signal) {
     const request = { q: query, limit: FIRST_LINES };
     const page = await api.get("search", request, signal);
     fill(count, totals(page.total));
-    fill(brief, page.total.lines.toLocaleString("en-US"), !page.total.exact && "+");
-    fill(body, warnings(page.warnings), new HitList({ q: query }, page, signal).element);
+    fill(brief, number(page.total.lines), !page.total.exact && "+");
+    warn(page.warnings);
+    fill(body, new HitList({ q: query }, page, signal).element);
   });
   return { element, jump: h("button.button", { type: "button", onclick: () => element.scrollIntoView() }, title, " ", brief) };
 }

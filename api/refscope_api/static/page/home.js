@@ -40,7 +40,7 @@ export async function homeView(_, signal) {
       h("p.quiet", null, "Every answer is also in the ", h("a", { href: "docs" }, "REST API"), "."),
     ),
   );
-  return { element, title: "" };
+  return { element, title: "", transient: true };
 }
 
 function indexed(sources, signal) {

@@ -38,14 +38,13 @@ export class FunctionGroup {
     lines.sort((a, b) => a.line - b.line);
     const indent = commonIndent(lines.map(({ text }) => text));
     const { language } = this.first;
-    let state, previous;
+    let state;
     const rows = lines.map((entry, index) => {
       const follows = lines[index - 1]?.line === entry.line - 1;
       if (!follows) state = { inComment: startsInComment([entry.text], language) };
       const row = entry.matches
-        ? this.#expandable(entry, hitRow(entry, this.query, { indent, state, previous }))
+        ? this.#expandable(entry, hitRow(entry, this.query, { indent, state }))
         : lineRow("context", { ...this.first, line: entry.line }, this.query, code(entry.text, language, { indent, state }));
-      if (entry.matches) previous = follows ? entry : { builds: null, under: entry.under };
       row.classList.toggle("after-gap", !follows && index > 0 && context.length > 0);
       return row;
     });

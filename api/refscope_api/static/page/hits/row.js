@@ -14,24 +14,22 @@ export function lineRow(selector, place, query, text, ...extras) {
   return h(`div.row.${selector}`, { "data-line": place.line }, link, h("span.text", { onclick }, text), extras);
 }
 
-/** `previous` is the hit above: what both have in common is said once. */
-export function hitRow(hit, query, { indent = 0, state, previous } = {}) {
+export function hitRow(hit, query, { indent = 0, state } = {}) {
   const text = code(hit.text, hit.language, { matches: hit.matches, indent, state });
   const links = outsideLinks({ ...hit, column: (hit.matches[0]?.start ?? 0) + 1 });
-  const notes = h("span.notes", null, bindings(hit, query), labels("builds", hit, previous), labels("under", hit, previous));
+  const notes = h("span.notes", null, bindings(hit, query), labels("builds", hit), labels("under", hit));
   const row = lineRow("hit", hit, query, text, notes, links.length > 0 && h("span.links", null, links));
   row.firstChild.classList.add("stop");
   return row;
 }
 
-function labels(kind, hit, previous) {
+function labels(kind, hit) {
   const names = hit[kind] ?? [];
-  if (!names.length) return null;
+  // A label that is the match itself tells nothing new.
+  if (names.every((name) => hit.matches.some(({ symbol }) => symbol === name))) return null;
   const links = names.slice(0, LABELS_SHOWN).map((name) => h("a", { href: entityAddress(name, hit.source) }, name));
   const more = names.length > LABELS_SHOWN && h("span", null, `+${names.length - LABELS_SHOWN}`);
-  const note = h(`span.note.${kind}`, { title: names.join(", ") }, h("span", null, kind === "under" ? "case" : kind), links, more);
-  note.classList.toggle("repeated", String(previous?.[kind]) === String(names));
-  return note;
+  return h(`span.note.${kind}`, { title: names.join(", ") }, h("span", null, kind === "under" ? "case" : kind), links, more);
 }
 
 // A FileCheck variable's use leads to the line that defines it.

@@ -1,0 +1,73 @@
+"""The sources that the browser tests search: the example tree, and small ones made for a purpose."""
+
+from pathlib import Path
+
+from refscope.ingest.service import ingest_path
+from refscope.inputs.opening import InputOptions
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+from tests.api.harness import write_tree
+
+ROOT = Path(__file__).parents[2]
+MARKUP = "<img src=x onerror=alert(1)>"
+MARKUP_PATH = f'odd "dir" & #1/{MARKUP}.cpp'
+BIG_FUNCTIONS = 12_000
+MANY_HITS = 1_250
+
+ODD = {
+    MARKUP_PATH: f'void operator<(Tag b) {{\n  markup("</code>{MARKUP}<script>alert(2)</script>");\n}}\n',
+    "names.ll": f'define void @"{MARKUP}"() {{\n  call void @markup()\n  ret void\n}}\n',
+    "wide.cpp": 'void wide() {\n  show("😀😀", astral, "𝒳", astral);\n}\n',  # noqa: RUF001
+    "long.cpp": f"int table[] = {{{'0, ' * 20_000}needle, {'1, ' * 20_000}}};\n",
+    "comment.cpp": "/* first\n   return inside */\nint outside() { return 0; }\n",
+    "empty.cpp": "",
+    "many/many.cpp": "void many() {\n" + "".join(f"  plenty({n});\n" for n in range(MANY_HITS)) + "}\n",
+    "many/below/more.cpp": "void more() { plenty(); }\n",
+    "big.cpp": "".join(
+        f"static int step{n}(int value) {{\n  // {'filler ' * 20}\n  return value + {n};\n}}\n\n"
+        for n in range(BIG_FUNCTIONS)
+    ),
+    "calls.cpp": "void ping();\nvoid leaf() {}\nvoid pong() {\n  ping();\n  leaf();\n}\nvoid ping() {\n  pong();\n}\n",
+}
+
+BEFORE = """\
+void pick(int op) {
+  switch (op) {
+  case OP_KEPT:
+    emit(kept);
+  case OP_DROPPED:
+    emit(dropped, with, several, operands);
+  }
+}
+void tidy() {
+  emit(wanderer);
+  emit(stayer);
+}
+"""
+AFTER = """\
+// A new first line shifts all the others.
+void pick(int op, bool fast) {
+  switch (op) {
+  case OP_KEPT:
+    emit(kept);
+  case OP_FRESH:
+    emit(wanderer);
+  }
+}
+void tidy() {
+  emit(stayer);
+}
+"""
+LISTING = f"10   row(1);  in listed()\n11   row(2);  in listed()\n400   row({MARKUP});  in other()\n"
+
+
+def build_store(folder: Path) -> Path:
+    store = open_store(Settings(store=str(folder / "store")))
+    ingest_path(store, ROOT / "examples/tree", "toy")
+    for name, files in {"odd": ODD, "before": {"pick.cpp": BEFORE}, "after": {"pick.cpp": AFTER}}.items():
+        ingest_path(store, write_tree(folder / name, files), name)
+    ingest_path(
+        store, write_tree(folder, {"rows.txt": LISTING}) / "rows.txt", "listings", InputOptions(path="Rows.cpp")
+    )
+    store.close()
+    return folder / "store"

@@ -1,0 +1,70 @@
+"""Steps that several browser tests take."""
+
+import time
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import Locator, Page, Route, expect
+
+MISSION = "all addUse in legalize* functions"
+LEGALIZER = "lib/Target/Toy/ToyLegalizerInfo.cpp"
+
+
+def visit(page: Page, server: str = "", **parameters: object) -> None:
+    page.goto(f"{server}/?{urlencode(parameters)}")
+    expect(page.locator("main h1")).to_be_attached()
+
+
+def box(page: Page) -> Locator:
+    return page.locator("input[role=combobox]")
+
+
+def parameters_of(url: str) -> dict[str, str]:
+    return dict(parse_qsl(urlsplit(url).query))
+
+
+def until(page: Page, condition) -> None:
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(20)
+
+
+def hold_searches(page: Page, query: str) -> list[Route]:
+    """Keeps back the requests for one query. They ignore being aborted, as an answer already on its way would."""
+    held: list[Route] = []
+    page.add_init_script("const send = fetch; fetch = (url, options) => send(url, {...options, signal: null})")
+    page.route(
+        lambda url: "/api/v1/search" in url and parameters_of(url)["q"] == query, lambda route: held.append(route)
+    )
+    return held
+
+
+def release(page: Page, held: Route) -> None:
+    with page.expect_request_finished(lambda request: request == held.request):
+        held.continue_()
+    page.evaluate("new Promise((resolve) => setTimeout(() => requestAnimationFrame(resolve), 100))")
+
+
+def make_inexact(page: Page, route_name: str) -> None:
+    """Real answers, marked as a deadline would mark them: the test sources are too small to meet one."""
+
+    def mark(route: Route) -> None:
+        response = route.fetch()
+        answer = response.json()
+        answer.get("total", answer)["exact"] = False
+        route.fulfill(response=response, json=answer)
+
+    page.route(f"**/api/v1/{route_name}?*", mark)
+
+
+def assert_accessible(page: Page, schemes=("light", "dark")) -> None:
+    for scheme in schemes:
+        page.emulate_media(color_scheme=scheme)
+        violations = Axe().run(page).response["violations"]
+        assert [
+            (scheme, found["id"], node["html"], node["failureSummary"])
+            for found in violations
+            for node in found["nodes"][:2]
+        ] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"

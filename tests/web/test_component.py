@@ -1,0 +1,137 @@
+"""<refscope-search> on another origin, in the example host page, whose policy is strict."""
+
+import gzip
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web.corpus import MARKUP, MARKUP_PATH, ROOT
+from tests.web.driving import (
+    LEGALIZER,
+    MISSION,
+    assert_accessible,
+    box,
+    hold_searches,
+    make_inexact,
+    release,
+    until,
+)
+from tests.web.hosting import host_site
+
+
+@pytest.fixture
+def embed(page, host, server):
+    def open_host_page(attributes="", server=server, origin=host.url, without=None):
+        for file in (ROOT / "examples/embed").iterdir():
+            text = file.read_text().replace("http://127.0.0.1:8000", server)
+            text = text.replace("<refscope-search ", f"<refscope-search {attributes} ")
+            (host.folder / file.name).write_text("" if file.name == without else text)
+        page.goto(origin)
+        return page.locator("refscope-search")
+
+    return open_host_page
+
+
+def test_the_script_is_small(page):
+    assert len(gzip.compress(page.request.get("/embed.js").body())) < 20_000
+
+
+def test_choosing_a_hit_tells_the_host_page(page, embed):
+    element = embed()
+    box(page).fill(MISSION + " ")
+    expect(element.locator(".summary")).to_contain_text("8 lines in 5 functions, 2 files")
+    expect(box(page)).to_have_attribute("aria-expanded", "true")
+    page.keyboard.press("ArrowUp")
+    last = page.get_by_role("option", selected=True)
+    expect(last).to_contain_text("addUse(Amount)")
+    expect(box(page)).to_have_attribute("aria-activedescendant", last.get_attribute("id"))
+    assert_accessible(page)
+    page.keyboard.press("Enter")
+    expect(page.locator("#attached li")).to_have_text(f"{LEGALIZER}:68 .addUse(Amount);")
+    expect(box(page)).to_have_attribute("aria-expanded", "false")
+    assert len(page.context.pages) == 1
+
+    page.keyboard.press("ArrowDown")
+    expect(page.get_by_role("listbox")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("listbox")).to_be_hidden()
+
+
+def test_with_no_listener_a_hit_opens_in_the_source_view(page, embed):
+    embed(without="host.js")
+    box(page).fill("astral")
+    with page.context.expect_page() as opened:
+        page.locator(".hit").click()
+    expect(opened.value.locator(".line.selected")).to_contain_text("astral")
+
+
+def test_source_limits_hits_completions_keep_it_out_of_the_box_and_errors_stay_in_place(page, embed):
+    element = embed('source="after"')
+    box(page).fill("OP_F")
+    page.get_by_role("option", name="OP_FRESH").click()
+    expect(box(page)).to_have_value("OP_FRESH")
+    box(page).fill("calls to emit")
+    expect(element.locator(".totals")).to_contain_text("3 lines")
+    box(page).fill("emit bogus:x")
+    expect(element.locator(".underlay u")).to_have_text("bogus:x")
+    expect(page.get_by_role("alert")).to_be_visible()
+
+
+def test_scrolling_brings_more(page, embed):
+    embed()
+    box(page).fill("plenty path:many.cpp ")
+    expect(page.locator(".hit")).to_have_count(40)
+    page.get_by_role("listbox").evaluate("(list) => (list.scrollTop = list.scrollHeight)")
+    expect(page.locator(".hit .number")).to_have_text([str(line) for line in range(2, 82)])
+
+
+def test_a_slow_old_answer_never_replaces_a_newer_one(page, embed):
+    held = hold_searches(page, "addUse")
+    embed()
+    box(page).fill("addUse")
+    until(page, lambda: held)
+    box(page).fill("addDef")
+    expect(page.locator(".understood code")).to_have_text("addDef")
+    release(page, held[0])
+    assert set(page.locator("mark").all_inner_texts()) == {"addDef"}
+
+
+def test_markup_stays_text(page, embed):
+    element = embed()
+    box(page).fill("markup")
+    expect(element.locator(".path").last).to_have_text(MARKUP_PATH)
+    expect(element.locator(".function").first).to_contain_text(MARKUP)
+    expect(element.locator("img, script")).to_have_count(0)
+
+
+def test_inexact_totals_and_warnings_are_visible(page, embed):
+    make_inexact(page, "search")
+    element = embed()
+    box(page).fill("row -has:other")
+    expect(element.locator(".totals")).to_contain_text("At least 3 lines")
+    expect(element.locator(".warning")).to_be_visible()
+
+
+def test_a_read_token(page, embed, guarded_server):
+    element = embed('token="wrong"', guarded_server)
+    box(page).fill("astral")
+    expect(page.get_by_role("alert")).to_contain_text("REFSCOPE_READ_TOKEN")
+    element.evaluate("(element) => (element.token = 'to-read')")
+    expect(page.locator(".hit")).to_have_count(1)
+
+
+def test_an_origin_that_is_not_allowed_is_told_what_to_set(page, embed, host, server):
+    with host_site(host.folder) as stranger:
+        embed(origin=stranger.url)
+        box(page).fill("astral")
+        expect(page.get_by_role("alert")).to_contain_text(f"{stranger.url} in REFSCOPE_CORS_ORIGINS")
+
+
+def test_styles_are_isolated_and_themable(page, embed):
+    element = embed('theme="dark"')
+    box(page).fill("astral")
+    expect(element.locator(".summary")).to_have_css("font-family", re.compile("^system-ui"))
+    expect(box(page)).to_have_css("border-radius", "2px")
+    expect(box(page)).to_have_css("background-color", "rgb(21, 24, 30)")
+    expect(page.locator("h1")).to_have_css("box-sizing", "content-box")

@@ -1,0 +1,87 @@
+"""Adding and removing sources from the page."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.api.harness import serving, tar_of
+from tests.web.corpus import LISTING, MARKUP
+from tests.web.driving import assert_accessible, box, visit
+
+MAKE_DROP = """([name, bytes]) => {
+  const transfer = new DataTransfer();
+  transfer.items.add(new File([new Uint8Array(bytes)], name));
+  return transfer;
+}"""
+
+
+@pytest.fixture(scope="module")
+def writable(browser, tmp_path_factory):
+    with serving(store=tmp_path_factory.mktemp("store")) as server:
+        yield server.url
+
+
+def test_paste_a_listing_search_it_and_remove_it(page, writable):
+    visit(page, writable, view="sources")
+    page.get_by_label("Paste a listing").fill(LISTING)
+    page.get_by_label("Source (optional)").fill("pasted")
+    page.get_by_label("Path of the file").fill("lib/Rows.cpp")
+    page.get_by_role("button", name="Add").click()
+    expect(page.get_by_role("row", name="pasted")).to_contain_text("1 from listings")
+
+    box(page).fill("row source:pasted")
+    expect(page.locator(".file-head")).to_contain_text("lib/Rows.cpplisting")
+    page.get_by_role("link", name="Sources").click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Remove pasted").click()
+    expect(page.get_by_role("row", name="pasted")).to_have_count(0)
+    page.go_back()
+    expect(page.get_by_role("alert")).to_contain_text("pasted")
+
+
+def test_drop_an_archive_and_see_what_was_skipped(page, writable):
+    visit(page, writable, view="sources")
+    archive = tar_of({"a.cpp": "int dropped;\n", f"{MARKUP}.bin": bytes(4096)})
+    page.get_by_label("Source (optional)").fill("dropped")
+    page.dispatch_event(
+        "body", "drop", {"dataTransfer": page.evaluate_handle(MAKE_DROP, ["tree.tar.gz", list(archive)])}
+    )
+    job = page.locator(".job").first
+    expect(job.get_by_role("progressbar")).to_be_visible()
+    expect(job).to_contain_text("1 analysed, 1 skipped")
+    expect(job.locator(".skipped pre")).to_contain_text(f"{MARKUP}.bin: binary")
+    expect(page.get_by_role("row", name="dropped")).to_be_visible()
+    assert_accessible(page)
+
+
+def test_a_broken_archive_is_explained(page, writable):
+    visit(page, writable, view="sources")
+    broken = tar_of({"a.cpp": bytes(range(256)) * 99})[:200]
+    page.locator("input[type=file]").set_input_files(
+        {"name": "cut.tar.gz", "mimeType": "application/gzip", "buffer": broken}
+    )
+    expect(page.get_by_role("alert")).to_contain_text("cut.tar.gz")
+
+
+def test_a_store_with_nothing_in_it_says_what_to_do(page, tmp_path):
+    with serving(store=tmp_path) as server:
+        visit(page, server.url)
+        page.get_by_role("link", name="add a listing").click()
+        expect(page.get_by_label("Paste a listing")).to_be_visible()
+
+
+def test_writing_asks_for_the_write_token(page, guarded_server):
+    visit(page, guarded_server, view="sources")
+    page.get_by_label("Token").fill("to-read")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("row", name="toy")).to_be_visible()
+    expect(page.get_by_role("button", name="Remove")).to_have_count(0)
+    page.get_by_label("Token").fill("to-write")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Remove toy")).to_be_visible()
+
+
+def test_a_read_only_server_says_why(page):
+    page.set_extra_http_headers({"Via": "1.1 proxy"})
+    visit(page, view="sources")
+    expect(page.locator(".warning").first).to_contain_text("read-only")
+    expect(page.get_by_label("Paste a listing")).to_have_count(0)
