@@ -12,17 +12,32 @@ def tree_lines(graph: CallGraph) -> Iterator[str]:
     def place(item: Definition | CallSite) -> str:
         return f"{item.source}/" * has_many_sources + f"{item.path}:{item.line}"
 
-    yield from [f"{root.qualified_name}  {place(root)}" for root in graph.roots] or [graph.name]
     children = defaultdict(list)
     for site in graph.sites:
         children[site.parent].append(site)
-    pending = [(site, "") for site in reversed(children[None])]
-    while pending:
-        site, indent = pending.pop()
-        is_last = site is children[site.parent][-1]
-        name = _caller(site) if graph.direction == "callers" else ", ".join(site.callees)
-        yield f"{indent}{'└─' if is_last else '├─'} {name}  {place(site)}{_remarks(site)}"
-        pending += [(child, indent + ("   " if is_last else "│  ")) for child in reversed(children[site.id])]
+    # Overloads share a heading.
+    headings: dict[str | None, list[Definition]] = defaultdict(list)
+    for root in graph.roots:
+        headings[_identity(root)].append(root)
+    tops = defaultdict(list)
+    for site in children[None]:
+        origin = site.caller if graph.direction == "callees" else next(iter(site.calls[0].targets), None)
+        tops[_identity(origin) if origin else None].append(site)
+    for key in [*headings, *[None] * (None in tops or not headings)]:
+        roots = headings.get(key, [])
+        others = "".join(f", {root.line}" for root in roots[1:])
+        yield f"{roots[0].qualified_name}  {place(roots[0])}{others}" if roots else graph.name
+        pending = [(site, "", site is tops[key][-1]) for site in reversed(tops[key])]
+        while pending:
+            site, indent, is_last = pending.pop()
+            name = _caller(site) if graph.direction == "callers" else ", ".join(site.callees)
+            yield f"{indent}{'└─' if is_last else '├─'} {name}  {place(site)}{_remarks(site)}"
+            below, indent = children[site.id], indent + ("   " if is_last else "│  ")
+            pending += [(child, indent, child is below[-1]) for child in reversed(below)]
+
+
+def _identity(function: Definition) -> str:
+    return f"{function.source}/{function.path}:{function.qualified_name}"
 
 
 def _caller(site: CallSite) -> str:
@@ -69,7 +84,7 @@ def _edges(graph: CallGraph, site: CallSite, labels: dict[str, str]) -> Iterator
 
 def _node(function: Definition, labels: dict[str, str]) -> str:
     # Overloads are one node.
-    node = f"{function.source}/{function.path}:{function.qualified_name}"
+    node = _identity(function)
     labels[node] = function.qualified_name
     return node
 

@@ -9,14 +9,15 @@ from refscope.calls.classes import Classes
 from refscope.calls.functions import Body, FunctionTable
 from refscope.calls.spelling import Spelling, split_name
 from refscope.calls.types import Definition
+from refscope.calls.variables import Variable, variables_in
 from refscope.held import HeldSource
 
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".cl", ".m", ".mm", ".cppm")
 _USING = re.compile(r"using\s+(namespace\s+)?(?:::)?([\w:]+)\s*;")
 _INCLUDE = re.compile(r'include\s*"(?:[^"\n]*/)?([^"/\n]+)"')
-_LAMBDA = re.compile(r"\b(\w+)\s*=\s*\[")
 # Each class that is looked into costs a query.
 _CLASSES_EXAMINED = 8
+_HIERARCHIES_EXAMINED = 100
 
 _Scopes = tuple[str, ...]
 
@@ -55,7 +56,7 @@ class Resolver:
         self._source, self._table = source, table
         self._classes = Classes(source)
         self._imports = cache(self._read_imports)
-        self._lambdas = cache(self._read_lambdas)
+        self._variables = lru_cache(256)(self._read_variables)
         self._visible = lru_cache(256)(self._find_visible)
 
     def resolve(
@@ -66,33 +67,52 @@ class Resolver:
         around = split_name(caller.definition.qualified_name)[0] if caller else ()
         if call.scopes:
             return self._qualified(call.scopes, visible, path, around, interest)
-        if call.on_object:
-            return Resolved(self._members(list(filter(interest, visible))), True)
-        if caller and not call.on_this and call.name in self._lambdas(caller):
-            return None
-        if not any(map(interest, visible)):
+        if not any(map(interest, visible)) and (call.on_object or not self._is_local_callable(call, caller)):
             return Resolved((), True)
+        if call.on_object:
+            owner = self._receiver_class(call, caller)
+            if owner and (found := self._in_lineage(self._classes.lineage(owner), visible, path)):
+                return found
+            candidates = self._members(list(filter(interest, visible)))
+            if owner and self._is_wholly_known(owner):
+                # Its own method has no body here: it is generated, or pure virtual.
+                candidates = self.overriders(call, caller, candidates)
+            return Resolved(candidates, True)
+        if self._is_local_callable(call, caller):
+            return None
         if members := self._in_enclosing_classes(around, visible, path):
-            return Resolved(members.targets, members.name_only)
+            return members
         if not call.on_this and (free := self._in_namespaces(call.name, around, visible, path)):
             return free
         return Resolved(self._guesses(list(filter(interest, visible)), call, caller, around), True)
 
     def overriders(self, call: Spelling, caller: Body | None, candidates: Sequence[Definition]) -> list[Definition]:
-        """The methods of derived classes that an unqualified call in a method reaches if it is virtual."""
+        """The methods of derived classes, which an unqualified call reaches if it is virtual."""
         around = split_name(caller.definition.qualified_name)[0] if caller else ()
-        if (
-            call.scopes
-            or call.on_object
-            or not around
-            or len({scopes_of(each) for each in candidates}) > _CLASSES_EXAMINED
-        ):
+        owner = self._receiver_class(call, caller) if call.on_object else next(reversed(around), None)
+        if call.scopes or not owner:
             return []
-        return [
-            each
-            for each in candidates
-            if scopes_of(each) and around[-1] in self._classes.lineage(scopes_of(each)[-1])[1:]
-        ]
+        methods = [each for each in candidates if scopes_of(each)]
+        if len(set(map(scopes_of, methods))) > _HIERARCHIES_EXAMINED:
+            return methods
+        return [each for each in methods if owner in self._classes.lineage(scopes_of(each)[-1])[1:]]
+
+    def _is_local_callable(self, call: Spelling, caller: Body | None) -> bool:
+        variable = self._variables(caller).get(call.name)
+        return variable is not None and variable.is_callable and not call.on_this
+
+    def _receiver_class(self, call: Spelling, caller: Body | None) -> str | None:
+        """With `->` on what is no pointer, the method is another class's, as for an iterator."""
+        variable = self._variables(caller).get(call.receiver) if call.receiver else None
+        if variable is None or variable.type is None or variable.is_pointer != call.arrow:
+            return None
+        scope = self._classes.scope(variable.type)
+        return variable.type if scope.is_class and not scope.opaque else None
+
+    def _is_wholly_known(self, name: str) -> bool:
+        """False if a base is generated, is outside the source, or may be a template's parameter."""
+        scopes = map(self._classes.scope, self._classes.lineage(name))
+        return all((each.is_class or each.is_namespace or each.bases) and not each.opaque for each in scopes)
 
     def _find_visible(self, name: str, path: str) -> list[Definition]:
         """What is local to a header is local to whichever file includes it."""
@@ -144,8 +164,11 @@ class Resolver:
         return self._inherited(around[-1], visible, path) if any(map(scopes_of, visible)) else None
 
     def _inherited(self, name: str, visible: list[Definition], path: str) -> Resolved | None:
-        for base in self._classes.lineage(name)[1:]:
-            if found := [each for each in visible if scopes_of(each)[-1:] == (base,)]:
+        return self._in_lineage(self._classes.lineage(name)[1:], visible, path)
+
+    def _in_lineage(self, classes: list[str], visible: list[Definition], path: str) -> Resolved | None:
+        for name in classes:
+            if found := [each for each in visible if scopes_of(each)[-1:] == (name,)]:
                 return _choose(found, path)
         return None
 
@@ -170,8 +193,7 @@ class Resolver:
         if caller is None or caller.partial:
             return candidates
         members = self._members(candidates)
-        lineage = [self._classes.scope(name) for name in self._classes.lineage(around[-1])] if around else []
-        has_unknown_base = any(not (each.is_class or each.is_namespace or each.bases) for each in lineage)
+        has_unknown_base = bool(around) and not self._is_wholly_known(around[-1])
         if call.on_this:
             return members if has_unknown_base else []
         if has_unknown_base:
@@ -203,10 +225,10 @@ class Resolver:
             frozenset(_INCLUDE.findall(text)),
         )
 
-    def _read_lambdas(self, caller: Body) -> frozenset[str]:
-        rows = [] if caller.partial else self._source.file(caller.definition.path).rows[caller.start - 1 : caller.end]
-        text = "\n".join(rows)
-        return frozenset(_LAMBDA.findall(text) if "[" in text else ())
+    def _read_variables(self, caller: Body | None) -> dict[str, Variable]:
+        if caller is None or caller.partial:
+            return {}
+        return variables_in("\n".join(self._source.file(caller.definition.path).rows[caller.start - 1 : caller.end]))
 
 
 def _may_be_class(around: _Scopes, function: Definition) -> bool:

@@ -13,19 +13,25 @@ _KEYWORDS = frozenset({"return", "else", "do", "new", "throw", "case", "co_retur
 # Read backward from the name: `template`, then any number of `Scope::`, then perhaps `.` or `->`.
 _BACKWARD = re.compile(
     r"(?P<tilde>\s*~)?(?:\s+etalpmet\b)?(?P<scopes>(?:\s*::\s*\w+)*+)(?P<open>\s*::(?P<computed>\s*[)>])?)?"
-    r"(?:\s*(?P<access>\.(?!\.)|>-)\s*(?P<this>siht\b|\)\s*siht\s*\*\s*\()?)?"
+    r"(?:\s*(?P<access>\.(?!\.)|>-)\s*(?P<this>siht\b|\)\s*siht\s*\*\s*\()?"
+    r"(?P<receiver>\w++(?!\s*(?:\.|>-|::)))?)?"
 )
 _OPERATOR = re.compile(r"operator\s*(?:\(\s*\)|[^\w\s(][^(]*|[^(]+)(?=\()")
 _ARGUMENTS = re.compile(r"<[^<>]*>")
 
 
 class Spelling(NamedTuple):
-    """`scopes` begins with an empty name in `::f()`. `on_object` is true of `x.f()`, but not of `this->f()`."""
+    """`scopes` begins with an empty name in `::f()`. `on_object` is true of `x.f()`, but not of `this->f()`.
+
+    `receiver` is the `x`, if it is a plain name, and `arrow` says that it is `x->f()`.
+    """
 
     name: str
     scopes: tuple[str, ...] = ()
     on_object: bool = False
     on_this: bool = False
+    receiver: str = ""
+    arrow: bool = False
 
 
 def spelling_of(file: HeldFile, hit: Hit, match: Match) -> Spelling:
@@ -51,7 +57,8 @@ def spelling_of(file: HeldFile, hit: Hit, match: Match) -> Spelling:
     elif found["tilde"] and (found["access"] or found["scopes"]):
         name = "~" + name
     on_this = bool(found["this"])
-    return Spelling(name, tuple(scopes), bool(found["access"] or found["computed"]) and not on_this, on_this)
+    on_object = bool(found["access"] or found["computed"]) and not on_this
+    return Spelling(name, tuple(scopes), on_object, on_this, (found["receiver"] or "")[::-1], found["access"] == ">-")
 
 
 def symbol_of(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
@@ -9,7 +10,7 @@ import msgspec
 from refscope.calls.functions import Body, FunctionTable
 from refscope.calls.resolution import Resolver, ends_with, same_scope, scopes_of
 from refscope.calls.spelling import Spelling, spelling_of, symbol_of
-from refscope.calls.types import Call, Definition
+from refscope.calls.types import Call, Definition, Direction
 from refscope.held import HeldSource, literal_term
 from refscope.model import Hit, Match
 from refscope.query.syntax import Glob, Query, Term, Wild
@@ -55,7 +56,7 @@ class Stepper:
                 elif resolved and (virtual := self._resolver.overriders(call, caller, by_name[call.name])):
                     kept.append((match, caller, Call(call.name, tuple(virtual), True)))
             self.passed_over += not kept
-            yield _found(hit, kept, kept[0][2].targets[0]) if kept else None
+            yield from _found(hit, kept, "callers")
 
     def callers_by_name(self, scopes: tuple[str, ...], name: str) -> Iterator[Found | None]:
         """For what has no body here: a macro, a library's function, a pure virtual method."""
@@ -70,7 +71,7 @@ class Stepper:
                 if resolved and (resolved.name_only or not resolved.targets):
                     kept.append((match, caller, Call(name, (), not (scopes and ends_with(written, scopes)))))
             self.passed_over += not kept
-            yield _found(hit, kept, None) if kept else None
+            yield from _found(hit, kept, "callers")
 
     def callees(self, functions: Sequence[Definition]) -> Iterator[Found | None]:
         wanted, paths = set(functions), {function.path for function in functions}
@@ -84,13 +85,13 @@ class Stepper:
         self.table.load({call.name for _, calls in lines for _, call, _ in calls})
         for hit, calls in lines:
             kept = [(match, caller, each) for match, call, caller in calls if (each := self._callee(hit, call, caller))]
-            yield _found(hit, kept, kept[0][1] and kept[0][1].definition) if kept else None
+            yield from _found(hit, kept, "callees")
 
     def _callee(self, hit: Hit, call: Spelling, caller: Body | None) -> Call | None:
         if (resolved := self._resolver.resolve(call, hit.path, caller)) is None:
             return None
         targets, name_only = resolved
-        if not targets:
+        if not targets and not call.on_object:
             named = [body.definition for body in self.table.named(call.name)]
             targets = self._resolver.overriders(call, caller, named)
         if name_only and len({scopes_of(target) or target.path for target in targets}) > MAX_GUESSES:
@@ -107,12 +108,13 @@ class Stepper:
             yield match, spelling_of(file, hit, match), self.table.around(hit, match.start)
 
 
-def _found(hit: Hit, kept: list[tuple[Match, Body | None, Call]], origin: Definition | None) -> Found:
-    caller = kept[0][1].definition if kept[0][1] else None
-    hit = msgspec.structs.replace(
-        hit,
-        matches=tuple(match for match, _, _ in kept),
-        function=caller and caller.name,
-        qualified_function=caller and caller.qualified_name,
-    )
-    return Found(hit, origin, caller, tuple(dict.fromkeys(call for _, _, call in kept)))
+def _found(hit: Hit, kept: list[tuple[Match, Body | None, Call]], direction: Direction) -> Iterator[Found | None]:
+    """One for each function on the line that makes any of these calls."""
+    if not kept:
+        yield None
+    for body, group in groupby(kept, key=lambda each: each[1]):
+        matches, _, calls = zip(*group, strict=True)
+        caller = body.definition if body else None
+        origin = caller if direction == "callees" else next(iter(calls[0].targets), None)
+        names = {"function": caller and caller.name, "qualified_function": caller and caller.qualified_name}
+        yield Found(msgspec.structs.replace(hit, matches=matches, **names), origin, caller, tuple(dict.fromkeys(calls)))

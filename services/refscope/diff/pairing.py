@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from refscope.diff.signatures import names_function, signature_around
-from refscope.diff.squeezing import EDGES, Surroundings, mask, squeeze
+from refscope.diff.squeezing import EDGES, Surroundings, join_strings, mask, squeeze
 from refscope.held import HeldFile
 from refscope.model import Hit
 
@@ -41,6 +41,7 @@ def mentions(file: HeldFile, hits: Sequence[Hit]) -> Iterator[Mention]:
     for hit in hits:
         code = mask(hit.text, hit.language)
         is_long = len(hit.text) > _LONGEST_LINE
+        neighbours: dict[bool, tuple[str, str]] = {}
         for match in hit.matches[:1] if is_long else hit.matches:
             prose = bool(hit.text[match.start : match.end].strip()) and not code[match.start : match.end].strip()
             masked = mask(hit.text, hit.language, prose=True) if prose or (is_long and not match.symbol) else code
@@ -50,8 +51,11 @@ def mentions(file: HeldFile, hits: Sequence[Hit]) -> Iterator[Mention]:
                 left, right = squeeze(halves.left), squeeze(halves.right)
                 yield Mention(hit, match.symbol, left, right, left, right, halves.readable())
             else:
-                before = squeeze(around.above(hit.line, _LONGEST_LINE, prose) + left)
-                after = squeeze(right + around.below(hit.line, _LONGEST_LINE, prose))
+                if prose not in neighbours:
+                    reach = (hit.line, _LONGEST_LINE, prose)
+                    neighbours[prose] = around.above(*reach), around.below(*reach)
+                above, below = neighbours[prose]
+                before, after = join_strings(above + left), join_strings(right + below)
                 yield Mention(hit, match.symbol, left.lstrip(EDGES), right.rstrip(EDGES), before, after)
 
 

@@ -1,7 +1,6 @@
 """A line without what a formatter may change: white space, comments, and where a string is split."""
 
 import re
-from collections.abc import Iterator
 
 from refscope.held import HeldFile
 
@@ -18,7 +17,11 @@ _NEIGHBOURS = 60
 
 
 def squeeze(masked: str) -> str:
-    return "".join(masked.split()).replace(_CLOSING + _OPENING, "")
+    return join_strings("".join(masked.split()))
+
+
+def join_strings(squeezed: str) -> str:
+    return squeezed.replace(_CLOSING + _OPENING, "")
 
 
 def unmask(masked: str) -> str:
@@ -47,25 +50,25 @@ class Surroundings:
 
     def __init__(self, file: HeldFile) -> None:
         self._file = file
-        self._squeezed: dict[tuple[int, bool], str] = {}
+        self._squeezed: dict[bool, dict[int, str]] = {False: {}, True: {}}
 
     def above(self, line: int, length: int, prose: bool) -> str:
-        pieces = list(self._lines(range(line - 1, line - _NEIGHBOURS, -1), length, prose))
-        return squeeze("".join(piece[-length:] for piece in reversed(pieces)))
+        pieces = self._lines(range(line - 1, line - _NEIGHBOURS, -1), length, prose)
+        return join_strings("".join(reversed(pieces)))[-length:]
 
     def below(self, line: int, length: int, prose: bool) -> str:
-        return squeeze(
-            "".join(piece[:length] for piece in self._lines(range(line + 1, line + _NEIGHBOURS), length, prose))
-        )
+        return join_strings("".join(self._lines(range(line + 1, line + _NEIGHBOURS), length, prose)))[:length]
 
-    def _lines(self, numbers: range, length: int, prose: bool) -> Iterator[str]:
+    def _lines(self, numbers: range, length: int, prose: bool) -> list[str]:
+        known, pieces = self._squeezed[prose], []
         for number in numbers:
-            if (squeezed := self._squeezed.get((number, prose))) is None:
+            if (squeezed := known.get(number)) is None:
                 if (text := self._file.line(number)) is None:
-                    return
-                squeezed = self._squeezed[number, prose] = squeeze(mask(text, self._file.stored.language, prose=prose))
-            yield squeezed
-            # Joining a split string drops two marks.
-            length -= max(len(squeezed) - 2, 0)
-            if length <= 0:
-                return
+                    break
+                squeezed = known[number] = squeeze(mask(text, self._file.stored.language, prose=prose))
+            if squeezed:
+                pieces.append(squeezed)
+                # Joining a split string drops two marks.
+                if (length := length - len(squeezed) + 2) <= 0:
+                    break
+        return pieces

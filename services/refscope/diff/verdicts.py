@@ -58,11 +58,16 @@ def side_by_side(old: Sequence[Verdict], new: Sequence[Verdict]) -> list[Pair]:
 
 def _between_anchors(gone: list[Verdict], arrived: list[Verdict]) -> list[Pair]:
     rows = [Pair(verdict.change or "same", verdict.hit, None) for verdict in gone if verdict.change != "removed"]
-    removed = iter([verdict.hit for verdict in gone if verdict.change == "removed"])
+    removed = {verdict.hit.line: verdict for verdict in gone if verdict.change == "removed"}
+    alike: dict[frozenset[str], list[int]] = defaultdict(list)
+    for line, verdict in reversed(removed.items()):
+        alike[verdict.symbols].append(line)
+    following = []
     for verdict in arrived:
         if verdict.change == "moved":
-            rows.append(Pair("moved", verdict.other, verdict.hit))
+            following.append(Pair("moved", verdict.other, verdict.hit))
+        elif lines := alike[verdict.symbols]:
+            following.append(Pair("replaced", removed.pop(lines.pop()).hit, verdict.hit))
         else:
-            replaced = next(removed, None)
-            rows.append(Pair("replaced" if replaced else "added", replaced, verdict.hit))
-    return rows + [Pair("removed", hit, None) for hit in removed]
+            following.append(Pair("added", None, verdict.hit))
+    return rows + [Pair("removed", verdict.hit, None) for verdict in removed.values()] + following

@@ -1,6 +1,7 @@
 """Reads tar and zip archives. Their members go into one spool file, so no member's name reaches the file system."""
 
 import errno
+import os
 import re
 import stat
 import struct
@@ -26,6 +27,8 @@ _ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 _CHUNK_BYTES = 1 << 17
 # zipfile bounds only deflate's output. Of bzip2, this much input can already give 45 MB.
 _UNBOUNDED_CHUNK_BYTES = 64
+_ZIP_END_BYTES = 22 + 0xFFFF
+_ZIP64_COUNT = 0xFFFF
 _ZIP_UTF8_FLAG = 0x800
 _ZIP_ENCRYPTED_FLAG = 0x1
 
@@ -180,7 +183,10 @@ def _tar_content(archive: tarfile.TarFile, info: tarfile.TarInfo) -> Iterator[by
 
 
 def _zip_members(file: IO[bytes], settings: Settings) -> Iterator[_Member]:
+    declared = _declared_zip_entries(file)
     with zipfile.ZipFile(file) as archive:
+        if len(archive.infolist()) % (_ZIP64_COUNT + 1) != declared != _ZIP64_COUNT:
+            raise zipfile.BadZipFile("its directory lacks some entries")
         check_file_count(len(archive.infolist()), settings)
         check_unpacked_size(sum(info.file_size for info in archive.infolist()), settings)
         for info in archive.infolist():
@@ -194,6 +200,13 @@ def _zip_members(file: IO[bytes], settings: Settings) -> Iterator[_Member]:
                 yield _Member(name, reason=LINK)
             else:
                 yield _Member(name, info.file_size, _zip_content(archive, info))
+
+
+def _declared_zip_entries(file: IO[bytes]) -> int:
+    """From the end record. zipfile does not check it, and a damaged length makes it pass over entries."""
+    file.seek(max(file.seek(0, os.SEEK_END) - _ZIP_END_BYTES, 0))
+    end = file.read().rpartition(_ZIP_MAGIC[1])[2]
+    return int.from_bytes(end[6:8], "little")
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:

@@ -11,7 +11,7 @@ _WIDE_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\v\f\r\x1b"))
-_PLAIN_ASCII = bytes(range(32, 127)) + b"\t\n\r"
+_PLAIN_ASCII = bytes(range(32, 127)) + b"\t\n\f\r"
 _FEW_CONTROLS = 16
 _SAMPLE_BYTES = 4096
 # From the code point that `surrogateescape` gives a byte. The five that Windows-1252 lacks are read as Latin-1.

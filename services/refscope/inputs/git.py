@@ -197,6 +197,8 @@ def _contact(
             message = str(error).replace(url, without_credentials(url))
             for secret in _secrets(url):
                 message = message.replace(secret, "***")
+            if re.search(r"returned error: 30\d", message):
+                message += "; redirects are not followed, so give the final URL (it may end in .git)"
             raise InputError(f"cannot fetch {without_credentials(url)}: {message}") from None
         finally:
             if job.poll() is None:

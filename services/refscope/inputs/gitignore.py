@@ -65,7 +65,13 @@ def _parse(line: str) -> Rule | None:
 def _translate(glob: str) -> str:
     """Each stretch between wildcards is matched once, at its first place, so no rule can take exponential time."""
     stretches = [""]
-    *folders, name = glob.split("/")
+    parts = [""]
+    for piece in _PIECE.findall(glob):
+        if piece == "/":
+            parts.append("")
+        else:
+            parts[-1] += piece
+    *folders, name = parts
     for folder in folders:
         if _is_any_depth(folder):
             stretches.append("")

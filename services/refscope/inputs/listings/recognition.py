@@ -23,7 +23,7 @@ def is_listing(paste: Paste, name: str) -> bool:
     suffix = os.path.splitext(name)[1].lower()
     if suffix[1:].isalpha() and suffix not in _PASTE_SUFFIXES | _PAGE_SUFFIXES:
         return is_evident and not paste.unknown
-    if any(line.line < paste.first_row and _CODE_LINE.match(line.text) for line in paste.unknown):
+    if any(line.line <= paste.first_row and _CODE_LINE.match(line.text) for line in paste.unknown):
         return False
     if is_evident:
         return len(paste.unknown) <= max(len(rows), _FEW_LINES)

@@ -18,7 +18,8 @@ _SCOPE = re.compile(rf"<a\s[^<>]{{0,2000}}?{_CLASS.format('scope')}[^<>]*+>\s*+i
 _LINK = re.compile(r"""/xref/([^"#?]+)""")
 _MARKUP = re.compile(r"<[^<>]*+>")
 _BLOCK_END = re.compile(r"<br\b[^<>]*+>|</(?:p|div|tr|h\d|title|li)>|<pre\b[^<>]*+>", re.IGNORECASE)
-_WHOLE_PAGE = re.compile(r"<!doctype html|<html\b", re.IGNORECASE)
+_WHOLE_PAGE = re.compile(r"^[> \t]*+(?:<\?xml[^<>]*>)?<(?:!doctype html|html)\b", re.IGNORECASE | re.MULTILINE)
+_SPACES = str.maketrans("\xa0\n", "  ")
 
 
 class LinkedRow(NamedTuple):
@@ -27,7 +28,9 @@ class LinkedRow(NamedTuple):
 
 
 def is_whole_page(text: str) -> bool:
-    return text.lstrip("> \t\n`~html").startswith("<") and bool(_WHOLE_PAGE.search(text, 0, 2000))
+    """Only a title or a fence may stand above it; a program that holds a page in a string has more."""
+    page = _WHOLE_PAGE.search(text, 0, 2000)
+    return bool(page and set(text[: page.start()]).isdisjoint("\"';="))
 
 
 def read_markup(text: str) -> Iterator[tuple[int, str | LinkedRow]]:
@@ -66,4 +69,4 @@ def _text_lines(markup: str, first: int) -> Iterator[tuple[int, str]]:
 
 def _plain(markup: str) -> str:
     # int() refuses thousands of digits, which no real character reference has.
-    return html.unescape(re.sub(r"&(?=#[0-9]{20})", "&amp;", _MARKUP.sub("", markup))).replace("\xa0", " ")
+    return html.unescape(re.sub(r"&(?=#[0-9]{20})", "&amp;", _MARKUP.sub("", markup))).translate(_SPACES)

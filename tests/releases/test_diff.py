@@ -1,0 +1,146 @@
+import random
+import re
+
+import pytest
+
+from refscope.diff.compare import diff
+from refscope.diff.types import Signature
+from refscope.errors import LimitError, NotFoundError, QueryError
+from refscope.index.reader import IndexReader
+from refscope.settings import Settings
+
+# Each case is a file, before and after, with the changes to the hits of `use`.
+CASES = {
+    "shifted": ("void f() {\n use(1);\n}", "\n\nvoid f() {\n other();\n use(1);\n}", []),
+    "respaced": ("void f() {\n use(a,b); // old\n}", "void f()\n{\n\tuse( a, b ); /* new */\n}", []),
+    "split": ("void f() {\n B.use(1).use(2).end();\n}", "void f() {\n B.use(1)\n  .use(\n 2)\n .end();\n}", []),
+    "joined": ("void f() {\n B\n .use(1)\n .use(2);\n}", "void f() { B.use(1).use(2); }", []),
+    "string-split": ('void f() {\n use("a b");\n}', 'void f() {\n use("a "\n "b");\n}', []),
+    "braced": ("void f() {\n if (use(1))\n g();\n}", "void f() {\n if (use(1)) {\n h();\n }\n}", []),
+    "chain-grew": ("void f() {\n B\n .use(1);\n}", "void f() {\n B\n .use(1)\n .more();\n}", []),
+    "requalified": ("void A::f() {\n use(1);\n}", "namespace n {\nvoid A::f() {\n use(1);\n}\n}", []),
+    "reordered": ("void f() { use(1); }\nvoid g() { use(2); }", "void g() { use(2); }\nvoid f() { use(1); }", []),
+    "edited": ("void f() {\n use(1);\n}", "void f() {\n use(10);\n}", ["removed 2", "added 2"]),
+    "string-edited": ('void f() {\n use("a b");\n}', 'void f() {\n use("ab");\n}', ["removed 2", "added 2"]),
+    "url-edited": ('void f() {\n use("a://b");\n}', 'void f() {\n use("a://c");\n}', ["removed 2", "added 2"]),
+    "twin-added": (
+        "void f() {\n a();\n use(1);\n b();\n use(1);\n c();\n}",
+        "void f() {\n x();\n use(1);\n y();\n a();\n use(1);\n b();\n use(1);\n c();\n}",
+        ["added 3"],
+    ),
+    "twin-removed": (
+        "void f() {\n a();\n use(1);\n b();\n use(1);\n}",
+        "void f() {\n b();\n use(1);\n}",
+        ["removed 3"],
+    ),
+    "moved": ("void f() {\n use(7);\n}\nvoid g() {\n}", "void f() {\n}\nvoid g() {\n use(7);\n}", ["moved 4"]),
+    "other-class": ("void A::f() {\n use(8);\n}", "void B::f() {\n use(8);\n}", ["moved 2"]),
+}
+OLD = {
+    "select.cpp": """\
+bool Sel::select(int Opc,
+                 int Flags) const {
+  switch (Opc) {
+  case G_ADD:
+  case G_SUB:
+    return emit(G_ADD);
+  }
+}
+int same(int a, int b) { return 0; }
+void helper() {
+  emit(G_XOR);
+}
+""",
+    "ops.td": "class Op<int n>\n  : Base<n>;\n",
+}
+NEW = {
+    "select.cpp": """\
+bool Sel::select(int Opc,
+                 long Flags) const {
+  switch (Opc) {
+  case G_MUL:
+  case G_ADD:
+    return emit(G_ADD, 1);
+  }
+}
+int
+same(int a,
+     int b)
+{ return 1; }
+""",
+    "util.cpp": "void helper() {\n  emit(G_XOR);\n}\n",
+    "ops.td": "class Op<int n>\n  : Base<n, 1>;\n",
+}
+
+
+@pytest.fixture(scope="module")
+def reader(index):
+    was, now = ({f"{name}.cpp": case[side] for name, case in CASES.items()} for side in (0, 1))
+    return index(was=was, now=now, old=OLD, new=NEW)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_what_counts_as_a_change(reader, name):
+    changes = diff(reader, "was", "now", f"use path:{name}.cpp* -path:?*-{name}.cpp").changes
+    assert [f"{change.change} {change.line}" for change in changes] == CASES[name][2]
+
+
+def test_changes_summaries_and_rows(reader):
+    found = diff(reader, "old", "new", "G_*")
+    assert [(each.change, each.source, each.path, each.line) for each in found.changes] == [
+        ("removed", "old", "select.cpp", 5),
+        ("removed", "old", "select.cpp", 6),
+        ("added", "new", "select.cpp", 4),
+        ("added", "new", "select.cpp", 6),
+        ("moved", "new", "util.cpp", 2),
+    ]
+    assert (found.changes[-1].moved_from.path, found.changes[-1].moved_from.line) == ("select.cpp", 11)
+    assert [(s.symbol, s.old_lines, s.new_lines) for s in found.symbols] == [
+        ("G_MUL", 0, 1),
+        ("G_SUB", 1, 0),
+        ("G_ADD", 2, 2),
+        ("G_XOR", 1, 1),
+    ]
+    select, helper = found.functions
+    assert (select.qualified_function, select.added, select.removed, helper.moved) == ("Sel::select", 2, 2, 1)
+    assert [(row.change, row.old and row.old.line, row.new and row.new.line) for row in select.rows] == [
+        ("added", None, 4),
+        ("same", 4, 5),
+        ("removed", 5, None),
+        ("replaced", 6, 6),
+    ]
+
+
+def test_a_signature_changes_on_any_of_its_lines(reader):
+    signature = Signature("bool Sel::select(int Opc, int Flags) const", "bool Sel::select(int Opc, long Flags) const")
+    found = diff(reader, "old", "new", "def:select|same")
+    assert [(each.change, each.signature) for each in found.changes] == [("removed", signature), ("added", signature)]
+    assert found.functions[0].signatures == [signature]
+    assert diff(reader, "old", "new", "def:Op").changes[1].signature.new == "class Op<int n> : Base<n, 1>"
+
+
+def test_any_rewrapping_is_no_change(index):
+    chance = random.Random(5)
+    statements = ["B . use ( a ) . use ( a , b ) ;", "if ( use ( b ) ) { use ( a ) ; }", 'x = use ( "s" ) + a ;']
+    bodies = [f"void f{n} ( int a ) {{ {' '.join(chance.choices(statements, k=12))} }}" for n in range(15)]
+
+    def wrapped():
+        return "\n".join(re.sub(" ", lambda _: chance.choice([" ", " ", "  ", "\n"]), body) for body in bodies)
+
+    reader = index(one={"a.cpp": wrapped()}, two={"a.cpp": wrapped()})
+    for query in ("use", "*", "/use/"):
+        found = diff(reader, "one", "two", query)
+        assert found.total.old_lines > 100
+        assert found.changes == []
+
+
+def test_limits_and_bad_requests(reader):
+    cut = diff(reader, "old", "new", "G_*", limit=1)
+    assert (len(cut.changes), cut.truncated, cut.total) == (1, True, diff(reader, "old", "new", "G_*").total)
+    assert diff(reader, "old", "old", "*").changes == []
+    with pytest.raises(NotFoundError, match="absent"):
+        diff(reader, "old", "absent", "G_*")
+    with pytest.raises(QueryError, match="source:"):
+        diff(reader, "old", "new", "G_* source:old")
+    with pytest.raises(LimitError, match="REFSCOPE_MAX_DIFF_MATCHES"):
+        diff(IndexReader(reader.store, Settings(max_diff_matches=2)), "old", "new", "G_*")

@@ -1,0 +1,51 @@
+"""Known answers about LLVM 13, 16 and 19, on the files that they concern and their neighbours."""
+
+import pytest
+
+from refscope.calls.graph import call_graph
+from refscope.diff.compare import diff
+from refscope.index.reader import IndexReader
+from refscope.ingest.service import ingest_path
+from refscope.inputs.opening import InputOptions
+from refscope.locate.finder import locate
+
+FILES = InputOptions(
+    include=(
+        "llvm/lib/Target/AMDGPU/*Lowering.cpp",
+        "llvm/lib/Target/AMDGPU/AMDGPULegalizerInfo.cpp",
+        "llvm/lib/Target/AMDGPU/SILower*.cpp",
+        "llvm/lib/Target/SPIRV/*.cpp",
+    )
+)
+
+
+@pytest.fixture(scope="module")
+def reader(store, llvm):
+    for release in (13, 16, 19):
+        ingest_path(store, llvm(release), f"llvm-{release}", FILES)
+    return IndexReader(store)
+
+
+def test_opcodes_that_the_selector_gained(reader):
+    total = diff(reader, "llvm-16", "llvm-19", "G_* role:case in:spvSelect").total
+    assert (total.old_lines, total.new_lines, total.added, total.removed, total.moved) == (81, 103, 22, 0, 0)
+
+
+def test_where_the_listings_came_from(reader, shared):
+    def candidates(name):
+        found = locate(reader, (shared / "listings" / name).read_bytes()).candidates
+        return [(each.source, each.path.rpartition("/")[2], each.rows, each.matched, each.same_line) for each in found]
+
+    assert candidates("spirv-addDef.txt")[0] == ("llvm-19", "SPIRVInstructionSelector.cpp", 58, 58, 58)
+    assert candidates("amdgpu-addUse.txt") == [
+        (f"llvm-{release}", "AMDGPULegalizerInfo.cpp", 68, matched, 0)
+        for release, matched in ((13, 68), (16, 64), (19, 59))
+    ]
+    assert candidates("amdgpu-addReg.txt") == []
+
+
+def test_callers(reader):
+    sites = call_graph(reader, "callers", "emitLoadM0FromVGPRLoop", 3, "llvm-19").sites
+    assert [(site.depth, site.line) for site in sites] == [(1, 4581), (2, 4716), (2, 4818), (3, 5268), (3, 5279)]
+    sites = call_graph(reader, "callers", "extractF64Exponent", 1, "llvm-19", "AMDGPULegalizerInfo.cpp").sites
+    assert [site.line for site in sites] == [2526]
