@@ -136,8 +136,7 @@ def test_every_task_is_delivered_again_before_during_and_after(cluster, redis):
         names = list(read_job(cluster.store, job).tasks)
 
         def repeat():
-            for name in [*names, "unknown"]:
-                queue.send(job, name, False)
+            queue.send(job, [*names, "unknown"], False)
 
         repeat()
         cluster.traps.caught()

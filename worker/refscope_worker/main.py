@@ -15,7 +15,7 @@ from refscope.errors import RefscopeError
 from refscope.ingest import following, remote
 from refscope.ingest.driver import job_reader
 from refscope.ingest.leases import beat_seconds
-from refscope.ingest.pool import usable_cores
+from refscope.ingest.pool import relax_garbage_collector, usable_cores
 from refscope.ingest.service import IngestService
 from refscope.settings import Settings
 from refscope.store.opening import open_store
@@ -46,6 +46,7 @@ def run_worker(settings: Settings, concurrency: int | None = None) -> int:
         _define_tasks(app, settings, queue)
         companions = _Companions(app, settings, remote.Sweeper(store, settings, queue, processes))
         signals.setup_logging.connect(lambda **_: None, weak=False)
+        signals.worker_process_init.connect(lambda **_: relax_garbage_collector(), weak=False)
         signals.worker_ready.connect(lambda **_: companions.start(), weak=False)
         worker = app.Worker(
             hostname=f"refscope-{os.getpid()}@{socket.gethostname()}",

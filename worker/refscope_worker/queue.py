@@ -1,7 +1,7 @@
 """Celery over Redis, set up to carry ids and nothing else."""
 
 import ssl
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
@@ -34,7 +34,9 @@ def make_app(settings: Settings) -> Celery:
             "socket_timeout": _SOCKET_SECONDS,
             "socket_connect_timeout": _SOCKET_SECONDS,
             "socket_keepalive": True,
-            "visibility_timeout": 2 * settings.task_seconds,
+            # The store says what is undone, so Redis need not track deliveries. If it did, one acknowledgement
+            # that failed during an outage would keep a process's slot taken for good.
+            "ack_emulation": False,
         },
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
@@ -66,10 +68,11 @@ class CeleryQueue:
         with self._connection() as connection:
             connection.default_channel.client.ping()
 
-    def send(self, job_id: str, task: str, urgent: bool) -> None:
+    def send(self, job_id: str, names: Sequence[str], urgent: bool) -> None:
         with self._connection() as connection:
             priority = _URGENT if urgent else _ORDINARY
-            self._app.send_task(RUN_TASK, (job_id, task), connection=connection, priority=priority, retry=False)
+            for name in names:
+                self._app.send_task(RUN_TASK, (job_id, name), connection=connection, priority=priority, retry=False)
 
     def is_empty(self) -> bool:
         with self._connection() as connection:

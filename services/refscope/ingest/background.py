@@ -14,7 +14,7 @@ from refscope.ingest import tasks
 from refscope.ingest.collection import collect_quietly
 from refscope.ingest.driver import Driver, job_reader
 from refscope.ingest.leases import Lease
-from refscope.ingest.pool import Pool, python_command, usable_cores
+from refscope.ingest.pool import Pool, python_command, relax_garbage_collector, usable_cores
 from refscope.ingest.publish import conclude
 from refscope.ingest.records import JobRecord, claimed_jobs, update_job
 from refscope.settings import Settings
@@ -90,6 +90,7 @@ def _adopt(store: Store, job_id: str, lease: Lease) -> bool:
 def main() -> None:
     settings = msgspec.json.decode(sys.stdin.buffer.read(), type=Settings)
     logs.configure(settings)
+    relax_garbage_collector()
     try:
         with closing(open_store(settings)) as store:
             run_unattended(store, settings, settings.ingest_processes or usable_cores())

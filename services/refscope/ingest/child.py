@@ -12,6 +12,7 @@ def main() -> None:
     # Loaded before the first call arrives, while the parent is still planning.
     from refscope.ingest import batch, pool  # noqa: F401
 
+    pool.relax_garbage_collector()
     connection = Connection(int(sys.argv[1]))
     with suppress(EOFError, ConnectionError):
         while True:

@@ -4,6 +4,7 @@ The standard pools fail every call when one child dies, and start children by fo
 importing the main script again.
 """
 
+import gc
 import os
 import signal
 import socket
@@ -23,6 +24,12 @@ from refscope.settings import Settings
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.25
+_CHILD_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would hand each large temporary array back to the system, and fault its pages in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 
 
 class CrashError(Exception):
@@ -51,6 +58,12 @@ def crash_of(error: Exception) -> CrashError:
 def python_command(module: str) -> list[str]:
     # -P keeps the working directory, which may be the very tree being ingested, off the import path.
     return [sys.executable, "-P", "-m", module]
+
+
+def relax_garbage_collector() -> None:
+    """Analysis makes millions of objects and hardly a cycle."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 def usable_cores() -> int:
@@ -87,9 +100,9 @@ class Pool:
     def has_room(self) -> bool:
         return self.running < max(1, self.size)
 
-    def warm_up(self, count: int) -> None:
-        """Lets children load their modules while this process does something else."""
-        while len(self._idle) + len(self._busy) < min(count, self.size):
+    def warm_up(self) -> None:
+        """Lets the first child load its modules while this process does something else."""
+        if self.size and not self._idle and not self._busy:
             self._idle.append(self._spawn())
 
     def start(self, tag: Hashable, function: Callable[..., Any], *arguments: Any) -> None:
@@ -162,7 +175,7 @@ class Pool:
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+                env=_CHILD_ENVIRONMENT | os.environ,
             )
         return _Child(process, Connection(ours.detach()))
 

@@ -31,7 +31,6 @@ Watcher = Callable[[Job], None]
 
 _POLL_SECONDS = (0.05, 0.5)
 _OUTAGE_SECONDS = 300
-_BYTES_PER_EARLY_CHILD = 2 << 20
 
 _log = logging.getLogger(__name__)
 
@@ -194,8 +193,8 @@ class IngestService:
         try:
             with logs.bound(job_id=job_id), closing(pool), driver.in_charge():
                 _log.info("job submitted", extra={"source": request.source, "files": len(request.files)})
-                if here:
-                    pool.warm_up(-(-sum(file.size for file in request.files.values()) // _BYTES_PER_EARLY_CHILD))
+                if here and request.files:
+                    pool.warm_up()
                 driver.prepare(request, self._parallelism(), stage=not here)
                 if here:
                     driver.run()

@@ -1,6 +1,7 @@
 """Which workers are alive, and how a task reaches one."""
 
 import time
+from collections.abc import Sequence
 from typing import Protocol
 
 import msgspec
@@ -19,7 +20,7 @@ class Queue(Protocol):
     def check(self) -> None:
         """Raises UnavailableError, as do the other methods, unless the broker answers."""
 
-    def send(self, job_id: str, task: str, urgent: bool) -> None: ...
+    def send(self, job_id: str, names: Sequence[str], urgent: bool) -> None: ...
 
     def is_empty(self) -> bool: ...
 
@@ -57,6 +58,6 @@ def dispatch(store: Store, queue: Queue, job_id: str, again_before: float = 0) -
         return due, len(job.tasks) <= 2
 
     due, is_small = update_job(store, job_id, choose)
-    for name in due:
+    if due:
         # A pasted listing, or a job that only lacks its last step, should not wait behind a whole tree.
-        queue.send(job_id, name, is_small or name == tasks.FINISH)
+        queue.send(job_id, due, is_small or due == [tasks.FINISH])
