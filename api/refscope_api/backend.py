@@ -60,4 +60,4 @@ class Backend:
                 _log.debug("upkeep must wait: %s", error)
             except Exception:
                 _log.exception("upkeep failed")
-            time.sleep(self.settings.lease_seconds / 2)
+            time.sleep(self.settings.lease_seconds * 2)

@@ -1,5 +1,6 @@
 """Every failure as an RFC 9457 problem document."""
 
+import errno
 import logging
 from http import HTTPStatus
 
@@ -7,11 +8,13 @@ import msgspec
 from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
-from refscope.errors import QueryError, RefscopeError
+from refscope.errors import QueryError, RefscopeError, UnavailableError
 from refscope_api.schemas import Problem
 
 PROBLEM_TYPE = "application/problem+json"
 REQUEST_ID = "refscope.request_id"  # its key in the WSGI environment
+
+_EXHAUSTED = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE)
 
 _log = logging.getLogger(__name__)
 
@@ -72,6 +75,8 @@ def _from_flask(error: HTTPException) -> Response:
 
 
 def _unexpected(error: Exception) -> Response:
+    if isinstance(error, OSError) and error.errno in _EXHAUSTED:
+        return _expected(UnavailableError(f"the server is out of room: {error.strerror}"))
     _log.error("request failed", exc_info=error)
     return _respond(500, "refscope met a bug; the server's log has the details under this request's id")
 

@@ -61,7 +61,7 @@ class Connection:
             raise InputError("the token holds a control character")
         self._headers = {"Authorization": f"Bearer {token}".encode()} if token else {}
 
-    def get(self, path: str, shape: type[T], **parameters: object) -> T:
+    def get(self, path: str, shape: type[T], /, **parameters: object) -> T:
         return self.call("GET", path, shape, parameters)
 
     def call(

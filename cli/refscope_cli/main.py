@@ -26,7 +26,9 @@ def _describe(error: BaseException) -> str:
         return "out of memory"
     if os.environ.get("REFSCOPE_LOG_LEVEL") == "debug":
         sys.excepthook(type(error), error, error.__traceback__)
-    return f"refscope met a bug ({type(error).__name__}: {error}); REFSCOPE_LOG_LEVEL=debug shows where"
+    from refscope.logs import redact
+
+    return f"refscope met a bug ({type(error).__name__}: {redact(str(error))}); REFSCOPE_LOG_LEVEL=debug shows where"
 
 
 def _run_command() -> int:

@@ -96,6 +96,13 @@ def test_every_error_is_a_problem_document(server, target, status, words):
     assert words in server.get(target).problem(status)
 
 
+@pytest.mark.parametrize("name", ["%00", "%0A", "..", "*", "%C3%A9", "%FF", "a" * 600])
+def test_an_odd_name_in_a_path_is_just_unknown(each_server, name):
+    each_server.get(f"jobs/{name}").problem(404)
+    for method, path in (("DELETE", "jobs/{}"), ("POST", "jobs/{}/retry"), ("DELETE", "sources/{}")):
+        each_server.call(method, path.format(name)).problem(404)
+
+
 def test_an_unknown_source_is_never_an_empty_result(server):
     answer = server.get("search", q="addUse source:absent")
     assert answer.status in (400, 404) and "absent" in answer.problem(answer.status)

@@ -22,7 +22,9 @@ def test_a_client_ingests_just_what_a_local_command_does(store_location, tmp_pat
     def transcript(**settings):
         ingested = refscope("ingest", tree, "-", loose, "--exclude", "*many*", stdin=LISTING, **settings)
         found = refscope("find", "addUse|grow|often", "--format", "jsonl", **settings)
-        return ingested.returncode, ingested.stderr, found.stdout
+        # A slow run also tells of its progress.
+        summary = re.sub(r"(?m)^(\w+: )?[a-z]+ing( .*B)?\n", "", ingested.stderr)
+        return ingested.returncode, summary, found.stdout
 
     status, summary, hits = local = transcript(store=tmp_path / "store")
     with serving(store=store_location, token="secret") as server:
