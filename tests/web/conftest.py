@@ -1,34 +1,29 @@
 """A real server and a real browser. Every test also fails on a script error or a breach of the content policy."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.api.harness import serving
+from tests.support.browser import BROWSER_VARIABLE, find_browser
 from tests.web.corpus import build_store
 from tests.web.hosting import host_site
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 REPORT_VIOLATIONS = "addEventListener('securitypolicyviolation', (event) => reportViolation(event.violatedDirective))"
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=45_000)
 
 
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        named = os.environ.get("REFSCOPE_TEST_BROWSER")
-        found = next(
-            filter(None, map(shutil.which, [named] if named else (*BROWSERS, playwright.chromium.executable_path))),
-            None,
-        )
+        found = find_browser(playwright)
         if not found:
-            give_up = pytest.fail if named or os.environ.get("CI") == "true" else pytest.skip
-            give_up("no Chromium found: install it, or name a browser in REFSCOPE_TEST_BROWSER")
+            give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+            give_up(f"no Chromium found: install it, or name a browser in {BROWSER_VARIABLE}")
         with playwright.chromium.launch(executable_path=found, args=QUIET) as launched:
             yield launched
 

@@ -21,17 +21,26 @@ function reference({ info, paths, components }) {
     Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method: method.toUpperCase() })),
   );
   const subjects = [...Map.groupBy(operations, (operation) => operation.tags[0])];
-  const entry = ({ operationId, method, path }) => h("a", { href: `#${operationId}` }, h("span.method", null, method), path);
-  const contents = h("nav.contents", { "aria-label": "Routes" }, subjects.map(([subject, members]) => [h("b", null, subject), members.map(entry)]));
+  const entry = ({ operationId, method, path }) =>
+    h("a", { href: `#${operationId}` }, h("span.method", null, method), path);
+  const contents = h(
+    "nav.contents",
+    { "aria-label": "Routes" },
+    subjects.map(([subject, members]) => [h("b", null, subject), members.map(entry)]),
+  );
   const text = h(
     "div.column",
     null,
     h("h1", null, `${info.title} API `, h("span.tag", null, info.version)),
     prose(info.description),
-    Object.values(components.securitySchemes).map(({ description }) => prose(`Send a token as \`Authorization: Bearer TOKEN\`: ${description}`)),
+    Object.values(components.securitySchemes).map(({ description }) =>
+      prose(`Send a token as \`Authorization: Bearer TOKEN\`: ${description}`),
+    ),
     subjects.map(([subject, members]) => [h("h2", null, subject), members.map(operationSection)]),
     h("h2", null, "Types"),
-    Object.entries(components.schemas).sort(([a], [b]) => a.localeCompare(b)).map(([name, schema]) => schemaSection(name, schema)),
+    Object.entries(components.schemas)
+      .sort(([a], [b]) => a.localeCompare(b))
+      .map(([name, schema]) => schemaSection(name, schema)),
   );
   return h("div.reference", null, contents, text);
 }
@@ -49,8 +58,16 @@ function operationSection(operation) {
     ),
   );
   const responseRows = Object.entries(responses).map(([status, response]) => {
-    const headers = Object.entries(response.headers ?? {}).map(([name, header]) => prose(`\`${name}\`: ${header.description}`));
-    return h("tr", null, h("td", null, status), h("td", null, contentOf(response)), h("td", null, prose(response.description), headers));
+    const headers = Object.entries(response.headers ?? {}).map(([name, header]) =>
+      prose(`\`${name}\`: ${header.description}`),
+    );
+    return h(
+      "tr",
+      null,
+      h("td", null, status),
+      h("td", null, contentOf(response)),
+      h("td", null, prose(response.description), headers),
+    );
   });
   return h(
     "section.entry",
@@ -65,5 +82,7 @@ function operationSection(operation) {
 }
 
 function contentOf({ content = {} }) {
-  return Object.entries(content).map(([media, { schema }]) => h("div", null, typeOf(schema), " ", h("span.quiet", null, media)));
+  return Object.entries(content).map(([media, { schema }]) =>
+    h("div", null, typeOf(schema), " ", h("span.quiet", null, media)),
+  );
 }

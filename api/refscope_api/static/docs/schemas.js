@@ -6,7 +6,10 @@ import { table } from "../page/widgets.js";
 /** Paragraphs, with `code` in backticks. */
 export function prose(text = "") {
   const inline = (paragraph) => paragraph.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));
-  return text.split("\n\n").filter(Boolean).map((paragraph) => h("p", null, inline(paragraph)));
+  return text
+    .split("\n\n")
+    .filter(Boolean)
+    .map((paragraph) => h("p", null, inline(paragraph)));
 }
 
 export function typeOf(schema) {
@@ -26,7 +29,15 @@ function shape(schema) {
   if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(" | ");
   if (schema.prefixItems) return ["[", joined(schema.prefixItems.map(shape), ", "), "]"];
   if (schema.items) return [shape(schema.items), "[]"];
-  if (schema.properties) return ["{", joined(Object.entries(schema.properties).map(([name, value]) => [name, ": ", shape(value)]), ", "), "}"];
+  if (schema.properties)
+    return [
+      "{",
+      joined(
+        Object.entries(schema.properties).map(([name, value]) => [name, ": ", shape(value)]),
+        ", ",
+      ),
+      "}",
+    ];
   if (schema.additionalProperties) return ["{string: ", shape(schema.additionalProperties), "}"];
   return schema.format === "binary" ? "bytes" : (schema.type ?? "any");
 }
@@ -34,8 +45,19 @@ function shape(schema) {
 export function schemaSection(name, schema) {
   const rows = Object.entries(schema.properties ?? {}).map(([property, value]) => {
     const optional = !schema.required?.includes(property) && [" ", h("span.tag", null, "optional")];
-    return h("tr", null, h("td", null, h("code", null, property), optional), h("td", null, typeOf(value), prose(value.description)));
+    return h(
+      "tr",
+      null,
+      h("td", null, h("code", null, property), optional),
+      h("td", null, typeOf(value), prose(value.description)),
+    );
   });
   const fields = rows.length ? table(`Fields of ${name}`, ["Field", "Type"], rows) : typeOf(schema);
-  return h("section.entry", { id: `type-${name}` }, h("h3", null, h("code", null, name)), prose(schema.description), fields);
+  return h(
+    "section.entry",
+    { id: `type-${name}` },
+    h("h3", null, h("code", null, name)),
+    prose(schema.description),
+    fields,
+  );
 }

@@ -18,10 +18,16 @@ export function trial({ path, parameters = [] }) {
     const isJson = response.headers.get("Content-Type")?.includes("json");
     const text = isJson ? JSON.stringify(await response.json(), null, 2) : await response.text();
     const shown = text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}\n… cut here` : text;
-    fill(answer, h("p", null, h("b", null, response.status), " ", h("code", null, url.href)), h("pre", { tabindex: 0 }, shown));
+    fill(
+      answer,
+      h("p", null, h("b", null, response.status), " ", h("code", null, url.href)),
+      h("pre", { tabindex: 0 }, shown),
+    );
   }
 
-  const fields = parameters.map(({ name, required, schema }) => field(name, textInput(name, schema.examples?.[0], { required, size: required ? 40 : 10 })));
+  const fields = parameters.map(({ name, required, schema }) =>
+    field(name, textInput(name, schema.examples?.[0], { required, size: required ? 40 : 10 })),
+  );
   const request = form("fields", (values) => attempt(answer, () => send(values)), fields, submit("Send"));
   return h("details.trial", null, h("summary", null, "Try it"), request, answer);
 }

@@ -12,7 +12,12 @@ export function hitGroups(box, hits, choose) {
     if (isNewFile || hit.qualified_function !== previous.qualified_function || hit.function !== previous.function) {
       groups.push(group(hit, isNewFile));
     }
-    const text = code(hit.text, hit.language, { matches: hit.matches, indent: commonIndent([hit.text]), limit: 120, expandable: false });
+    const text = code(hit.text, hit.language, {
+      matches: hit.matches,
+      indent: commonIndent([hit.text]),
+      limit: 120,
+      expandable: false,
+    });
     const builds = hit.builds?.length > 0 && h("small", null, `builds ${hit.builds.join(", ")}`);
     groups.at(-1).append(box.option("hit", () => choose(hit), h("span.number", null, hit.line), text, builds));
     previous = hit;

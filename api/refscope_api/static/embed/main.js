@@ -37,7 +37,10 @@ class RefscopeSearch extends HTMLElement {
     popup.prepend(this.#status);
     input.addEventListener("click", () => this.#reopen());
     // The host page has its own shortcuts, and cannot see that its keys are being typed into an input.
-    input.addEventListener("keydown", (event) => event.key.length === 1 && !event.ctrlKey && !event.metaKey && event.stopPropagation());
+    input.addEventListener(
+      "keydown",
+      (event) => event.key.length === 1 && !event.ctrlKey && !event.metaKey && event.stopPropagation(),
+    );
   }
 
   connectedCallback() {
@@ -138,7 +141,10 @@ class RefscopeSearch extends HTMLElement {
 
   #addHits(client, request, page, signal) {
     const box = this.#box;
-    append(box.list, hitGroups(box, page.hits, (hit) => this.#choose(client, hit, page.query)));
+    append(
+      box.list,
+      hitGroups(box, page.hits, (hit) => this.#choose(client, hit, page.query)),
+    );
     if (!page.next_cursor) return;
     const fetchMore = async () => {
       observer.disconnect();
@@ -157,7 +163,9 @@ class RefscopeSearch extends HTMLElement {
       }
     };
     const more = box.list.appendChild(box.option("more", fetchMore, "More hits…"));
-    const observer = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && fetchMore(), { root: box.list });
+    const observer = new IntersectionObserver((entries) => entries.at(-1).isIntersecting && fetchMore(), {
+      root: box.list,
+    });
     observer.observe(more);
     signal.addEventListener("abort", () => observer.disconnect());
   }
@@ -165,7 +173,12 @@ class RefscopeSearch extends HTMLElement {
   #choose(client, hit, query) {
     const url = `${client.server}?${queryString({ view: "file", source: hit.source, path: hit.path, line: hit.line, q: query })}`;
     this.#box.close();
-    const event = new CustomEvent("refscope-select", { detail: { ...hit, query, url }, bubbles: true, composed: true, cancelable: true });
+    const event = new CustomEvent("refscope-select", {
+      detail: { ...hit, query, url },
+      bubbles: true,
+      composed: true,
+      cancelable: true,
+    });
     if (this.dispatchEvent(event)) window.open(url, "_blank", "noopener");
   }
 }

@@ -29,7 +29,8 @@ function sectionsOf(name) {
 export async function entityView({ name = "", source = "" }, signal) {
   const [sources] = await Promise.all([listSources(signal), loadTemplates()]);
   const [notices, warned] = [h("div"), new Set()];
-  const warn = (messages) => notices.append(...warnings(messages.filter((text) => !warned.has(text) && warned.add(text))));
+  const warn = (messages) =>
+    notices.append(...warnings(messages.filter((text) => !warned.has(text) && warned.add(text))));
   const sections = (name ? sectionsOf(name) : []).map(([title, terms]) =>
     section(title, source ? `${terms} ${term("source", source)}` : terms, warn, signal),
   );
@@ -44,7 +45,11 @@ export async function entityView({ name = "", source = "" }, signal) {
       field("Source", sourceSelect(sources, source)),
       submit("Show"),
     ),
-    h("nav.jumps", { "aria-label": "Sections" }, sections.map(({ jump }) => jump)),
+    h(
+      "nav.jumps",
+      { "aria-label": "Sections" },
+      sections.map(({ jump }) => jump),
+    ),
     notices,
     sections.map((part) => part.element),
   );
@@ -54,7 +59,12 @@ export async function entityView({ name = "", source = "" }, signal) {
 function section(title, query, warn, signal) {
   const [count, brief, body] = [h("span"), h("span.quiet"), h("div", null, h("p.quiet", null, "Loading…"))];
   const link = h("a.query", { href: searchAddress(query), title: query }, "Open as a search");
-  const element = h("section.part", { "aria-label": title }, h("div.part-head", null, h("h2", null, title), count, link), body);
+  const element = h(
+    "section.part",
+    { "aria-label": title },
+    h("div.part-head", null, h("h2", null, title), count, link),
+    body,
+  );
   attempt(body, async () => {
     const request = { q: query, limit: FIRST_LINES };
     const page = await api.get("search", request, signal);
@@ -63,5 +73,8 @@ function section(title, query, warn, signal) {
     warn(page.warnings);
     fill(body, new HitList({ q: query }, page, signal).element);
   });
-  return { element, jump: h("button.button", { type: "button", onclick: () => element.scrollIntoView() }, title, " ", brief) };
+  return {
+    element,
+    jump: h("button.button", { type: "button", onclick: () => element.scrollIntoView() }, title, " ", brief),
+  };
 }

@@ -10,7 +10,7 @@ const ABOUT_LLVM = [
   ["builds:V_READFIRSTLANE_B32", "where an instruction is built"],
   ["def:V_ADD_F32_e64", "a name that TableGen generates"],
   ["entity:amdgcn_rcp", "an intrinsic under all its spellings"],
-  ["call:* under:G_FADD", "what is called for one opcode"],
+  ["getNode under:FADD", "what happens in the switch arms of one opcode"],
   ["BuildMI -has:eraseFromParent in:select*", "functions that lack something"],
   ["G_FMUL role:check", "tests that check for an opcode"],
 ];

@@ -32,11 +32,32 @@ export async function homeView(_, signal) {
     null,
     sources.length ? indexed(sources, signal) : nothingIndexed(),
     h("h2", null, "Terms"),
-    h("dl.terms", null, TERMS.map(([written, meaning]) => [h("dt", null, h("code", null, written)), h("dd", null, meaning)])),
+    h(
+      "dl.terms",
+      null,
+      TERMS.map(([written, meaning]) => [h("dt", null, h("code", null, written)), h("dd", null, meaning)]),
+    ),
     h(
       "footer",
       null,
-      h("p.quiet", null, key("/"), " search, ", key("↓"), " ", key("↑"), " move, ", key("→"), " ", key("←"), " expand, ", key("Enter"), " open, ", key("Esc"), " back to the box"),
+      h(
+        "p.quiet",
+        null,
+        key("/"),
+        " search, ",
+        key("↓"),
+        " ",
+        key("↑"),
+        " move, ",
+        key("→"),
+        " ",
+        key("←"),
+        " expand, ",
+        key("Enter"),
+        " open, ",
+        key("Esc"),
+        " back to the box",
+      ),
       h("p.quiet", null, "Every answer is also in the ", h("a", { href: "docs" }, "REST API"), "."),
     ),
   );
@@ -51,12 +72,28 @@ function indexed(sources, signal) {
     fill(list);
     for await (const { query, meaning, total } of workingExamples(signal)) {
       const count = total.exact ? plural(total.lines, "line") : `${number(total.lines)}+ lines`;
-      list.append(h("li", null, h("a.stop", { href: searchAddress(query) }, h("code", null, query), h("span", null, meaning), h("span.count", null, count))));
+      list.append(
+        h(
+          "li",
+          null,
+          h(
+            "a.stop",
+            { href: searchAddress(query) },
+            h("code", null, query),
+            h("span", null, meaning),
+            h("span.count", null, count),
+          ),
+        ),
+      );
     }
   });
   return [
     h("h1", null, `Search ${where}`),
-    h("p.quiet", null, `${plural(sum("files"), "file")}, ${plural(sum("lines"), "line")}, ${plural(sum("functions"), "function")}`),
+    h(
+      "p.quiet",
+      null,
+      `${plural(sum("files"), "file")}, ${plural(sum("lines"), "line")}, ${plural(sum("functions"), "function")}`,
+    ),
     h("h2", null, "Try"),
     list,
     problem,
@@ -65,5 +102,8 @@ function indexed(sources, signal) {
 
 function nothingIndexed() {
   const link = h("a", { href: address({ view: "sources" }) }, "add a listing or an archive");
-  return [h("h1", null, "Nothing is indexed yet"), h("p", null, "Run ", h("code", null, "refscope ingest FOLDER"), ", or ", link, ".")];
+  return [
+    h("h1", null, "Nothing is indexed yet"),
+    h("p", null, "Run ", h("code", null, "refscope ingest FOLDER"), ", or ", link, "."),
+  ];
 }

@@ -36,14 +36,24 @@ export async function locateView(_, signal) {
   const listing = fragment.has("pasted") ? longPaste : (fragment.get("listing") ?? "");
   const locate = (text) => navigate(locateAddress(text));
   const placeholder = "1943     .addUse(Hi)  in extractF64Exponent()";
-  const paste = h("textarea", { name: "listing", rows: listing ? 4 : 12, required: true, spellcheck: "false", placeholder });
+  const paste = h("textarea", {
+    name: "listing",
+    rows: listing ? 4 : 12,
+    required: true,
+    spellcheck: "false",
+    placeholder,
+  });
   paste.value = listing;
   paste.addEventListener("input", (event) => event.inputType === "insertFromPaste" && locate(paste.value));
   const element = h(
     "div.column.wide.locate",
     null,
     h("h1", null, "Locate"),
-    h("p.quiet", null, "Paste an OpenGrok listing to find its file and source, and where each row is now. Nothing is stored."),
+    h(
+      "p.quiet",
+      null,
+      "Paste an OpenGrok listing to find its file and source, and where each row is now. Nothing is stored.",
+    ),
     form("stack", (values) => locate(values.listing), field("Listing", paste), h("div.fields", null, submit("Locate"))),
     listing.trim() ? await candidates(listing, signal) : null,
   );
@@ -57,7 +67,9 @@ async function candidates(listing, signal) {
   } catch (error) {
     return failure(error, reload);
   }
-  const verdict = located.candidates.length ? `Where these ${plural(located.rows, "row")} came from, best first` : "No file is a credible match";
+  const verdict = located.candidates.length
+    ? `Where these ${plural(located.rows, "row")} came from, best first`
+    : "No file is a credible match";
   return [h("h2", null, verdict), warnings(located.warnings), located.candidates.map(candidate)];
 }
 
@@ -69,13 +81,31 @@ function candidate({ source, path, rows, matched, same_line: sameLine, places },
       "tr",
       null,
       h("td", null, place.line),
-      h("td", null, place.now_line && h("a.stop", { href: fileAddress({ source, path, line: place.now_line }) }, place.now_line)),
+      h(
+        "td",
+        null,
+        place.now_line && h("a.stop", { href: fileAddress({ source, path, line: place.now_line }) }, place.now_line),
+      ),
       h(`td.status-${place.status}`, null, STATUSES[place.status]),
       h("td", null, text(place.text), place.status === "changed" && text(place.now_text)),
-      h("td", null, place.function ?? place.now_function, place.status === "elsewhere" && ` → ${place.now_function ?? "none"}`),
+      h(
+        "td",
+        null,
+        place.function ?? place.now_function,
+        place.status === "elsewhere" && ` → ${place.now_function ?? "none"}`,
+      ),
     );
-  const score = h("span.score", null, h("strong", null, `${number(matched)} of ${plural(rows, "row")} match`), `, ${number(sameLine)} on the same line`);
+  const score = h(
+    "span.score",
+    null,
+    h("strong", null, `${number(matched)} of ${plural(rows, "row")} match`),
+    `, ${number(sameLine)} on the same line`,
+  );
   const summary = h("summary.file-head", null, h("span.tag", null, source), pathLabel(path), score);
-  const rowTable = table(`Rows in candidate ${index + 1}`, ["Listed at", "Now at", "Status", "Text", "Function"], places.map(row));
+  const rowTable = table(
+    `Rows in candidate ${index + 1}`,
+    ["Listed at", "Now at", "Status", "Text", "Function"],
+    places.map(row),
+  );
   return h("details.candidate", { open: index === 0 }, summary, rowTable);
 }

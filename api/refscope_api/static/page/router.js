@@ -24,6 +24,8 @@ export function startRouter(allViews, searchBox) {
 /** `typed` says that the URL comes from the search box, whose text must then be left alone. */
 export function navigate(url, { replace = false, typed = false } = {}) {
   const isSame = new URL(url, location.href).href === location.href;
+  // No entry will lead back to a view that is replaced, so it is dropped and its requests end.
+  if ((replace || isSame) && current && current.key === history.state?.key) current.isReplaced = true;
   history[replace || isSame ? "replaceState" : "pushState"](null, "", url);
   return show({ typed });
 }
@@ -46,7 +48,7 @@ async function show({ typed = false } = {}) {
   const { key } = history.state;
 
   let visit = visits.get(key);
-  if (!visit && current?.view.accepts?.(parameters)) visit = { ...current, key };
+  if (!visit && current?.view.accepts?.(parameters)) visit = { ...current, key, isReplaced: false };
   if (!visit) {
     const controller = (loading = new AbortController());
     main.setAttribute("aria-busy", "true");
@@ -65,17 +67,24 @@ async function build(name, parameters, signal) {
   } catch (error) {
     if (isAbort(error)) return null;
     const element = h("div.column", null, h("h1.unseen", null, "Error"), failure(error, reload));
-    return { element, title: "Error", transient: true, shown: () => name === "search" && box.underline(error.position) };
+    return {
+      element,
+      title: "Error",
+      transient: true,
+      shown: () => name === "search" && box.underline(error.position),
+    };
   }
 }
 
 function mount(visit, name, parameters) {
   const { view } = visit;
-  if (current) Object.assign(current, { scroll: scrollY, focus: main.contains(document.activeElement) && document.activeElement });
-  if (current?.view.transient) drop(current.key);
+  if (current)
+    Object.assign(current, { scroll: scrollY, focus: main.contains(document.activeElement) && document.activeElement });
+  const previous = current;
   current = visit;
   visits.delete(visit.key);
   visits.set(visit.key, visit);
+  if (previous !== visit && (previous?.isReplaced || previous?.view.transient)) drop(previous.key);
   if (visits.size > KEPT_VISITS) drop(visits.keys().next().value);
 
   if (main.firstChild !== view.element) fill(main, view.element);
@@ -83,7 +92,8 @@ function mount(visit, name, parameters) {
   document.body.dataset.view = name;
   document.title = view.title ? `${view.title} · refscope` : "refscope";
   document.getElementById("announcer").textContent = view.announcement ?? view.title ?? "";
-  for (const link of document.querySelectorAll(".top nav a")) link.ariaCurrent = link.dataset.view === name ? "page" : null;
+  for (const link of document.querySelectorAll(".top nav a"))
+    link.ariaCurrent = link.dataset.view === name ? "page" : null;
   scrollTo(0, visit.scroll);
   if (visit.focus) visit.focus.focus({ preventScroll: true });
   view.shown?.(parameters);
@@ -98,7 +108,8 @@ function drop(key) {
 function followLink(event) {
   const link = event.target.closest("a[href]");
   const isPlain = !(event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
-  if (!link || !isPlain || link.target || link.origin !== location.origin || link.pathname !== location.pathname) return;
+  if (!link || !isPlain || link.target || link.origin !== location.origin || link.pathname !== location.pathname)
+    return;
   event.preventDefault();
   navigate(link.href, { replace: link.hasAttribute("data-replace") });
 }

@@ -8,7 +8,11 @@ import { forgetVisits } from "./router.js";
 import { api, serverFacts, setToken } from "./session.js";
 import { field, form, select, submit, tokenField } from "./widgets.js";
 
-const THEMES = [["", "As the system"], ["light", "Light"], ["dark", "Dark"]];
+const THEMES = [
+  ["", "As the system"],
+  ["light", "Light"],
+  ["dark", "Dark"],
+];
 const EXAMPLES = [
   "GitHub@llvm-19=https://github.com/llvm/llvm-project/blob/llvmorg-19.1.7/{path}#L{line}",
   "VS Code=vscode://file/home/me/llvm-project/{path}:{line}:{column}",
@@ -16,12 +20,16 @@ const EXAMPLES = [
 
 export async function settingsView() {
   // This view is where a token is set, so it must open when the server refuses.
-  const shared = await serverFacts().then(({ links }) => links, () => []);
+  const shared = await serverFacts().then(
+    ({ links }) => links,
+    () => [],
+  );
   const outcome = h("div", { role: "status" });
 
   function save({ theme, token, links }) {
     const wrong = links.split("\n").find((entry) => entry.trim() && !parseTemplate(entry));
-    if (wrong) return fill(outcome, problemNotice({ message: `Not a link template: ${wrong}`, hint: "Write Label=URL." }));
+    if (wrong)
+      return fill(outcome, problemNotice({ message: `Not a link template: ${wrong}`, hint: "Write Label=URL." }));
     setPreference("theme", theme);
     setPreference("links", links.trim());
     setToken(token);
@@ -48,7 +56,11 @@ export async function settingsView() {
       h("pre", null, EXAMPLES),
       shared.length > 0 && [
         h("p.quiet", null, "This server adds:"),
-        h("pre", null, shared.map((entry) => (parseTemplate(entry) ? entry : `${entry}  (ignored: not Label=URL)`)).join("\n")),
+        h(
+          "pre",
+          null,
+          shared.map((entry) => (parseTemplate(entry) ? entry : `${entry}  (ignored: not Label=URL)`)).join("\n"),
+        ),
       ],
       h("div.fields", null, submit("Save"), outcome),
     ),

@@ -44,7 +44,11 @@ export function form(className, onsubmit, ...children) {
 }
 
 export function table(label, headings, rows) {
-  const head = h("tr", null, headings.map((heading) => h("th", { scope: "col" }, heading)));
+  const head = h(
+    "tr",
+    null,
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
   const element = h("table", null, h("thead", null, head), h("tbody", null, rows));
   return h("div.table", { role: "region", "aria-label": label, tabindex: 0 }, element);
 }

@@ -13,7 +13,9 @@ const COLOUR_LIMIT = 5000;
  */
 export function code(text, language, { matches = [], indent = 0, limit = 400, expandable = true, state } = {}) {
   const toUnits = unitOffsets(text);
-  const marks = matches.map(({ start, end }) => [toUnits(start), toUnits(end)]).sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+  const marks = matches
+    .map(({ start, end }) => [toUnits(start), toUnits(end)])
+    .sort((a, b) => a[0] - b[0] || b[1] - a[1]);
   const [firstStart, firstEnd] = marks[0] ?? [0, 0];
   const from = firstEnd > indent + limit ? whole(text, Math.max(indent, firstStart - LEAD_IN)) : indent;
   const to = whole(text, Math.min(text.length, from + limit));

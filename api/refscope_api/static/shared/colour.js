@@ -31,7 +31,14 @@ const GRAMMARS = {
       "using virtual void volatile while",
   ),
   tablegen: grammar(
-    { comment: SLASH_COMMENT, string: STRING, keyword: "![a-z]+", variable: String.raw`\$\w+`, number: NUMBER, name: NAME },
+    {
+      comment: SLASH_COMMENT,
+      string: STRING,
+      keyword: "![a-z]+",
+      variable: String.raw`\$\w+`,
+      number: NUMBER,
+      name: NAME,
+    },
     "assert bit bits class code dag def defm defset deftype defvar else false field foreach if in include int let " +
       "list multiclass string then true",
   ),
@@ -69,7 +76,7 @@ export function tokenise(text, language, state) {
     ({ kinds, pattern, keywords } = GRAMMARS.directive);
   }
   pattern.lastIndex = spans[0]?.[1] ?? 0;
-  for (let found; (found = pattern.exec(text)); ) {
+  for (let found; (found = pattern.exec(text));) {
     const [token] = found;
     let kind = kinds.find((name) => found.groups[name] !== undefined);
     if (kind === "comment") state.inComment = token.startsWith("/*") && !token.endsWith("*/");

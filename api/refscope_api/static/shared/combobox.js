@@ -58,7 +58,11 @@ export class Combobox {
   /** An option for the list. `action` runs when it is chosen. */
   option(kind, action, ...children) {
     const id = `option-${this.#optionCount++}`;
-    const element = h(`div.option.${kind}`, { id, role: "option", "aria-selected": "false", onclick: action }, children);
+    const element = h(
+      `div.option.${kind}`,
+      { id, role: "option", "aria-selected": "false", onclick: action },
+      children,
+    );
     this.#actions.set(element, action);
     return element;
   }

@@ -14,11 +14,18 @@ export async function completions(client, box, signal, { scope = "", limit = 8 }
   const [typed, rest] = [box.value.slice(0, caret), box.value.slice(caret)];
   if (!/\S$/.test(typed) || /^\S/.test(rest)) return [];
   await new Promise((resolve) => setTimeout(resolve, COMPLETION_PAUSE));
-  const { suggestions } = await client.get("suggest", { q: scope + typed, limit }, signal).catch(() => ({ suggestions: [] }));
+  const { suggestions } = await client
+    .get("suggest", { q: scope + typed, limit }, signal)
+    .catch(() => ({ suggestions: [] }));
   return suggestions
     .filter(({ query }) => query !== scope + typed)
     .map(({ value, kind, query, description }) => {
       const accept = () => box.complete(query.slice(scope.length), rest);
-      return box.option("completion", accept, h("code", { title: value }, h("bdi", null, value)), h("small", null, description || kind));
+      return box.option(
+        "completion",
+        accept,
+        h("code", { title: value }, h("bdi", null, value)),
+        h("small", null, description || kind),
+      );
     });
 }

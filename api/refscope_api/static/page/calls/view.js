@@ -54,9 +54,12 @@ async function walk(direction, request, signal) {
     ),
   );
   const count = `${graph.truncated ? "At least " : ""}${plural(graph.sites.length, "call site")}`;
-  const dot = !api.token && h("a", { href: api.url(direction, { ...request, format: "dot" }), target: "_blank" }, "Graphviz");
+  const dot =
+    !api.token && h("a", { href: api.url(direction, { ...request, format: "dot" }), target: "_blank" }, "Graphviz");
   return [
-    roots.length > ROOTS_SHOWN ? h("details", null, h("summary", null, plural(roots.length, "definition")), roots) : roots,
+    roots.length > ROOTS_SHOWN
+      ? h("details", null, h("summary", null, plural(roots.length, "definition")), roots)
+      : roots,
     h("div.summary", null, h("strong.totals", null, count), h("span.quiet", null, `to depth ${graph.depth}`), dot),
     callTree(graph, graph.roots, signal),
   ];

@@ -1,11 +1,12 @@
 // The three layouts of a diff.
 
-import { code, commonIndent } from "../../shared/code.js";
+import { code } from "../../shared/code.js";
 import { h } from "../../shared/dom.js";
 import { pathLabel } from "../../shared/summary.js";
 import { number, plural, term } from "../../shared/text.js";
 import { address, fileAddress } from "../addresses.js";
-import { hitRow } from "../hits/row.js";
+import { bareRow } from "../hits/row.js";
+import { runsOf } from "../lists.js";
 import { button, table } from "../widgets.js";
 
 const KINDS = ["added", "removed", "moved"];
@@ -13,7 +14,9 @@ const SIGNS = { added: "+", removed: "−", moved: "→", same: "" };
 const UNCHANGED_KEPT = 2;
 
 export function tally(counts) {
-  return KINDS.filter((kind) => counts[kind] > 0).map((kind) => h(`span.tally.${kind}`, null, `${number(counts[kind])} ${kind}`));
+  return KINDS.filter((kind) => counts[kind] > 0).map((kind) =>
+    h(`span.tally.${kind}`, null, `${number(counts[kind])} ${kind}`),
+  );
 }
 
 export function sideBySide(diff) {
@@ -24,19 +27,36 @@ export function sideBySide(diff) {
 function functionSection(entry, query) {
   const title = h("h2", null, h("b", null, functionName(entry)), " ", h("span.quiet", null, entry.path));
   const signatures = entry.signatures.map((signature) =>
-    h("div.pair.signature", null, side("removed", code(signature.old, "cpp")), side("added", code(signature.new, "cpp"))),
+    h(
+      "div.pair.signature",
+      null,
+      side("removed", code(signature.old, "cpp")),
+      side("added", code(signature.new, "cpp")),
+    ),
   );
-  const indent = commonIndent(entry.rows.flatMap((pair) => [pair.old?.text ?? "", pair.new?.text ?? ""]));
-  const draw = (pair) => pairRow(pair, query, indent);
+  const draw = (pair) => pairRow(pair, query);
   const changed = entry.signatures.length > 0 && h("span.tag.caution", null, "signature changed");
-  return h("section.file", null, h("div.file-head", null, title, changed, tally(entry)), signatures, folded(entry.rows, draw));
+  return h(
+    "section.file",
+    null,
+    h("div.file-head", null, title, changed, tally(entry)),
+    signatures,
+    folded(entry.rows, draw),
+  );
 }
 
-function pairRow({ change, old, new: recent }, query, indent) {
+function pairRow({ change, old, new: recent }, query) {
   const [left, right] = change === "replaced" ? ["removed", "added"] : [change, change];
-  const cell = (kind, hit) => (hit ? side(kind, hitRow({ ...hit, builds: [], under: [] }, query, { indent })) : h("div.side.blank"));
-  const origin = change === "moved" && old && h("a", { href: fileAddress(old, query) }, `${functionName(old)} in ${old.path}`);
-  return h(`div.pair.${change}`, null, cell(left, old), cell(right, recent), origin && h("p.origin", null, "moved from ", origin));
+  const cell = (kind, hit) => (hit ? side(kind, bareRow(hit, query)) : h("div.side.blank"));
+  const origin =
+    change === "moved" && old && h("a", { href: fileAddress(old, query) }, `${functionName(old)} in ${old.path}`);
+  return h(
+    `div.pair.${change}`,
+    null,
+    cell(left, old),
+    cell(right, recent),
+    origin && h("p.origin", null, "moved from ", origin),
+  );
 }
 
 function side(kind, content) {
@@ -46,15 +66,15 @@ function side(kind, content) {
 
 // A long run of unchanged rows folds into a button.
 function folded(pairs, draw) {
-  const runs = [];
-  for (const pair of pairs) {
-    if (pair.change === "same" && runs.at(-1)?.[0].change === "same") runs.at(-1).push(pair);
-    else runs.push([pair]);
-  }
+  const runs = runsOf(pairs, (above, pair) => above.change === "same" && pair.change === "same");
   return runs.map((run) => {
     const hidden = run.slice(UNCHANGED_KEPT, -UNCHANGED_KEPT);
     if (hidden.length < 2) return run.map(draw);
-    const fold = h("div.unchanged", null, button(plural(hidden.length, "unchanged line"), () => fold.replaceWith(h("div", null, hidden.map(draw)))));
+    const fold = h(
+      "div.unchanged",
+      null,
+      button(plural(hidden.length, "unchanged line"), () => fold.replaceWith(h("div", null, hidden.map(draw)))),
+    );
     return [run.slice(0, UNCHANGED_KEPT).map(draw), fold, run.slice(-UNCHANGED_KEPT).map(draw)];
   });
 }
@@ -62,7 +82,9 @@ function folded(pairs, draw) {
 export function byFunction(diff, parameters) {
   const rows = diff.functions.map((entry) => {
     const name = functionName(entry);
-    const label = entry.function ? h("a", { href: narrowed(diff, parameters, term("in", entry.function)) }, name) : name;
+    const label = entry.function
+      ? h("a", { href: narrowed(diff, parameters, term("in", entry.function)) }, name)
+      : name;
     const signature = entry.signatures.length > 0 && h("span.tag.caution", null, "signature changed");
     return h("tr", null, h("td", null, label), h("td", null, pathLabel(entry.path)), figures(entry, signature));
   });
@@ -75,11 +97,17 @@ export function bySymbol(diff, parameters) {
     const link = h("a", { href: narrowed(diff, parameters, term("ref", entry.symbol)) }, h("code", null, entry.symbol));
     return h("tr", null, h("td", null, link), figures(entry, fate && h("span.tag", null, fate)));
   });
-  return rows.length ? table("Changes by symbol", ["Symbol", diff.old, diff.new, "Changes"], rows) : h("p", null, "This query matches text, not symbols.");
+  return rows.length
+    ? table("Changes by symbol", ["Symbol", diff.old, diff.new, "Changes"], rows)
+    : h("p", null, "This query matches text, not symbols.");
 }
 
 function figures(entry, tag) {
-  return [h("td", null, number(entry.old_lines)), h("td", null, number(entry.new_lines)), h("td", null, tally(entry), tag)];
+  return [
+    h("td", null, number(entry.old_lines)),
+    h("td", null, number(entry.new_lines)),
+    h("td", null, tally(entry), tag),
+  ];
 }
 
 function narrowed(diff, parameters, extra) {

@@ -24,7 +24,11 @@ export async function diffView(parameters, signal) {
     "div.column.wide.diff",
     null,
     h("h1", null, "Diff"),
-    h("p.quiet", null, "What a query finds in one source and not in another. Reformatted and shifted lines are no change."),
+    h(
+      "p.quiet",
+      null,
+      "What a query finds in one source and not in another. Reformatted and shifted lines are no change.",
+    ),
     form(
       "fields",
       (values) => navigate(address({ view: "diff", ...values, by: parameters.by })),
@@ -33,7 +37,8 @@ export async function diffView(parameters, signal) {
       field("Query", textInput("q", q, { required: true, class: "grow", placeholder: "G_* role:case in:select*" })),
       submit("Compare"),
     ),
-    names.length < 2 && h("p.quiet", null, "A diff needs two sources. ", h("a", { href: address({ view: "sources" }) }, "Add one.")),
+    names.length < 2 &&
+      h("p.quiet", null, "A diff needs two sources. ", h("a", { href: address({ view: "sources" }) }, "Add one.")),
     outcome || null,
   );
   return { element, title: q ? `Diff of ${q}` : "Diff" };
@@ -52,11 +57,23 @@ async function compare(parameters, request, signal) {
   );
   const { total } = diff;
   const more = h("a", { href: address({ ...parameters, limit: request.limit * 5 }) }, "Show more.");
-  const counts = h("span.totals", null, h("strong", null, `${plural(total.old_lines, "line")} → ${number(total.new_lines)}`), " ", tally(total));
+  const counts = h(
+    "span.totals",
+    null,
+    h("strong", null, `${plural(total.old_lines, "line")} → ${number(total.new_lines)}`),
+    " ",
+    tally(total),
+  );
   return [
     h("div.summary", null, counts, understood(diff.query), h("nav.actions", { "aria-label": "Layout" }, tabs)),
     warnings(diff.warnings),
-    diff.truncated && h("p.notice.warning", null, `The totals are whole, but each list stops at ${number(Number(request.limit))} entries. `, more),
+    diff.truncated &&
+      h(
+        "p.notice.warning",
+        null,
+        `The totals are whole, but each list stops at ${number(Number(request.limit))} entries. `,
+        more,
+      ),
     total.added + total.removed + total.moved > 0 ? layout[2](diff, parameters) : h("p", null, "Nothing changed."),
   ];
 }

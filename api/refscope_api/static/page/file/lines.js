@@ -90,7 +90,11 @@ export class FileLines {
   }
 
   #row({ line, text }, state) {
-    const link = h("a.number", { href: fileAddress({ ...this.file, line }, this.query), tabindex: -1, "data-replace": true }, line);
+    const link = h(
+      "a.number",
+      { href: fileAddress({ ...this.file, line }, this.query), tabindex: -1, "data-replace": true },
+      line,
+    );
     const row = h("div.line", { "data-line": line }, link, this.#code(line, text, state));
     row.classList.toggle("selected", line >= this.#selection[0] && line <= this.#selection[1]);
     this.#rows.set(line, row);
@@ -98,7 +102,9 @@ export class FileLines {
   }
 
   #listingRows() {
-    const gap = (from, to) => from <= to && h("div.gap", null, `${from < to ? `lines ${from}–${to} are` : `line ${from} is`} not in the listing`);
+    const gap = (from, to) =>
+      from <= to &&
+      h("div.gap", null, `${from < to ? `lines ${from}–${to} are` : `line ${from} is`} not in the listing`);
     const { lines, language } = this.file;
     return lines.map((entry, index) => [
       gap((lines[index - 1]?.line ?? 0) + 1, entry.line - 1),
@@ -112,7 +118,8 @@ export class FileLines {
       block.style.setProperty("--lines", Math.min(BLOCK_LINES, this.last - start + 1));
       this.#blocks.set(start, block);
     }
-    const goOn = (line, label) => h("a.gap", { href: fileAddress({ ...this.file, line }, this.query) }, `${label} line ${number(line)}`);
+    const goOn = (line, label) =>
+      h("a.gap", { href: fileAddress({ ...this.file, line }, this.query) }, `${label} line ${number(line)}`);
     return [
       this.first > 1 && goOn(this.first - 1, "Back to"),
       [...this.#blocks.values()],
@@ -145,14 +152,25 @@ export class FileLines {
   async #load(start, count) {
     const { source, path } = this.file;
     const part = await api.get("file", { source, path, start, end: start + count - 1, outline: false }, this.signal);
-    if (part.last_line !== this.file.last_line) throw new Error("This file has changed since it was opened. Reload the page.");
+    if (part.last_line !== this.file.last_line)
+      throw new Error("This file has changed since it was opened. Reload the page.");
     this.#draw(part.lines);
   }
 
   #draw(lines) {
-    const state = { inComment: lines[0]?.line > 1 && startsInComment(lines.map(({ text }) => text), this.file.language) };
+    const state = {
+      inComment:
+        lines[0]?.line > 1 &&
+        startsInComment(
+          lines.map(({ text }) => text),
+          this.file.language,
+        ),
+    };
     for (let at = 0; at < lines.length; at += BLOCK_LINES) {
-      fill(this.#blocks.get(lines[at].line), lines.slice(at, at + BLOCK_LINES).map((entry) => this.#row(entry, state)));
+      fill(
+        this.#blocks.get(lines[at].line),
+        lines.slice(at, at + BLOCK_LINES).map((entry) => this.#row(entry, state)),
+      );
     }
   }
 }

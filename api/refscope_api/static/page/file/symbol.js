@@ -19,7 +19,12 @@ export function openSymbolMenu(span, place, signal) {
   const link = (href, label) => h("a.button", { href }, label);
   const menu = h(
     "div.symbol-menu",
-    { popover: "auto", role: "dialog", "aria-label": name, ontoggle: (event) => event.newState === "closed" && menu.remove() },
+    {
+      popover: "auto",
+      role: "dialog",
+      "aria-label": name,
+      ontoggle: (event) => event.newState === "closed" && menu.remove(),
+    },
     h("code.name", null, qualifier, name),
     h(
       "div.actions",
@@ -48,8 +53,13 @@ export function openSymbolMenu(span, place, signal) {
 
 // A FileCheck variable is defined many times over: only the server knows which definition a use is bound to.
 async function checkDefinition(symbol, place, signal) {
-  for await (const { hits } of pagesOf(`${symbol} ${term("source", place.source)} ${term("path", place.path)}`, signal)) {
-    const line = hits.find((hit) => hit.path === place.path && hit.line === place.line)?.matches.find((match) => match.definition)?.definition;
+  for await (const { hits } of pagesOf(
+    `${symbol} ${term("source", place.source)} ${term("path", place.path)}`,
+    signal,
+  )) {
+    const line = hits
+      .find((hit) => hit.path === place.path && hit.line === place.line)
+      ?.matches.find((match) => match.definition)?.definition;
     if (line) return h("a.definition", { href: fileAddress({ ...place, line }, symbol) }, `Defined on line ${line}`);
   }
   return null;
@@ -60,19 +70,27 @@ async function definitionRows(spellings, place, signal) {
   const inSource = term("source", place.source);
   for (const name of new Set(spellings)) {
     const query = `${term("def", name)} ${inSource}`;
-    const asked = [`${query} ${term("path", place.path)}`, query].map((q) => api.get("search", { q, limit: DEFINITIONS_SHOWN }, signal));
+    const asked = [`${query} ${term("path", place.path)}`, query].map((q) =>
+      api.get("search", { q, limit: DEFINITIONS_SHOWN }, signal),
+    );
     const [local, all] = await Promise.all(asked);
     if (!all.hits.length) continue;
     const hits = [...local.hits, ...all.hits.filter((hit) => hit.path !== place.path)].slice(0, DEFINITIONS_SHOWN);
     const count = `${all.total.exact ? "" : "at least "}${all.total.lines}`;
-    const more = (all.total.lines > hits.length || !all.total.exact) && h("a.definition", { href: searchAddress(query) }, `All ${count} definitions`);
+    const more =
+      (all.total.lines > hits.length || !all.total.exact) &&
+      h("a.definition", { href: searchAddress(query) }, `All ${count} definitions`);
     return [hits.map(definitionRow), more, warnings(all.warnings)];
   }
   return h("p.quiet", null, `No definition found in ${place.source}.`);
 }
 
 function definitionRow(hit) {
-  const text = code(hit.text, hit.language, { matches: hit.matches, indent: commonIndent([hit.text]), expandable: false });
+  const text = code(hit.text, hit.language, {
+    matches: hit.matches,
+    indent: commonIndent([hit.text]),
+    expandable: false,
+  });
   return h("a.definition", { href: fileAddress(hit) }, h("span", null, pathLabel(hit.path), `:${hit.line}`), text);
 }
 

@@ -33,7 +33,14 @@ export async function fileView({ source, path, line, q }, signal) {
     links,
     q && hitStepper(lines, place, notices),
   );
-  const element = h("div.file-view", null, head, notices, missing, h("div.file-body", null, outline?.element, lines.element));
+  const element = h(
+    "div.file-view",
+    null,
+    head,
+    notices,
+    missing,
+    h("div.file-body", null, outline?.element, lines.element),
+  );
 
   function showRange(first, last, gently) {
     place.line = first;

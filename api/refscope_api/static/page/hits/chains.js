@@ -19,12 +19,25 @@ export function chains(hits, query) {
   }
   const step = (place) => {
     const hit = byPlace.get(placeKey(place));
-    const link = h("a", { href: fileAddress(place, query), title: place.path }, `${place.path.split("/").at(-1)}:${place.line}`);
-    return h("li", null, link, hit && code(hit.text, hit.language, { matches: hit.matches, indent: commonIndent([hit.text]) }));
+    const link = h(
+      "a",
+      { href: fileAddress(place, query), title: place.path },
+      `${place.path.split("/").at(-1)}:${place.line}`,
+    );
+    return h(
+      "li",
+      null,
+      link,
+      hit && code(hit.text, hit.language, { matches: hit.matches, indent: commonIndent([hit.text]) }),
+    );
   };
   const figures = [...found.values()].slice(0, CHAINS_SHOWN).map(({ symbol, steps }) => {
     const caption = h("figcaption", null, "How ", h("code", null, symbol), ` is generated in ${steps[0].source}`);
     return h("figure.chain", null, caption, h("ol", null, steps.map(step)));
   });
-  return [figures, found.size > CHAINS_SHOWN && h("p.quiet", null, "Only the first chains are drawn. Search for one name to see its own.")];
+  return [
+    figures,
+    found.size > CHAINS_SHOWN &&
+      h("p.quiet", null, "Only the first chains are drawn. Search for one name to see its own."),
+  ];
 }

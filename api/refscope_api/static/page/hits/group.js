@@ -6,6 +6,7 @@ import { fill, h } from "../../shared/dom.js";
 import { callsAddress, fileAddress } from "../addresses.js";
 import { api } from "../session.js";
 import { attempt } from "../widgets.js";
+import { runsOf } from "../lists.js";
 import { hitRow, lineRow } from "./row.js";
 
 const NEARBY_LINES = 5;
@@ -33,25 +34,31 @@ export class FunctionGroup {
   /** Rows are drawn from the union of hits and context, so that overlapping expansions merge. */
   draw() {
     const focused = this.#rows.contains(document.activeElement) && document.activeElement;
-    const context = this.#hits.flatMap((hit) => [hit.before ?? [], hit.after ?? [], this.#expansions.get(hit)?.lines ?? []]).flat();
+    const context = this.#hits
+      .flatMap((hit) => [hit.before ?? [], hit.after ?? [], this.#expansions.get(hit)?.lines ?? []])
+      .flat();
     const lines = [...new Map([...context, ...this.#hits].map((entry) => [entry.line, entry])).values()];
     lines.sort((a, b) => a.line - b.line);
-    const indent = commonIndent(lines.map(({ text }) => text));
-    const { language } = this.first;
-    let state;
-    const rows = lines.map((entry, index) => {
-      const follows = lines[index - 1]?.line === entry.line - 1;
-      if (!follows) state = { inComment: startsInComment([entry.text], language) };
-      const row = entry.matches
-        ? this.#expandable(entry, hitRow(entry, this.query, { indent, state }))
-        : lineRow("context", { ...this.first, line: entry.line }, this.query, code(entry.text, language, { indent, state }));
-      row.classList.toggle("after-gap", !follows && index > 0 && context.length > 0);
-      return row;
-    });
+    const rows = runsOf(lines, (above, entry) => above.line + 1 === entry.line).map((run) => this.#runRows(run));
+    if (context.length) for (const [first] of rows.slice(1)) first.classList.add("after-gap");
     fill(this.#rows, rows);
     if (!focused) return;
     const control = focused.matches(".expand") ? ".expand" : ".number";
-    this.#rows.querySelector(`[data-line="${focused.closest(".row").dataset.line}"] ${control}`)?.focus({ preventScroll: true });
+    this.#rows
+      .querySelector(`[data-line="${focused.closest(".row").dataset.line}"] ${control}`)
+      ?.focus({ preventScroll: true });
+  }
+
+  // Indentation means something only between adjacent lines, so each run loses its own.
+  #runRows(run) {
+    const { first, query } = this;
+    const texts = run.map(({ text }) => text);
+    const options = { indent: commonIndent(texts), state: { inComment: startsInComment(texts, first.language) } };
+    return run.map((entry) =>
+      entry.matches
+        ? this.#expandable(entry, hitRow(entry, query, options))
+        : lineRow("context", { ...first, line: entry.line }, query, code(entry.text, first.language, options)),
+    );
   }
 
   #expandable(hit, row) {
@@ -60,7 +67,9 @@ export class FunctionGroup {
     const expand = () => level !== "function" && attempt(fill(this.#problem), () => this.#expand(hit, level));
     const label = level === "statement" && hit.function && !hit.partial ? "Show the function" : NEXT_STEP[level];
     const onclick = level === "function" ? collapse : expand;
-    row.prepend(h(`button.expand.at-${level}`, { type: "button", tabindex: -1, title: label, "aria-label": label, onclick }));
+    row.prepend(
+      h(`button.expand.at-${level}`, { type: "button", tabindex: -1, title: label, "aria-label": label, onclick }),
+    );
     row.addEventListener("expand", expand);
     row.addEventListener("collapse", collapse);
     return row;
@@ -76,7 +85,10 @@ export class FunctionGroup {
     const [start, end] = level === "statement" ? extent.statement : (extent.function ?? nearby);
     const { lines } = await api.get("file", { source, path, start, end, outline: false }, this.signal);
     this.#expansions.set(hit, { level, lines });
-    keepInPlace(() => this.#rows.querySelector(`[data-line="${line}"]`), () => this.draw());
+    keepInPlace(
+      () => this.#rows.querySelector(`[data-line="${line}"]`),
+      () => this.draw(),
+    );
   }
 }
 
@@ -84,7 +96,8 @@ function heading(hit, query) {
   if (!hit.function) return null;
   const name = hit.qualified_function ?? hit.function;
   const scope = name.endsWith(hit.function) ? name.slice(0, -hit.function.length) : "";
-  const callers = hit.language === "cpp" && h("a.aside", { href: callsAddress(name, hit.source), tabindex: -1 }, "callers");
+  const callers =
+    hit.language === "cpp" && h("a.aside", { href: callsAddress(name, hit.source, hit.path), tabindex: -1 }, "callers");
   const link = h("a", { href: fileAddress(hit, query), tabindex: -1 }, h("span.scope", null, scope), hit.function);
   return h("div.function-head", null, h("h3", null, link), callers);
 }

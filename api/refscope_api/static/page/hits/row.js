@@ -1,17 +1,17 @@
 // One row of a hit list: the line's number and text, and what is known about it.
 
-import { code } from "../../shared/code.js";
+import { code, commonIndent } from "../../shared/code.js";
 import { h } from "../../shared/dom.js";
 import { entityAddress, fileAddress } from "../addresses.js";
 import { outsideLinks } from "../links.js";
 
 const LABELS_SHOWN = 3;
 
-/** A click on the text opens the line, unless it ends a selection. `place` has a source, a path and a line. */
+/** A click on the row opens the line, unless it ends a selection. `place` has a source, a path and a line. */
 export function lineRow(selector, place, query, text, ...extras) {
   const link = h("a.number", { href: fileAddress(place, query) }, place.line);
   const onclick = (event) => !event.target.closest("a, button") && getSelection().isCollapsed && link.click();
-  return h(`div.row.${selector}`, { "data-line": place.line }, link, h("span.text", { onclick }, text), extras);
+  return h(`div.row.${selector}`, { "data-line": place.line, onclick }, link, h("span.text", null, text), extras);
 }
 
 export function hitRow(hit, query, { indent = 0, state } = {}) {
@@ -23,13 +23,24 @@ export function hitRow(hit, query, { indent = 0, state } = {}) {
   return row;
 }
 
+/** A hit on its own, where there is no room for notes. */
+export function bareRow(hit, query) {
+  return hitRow({ ...hit, builds: [], under: [] }, query, { indent: commonIndent([hit.text]) });
+}
+
 function labels(kind, hit) {
   const names = hit[kind] ?? [];
   // A label that is the match itself tells nothing new.
   if (names.every((name) => hit.matches.some(({ symbol }) => symbol === name))) return null;
   const links = names.slice(0, LABELS_SHOWN).map((name) => h("a", { href: entityAddress(name, hit.source) }, name));
   const more = names.length > LABELS_SHOWN && h("span", null, `+${names.length - LABELS_SHOWN}`);
-  return h(`span.note.${kind}`, { title: names.join(", ") }, h("span", null, kind === "under" ? "case" : kind), links, more);
+  return h(
+    `span.note.${kind}`,
+    { title: names.join(", ") },
+    h("span", null, kind === "under" ? "case" : kind),
+    links,
+    more,
+  );
 }
 
 // A FileCheck variable's use leads to the line that defines it.

@@ -44,7 +44,9 @@ async function listing(query, signal) {
     cursor = next && new URL(next, api.server).searchParams.get("cursor");
   }
   const count = rows.filter((row) => /^\d/.test(row)).length;
-  const message = cursor ? `Copied only the first ${number(count)} lines; refscope find prints all` : `Copied ${plural(count, "line")}`;
+  const message = cursor
+    ? `Copied only the first ${number(count)} lines; refscope find prints all`
+    : `Copied ${plural(count, "line")}`;
   return { text: `${rows.join("\n")}\n`, message };
 }
 

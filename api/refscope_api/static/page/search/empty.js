@@ -14,8 +14,18 @@ export function noHits(page, signal) {
   attempt(advice, async () => {
     await pause(SETTLING_TIME, signal);
     const answer = await api.get("explain", { q: page.query }, signal);
-    const offer = ({ message, query }) => h("li", null, h("a.stop", { href: searchAddress(query) }, h("code", null, query)), h("span.quiet", null, message));
-    const general = h("p.quiet", null, 'A symbol matches whole and in its own case. Try name*, case:no, or "text" in quotes.');
+    const offer = ({ message, query }) =>
+      h(
+        "li",
+        null,
+        h("a.stop", { href: searchAddress(query) }, h("code", null, query)),
+        h("span.quiet", null, message),
+      );
+    const general = h(
+      "p.quiet",
+      null,
+      'A symbol matches whole and in its own case. Try name*, case:no, or "text" in quotes.',
+    );
     fill(advice, answer.advice.length ? h("ul", null, answer.advice.map(offer)) : general);
   });
   return h("div.no-hits", null, h("h2", null, page.total.exact ? "No hits" : "No hits so far"), advice);

@@ -23,7 +23,12 @@ const FACETS = [
 
 export function facetPanel(page, context, signal) {
   const sections = FACETS.map((facet) => h("div.facet", { "data-by": facet.by }));
-  const panel = h("details.facets", { open: matchMedia("(min-width: 860px)").matches }, h("summary", null, "Narrow"), sections);
+  const panel = h(
+    "details.facets",
+    { open: matchMedia("(min-width: 860px)").matches },
+    h("summary", null, "Narrow"),
+    sections,
+  );
 
   // One at a time, and only once typing has settled, so that facets never hold up the next search.
   async function load() {
@@ -44,20 +49,35 @@ export function facetPanel(page, context, signal) {
       section,
       h("h2", null, facet.title, !answer.exact && h("span.inexact", null, " (lower bounds)")),
       warnings(answer.warnings.filter((text) => !page.warnings.includes(text))),
-      h("ul", null, answer.values.map((value) => row(facet, value, most, answer.exact))),
-      answer.truncated && (limit < 1000 ? button("more", showMore, { "aria-label": `More of ${facet.title}` }) : h("p.quiet", null, "and more")),
+      h(
+        "ul",
+        null,
+        answer.values.map((value) => row(facet, value, most, answer.exact)),
+      ),
+      answer.truncated &&
+        (limit < 1000
+          ? button("more", showMore, { "aria-label": `More of ${facet.title}` })
+          : h("p.quiet", null, "and more")),
     );
   }
 
   function row(facet, { value, lines }, most, exact) {
     const [only, without] = narrowing(facet, value);
-    const href = (terms) => address({ q: ` ${page.query} `.includes(` ${terms} `) ? page.query : `${page.query} ${terms}`, context });
+    const href = (terms) =>
+      address({ q: ` ${page.query} `.includes(` ${terms} `) ? page.query : `${page.query} ${terms}`, context });
     const label = value || "(top level)";
     return h(
       "li",
       null,
-      h("a.value", { href: href(only), title: label }, bar(lines / most), h("span.name", null, h("bdi", null, label)), h("span.count", null, number(lines), !exact && "+")),
-      without && h("a.exclude", { href: href(without), title: `Exclude ${label}`, "aria-label": `Exclude ${label}` }, "−"),
+      h(
+        "a.value",
+        { href: href(only), title: label },
+        bar(lines / most),
+        h("span.name", null, h("bdi", null, label)),
+        h("span.count", null, number(lines), !exact && "+"),
+      ),
+      without &&
+        h("a.exclude", { href: href(without), title: `Exclude ${label}`, "aria-label": `Exclude ${label}` }, "−"),
     );
   }
 

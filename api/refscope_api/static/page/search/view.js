@@ -18,7 +18,11 @@ export async function searchView({ q, context }, signal) {
   const [page] = await Promise.all([api.get("search", request, signal), loadTemplates()]);
   const hasHits = page.hits.length > 0 || page.next_cursor !== null;
   const count = totals(page.total);
-  const contextLink = h("a.button", { href: address({ q, context: context ? null : CONTEXT_LINES }) }, context ? "Hide context" : "Context");
+  const contextLink = h(
+    "a.button",
+    { href: address({ q, context: context ? null : CONTEXT_LINES }) },
+    context ? "Hide context" : "Context",
+  );
   const summary = h(
     "div.summary",
     null,

@@ -22,7 +22,8 @@ export class JobList {
     this.element = h("div", null, problem, this.#list);
     attempt(problem, async () => {
       const { jobs } = await api.get("jobs", { limit: JOBS_SHOWN }, signal);
-      for (const job of jobs.filter(({ id }) => !this.#cards.has(id))) this.#watch(job, this.#list.appendChild(h("div.job")));
+      for (const job of jobs.filter(({ id }) => !this.#cards.has(id)))
+        this.#watch(job, this.#list.appendChild(h("div.job")));
     });
   }
 
@@ -38,12 +39,22 @@ export class JobList {
     const [head, detail, problem] = [h("div.job-head"), h("div"), h("div")];
     const act = (method, route, then) => () => attempt(fill(problem), () => api.send(method, route).then(then));
     const cancel = this.writable && button("Cancel", act("DELETE", `jobs/${job.id}`));
-    const retry = this.writable && button("Retry", act("POST", `jobs/${job.id}/retry`, (again) => this.follow(again)));
+    const retry =
+      this.writable &&
+      button(
+        "Retry",
+        act("POST", `jobs/${job.id}/retry`, (again) => this.follow(again)),
+      );
     // The buttons stay in place while the figures change, so that a click on one is never lost.
     const draw = (now, isFresh) => {
       card.dataset.state = now.state;
       fill(head, h("b", null, now.source), h("span.tag.state", null, now.state), standing(now), timeOf(now.created));
-      fill(detail, warnings([now.waiting, ...now.warnings].filter(Boolean)), now.error && problemNotice({ message: now.error }), skippedFiles(now, isFresh));
+      fill(
+        detail,
+        warnings([now.waiting, ...now.warnings].filter(Boolean)),
+        now.error && problemNotice({ message: now.error }),
+        skippedFiles(now, isFresh),
+      );
       if (cancel) cancel.hidden = isOver(now);
       if (retry) retry.hidden = !now.retryable;
     };
@@ -72,7 +83,11 @@ function standing(job) {
     const counts = Object.entries(job.counts).filter(([kind, count]) => kind !== "total" && count > 0);
     return h("span.standing", null, counts.map(([kind, count]) => `${number(count)} ${kind}`).join(", "));
   }
-  const meter = h("progress", { "aria-label": `Progress of ${job.source}`, max: Math.max(1, bytes), value: phase === "analysing" && bytesDone });
+  const meter = h("progress", {
+    "aria-label": `Progress of ${job.source}`,
+    max: Math.max(1, bytes),
+    value: phase === "analysing" && bytesDone,
+  });
   return h("span.standing", null, meter, ` ${phase}: ${number(filesDone)} of ${plural(files, "file")}`);
 }
 

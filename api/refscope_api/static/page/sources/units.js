@@ -10,5 +10,9 @@ export function byteSize(bytes) {
 }
 
 export function timeOf(datetime) {
-  return h("time.quiet", { datetime }, new Date(datetime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }));
+  return h(
+    "time.quiet",
+    { datetime },
+    new Date(datetime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+  );
 }

@@ -9,15 +9,24 @@ const ARCHIVE = /\.(zip|tar|t[gbx]z2?|gz|bz2|xz|zst)$/i;
 
 /** `isTaken` says whether a source exists. `onJob` gets each job that is started. */
 export function uploadForm(mostBytes, isTaken, onJob, signal) {
-  const source = textInput("source", "", { pattern: "[A-Za-z0-9._\\-]+", title: "Letters, digits, dots, dashes and underscores" });
+  const source = textInput("source", "", {
+    pattern: "[A-Za-z0-9._\\-]+",
+    title: "Letters, digits, dots, dashes and underscores",
+  });
   const path = textInput("path", "", { class: "grow" });
   const paste = h("textarea", { name: "listing", rows: 5, required: true, spellcheck: "false" });
-  const chooser = h("input", { type: "file", multiple: true, hidden: true, onchange: () => sendFiles([...chooser.files]) });
+  const chooser = h("input", {
+    type: "file",
+    multiple: true,
+    hidden: true,
+    onchange: () => sendFiles([...chooser.files]),
+  });
   const outcome = h("div", { role: "status" });
 
   function send(body, bytes) {
     return attempt(outcome, async () => {
-      if (bytes > mostBytes) throw new Error(`That is ${byteSize(bytes)}, and this server takes at most ${byteSize(mostBytes)}.`);
+      if (bytes > mostBytes)
+        throw new Error(`That is ${byteSize(bytes)}, and this server takes at most ${byteSize(mostBytes)}.`);
       fill(outcome, h("progress", { "aria-label": "Upload" }), ` Sending ${byteSize(bytes)}…`);
       onJob(await api.send("POST", "ingest", { parameters: { source: source.value, path: path.value }, body }));
       fill(outcome);
@@ -32,7 +41,10 @@ export function uploadForm(mostBytes, isTaken, onJob, signal) {
     if (replaces && !confirm(`An archive of a tree replaces all that is in ${source.value}. Go on?`)) return;
     const body = new FormData();
     for (const file of files) body.append("file", file);
-    send(body, files.reduce((sum, file) => sum + file.size, 0));
+    send(
+      body,
+      files.reduce((sum, file) => sum + file.size, 0),
+    );
   }
 
   const element = form(
@@ -58,7 +70,15 @@ export function uploadForm(mostBytes, isTaken, onJob, signal) {
     if (event.type !== "drop") return;
     const hasFolder = [...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory);
     if (!hasFolder) sendFiles([...event.dataTransfer.files]);
-    else fill(outcome, h("p.notice.problem", null, "A folder cannot be dropped. Pack it as a tar or zip archive, or use refscope ingest."));
+    else
+      fill(
+        outcome,
+        h(
+          "p.notice.problem",
+          null,
+          "A folder cannot be dropped. Pack it as a tar or zip archive, or use refscope ingest.",
+        ),
+      );
   }
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag, { signal });
   return element;

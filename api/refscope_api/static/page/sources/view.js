@@ -23,7 +23,8 @@ export async function sourcesView(_, signal) {
 
   const jobs = new JobList(server.writable, () => attempt(problem, refresh), signal);
   const routeOf = (name) => `sources/${encodeURIComponent(name)}`;
-  const reindex = (name) => attempt(fill(problem), async () => jobs.follow(await api.send("POST", `${routeOf(name)}/reindex`)));
+  const reindex = (name) =>
+    attempt(fill(problem), async () => jobs.follow(await api.send("POST", `${routeOf(name)}/reindex`)));
 
   function remove(name) {
     if (!confirm(`Remove the source ${name}? Its files can no longer be searched.`)) return;
@@ -33,7 +34,10 @@ export async function sourcesView(_, signal) {
   function draw() {
     const rows = sources.map((source) => {
       const { name, stale } = source;
-      const actions = [stale && button("Reindex", () => reindex(name)), button("Remove", () => remove(name), { "aria-label": `Remove ${name}` })];
+      const actions = [
+        stale && button("Reindex", () => reindex(name)),
+        button("Remove", () => remove(name), { "aria-label": `Remove ${name}` }),
+      ];
       return h("tr", null, sourceCells(source), server.writable && h("td", null, h("span.actions", null, actions)));
     });
     const headings = ["Source", "Files", "Lines", "Functions", "Size", "Languages", "Updated"];
@@ -43,7 +47,9 @@ export async function sourcesView(_, signal) {
 
   draw();
   const isTaken = (name) => sources.some((source) => source.name === name);
-  const refusal = server.needs_token ? failure({ status: 401, message: server.refusal }, reload) : warnings([server.refusal]);
+  const refusal = server.needs_token
+    ? failure({ status: 401, message: server.refusal }, reload)
+    : warnings([server.refusal]);
   const element = h(
     "div.column.roomy",
     null,
@@ -61,8 +67,14 @@ export async function sourcesView(_, signal) {
 function sourceCells(source) {
   const languages = Object.entries(source.languages).sort((a, b) => b[1] - a[1]);
   return [
-    [h("b", null, source.name), source.stale && [" ", h("span.tag.caution", { title: "Reindexing would improve its answers" }, "stale")]],
-    [number(source.files), source.partial_files > 0 && h("span.quiet", null, ` (${number(source.partial_files)} from listings)`)],
+    [
+      h("b", null, source.name),
+      source.stale && [" ", h("span.tag.caution", { title: "Reindexing would improve its answers" }, "stale")],
+    ],
+    [
+      number(source.files),
+      source.partial_files > 0 && h("span.quiet", null, ` (${number(source.partial_files)} from listings)`),
+    ],
     number(source.lines),
     number(source.functions),
     byteSize(source.bytes),
