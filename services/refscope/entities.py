@@ -55,7 +55,7 @@ def defined_as(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> lis
         known = [f"{entity.detail}::{entity.record}".removeprefix("::") for entity in asked.records()]
     else:
         # Most names are a record's own, which needs no lookup.
-        is_other = asked.class_name or _text(name).islower()
+        is_other = asked.class_name or (name.literal or "").islower()
         known = [entity.record for entity in asked.records()] if is_other else []
     covered = [Pattern(glob, ignore_case) for glob in (name, *usual)]
     others = [record for record in dict.fromkeys(known) if not any(each.matches(record) for each in covered)]
@@ -110,7 +110,7 @@ class _Asked:
     def intrinsics(self) -> list[Entity]:
         if self.ir_name and (written := self.ir_name.literal):
             prefixes = list(_dotted_prefixes(written))
-            candidates = entities(self._snapshot, map(Glob.of, prefixes))
+            candidates = entities(self._snapshot, [Glob.of(prefix) for prefix in prefixes])
             by_length = ([each for each in candidates if self._same(each.detail, prefix)] for prefix in prefixes)
             found = next(filter(None, by_length), [])
         elif self.ir_name:
@@ -135,7 +135,7 @@ class _Asked:
             in_mir = entity.kind in (Kind.REGISTER, Kind.REGISTER_CLASS) and self.qualifier is None
             return own.matches(entity.record) or (in_mir and own.matches(entity.record.lower()))
 
-        candidates = entities(self._snapshot, filter(None, (self._plain, self.class_name)))
+        candidates = entities(self._snapshot, [glob for glob in (self._plain, self.class_name) if glob])
         return [entity for entity in candidates if entity.kind is not Kind.INTRINSIC and is_meant(entity)]
 
     def _fits_namespace(self, entity: Entity) -> bool:

@@ -3,7 +3,7 @@ from itertools import count
 
 from refscope.link import link
 from refscope.link.lookup import generated
-from refscope.query.syntax import Glob
+from refscope.query.syntax import Glob, Wild
 
 TARGETS = "ABCDEF"
 TREE = {
@@ -71,6 +71,12 @@ def test_a_file_that_two_roots_read_differently_gives_both_names(project):
     roots = {f"{name}/root.td": f'defvar P = "{name}";\ninclude "part.td"' for name in "XY"}
     project.ingest(roots | {"part.td": "foreach p = [P] in def p # Reg;"})
     assert project.lines("def:XReg") == project.lines("def:YReg") == "part.td:1"
+
+
+def test_a_let_reaches_into_included_files(project):
+    root = 'class C { int n = 0; }\nlet n = 1 in { include "b.td" }\nforeach n = [B.n, D.n] in def R # n;'
+    project.ingest({"a.td": root, "b.td": 'include "c.td"\nlet n = 2 in def D : C;', "c.td": "def B : C;"})
+    assert [each.name for each in generated(project.reader.source("main"), Glob(("R", Wild.ANY)))] == ["R1", "R2"]
 
 
 def test_only_units_that_read_a_changed_file_are_redone(project):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from refscope.index.codec import pack, unpack
+from refscope.index.codec import compress, pack, unpack
 from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader
 from refscope.index.terms import Numbering, build_terms
@@ -20,7 +20,7 @@ from refscope.languages.tablegen.masking import Directive, read_directives
 from refscope.languages.tablegen.program import Problem
 from refscope.link import Linked, UnitMap
 from refscope.link.expansion import expand, parse_library
-from refscope.link.facts import ENTITIES, NAMES, PATHS, PLAN, Place, derived_name, owners_of
+from refscope.link.facts import ENTITIES, FILTER, NAMES, PATHS, PLAN, Place, build_filter, derived_name, owners_of
 from refscope.link.units import Unit, find_roots, fingerprint, plan_units
 from refscope.store.protocol import Blob, Store
 
@@ -149,8 +149,12 @@ def _run_task(task: _Task) -> _Outcome:
     names, entities = _index(NAMES, expansion.generated, paths), _index(ENTITIES, rows, paths)
     # Rows are found by prefix alone, so the store has no use for a list of them.
     blobs = [*names, *(blob._replace(terms=()) for blob in entities)]
+    spellings = {name for name, _ in expansion.generated}
+    spellings.update(spelling for entity, _ in expansion.entities for spelling in entity.spellings())
+    blobs.append(Blob(FILTER, compress(build_filter(spellings))))
+    blobs.append(Blob(PATHS, pack([path.decode() for path in paths.terms()])))
     return _Outcome(
-        [*blobs, Blob(PATHS, pack([path.decode() for path in paths.terms()]))],
+        blobs,
         [part for part, index in ((NAMES, names), (ENTITIES, entities)) if index],
         list(_warnings(expansion.problems)),
     )

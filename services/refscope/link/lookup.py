@@ -1,6 +1,6 @@
 """Reads the link step's facts for a query."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from operator import itemgetter
 
@@ -8,7 +8,19 @@ import msgspec
 
 from refscope.index.names import Pattern, join_globs
 from refscope.index.reader import Snapshot
-from refscope.link.facts import ENTITIES, NAMES, PATHS, Entity, Generated, Kind, Place, owners_of
+from refscope.link.facts import (
+    ENTITIES,
+    FILTER,
+    NAMES,
+    PATHS,
+    Entity,
+    Generated,
+    Kind,
+    Place,
+    may_hold,
+    name_hash,
+    owners_of,
+)
 from refscope.query.syntax import Glob, Wild
 
 __all__ = ["Generated", "Place", "entities", "generated", "lower_case"]
@@ -21,9 +33,9 @@ def generated(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list
     """
     qualifier, plain = name.split_qualifier()
     if qualifier is None:
-        return sorted(set(map(Generated._make, _chains(snapshot, NAMES, Pattern(name, ignore_case)))))
+        return sorted(set(map(Generated._make, _chains(snapshot, NAMES, name, Pattern(name, ignore_case)))))
     namespace, record = Pattern(qualifier, ignore_case), Pattern(plain, ignore_case)
-    rows = ((Entity.from_row(row), chain) for row, chain in _chains(snapshot, ENTITIES, _row_pattern(plain)))
+    rows = ((Entity.from_row(row), chain) for row, chain in _chains(snapshot, ENTITIES, plain, _row_pattern(plain)))
     wanted = {
         Generated(entity.record, chain)
         for entity, chain in rows
@@ -34,16 +46,26 @@ def generated(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list
     return sorted(wanted - {Generated(each.name, each.chain[:1]) for each in longer} | set(longer))
 
 
-def entities(snapshot: Snapshot, spellings: Iterable[Glob]) -> list[Entity]:
+def entities(snapshot: Snapshot, spellings: Sequence[Glob]) -> list[Entity]:
     """At least those whose record name or IR name matches one of these in any case; a wildcard may bring more."""
-    keys = [f"{owner}/{ENTITIES}" for owner in owners_of(snapshot.manifest.derived, ENTITIES)]
+    keys = [f"{owner}/{ENTITIES}" for owner in _owners(snapshot, ENTITIES, spellings)]
     search = snapshot.reader.term_search(keys, list(map(_row_pattern, spellings)))
     rows = {row for key in keys for row in search.postings(key, counts_only=True).terms}
     return sorted(set(map(Entity.from_row, rows)))
 
 
-def _chains(snapshot: Snapshot, part: str, pattern: Pattern) -> Iterator[tuple[str, tuple[Place, ...]]]:
+def _owners(snapshot: Snapshot, part: str, names: Sequence[Glob]) -> list[str]:
+    """The units that may hold one of these names, in any case."""
     owners = owners_of(snapshot.manifest.derived, part)
+    hashes = [name_hash(name.literal) for name in names if name.literal is not None]
+    if len(hashes) < len(names):
+        return owners
+    filters = snapshot.reader.cache.get_many([f"{owner}/{FILTER}" for owner in owners], bytes)
+    return [owner for owner, bits in zip(owners, filters, strict=True) if any(may_hold(bits, each) for each in hashes)]
+
+
+def _chains(snapshot: Snapshot, part: str, name: Glob, pattern: Pattern) -> Iterator[tuple[str, tuple[Place, ...]]]:
+    owners = _owners(snapshot, part, [name])
     search = snapshot.reader.term_search([f"{owner}/{part}" for owner in owners], [pattern])
     matching = {owner: found for owner in owners if (found := search.postings(f"{owner}/{part}")).terms}
     tables = snapshot.reader.cache.get_many([f"{owner}/{PATHS}" for owner in matching], _decode_paths)

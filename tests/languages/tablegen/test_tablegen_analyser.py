@@ -88,6 +88,10 @@ def test_a_missing_brace_costs_one_scope():
     }
 
 
+def test_a_keyword_is_no_class_name():
+    assert scopes("class defm ") == {}
+
+
 def test_statements_run_to_their_semicolon():
     text = b'include "a.td"\n// note\ndef : Pat<(a {1, 0}),\n  (b)>;\ndef X {\n  let y = 1;\n}\n'
     starts = analyse(text).statements.starts.tolist()

@@ -119,7 +119,7 @@ def _scopes(text: bytes, syntax: bytes, words: References, kinds: Bytes) -> list
         if start < covered or not (head := _HEAD.match(syntax, start + len(keyword), limit)):
             continue
         name_start, name_end = head.span("name")
-        if is_class and (plain := _CLASS_NAME.match(syntax, name_start)):
+        if is_class and (plain := _CLASS_NAME.match(syntax, name_start, name_end)):
             name_end = plain.end()
         if name_start == name_end:
             continue

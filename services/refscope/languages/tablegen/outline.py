@@ -309,4 +309,6 @@ class Outline:
     classes: dict[str, Definition] = field(default_factory=dict)
     multiclasses: dict[str, Definition] = field(default_factory=dict)
     constants: dict[str, Definition | Variable | Defset] = field(default_factory=dict)
+    # The offset of an include -> the innermost `let` around it.
+    lets_around: dict[int, Scope] = field(default_factory=dict)
     problems: list[tuple[int, str]] = field(default_factory=list)

@@ -13,6 +13,7 @@ from refscope.languages.tablegen.outline import (
     Defset,
     Foreach,
     Outline,
+    Scope,
     SourceText,
     Span,
     Statement,
@@ -96,7 +97,7 @@ class Program:
         self._fruitful: dict[Statement, bool] = {}
         self._top = Frame(self)
         self.steps_left = steps
-        self.shapes = Shapes(self._find_class, self.spend)
+        self.shapes = Shapes(self._find_class, self.spend, _lets_around(readings))
         self.instances: dict[Hashable, Record] = {}
         self.problems: dict[tuple[str, int], Problem] = {}
 
@@ -262,6 +263,19 @@ class Program:
             inner_run = _Run(multiclass.outer.source, run.records, run.with_anonymous, run.depth + 1)
             self._instantiate(multiclass, name, inner, layer, inner_run)
             self._run(multiclass.statements, inner, layer, inner_run)
+
+
+def _lets_around(readings: Sequence[Reading]) -> dict[SourceText, list[Scope]]:
+    """For each file, the `let` statements around the includes that lead to it, innermost first."""
+    scopes = {
+        (*reading.position, include): scope
+        for reading in readings
+        for include, scope in reading.outline.lets_around.items()
+    }
+    return {
+        outline.source: [scopes[position[:end]] for end in range(len(position), 0, -1) if position[:end] in scopes]
+        for outline, position, _ in readings
+    }
 
 
 def _is_plain_def(statement: Statement) -> bool:

@@ -1,9 +1,9 @@
 """Records and the frames that hold variables. A value is computed when it is first asked for, and only once."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import NamedTuple, Protocol, cast
 
-from refscope.languages.tablegen.outline import NAME, Assignment, Call, Definition, Span, Variable
+from refscope.languages.tablegen.outline import NAME, Assignment, Call, Definition, Scope, SourceText, Span, Variable
 from refscope.languages.tablegen.values import ANONYMOUS, Bits, Dag, EvaluationError, Value
 
 # The calls that lead from a definition up to one of its ancestors, each with the class that it names.
@@ -92,8 +92,13 @@ class Shape(NamedTuple):
 class Shapes:
     """Answers questions about inheritance once for each definition, however many records it makes."""
 
-    def __init__(self, find_class: Callable[[str], Definition | None], spend: Callable[[int], None]) -> None:
-        self.find_class, self._spend = find_class, spend
+    def __init__(
+        self,
+        find_class: Callable[[str], Definition | None],
+        spend: Callable[[int], None],
+        lets_around: Mapping[SourceText, list[Scope]],
+    ) -> None:
+        self.find_class, self._spend, self._lets_around = find_class, spend, lets_around
         self._shapes: dict[Definition, Shape] = {}
 
     def of(self, definition: Definition) -> Shape:
@@ -139,8 +144,10 @@ class Shapes:
     def _all_setters(self, shape: Shape, name: str) -> Iterator[Setter]:
         definition = shape.definition
         if definition.keyword != "multiclass":
-            for assignment in (*definition.body.assignments.get(name, ()), *definition.outer.lets().get(name, ())):
-                yield (), assignment
+            scopes = [definition.outer, *self._lets_around.get(definition.outer.source, ())]
+            for assignments in definition.body.assignments, *(scope.lets() for scope in scopes):
+                for assignment in assignments.get(name, ()):
+                    yield (), assignment
         for call, parent in reversed(shape.parents):
             for lineage, assignment in self.setters(parent, name):
                 yield ((call, parent.definition), *lineage), assignment

@@ -92,7 +92,10 @@ class _Parser:
             if is_static and keyword == "def" and definition.name:
                 self._outline.constants[definition.name] = definition
         elif keyword == "let":
-            into += self._block(Scope(scope.source, scope, self._expect(_UP_TO_IN).span(1)), is_static)
+            inner = Scope(scope.source, scope, self._expect(_UP_TO_IN).span(1))
+            into += self._block(inner, is_static)
+            for include in self._includes_since(start):
+                self._outline.lets_around.setdefault(include, inner)
         elif keyword in ("class", "multiclass"):
             self._class(self._definition(keyword, start, scope))
         elif keyword == "foreach":
@@ -114,10 +117,12 @@ class _Parser:
             self._expect(_UP_TO_SEMICOLON)
         elif keyword != ";":
             raise EvaluationError("a syntax error")
-        if is_static and keyword in ("multiclass", "foreach", "if", "defset"):
-            includes = scope.source.includes
-            if bisect_left(includes, start) != bisect_left(includes, self._position):
-                self._outline.problems.append((start, f"an include inside {keyword} is read as if it stood outside"))
+        if is_static and keyword in ("multiclass", "foreach", "if", "defset") and self._includes_since(start):
+            self._outline.problems.append((start, f"an include inside {keyword} is read as if it stood outside"))
+
+    def _includes_since(self, start: int) -> list[int]:
+        includes = self._outline.source.includes
+        return includes[bisect_left(includes, start) : bisect_left(includes, self._position)]
 
     def _definition(self, keyword: str, start: int, scope: Scope) -> Definition:
         is_class = keyword.endswith("class")
