@@ -42,7 +42,7 @@ def test_a_slow_old_answer_never_replaces_a_newer_one(page):
         ("buildReci", "buildReciprocal", "buildReciprocal"),
         ("addUse in:legalizeRo", "legalizeRotate", "addUse in:legalizeRotate"),
         ("addUse path:ToyLegalizeMe", "ToyLegalizeMemory.cpp", re.compile(r"addUse path:\S*ToyLegalizeMemory.cpp")),
-        ("addUse sour", "source:", "addUse source:"),
+        ("addUse enti", "entity:", "addUse entity:"),
     ],
 )
 def test_completion(page, typed, offered, completed):
@@ -125,6 +125,12 @@ def test_inexact_totals_and_warnings_are_visible(page):
     expect(page.locator(".results .warning")).to_contain_text("listing")
     expect(page.locator(".facet[data-by=source]")).to_contain_text("lower bounds")
     expect(page.locator(".facet[data-by=source] .count")).to_have_text("3+")
+
+    page.unroute_all()
+    with page.expect_request(re.compile("/api/v1/search.*exact=true")):
+        page.get_by_role("link", name="Count all").click()
+    expect(page.locator(".totals strong")).to_have_text("3 lines")
+    expect(page.locator(".facet[data-by=source] .count")).to_have_text("3")
 
 
 def test_an_unreachable_server_is_an_error_and_can_be_tried_again(page):

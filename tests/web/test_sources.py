@@ -48,7 +48,7 @@ def test_drop_an_archive_and_see_what_was_skipped(page, writable):
     job = page.locator(".job").first
     expect(job.get_by_role("progressbar")).to_be_visible()
     expect(job).to_contain_text("1 analysed, 1 skipped")
-    expect(job.locator(".skipped pre")).to_contain_text(f"{MARKUP}.bin: binary")
+    expect(job.locator(".report pre")).to_contain_text(f"{MARKUP}.bin: binary")
     expect(page.get_by_role("row", name="dropped")).to_be_visible()
     assert_accessible(page)
 

@@ -35,6 +35,8 @@ export function searchBox() {
 
   function search() {
     const shown = new URLSearchParams(location.search);
+    // Drawing the same hits again would take the focus from one that the arrows have just reached.
+    if (!shown.has("view") && shown.get("q") === box.value && !document.querySelector("main .problem")) return;
     const context = shown.has("view") ? null : shown.get("context");
     navigate(address({ q: box.value, context }), { replace: isTyping, typed: true });
     isTyping = true;

@@ -30,5 +30,5 @@ export function problemNotice(error, ...actions) {
 /** A path whose file name stands out. */
 export function pathLabel(path) {
   const cut = path.lastIndexOf("/") + 1;
-  return h("span.path", null, h("span.directory", null, path.slice(0, cut)), h("b", null, path.slice(cut)));
+  return h("span.path", null, h("span.directory", null, path.slice(0, cut)), h("wbr"), h("b", null, path.slice(cut)));
 }

@@ -34,7 +34,7 @@ function functionSection(entry, query) {
       side("added", code(signature.new, "cpp")),
     ),
   );
-  const draw = (pair) => pairRow(pair, query);
+  const draw = (pair) => pairRow(pair, entry, query);
   const changed = entry.signatures.length > 0 && h("span.tag.caution", null, "signature changed");
   return h(
     "section.file",
@@ -45,18 +45,19 @@ function functionSection(entry, query) {
   );
 }
 
-function pairRow({ change, old, new: recent }, query) {
+function pairRow({ change, old, new: recent }, entry, query) {
   const [left, right] = change === "replaced" ? ["removed", "added"] : [change, change];
   const cell = (kind, hit) => (hit ? side(kind, bareRow(hit, query)) : h("div.side.blank"));
-  const origin =
-    change === "moved" && old && h("a", { href: fileAddress(old, query) }, `${functionName(old)} in ${old.path}`);
-  return h(
-    `div.pair.${change}`,
-    null,
-    cell(left, old),
-    cell(right, recent),
-    origin && h("p.origin", null, "moved from ", origin),
-  );
+  const note = change === "moved" && moveNote(old, recent, entry, query);
+  return h(`div.pair.${change}`, null, cell(left, old), cell(right, recent), note);
+}
+
+// A moved line is shown both in the function that it left and in the one that it came to.
+function moveNote(old, recent, entry, query) {
+  const hasArrived = recent.path === entry.path && functionName(recent) === functionName(entry);
+  const other = hasArrived ? old : recent;
+  const link = h("a", { href: fileAddress(other, query) }, `${functionName(other)} in ${other.path}`);
+  return h("p.origin", null, hasArrived ? "moved from " : "moved to ", link);
 }
 
 function side(kind, content) {

@@ -21,7 +21,7 @@ const FACETS = [
   { by: "source", title: "Source", field: "source" },
 ];
 
-export function facetPanel(page, context, signal) {
+export function facetPanel(page, { context, exact: inFull }, signal) {
   const sections = FACETS.map((facet) => h("div.facet", { "data-by": facet.by }));
   const panel = h(
     "details.facets",
@@ -41,7 +41,7 @@ export function facetPanel(page, context, signal) {
   }
 
   async function draw(section, facet, limit) {
-    const answer = await api.get("facets", { q: page.query, by: facet.by, limit }, signal);
+    const answer = await api.get("facets", { q: page.query, by: facet.by, limit, exact: inFull }, signal);
     if (!answer.values.length && answer.exact) return;
     const most = answer.values.reduce((top, { lines }) => Math.max(top, lines), 1);
     const showMore = () => attempt(section, () => draw(section, facet, Math.min(limit * 5, 1000)));

@@ -13,9 +13,9 @@ import { facetPanel } from "./facets.js";
 const CONTEXT_LINES = 2;
 const ONE_NAME = /^(?:(?:def|call|entity|builds):)?([A-Za-z_][\w.]*(?:::\w+)*)(?: source:([\w.-]+))?$/;
 
-export async function searchView({ q, context }, signal) {
+export async function searchView({ q, context, exact }, signal) {
   const request = { q, context };
-  const [page] = await Promise.all([api.get("search", request, signal), loadTemplates()]);
+  const [page] = await Promise.all([api.get("search", { ...request, exact }, signal), loadTemplates()]);
   const hasHits = page.hits.length > 0 || page.next_cursor !== null;
   const count = totals(page.total);
   const contextLink = h(
@@ -27,6 +27,7 @@ export async function searchView({ q, context }, signal) {
     "div.summary",
     null,
     h("h1", null, count),
+    !page.total.exact && !exact && h("a.button", { href: address({ q, context, exact: true }) }, "Count all"),
     understood(page.query),
     h("span.quiet", null, `${Math.max(1, Math.round(page.took_ms))} ms`),
     hasHits && h("span.actions", null, viewsOfName(page), contextLink, copyButtons(page, signal)),
@@ -34,7 +35,7 @@ export async function searchView({ q, context }, signal) {
   const body = hasHits ? new HitList(request, page, signal, { endless: true }).element : noHits(page, signal);
   const results = h("div.results", null, warnings(page.warnings), body);
   return {
-    element: h("div.search", null, summary, results, hasHits && facetPanel(page, context, signal)),
+    element: h("div.search", null, summary, results, hasHits && facetPanel(page, { context, exact }, signal)),
     title: q,
     announcement: count.textContent,
   };

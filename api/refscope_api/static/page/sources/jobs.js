@@ -51,9 +51,14 @@ export class JobList {
       fill(head, h("b", null, now.source), h("span.tag.state", null, now.state), standing(now), timeOf(now.created));
       fill(
         detail,
-        warnings([now.waiting, ...now.warnings].filter(Boolean)),
+        warnings(now.waiting ? [now.waiting] : []),
         now.error && problemNotice({ message: now.error }),
-        skippedFiles(now, isFresh),
+        report(plural(now.warnings.length, "warning"), now.warnings, isFresh),
+        report(
+          `${plural(now.skipped.length, "file")} skipped`,
+          now.skipped.map(({ path, reason }) => `${path}: ${reason}`),
+          isFresh,
+        ),
       );
       if (cancel) cancel.hidden = isOver(now);
       if (retry) retry.hidden = !now.retryable;
@@ -91,9 +96,7 @@ function standing(job) {
   return h("span.standing", null, meter, ` ${phase}: ${number(filesDone)} of ${plural(files, "file")}`);
 }
 
-function skippedFiles({ skipped }, isFresh) {
-  if (!skipped.length) return null;
-  const summary = h("summary", null, `${plural(skipped.length, "file")} skipped`);
-  const text = skipped.map(({ path, reason }) => `${path}: ${reason}`).join("\n");
-  return h("details.skipped", { open: isFresh }, summary, h("pre", { tabindex: 0 }, text));
+function report(title, lines, open) {
+  const text = h("pre", { tabindex: 0 }, lines.join("\n"));
+  return lines.length > 0 && h("details.report", { open }, h("summary", null, title), text);
 }
