@@ -18,7 +18,8 @@ _LISTINGS = [
 
 # Separated by spaces; `~` stands for a space within one.
 _LIT = r"""RUN:~ DEFINE:~ FileCheck~ --check-prefixes=A,B -check-prefix=A%x -DX=1 -D#N= ~-DFOO~ ~|~ \ CHECK:~ A-LABEL:~
-    B-NEXT:~ A{LITERAL}: COM: END. [[X:.*]] [[X]] [[$X]] [[#N:]] [[#N-1]] [[@LINE-1]] [[# ]] {{ }} [a-z] a.b 0.s 1-2 -- @f f: é —"""
+    B-NEXT:~ A{LITERAL}: COM: END. [[X:.*]] [[X]] [[$X]] [[#N:]] [[#N-1]] [[@LINE-1]] [[# ]] {{ }}
+    [a-z] a.b 0.s 1-2 -- @f f: é —"""
 _IR = r"""define~ declare~ @f( @"a~b"( %x ~=~ { } ) ; " \0A \0 !0 %ir.x %v.sub0 %subreg.s . -"""
 _FRAGMENTS = {
     "query": r"""all~ ~in~ ~functions calls~to~ definition~of~ - -- + " \ / | * ? :: : ~ operator () @ a é case:no""",

@@ -45,7 +45,10 @@ def analyser(language: str, data: bytes) -> None:
     """Reads the input as a file and as a listing's rows, without the fallback to plain words that hides a crash."""
     document = load_document("input", data)
     if isinstance(document, Document) and isinstance(text := document.content, bytes):
-        check_analysis(text, registry.analyse_as(language, text))
+        files = [text[: len(text) // 2].decode(errors="ignore").encode(), text, b""]
+        for file, analysis in zip(files, registry.analyse_as(language, files), strict=True):
+            check_analysis(file, analysis)
+            assert _facts(analysis) == _facts(registry.analyse_as(language, [file])[0]), "files affect each other"
         check_analysis(text, registry.analyse_rows_as(language, text.split(b"\n")))
 
 
@@ -69,6 +72,11 @@ def check_analysis(text: bytes, analysis: Analysis) -> None:
         definitions = {(n, s) for n, s, role in zip(names, starts.tolist(), roles.tolist(), strict=True) if role == DEF}
         bound = {(name, at) for name, at in zip(names, analysis.bindings.tolist(), strict=True) if at >= 0}
         assert bound <= definitions, "a use is bound to something that does not define it"
+
+
+def _facts(analysis: Analysis) -> object:
+    columns = [*analysis.references[1:], *(analysis.statements or ()), analysis.bindings]
+    return analysis.references.names, analysis.functions, [c if c is None else c.tolist() for c in columns]
 
 
 def _check_references(text: bytes, references: References) -> None:

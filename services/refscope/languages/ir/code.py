@@ -1,7 +1,5 @@
 """Tells the code of IR and MIR from their comments and strings."""
 
-import numpy as np
-
 from refscope.languages.lit.pieces import Bools, Offsets, Pieces, byte_set, first_of_each, where
 
 _IS_SPACE = byte_set(b" \t\n")
@@ -9,7 +7,10 @@ _IS_DIGIT = byte_set(b"0123456789")
 
 
 class Code:
-    """`ends` has, for each line, where its code ends. A string never runs past its line."""
+    """`ends` has, for each line, where its code ends. A string never runs past its line.
+
+    `line_openers` has the first piece of each line, unless that is in a comment.
+    """
 
     def __init__(self, pieces: Pieces, *, hash_comments: bool) -> None:
         self.pieces = pieces
@@ -27,6 +28,9 @@ class Code:
         self.ends = pieces.line_ends.copy()
         self.ends[lines] = marks
         self.in_comment = pieces.within(marks, pieces.line_ends[lines])
+        openers = pieces.starts.searchsorted(pieces.line_starts)
+        openers = openers[first_of_each(openers) & (openers < len(pieces))]
+        self.line_openers: Offsets = openers[~self.in_comment[openers]]
 
     def find(self, mask: Bools) -> tuple[Offsets, Offsets]:
         """The offsets and lines of the marked bytes that are in no comment and no string."""

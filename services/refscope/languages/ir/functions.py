@@ -4,28 +4,38 @@ import re
 from bisect import bisect_left
 from itertools import pairwise
 
+import numpy as np
+
 from refscope.languages.analysis import Function
 from refscope.languages.ir.code import Code
 
-_DEFINE = re.compile(rb"\n[ \t]*+(?=define\s)")
+_DEFINE = re.compile(rb"[ \t]*+define\s")
 _SIGNATURE = re.compile(rb'(?:[^@;"]++|;.*+|"[^"\n]*+")*+@(?:"(?P<quoted>[^"\n]++)"|(?P<plain>[\w.$-]++))')
+_OPENING_BRACE, _NEWLINE = b"{\n"
 _LOCAL_LINKAGE = (b"define internal ", b"define private ")
 _MORE_CODE = re.compile(rb"[ \t\r]*+[^;\s]")
 _DOCUMENT_MARK = re.compile(rb"\n(?=(?:---|\.\.\.)(?!\S))")
-_YAML_KEY = re.compile(rb"^[A-Za-z]", re.MULTILINE)
+_UP_TO_FIRST_KEY = re.compile(rb"(?:(?![A-Za-z]).*+\n)*+(?=[A-Za-z])")
 _YAML_NAME = re.compile(
     rb"""^name[ \t]*+:[ \t]*+(?:'([^'\n]++)'|"([^"\n]++)"|([^\s'"\#]++))""",
     re.MULTILINE,
 )
 
 
-def ir_functions(code: Code) -> list[Function]:
-    text = code.pieces.text
-    starts = [found.end() - 1 for found in _DEFINE.finditer(b"\n" + text)]
-    if not starts:
-        return []
-    codes = code.pieces.codes
-    braces: list[int] = code.find((codes == ord("{")) | (codes == ord("}")))[0].tolist()
+def ir_functions(code: Code) -> list[list[Function]]:
+    """For each file."""
+    pieces, codes = code.pieces, code.pieces.codes
+    openers = pieces.starts[code.line_openers]
+    openers = openers[codes[openers] == ord("d")]
+    margins = zip(pieces.line_starts[pieces.lines_of(openers)].tolist(), openers.tolist(), strict=True)
+    defines = np.array([at for margin, at in margins if _DEFINE.match(pieces.text, margin)], np.intp)
+    braces = code.find((codes == ord("{")) | (codes == ord("}")))[0]
+    local_defines, local_braces = pieces.local(defines).tolist(), pieces.local(braces).tolist()
+    files = zip(pieces.files, pieces.by_file(defines), pieces.by_file(braces), strict=True)
+    return [_defined(text, local_defines[own], local_braces[own_braces]) for text, own, own_braces in files]
+
+
+def _defined(text: bytes, starts: list[int], braces: list[int]) -> list[Function]:
     functions = []
     for start, limit in pairwise([*starts, len(text)]):
         if signature := _SIGNATURE.match(text, start, limit):
@@ -42,10 +52,11 @@ def _body_end(text: bytes, braces: list[int], start: int, limit: int) -> int:
     depth = 0
     for index in range(bisect_left(braces, start), bisect_left(braces, limit)):
         offset = braces[index]
-        depth += 1 if text[offset] == ord("{") else -1
-        if text[offset] == ord("}") and (
-            text[offset - 1] == ord("\n") or (depth <= 0 and not _MORE_CODE.match(text, offset + 1, limit))
-        ):
+        if text[offset] == _OPENING_BRACE:
+            depth += 1
+            continue
+        depth -= 1
+        if text[offset - 1] == _NEWLINE or (depth <= 0 and not _MORE_CODE.match(text, offset + 1, limit)):
             return offset + 1
     # The body is never closed. It ends before the line of the next function or document.
     if mark := _DOCUMENT_MARK.search(text, start, limit):
@@ -53,17 +64,16 @@ def _body_end(text: bytes, braces: list[int], start: int, limit: int) -> int:
     return limit if limit == len(text) else max(text.rfind(b"\n", start, limit), start)
 
 
-def machine_functions(code: Code) -> list[Function]:
+def machine_functions(text: bytes) -> list[Function]:
     """Each runs from its document's first key to its last line of code, or on to a closing `...`."""
-    text = code.pieces.text
     marks = [found.start() for found in _DOCUMENT_MARK.finditer(b"\n" + text)]
     functions = []
     for start, limit in pairwise([0, *marks, len(text)]):
-        if (key := _YAML_KEY.search(text, start, limit)) and (named := _YAML_NAME.search(text, key.start(), limit)):
+        if (key := _UP_TO_FIRST_KEY.match(text, start, limit)) and (named := _YAML_NAME.search(text, key.end(), limit)):
             name_start, name_end = named.span(named.lastindex or 0)
             name = text[name_start:name_end].decode()
             end = limit + 3 if text.startswith(b"...", limit) else _last_content(text, name_end, limit)
-            functions.append(Function(name, name, key.start(), end, name_start, name_end))
+            functions.append(Function(name, name, key.end(), end, name_start, name_end))
     return functions
 
 

@@ -13,7 +13,7 @@ _MAY_BE_NAMED = _IS_SIGIL | _MAY_FOLLOW_SIGIL
 _ENDS_PARAMETER = byte_set(b",)")
 
 
-def assign_roles(code: Code, functions: list[Function], *, machine: bool) -> Bytes:
+def assign_roles(code: Code, functions: list[list[Function]], *, machine: bool) -> Bytes:
     """A role for each piece. That of a chain's first piece is the symbol's."""
     pieces, codes = code.pieces, code.pieces.codes
     roles = code.in_comment.view(np.uint8) * np.uint8(IGNORED)
@@ -36,8 +36,8 @@ def assign_roles(code: Code, functions: list[Function], *, machine: bool) -> Byt
     is_declared = [pieces.text.startswith(b"declare", opening) for opening in openings.tolist()]
     roles[heads[called]] = np.where(is_declared, DECL, CALL)
 
-    if functions:
-        name_starts, name_ends = np.array([(f.name_start, f.name_end) for f in functions], np.intp).T
+    if any(functions):
+        name_starts, name_ends = pieces.spans([[(f.name_start, f.name_end) for f in own] for own in functions])
         is_signature = np.zeros(len(pieces.line_ends), np.bool_)
         is_signature[pieces.lines_of(name_starts)] = True
         # In `(%struct.S %value, %struct.T)`, a parameter's name follows its type.
@@ -50,7 +50,7 @@ def assign_roles(code: Code, functions: list[Function], *, machine: bool) -> Byt
 
 
 def _assignments(code: Code) -> Offsets:
-    """For each line, where its first ` =` is; 0 if it has none."""
+    """For each line, where its first `=` is; 0 if it has none."""
     offsets, lines = code.find(code.pieces.codes == ord("="))
     first = first_of_each(lines)
     assignments = np.zeros(len(code.ends), np.intp)

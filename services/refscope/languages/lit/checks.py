@@ -1,30 +1,31 @@
 """Finds FileCheck's directives."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from refscope.languages.lit.pieces import Bools, Offsets, Pieces, first_of_each, where
+from refscope.languages.lit.pieces import Bools, Offsets, Pieces, byte_set, first_of_each, where
 from refscope.languages.lit.script import Script
 
 # A FOLLOWER (`-NEXT`, `-DAG` and the like) never starts the checks of a function.
 PLAIN, LABEL, FOLLOWER, _COMMENT = range(4)
 _KIND_BITS = 2
 _NO_DIRECTIVE = -1
-_SUFFIX = re.compile(rb"-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-[0-9]+)\Z")
+SUFFIX = re.compile(rb"-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-[0-9]+)\Z")
 _LITERAL = b"{LITERAL}:"
 _MOST_OPEN_PREFIXES = 64
 
 
 class Checks(NamedTuple):
-    """A row for each check line. `heads` and `tails` are the first and last pieces of its directive."""
+    """A row for each check line. `heads` has the first piece of its directive."""
 
     heads: Offsets
-    tails: Offsets
     lines: Offsets
     starts: Offsets
+    pattern_starts: Offsets
     ends: Offsets
     prefix_numbers: Offsets
     kinds: Offsets
@@ -32,23 +33,16 @@ class Checks(NamedTuple):
     prefixes: list[bytes]
 
 
-def declared_by(script: Script) -> Callable[[bytes], bool]:
-    """Tells whether a word is one of the script's check prefixes."""
-    declared = set[bytes]().union(*script.checkers)
-    stems = tuple(sorted(prefix[:-1] for prefix in declared if prefix.endswith(b"*")))[:_MOST_OPEN_PREFIXES]
-    return lambda word: word in declared or word.startswith(stems)
-
-
 class _Directives(dict[bytes, int]):
     """Maps a word that stands before a colon to its prefix's number and its kind, working each out once."""
 
-    def __init__(self, is_prefix: Callable[[bytes], bool], comment_prefixes: set[bytes]) -> None:
-        super().__init__(dict.fromkeys(comment_prefixes, _COMMENT))
-        self._is_prefix = is_prefix
-        self.prefixes: dict[bytes, int] = {}
+    def __init__(self, declared: frozenset[bytes], comments: frozenset[bytes], numbers: dict[bytes, int]) -> None:
+        super().__init__(dict.fromkeys(comments, _COMMENT))
+        self._declared, self._numbers = declared, numbers
+        self._stems = tuple(sorted(prefix[:-1] for prefix in declared if prefix.endswith(b"*")))[:_MOST_OPEN_PREFIXES]
 
     def __missing__(self, word: bytes) -> int:
-        suffix = _SUFFIX.search(word) if b"-" in word else None
+        suffix = SUFFIX.search(word) if b"-" in word else None
         if suffix and self._is_prefix(word[: suffix.start()]):
             code = self._code(word[: suffix.start()], LABEL if suffix[0] == b"-LABEL" else FOLLOWER)
         else:
@@ -56,40 +50,63 @@ class _Directives(dict[bytes, int]):
         self[word] = code
         return code
 
+    def _is_prefix(self, word: bytes) -> bool:
+        return word in self._declared or word.startswith(self._stems)
+
     def _code(self, prefix: bytes, kind: int) -> int:
-        return self.prefixes.setdefault(prefix, len(self.prefixes)) << _KIND_BITS | kind
+        return self._numbers.setdefault(prefix, len(self._numbers)) << _KIND_BITS | kind
 
 
-def find_checks(pieces: Pieces, script: Script, is_prefix: Callable[[bytes], bool]) -> Checks:
+def find_checks(pieces: Pieces, scripts: Sequence[Script], run_starts: Offsets) -> Checks:
     """As in FileCheck, a directive may stand anywhere on a line, and the first on its line counts."""
-    after = pieces.after[pieces.tails]
-    is_closed = after == ord(":")
-    if _LITERAL in pieces.text:
-        literals = np.array([found.start() for found in re.finditer(re.escape(_LITERAL), pieces.text)])
-        is_closed |= np.isin(pieces.ends[pieces.tails], literals)
-    chains = where(is_closed)
-    before = pieces.before[pieces.heads[chains]]
-    chains = chains[(before != ord("%")) & (before != ord("["))]
-    heads, tails = pieces.heads[chains], pieces.tails[chains]
+    heads, tails = _before_colons(pieces, scripts)
     starts = pieces.starts[heads]
+    words, numbers = pieces.names(starts, pieces.ends[tails]), dict[bytes, int]()
+    readers = zip(_directives(scripts, numbers), pieces.by_file(starts), strict=True)
+    found = chain.from_iterable(map(directives.__getitem__, words[rows]) for directives, rows in readers)
+    codes = np.fromiter(found, np.intp, len(words))
 
-    directives = _Directives(is_prefix, script.comment_prefixes)
-    codes = np.fromiter(map(directives.__getitem__, pieces.names(starts, pieces.ends[tails])), np.intp, len(chains))
     rows = where(codes != _NO_DIRECTIVE)
     lines = pieces.lines_of(starts[rows])
     is_run_line = np.zeros(len(pieces.line_ends), np.bool_)
-    is_run_line[pieces.lines_of(np.array([start for start, _ in script.lines], np.intp))] = True
+    is_run_line[pieces.lines_of(run_starts)] = True
     counts = first_of_each(lines) & (codes[rows] != _COMMENT) & ~is_run_line[lines]
     rows, lines = rows[counts], lines[counts]
     codes, tails = codes[rows], tails[rows]
     return Checks(
         heads=heads[rows],
-        tails=tails,
         lines=lines,
         starts=starts[rows],
+        pattern_starts=pieces.ends[tails] + 1,
         ends=pieces.line_ends[lines],
         prefix_numbers=codes >> _KIND_BITS,
         kinds=codes & ((1 << _KIND_BITS) - 1),
         is_literal=pieces.after[tails] != ord(":"),
-        prefixes=list(directives.prefixes),
+        prefixes=list(numbers),
     )
+
+
+def _directives(scripts: Sequence[Script], numbers: dict[bytes, int]) -> Iterator[_Directives]:
+    known: dict[tuple[frozenset[bytes], frozenset[bytes]], _Directives] = {}
+    for script in scripts:
+        key = frozenset[bytes]().union(*script.checkers), frozenset(script.comment_prefixes)
+        if key not in known:
+            known[key] = _Directives(*key, numbers)
+        yield known[key]
+
+
+def _before_colons(pieces: Pieces, scripts: Sequence[Script]) -> tuple[Offsets, Offsets]:
+    """The first and last pieces of each word that could be a directive."""
+    after = pieces.after[pieces.tails]
+    is_closed = after == ord(":")
+    braced = where(after == ord("{"))
+    braced = braced[pieces.codes[pieces.ends[pieces.tails[braced]] + 1] == ord("L")]
+    is_closed[braced] = [pieces.text.startswith(_LITERAL, end) for end in pieces.ends[pieces.tails[braced]].tolist()]
+    chains = where(is_closed)
+    heads = pieces.heads[chains]
+    prefixes = set[bytes]().union(
+        *(group for script in scripts for group in (*script.checkers, script.comment_prefixes))
+    )
+    is_initial = byte_set(b"".join(prefix[:1] for prefix in prefixes))
+    kept = is_initial[pieces.first[heads]] & (pieces.before[heads] != ord("%")) & (pieces.before[heads] != ord("["))
+    return heads[kept], pieces.tails[chains[kept]]

@@ -2,124 +2,158 @@
 
 A heading that names a function (`CHECK-LABEL: foo:`) claims the check lines from there to the next heading or function.
 Lines that nothing claims go to a function that they touch, with no blank line between, or else to a neighbour that has
-no other checks.
+no other checks. Gap i is the text above function i.
 """
 
-from itertools import pairwise
+from bisect import bisect_right
+from itertools import accumulate, compress, groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from refscope.languages.analysis import Function
 from refscope.languages.lit.checks import FOLLOWER, LABEL, Checks
 from refscope.languages.lit.headings import MANGLED, MODULE, UNKNOWN, Headings
-from refscope.languages.lit.pieces import Offsets, Pieces, first_of_each, where
+from refscope.languages.lit.pieces import Pieces, first_of_each, where
 
 _NOBODY = MODULE
 
 
-def credit_checks(pieces: Pieces, checks: Checks, functions: list[Function], *, by_position: bool) -> list[Function]:
-    """The functions with their `also` filled in. Without `by_position`, only a line that names one can claim."""
-    if not functions or not len(checks.starts):
-        return functions
-    outermost = _outermost(functions)
-    starts, ends = np.array([(functions[n].start, functions[n].end) for n in outermost], np.intp).T
-    # Gap i lies above function i. A check that follows code on its line stays with that code.
-    gaps = starts.searchsorted(checks.starts)
-    line_starts = pieces.line_starts[checks.lines]
-    is_alone = (checks.heads == 0) | (pieces.starts[checks.heads - 1] < line_starts)
-    is_outside = (gaps == 0) | (line_starts >= ends[gaps - 1])
-    rows = where(is_alone & is_outside)
-    if not len(rows):
-        return functions
+class _Blocks(NamedTuple):
+    """One file's check lines outside functions. A block is a line and the `-NEXT` lines and their kin right below it.
 
-    crediting = _Crediting(pieces, checks, rows, gaps[rows], [functions[number] for number in outermost])
-    owners = crediting.owners(set((gaps[~is_outside] - 1).tolist()), by_position)
-    lines = checks.lines[rows]
-    firsts = where(first_of_each(owners) | first_of_each(lines - np.arange(len(lines))))
-    lasts = np.append(firsts[1:], len(rows)) - 1
-    stretches = zip(line_starts[rows[firsts]].tolist(), checks.ends[rows[lasts]].tolist(), strict=True)
-    also: dict[int, list[tuple[int, int]]] = {}
-    for owner, stretch in zip(owners[firsts].tolist(), stretches, strict=True):
-        if owner >= 0:
-            also.setdefault(outermost[owner], []).append(stretch)
-    return [f._replace(also=(*f.also, *also[n])) if n in also else f for n, f in enumerate(functions)]
+    `pattern_starts` to `pattern_ends` is the pattern of its first line.
+    """
+
+    starts: list[int]
+    ends: list[int]
+    pattern_starts: list[int]
+    pattern_ends: list[int]
+    gaps: list[int]
+    kinds: list[int]
+
+
+def credit_checks(
+    pieces: Pieces, checks: Checks, functions: list[list[Function]], *, by_position: bool
+) -> list[list[Function]]:
+    """Each file's functions with their `also` filled in. Without `by_position`, only a heading can claim."""
+    if not any(functions) or not len(checks.starts):
+        return functions
+    outermost = [_outermost(own) for own in functions]
+    spans = [[(own[n].start, own[n].end) for n in numbers] for own, numbers in zip(functions, outermost, strict=True)]
+    starts, ends = pieces.spans(spans)
+    above, line_starts = starts.searchsorted(checks.starts), pieces.line_starts[checks.lines]
+    is_outside = (above == 0) | (line_starts >= ends[above - 1])
+    has_checks = np.zeros(len(starts), np.bool_)
+    has_checks[above[~is_outside] - 1] = True
+    # A check that follows code on its line stays with that code.
+    rows = where(is_outside & ((checks.heads == 0) | (pieces.starts[checks.heads - 1] < line_starts)))
+    files = pieces.files_of(checks.starts[rows])
+    opens = first_of_each(checks.lines[rows] - np.arange(len(rows))) | first_of_each(files)
+    opens |= checks.kinds[rows] != FOLLOWER
+    firsts, lasts = rows[opens], rows[np.roll(opens, -1)]
+    first_functions = np.array([0, *accumulate(map(len, outermost))])
+    offsets = (line_starts[firsts], checks.ends[lasts], checks.pattern_starts[firsts], checks.ends[firsts])
+    gaps = above[firsts] - first_functions[files[opens]]
+    columns = [column.tolist() for column in (*map(pieces.local, offsets), gaps, checks.kinds[firsts])]
+
+    credited, checked = [list(own) for own in functions], has_checks.tolist()
+    for file, blocks in enumerate(pieces.by_file(offsets[0])):
+        own, numbers = credited[file], outermost[file]
+        if numbers and blocks.start < blocks.stop:
+            inside = set(compress(range(len(numbers)), checked[first_functions[file] : first_functions[file + 1]]))
+            crediting = _Crediting(
+                pieces.files[file], _Blocks(*(c[blocks] for c in columns)), [own[n] for n in numbers]
+            )
+            for owner, stretches in crediting.stretches(inside, by_position).items():
+                function = own[numbers[owner]]
+                own[numbers[owner]] = function._replace(also=(*function.also, *stretches))
+    return credited
 
 
 def _outermost(functions: list[Function]) -> list[int]:
     numbers, end = [], 0
-    for number in sorted(range(len(functions)), key=lambda n: (functions[n].start, -functions[n].end)):
-        if functions[number].start >= end:
+    for start, negated_end, number in sorted((f.start, -f.end, number) for number, f in enumerate(functions)):
+        if start >= end:
             numbers.append(number)
-            end = functions[number].end
+            end = -negated_end
     return numbers
 
 
 class _Crediting:
-    """Its rows are the check lines outside functions."""
+    def __init__(self, text: bytes, blocks: _Blocks, functions: list[Function]) -> None:
+        self._text, self._blocks, self._functions = text, blocks, functions
+        self._gaps, self._ends = blocks.gaps, blocks.ends
+        self._owners = [_NOBODY] * len(blocks.gaps)
 
-    def __init__(self, pieces: Pieces, checks: Checks, rows: Offsets, gaps: Offsets, functions: list[Function]) -> None:
-        self._text, self._functions = pieces.text, functions
-        self._gaps, self._kinds = gaps, checks.kinds[rows]
-        self._pattern_starts, self._ends = pieces.ends[checks.tails[rows]] + 1, checks.ends[rows]
-        self._owners = np.full(len(rows), _NOBODY)
+    def stretches(self, checked_inside: set[int], by_position: bool) -> dict[int, list[tuple[int, int]]]:
+        """The stretches of whole lines that each function gains."""
+        self._assign(checked_inside, by_position)
+        found: dict[int, list[tuple[int, int]]] = {}
+        for owner, start, end in zip(self._owners, self._blocks.starts, self._ends, strict=True):
+            if owner >= 0:
+                stretches = found.setdefault(owner, [])
+                stretches.append((stretches.pop()[0] if stretches and stretches[-1][1] + 1 == start else start, end))
+        return found
 
-    def owners(self, checked_inside: set[int], by_position: bool) -> Offsets:
-        """The function of each row, or a negative number."""
+    def _assign(self, checked_inside: set[int], by_position: bool) -> None:
         subjects = self._subjects()
         checked = checked_inside | {subject for subject in subjects.values() if subject >= 0}
-        cuts = sorted({*subjects, *where(first_of_each(self._gaps)).tolist(), len(self._gaps)})
-        for first, end in pairwise(cuts):
+        gap_starts = accumulate((len(list(blocks)) for _, blocks in groupby(self._gaps)), initial=0)
+        for first, end in pairwise(sorted({*subjects, *gap_starts})):
             subject = subjects.get(first)
             if subject is not None and subject >= 0:
-                self._owners[first:end] = subject
+                self._give(first, end, subject)
             elif subject == UNKNOWN and self._continues_a_function(first):
-                self._owners[first:end] = self._owners[first - 1]
+                self._give(first, end, self._owners[first - 1])
             elif by_position:
                 self._place(first, end, subject, subjects.get(end), checked)
-        return self._owners
+
+    def _give(self, first: int, end: int, owner: int) -> None:
+        self._owners[first:end] = [owner] * (end - first)
 
     def _subjects(self) -> dict[int, int]:
-        """The rows that are headings, with what each names."""
+        """The blocks that open with a heading, and what each names."""
         headings = Headings(self._text, self._functions)
-        rows = where(self._kinds != FOLLOWER)
-        columns = (self._pattern_starts[rows], self._ends[rows], self._gaps[rows], self._kinds[rows] == LABEL)
-        subjects = map(headings.subject, *(column.tolist() for column in columns))
-        return {row: subject for row, subject in zip(rows.tolist(), subjects, strict=True) if subject is not None}
+        return {
+            block: subject
+            for block, (_, _, start, end, gap, kind) in enumerate(zip(*self._blocks, strict=True))
+            if kind != FOLLOWER and (subject := headings.subject(start, end, gap, kind == LABEL)) is not None
+        }
 
-    def _continues_a_function(self, row: int) -> bool:
-        """Whether an unknown label, such as a block's, follows a function's checks with no blank line between."""
-        if row == 0 or self._gaps.item(row - 1) != self._gaps.item(row) or self._owners.item(row - 1) < 0:
+    def _continues_a_function(self, block: int) -> bool:
+        """Whether an unknown label, such as `entry:`, follows a function's checks with no blank line between."""
+        if block == 0 or self._gaps[block - 1] != self._gaps[block] or self._owners[block - 1] < 0:
             return False
-        return self._text.find(b"\n\n", self._ends.item(row - 1), self._ends.item(row)) < 0
+        return self._text.find(b"\n\n", self._ends[block - 1], self._blocks.starts[block]) < 0
 
     def _place(self, first: int, end: int, subject: int | None, next_subject: int | None, checked: set[int]) -> None:
-        """Deals out the rows that open a gap (`subject` is None) or follow a heading that names no function here."""
-        gap: int = self._gaps.item(first)
+        """Deals out the blocks that open a gap (`subject` is None) or follow a heading that names no function here."""
+        gap = self._gaps[first]
         has_above = gap > 0 and subject is None
-        is_last = next_subject is None or self._gaps.item(end) != gap
+        is_last = next_subject is None or self._gaps[end] != gap
         if next_subject is not None and not is_last:
-            below, limit = next_subject, self._pattern_starts.item(end)
+            below, limit = next_subject, self._blocks.starts[end]
         elif gap < len(self._functions):
             below, limit = gap, self._functions[gap].start
         else:
             below, limit = _NOBODY, len(self._text)
-        start = self._functions[gap - 1].end if has_above else self._ends.item(first)
+        start = self._functions[gap - 1].end if has_above else self._ends[first]
         first_blank, last_blank = self._text.find(b"\n\n", start, limit), self._text.rfind(b"\n\n", start, limit)
 
-        owners, ends = self._owners[first:end], self._ends[first:end]
         if subject in (None, UNKNOWN):
-            owners[:] = self._unchecked_neighbour(gap, checked)
+            self._give(first, end, self._unchecked_neighbour(gap, checked))
         if first_blank >= 0:
             if has_above:
-                owners[ends <= first_blank] = gap - 1
+                self._give(first, bisect_right(self._ends, first_blank, first, end), gap - 1)
             if below >= 0:
-                owners[ends > last_blank] = below
+                self._give(bisect_right(self._ends, last_blank, first, end), end, below)
         elif below >= 0 and not has_above and (subject in (None, UNKNOWN) or (subject == MANGLED and is_last)):
-            owners[:] = below
+            self._give(first, end, below)
 
     def _unchecked_neighbour(self, gap: int, checked: set[int]) -> int:
         """Checks that are all in one place, above or below several functions, are no single function's."""
-        count, first_gap, last_gap = len(self._functions), self._gaps.item(0), self._gaps.item(-1)
+        count, first_gap, last_gap = len(self._functions), self._gaps[0], self._gaps[-1]
         if count > 1 and first_gap == last_gap and gap in (0, count) and not checked:
             return _NOBODY
         stand_below = first_gap > 0 and last_gap == count

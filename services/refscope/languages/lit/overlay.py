@@ -1,91 +1,105 @@
-"""Adds the RUN and check lines of a lit test to the analysis of the language that it is written in."""
+"""Adds the RUN and check lines of lit tests to the analysis of the language that they are written in."""
 
-import re
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 
 from refscope.languages import words
-from refscope.languages.analysis import USE, Analysis, References
-from refscope.languages.lit.checks import Checks, declared_by, find_checks
+from refscope.languages.analysis import NO_REFERENCES, USE, Analysis, References
+from refscope.languages.lit.checks import find_checks
 from refscope.languages.lit.credit import credit_checks
 from refscope.languages.lit.pieces import Bytes, Pieces
-from refscope.languages.lit.script import Script, read_script
+from refscope.languages.lit.script import Script
 from refscope.languages.lit.statements import with_test_lines
-from refscope.languages.lit.symbols import IGNORED, Host, concatenate, find_symbols
-
-# A listing does not show the RUN lines, so there a check line is known by its looks.
-_COMMENT_HEADING = re.compile(
-    rb"^[^\w\n]*?(?://|[;#!@])[^\w\n]*+(?P<word>[A-Z0-9][\w-]*+)(?:\{LITERAL\})?:(?!:)", re.MULTILINE
-)
-_SUFFIXED = re.compile(rb"(.+)-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-[0-9]+)")
-_REMARKS = frozenset(
-    b"ALLOW_RETRIES COM DEFINE FIXME HACK NB NOTE REDEFINE REQUIRES RUN TODO UNSUPPORTED XFAIL XUN XXX".split()
-)
+from refscope.languages.lit.symbols import IGNORED, Host, Symbols, find_symbols
 
 
-class LitTest:
-    """A file's RUN lines and check lines."""
+class LitTests:
+    """The RUN lines and check lines of some files."""
 
-    def __init__(self, pieces: Pieces, script: Script) -> None:
-        self.pieces, self.script = pieces, script
-        self.checks: Checks | None = find_checks(pieces, script, declared_by(script)) if script.checkers else None
+    def __init__(self, pieces: Pieces, scripts: Sequence[Script]) -> None:
+        self._pieces, self._scripts = pieces, scripts
+        self._runs = pieces.spans([script.lines for script in scripts])
+        self._checks = find_checks(pieces, scripts, self._runs[0])
 
-    def complete(self, code: Analysis, roles: Bytes, host: Host, *, by_position: bool = True) -> Analysis:
-        """Adds the references of the pieces: in their `roles`, unless they are on a RUN or check line."""
-        references, bindings = find_symbols(self.pieces, roles, self.script, self.checks, host)
-        own = self._outside_test_lines(code.references)
-        if bindings is not None and own.names:
-            bindings = np.concatenate((bindings, np.full(len(own.names), -1)))
-        code.references, code.bindings = concatenate([references, own]), bindings
-        code.statements = with_test_lines(code.statements, self.pieces, self.script, self.checks)
-        if self.checks is not None:
-            code.functions = credit_checks(self.pieces, self.checks, code.functions, by_position=by_position)
-        return code
+    def symbols(self, roles: Bytes, host: Host) -> Symbols:
+        """The references of the pieces: in their `roles`, unless they are on a RUN or check line."""
+        return find_symbols(self._pieces, roles, self._scripts, self._runs, self._checks, host)
 
-    def _outside_test_lines(self, references: References) -> References:
-        if not references.names:
-            return references
-        limits = self.pieces.line_ends.copy()
-        run_starts = np.array([start for start, _ in self.script.lines], np.intp)
-        limits[self.pieces.lines_of(run_starts)] = run_starts
-        if self.checks is not None:
-            limits[self.checks.lines] = self.checks.starts
-        kept = references.starts < limits[self.pieces.line_ends.searchsorted(references.starts)]
-        if kept.all():
-            return references
-        names, starts, ends, roles = references
-        return References(list(compress(names, kept.tolist())), starts[kept], ends[kept], roles[kept])
+    def complete(self, analyses: list[Analysis], symbols: Symbols, *, by_position: bool) -> list[Analysis]:
+        """Deals the symbols out to the files' analyses, and fits their functions and statements to the test lines."""
+        pieces, checks = self._pieces, self._checks
+        functions = credit_checks(pieces, checks, [each.functions for each in analyses], by_position=by_position)
+        statements = with_test_lines(
+            [each.statements for each in analyses], pieces, self._scripts, self._runs[0], checks
+        )
+        self._drop_code_on_test_lines(analyses)
+        parts = [
+            (part.names, pieces.local(part.starts), pieces.local(part.ends), part.roles, pieces.by_file(part.starts))
+            for part in (*symbols.parts, symbols.variables)
+        ]
+        variable_rows = pieces.by_file(symbols.variables.starts)
+        for number, analysis in enumerate(analyses):
+            own = [
+                References(names if len(analyses) == 1 else names[rows], starts[rows], ends[rows], roles[rows])
+                for names, starts, ends, roles, files in parts
+                if (rows := files[number]).start < rows.stop
+            ]
+            analysis.references = _concatenate([analysis.references, *own] if analysis.references.names else own)
+            analysis.functions, analysis.statements = functions[number], statements[number]
+            if len(bindings := symbols.bindings[variable_rows[number]]):
+                analysis.bindings = np.full(len(analysis.references.names), -1)
+                analysis.bindings[-len(bindings) :] = bindings
+        return analyses
+
+    def _drop_code_on_test_lines(self, analyses: list[Analysis]) -> None:
+        """A test can hold bare RUN and check lines, in `#if 0` or in a part that is split off, which look like code."""
+        pieces, run_starts = self._pieces, self._runs[0]
+        if not any(analysis.references.names for analysis in analyses):
+            return
+        limits = pieces.line_ends.copy()
+        limits[pieces.lines_of(run_starts)], limits[self._checks.lines] = run_starts, self._checks.starts
+        for base, analysis in zip(pieces.bases, analyses, strict=False):
+            names, starts, ends, roles = analysis.references
+            offsets = starts + np.intp(base)
+            if not (kept := offsets < limits[pieces.lines_of(offsets)]).all():
+                analysis.references = References(
+                    list(compress(names, kept.tolist())), starts[kept], ends[kept], roles[kept]
+                )
 
 
-def analyse_text(text: bytes, script: Script) -> Analysis:
-    """For a language with no analyser."""
-    if not script.lines and not script.checkers:
-        return words.analyse(text)
-    pieces = Pieces(text)
-    return LitTest(pieces, script).complete(empty_analysis(), np.full(len(pieces), USE, np.uint8), Host.TEXT)
+def _concatenate(parts: list[References]) -> References:
+    """Extends the first part's list of names: copying a long one is slow."""
+    if len(parts) <= 1:
+        return parts[0] if parts else NO_REFERENCES
+    (names, *more_names), starts, ends, roles = zip(*parts, strict=True)
+    for more in more_names:
+        names += more
+    return References(names, np.concatenate(starts), np.concatenate(ends), np.concatenate(roles))
 
 
-def overlay(text: bytes, script: Script, code: Analysis, *, by_position: bool) -> Analysis:
+def analyse_texts(files: Sequence[bytes], scripts: Sequence[Script]) -> list[Analysis]:
+    """For languages with no analyser."""
+    plain = [
+        words.analyse(text) if s.is_empty else Analysis(NO_REFERENCES) for text, s in zip(files, scripts, strict=True)
+    ]
+    return _complete_tests(files, scripts, plain, Host.TEXT, by_position=False)
+
+
+def overlay(
+    files: Sequence[bytes], scripts: Sequence[Script], code: list[Analysis], *, by_position: bool
+) -> list[Analysis]:
     """For C++ and TableGen, whose comments hold no other references."""
-    if not script.lines and not script.checkers:
-        return code
-    pieces = Pieces(text)
-    roles = np.full(len(pieces), IGNORED, np.uint8)
-    return LitTest(pieces, script).complete(code, roles, Host.SOURCE, by_position=by_position)
+    return _complete_tests(files, scripts, code, Host.SOURCE, by_position=by_position)
 
 
-def empty_analysis() -> Analysis:
-    return Analysis(words.split_words(b""))
-
-
-def guess_script(rows: bytes, *, strict: bool) -> Script:
-    """The script of a listing. If `strict`, a heading such as `// GFX9:` needs more than capitals to be a prefix."""
-    script = read_script(rows)
-    script.continued.clear()
-    for word in sorted(set(_COMMENT_HEADING.findall(rows)) - _REMARKS):
-        if suffixed := _SUFFIXED.fullmatch(word):
-            script.checkers.append({suffixed[1]})
-        elif word.startswith(b"CHECK") or (not strict and word.isupper()):
-            script.checkers.append({word})
-    return script
+def _complete_tests(
+    files: Sequence[bytes], scripts: Sequence[Script], analyses: list[Analysis], host: Host, *, by_position: bool
+) -> list[Analysis]:
+    if any(is_test := [not script.is_empty for script in scripts]):
+        pieces = Pieces(list(compress(files, is_test)))
+        tests = LitTests(pieces, list(compress(scripts, is_test)))
+        roles = np.full(len(pieces), USE if host is Host.TEXT else IGNORED, np.uint8)
+        tests.complete(list(compress(analyses, is_test)), tests.symbols(roles, host), by_position=by_position)
+    return analyses

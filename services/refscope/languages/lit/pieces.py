@@ -1,11 +1,17 @@
-"""Cuts a test into its words and its lines, and sees which words a `.` or a `-` joins into one symbol."""
+"""Cuts tests into their words and lines, and sees which words a `.` or a `-` joins into one symbol.
+
+Most tests are so small that numpy's cost for a call outweighs its work, so several are read at once, as one text.
+"""
 
 import re
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from refscope.languages.analysis import Ints
 from refscope.languages.words import WORD_TABLE, blank_wide_punctuation
 
 Offsets = NDArray[np.intp]
@@ -55,10 +61,14 @@ class Pieces:
 
     `before` and `after` are the bytes beside a piece. `joined` says that it continues the piece before it, as `rcp`
     does in `llvm.amdgcn.rcp`; it has one more row, which is false. A chain runs from piece `heads[i]` to `tails[i]`.
+    Offsets are into `text`, the files joined by newlines. `bases` has where each file starts, then the end.
     """
 
-    def __init__(self, text: bytes, *, hex_escapes: bool = False) -> None:
-        self.text = text
+    def __init__(self, files: Sequence[bytes], *, hex_escapes: bool = False) -> None:
+        self.files = files
+        self.text = text = b"\n".join(files)
+        self.bases = [0, *accumulate(len(file) + 1 for file in files)]
+        self._bases = np.array(self.bases)
         self.codes: Bytes = np.frombuffer(text + _PADDING, np.uint8)
         self.line_ends = where(self.codes[: len(text) + 1] == _NEWLINE)
         self.line_starts = np.empty_like(self.line_ends)
@@ -88,6 +98,27 @@ class Pieces:
 
     def lines_of(self, offsets: Offsets) -> Offsets:
         return self.line_ends.searchsorted(offsets)
+
+    def files_of(self, offsets: Offsets) -> Offsets:
+        return self._bases.searchsorted(offsets, "right") - 1
+
+    def by_file(self, offsets: Ints) -> list[slice]:
+        """Each file's rows among offsets that are in the order of their files."""
+        return [slice(*bounds) for bounds in pairwise(offsets.searchsorted(self._bases).tolist())]
+
+    def local(self, offsets: Ints) -> Offsets:
+        """Offsets that are in the order of their files, each counted from its file's start."""
+        bounds = offsets.searchsorted(self._bases)
+        local: Offsets = offsets - self._bases[:-1].repeat(bounds[1:] - bounds[:-1])
+        return local
+
+    def spans(self, by_file: Sequence[Sequence[tuple[int, int]]]) -> tuple[Offsets, Offsets]:
+        """The starts and ends in `text` of stretches that are given for each file."""
+        edges = [
+            base + edge for base, spans in zip(self.bases, by_file, strict=False) for span in spans for edge in span
+        ]
+        both = np.array(edges, np.intp)
+        return both[0::2], both[1::2]
 
     def within(self, starts: Offsets, ends: Offsets) -> Bools:
         """Which pieces start in these ascending, disjoint stretches of the text."""

@@ -46,6 +46,10 @@ class Script:
     comment_prefixes: set[bytes] = field(default_factory=lambda: {b"COM", b"RUN"})
     definitions: list[Definition] = field(default_factory=list)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.lines and not self.checkers
+
 
 def read_script(text: bytes) -> Script:
     script = Script(_run_lines(text))
@@ -66,8 +70,9 @@ def read_script(text: bytes) -> Script:
 
 def _run_lines(text: bytes) -> list[tuple[int, int]]:
     lines: dict[int, int] = {}
+    limit = len(text)
     for keyword in _KEYWORDS:
-        start = text.find(keyword)
+        start = text.find(keyword, 0, limit)
         while start >= 0:
             end = text.find(b"\n", start) % (len(text) + 1)
             is_label = text.startswith(b":", start + len(keyword))
@@ -76,9 +81,10 @@ def _run_lines(text: bytes) -> list[tuple[int, int]]:
             lead = text[text.rfind(b"\n", 0, start) + 1 : start]
             if not is_label and len(lead) <= _LONGEST_LEAD and _LEAD.fullmatch(lead):
                 lines.setdefault(end, start)
-            start = text.find(keyword, end)
+            start = text.find(keyword, end, limit)
         if not lines:
             return []
+        limit = max(lines)
     spans = sorted((start, end) for end, start in lines.items())
     if stop := _END.search(text, spans[0][1], spans[-1][0]):
         return [span for span in spans if span[0] < stop.start()]

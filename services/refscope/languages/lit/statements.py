@@ -1,40 +1,62 @@
 """Makes a statement of each check line, and of each RUN line together with its continuations."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from refscope.languages.analysis import Statements
 from refscope.languages.lit.checks import Checks
-from refscope.languages.lit.pieces import Offsets, Pieces
+from refscope.languages.lit.pieces import Offsets, Pieces, first_of_each
 from refscope.languages.lit.script import Script
+
+_WHOLE_FILE = Statements(np.zeros(1, np.intp), np.zeros(1, np.intp))
 
 
 def with_test_lines(
-    code: Statements | None, pieces: Pieces, script: Script, checks: Checks | None
-) -> Statements | None:
-    if code is None and not script.continued:
-        return None
-    run_starts = np.array([start for start, _ in script.lines], np.intp)
-    if code is None:
-        starts = pieces.line_starts[pieces.line_starts < len(pieces.text)]
-        heads = np.arange(len(starts))
-    else:
-        own = run_starts if checks is None else np.sort(np.concatenate((run_starts, checks.starts)))
-        starts, heads = _cut_out(code, own, pieces.line_ends[pieces.lines_of(own)], len(pieces.text))
-    rows = (starts.searchsorted(run_starts, "right") - 1).tolist()
-    for number in script.continued:
-        heads[rows[number]] = heads[rows[number - 1]]
-    return Statements(starts, heads)
+    code: list[Statements | None], pieces: Pieces, scripts: Sequence[Script], run_starts: Offsets, checks: Checks
+) -> list[Statements | None]:
+    """For each file. Where every line is a statement, that stays None."""
+    has_own = np.array([own is not None for own in code])
+    if not has_own.any() and not any(script.continued for script in scripts):
+        return code
+    lines = np.sort(np.concatenate((run_starts, checks.starts)))
+    starts, heads = pieces.line_starts, np.arange(len(pieces.line_starts))
+    if has_own.any():
+        plain_lines = starts[~has_own[pieces.files_of(starts)]]
+        lines = np.sort(np.concatenate((lines[has_own[pieces.files_of(lines)]], plain_lines)))
+        starts, heads = _cut_out(pieces, *_joined(code, pieces), lines)
+
+    run_rows = (starts.searchsorted(run_starts, "right") - 1).tolist()
+    local_starts, statements = pieces.local(starts), list(code)
+    for number, (script, rows, runs) in enumerate(
+        zip(scripts, pieces.by_file(starts), pieces.by_file(run_starts), strict=True)
+    ):
+        for line in script.continued:
+            heads[run_rows[runs.start + line]] = heads[run_rows[runs.start + line - 1]]
+        if script.continued or code[number] is not None:
+            # A piece at the very end would fall in the file that is stored next.
+            rows = slice(rows.start, rows.stop - (local_starts.item(rows.stop - 1) == len(pieces.files[number])))
+            statements[number] = Statements(local_starts[rows], heads[rows] - rows.start)
+    return statements
 
 
-def _cut_out(code: Statements, starts: Offsets, ends: Offsets, size: int) -> tuple[Offsets, Offsets]:
-    """Gives each stretch a piece of its own. The statement that it interrupts resumes after it."""
-    resumes = ends[ends + 1 < size] + 1
-    cuts = np.unique(np.concatenate((code.starts, starts, resumes), dtype=np.intp))
-    heads = np.arange(len(cuts))
+def _joined(code: list[Statements | None], pieces: Pieces) -> tuple[Offsets, Offsets]:
+    """Where each piece of all the files starts, and where its statement does. Every file opens with a piece."""
+    parts = [
+        (base + part.starts.astype(np.intp), part.heads)
+        for base, own in zip(pieces.bases, code, strict=False)
+        for part in (_WHOLE_FILE, own)
+        if part is not None
+    ]
+    return np.concatenate([starts for starts, _ in parts]), np.concatenate([starts[heads] for starts, heads in parts])
+
+
+def _cut_out(pieces: Pieces, code_starts: Offsets, code_heads: Offsets, starts: Offsets) -> tuple[Offsets, Offsets]:
+    """Makes a piece from each of `starts` to its line's end. The statement that it interrupts resumes after it."""
+    ends = pieces.line_ends[pieces.lines_of(starts)]
+    cuts = np.sort(np.concatenate((code_starts, starts, ends + 1)), kind="stable")
+    cuts = cuts[first_of_each(cuts) & (cuts <= len(pieces.text))]
     stretches = starts.searchsorted(cuts, "right") - 1
-    pieces = code.starts.searchsorted(cuts, "right") - 1
-    is_code = (pieces >= 0) & ((stretches < 0) | (cuts > ends[stretches]))
-    rows, statements = heads[is_code], code.heads[pieces[is_code]]
-    _, firsts, groups = np.unique(statements, return_index=True, return_inverse=True)
-    heads[rows] = rows[firsts][groups]
-    return cuts, heads
+    is_code = cuts > np.append(ends, -1)[stretches]
+    statements = cuts.searchsorted(code_heads[code_starts.searchsorted(cuts, "right") - 1])
+    return cuts, np.where(is_code, statements, np.arange(len(cuts)))

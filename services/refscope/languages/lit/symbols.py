@@ -1,10 +1,12 @@
 """Decides what the symbols of a test are: in its RUN lines, its check lines and, for IR, MIR and text, its code."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
-from refscope.languages.analysis import CHECK, RUN, USE, References
+from refscope.languages.analysis import CHECK, RUN, References
 from refscope.languages.lit.checks import PLAIN, Checks
 from refscope.languages.lit.pieces import Bools, Bytes, Offsets, Pieces, byte_set, where
 from refscope.languages.lit.script import Script
@@ -24,28 +26,27 @@ class Host(Enum):
     TEXT = auto()  # Every word is a symbol, numbers too; `a.b` on a check line is one more.
 
 
+class Symbols(NamedTuple):
+    """Each part is in the order of its files. `bindings` is parallel to `variables`."""
+
+    parts: list[References]
+    variables: References
+    bindings: Offsets
+
+
 def find_symbols(
-    pieces: Pieces, roles: Bytes, script: Script, checks: Checks | None, host: Host
-) -> tuple[References, Offsets | None]:
-    """The references and their bindings. `roles` has each piece's role as code, and is overwritten."""
+    pieces: Pieces, roles: Bytes, scripts: Sequence[Script], runs: tuple[Offsets, Offsets], checks: Checks, host: Host
+) -> Symbols:
+    """`roles` has each piece's role as code, and is overwritten."""
     joined = np.zeros_like(pieces.joined) if host is Host.TEXT else pieces.joined.copy()
-    is_number = pieces.is_number.copy()
-    extras: list[References] = []
-    variables = None
-    if script.lines:
-        run_starts, run_ends = np.array(script.lines, np.intp).T
-        _mark(pieces, run_starts, run_ends, RUN, roles, joined)
-        is_number &= roles != RUN
-        extras.append(_macros(pieces.text, script))
-    if checks is not None:
-        on_check_line = _mark(pieces, checks.starts, checks.ends, CHECK, roles, joined)
-        is_number[checks.heads] = False
-        extras.append(_prefixes(checks))
-        if host is not Host.TEXT:
-            roles[_character_ranges(pieces, on_check_line)] = IGNORED
-        if variables := find_variables(pieces, on_check_line, checks, script):
-            roles[variables.pieces] = IGNORED
-            joined[variables.apart] = False
+    is_number = pieces.is_number & ~_mark(pieces, *runs, RUN, roles, joined)
+    is_number[checks.heads] = False
+    on_check_line = _mark(pieces, checks.starts, checks.ends, CHECK, roles, joined)
+    if host is not Host.TEXT:
+        roles[_character_ranges(pieces, on_check_line)] = IGNORED
+    variables = find_variables(pieces, checks, scripts)
+    roles[variables.pieces] = IGNORED
+    joined[variables.apart] = False
 
     is_symbol = roles != IGNORED
     leading = _leading_numbers(is_number, joined)
@@ -54,35 +55,11 @@ def find_symbols(
     if host is not Host.TEXT:
         is_symbol &= ~leading
     heads, tails = where(is_symbol & ~joined[:-1]), where(is_symbol & ~joined[1:])
-    parts = [_references(pieces, heads, tails, roles[heads]), *extras]
-    if checks is not None and host is not Host.IR:
+    whole = _references(pieces, heads, tails, roles[heads])
+    parts = [whole, _prefixes(checks), _macros(pieces, scripts)]
+    if host is not Host.IR:
         parts.append(_words_of_compounds(pieces, heads, tails, roles, checks, host))
-    if not variables:
-        return concatenate(parts), None
-    references = concatenate([*parts, variables.references])
-    bindings = np.full(len(references.names), -1)
-    bindings[len(bindings) - len(variables.bindings) :] = variables.bindings
-    return references, bindings
-
-
-def concatenate(parts: list[References]) -> References:
-    """Joins them into the first one's list of names."""
-    if len(filled := [part for part in parts if part.names]) <= 1:
-        return (filled or parts)[0]
-    names = filled[0].names
-    for part in filled[1:]:
-        names += part.names
-    return References(
-        names,
-        np.concatenate([part.starts for part in filled]),
-        np.concatenate([part.ends for part in filled]),
-        np.concatenate([part.roles for part in filled], dtype=np.uint8, casting="unsafe"),
-    )
-
-
-def references_at(text: bytes, spans: list[tuple[int, int]], role: int = USE) -> References:
-    starts, ends = np.array(spans, np.intp).reshape(-1, 2).T
-    return References([text[start:end] for start, end in spans], starts, ends, np.full(len(spans), role, np.uint8))
+    return Symbols(parts, variables.references, variables.bindings)
 
 
 def _references(pieces: Pieces, heads: Offsets, tails: Offsets, roles: Bytes) -> References:
@@ -98,9 +75,10 @@ def _mark(pieces: Pieces, starts: Offsets, ends: Offsets, role: int, roles: Byte
     return inside
 
 
-def _macros(text: bytes, script: Script) -> References:
+def _macros(pieces: Pieces, scripts: Sequence[Script]) -> References:
     """`NAME` in a compiler's `-DNAME`."""
-    return references_at(text, [(d.start, d.end) for d in script.definitions if d.checker is None], RUN)
+    starts, ends = pieces.spans([[(d.start, d.end) for d in s.definitions if d.checker is None] for s in scripts])
+    return References(pieces.names(starts, ends), starts, ends, np.full(len(starts), RUN, np.uint8))
 
 
 def _prefixes(checks: Checks) -> References:

@@ -1,6 +1,8 @@
 """Finds FileCheck's variables, and binds each use to its definition."""
 
 import re
+from collections.abc import Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +13,15 @@ from refscope.languages.lit.pieces import NOWHERE, Bools, Offsets, Pieces, first
 from refscope.languages.lit.script import Script
 
 _EXPRESSION = re.compile(rb"\[\[[#@][^\[\]\n]*+\]\]")
-# Binding across prefixes takes a pass over the variables for each prefix. Real tests have far fewer than this.
-_MOST_PASSES = 256
+# Binding across prefixes takes a pass over a file's variables for each prefix. Real tests stay far below this.
+_MOST_STEPS, _COST_IN_PYTHON = 200_000_000, 20
 
 
 class Variables(NamedTuple):
-    """`pieces` are those that the variables take, and `apart` those in expressions, where `A-B` is not one name."""
+    """`references` are in the order of their files, and `bindings` count from a file's start.
+
+    `pieces` are those that the variables take, and `apart` those in expressions, where `A-B` is not one name.
+    """
 
     references: References
     bindings: Offsets
@@ -24,49 +29,68 @@ class Variables(NamedTuple):
     apart: Offsets
 
 
-def find_variables(pieces: Pieces, on_check_line: Bools, checks: Checks, script: Script) -> Variables | None:
-    given = [definition for definition in script.definitions if definition.checker is not None]
-    if not given and b"[[" not in pieces.text:
-        return None
-    if checks.is_literal.any():
-        on_check_line = on_check_line & ~pieces.within(checks.starts[checks.is_literal], checks.ends[checks.is_literal])
-    rows = _string_variables(pieces, on_check_line)
-    apart, numeric, closings = _numeric_variables(pieces, on_check_line)
-    # A definition takes effect where its brackets close: in `[[#N:N+1]]` the second N is the earlier one.
-    times = pieces.starts[rows]
-    if len(numeric):
-        order = np.concatenate((rows, numeric)).argsort(kind="stable")
-        rows, times = np.concatenate((rows, numeric))[order], np.concatenate((times, closings))[order]
+class _Mentions(NamedTuple):
+    """`times` orders a file's rows as FileCheck meets them. A scope is a prefix's number, or ~ a command's index."""
 
-    starts, ends = pieces.starts[rows], pieces.ends[rows]
-    names = pieces.names(starts, ends)
-    after = pieces.after[rows]
-    defines = (after == ord(":")) | ((after == ord(" ")) & (pieces.codes[ends + 1] == ord(":")))
-    is_global = pieces.before[rows] == ord("$")
-    times = np.where(defines, times, starts)
-    scopes = checks.prefix_numbers[checks.starts.searchsorted(starts) - 1]
-    if given:
-        # FileCheck has these before it reads any check line.
-        given_starts, given_ends, given_global, checkers = np.array(given, np.intp).T
-        names += [pieces.text[definition.start : definition.end] for definition in given]
-        rows = np.concatenate((rows, pieces.starts.searchsorted(given_starts, "right") - 1))
-        starts, ends = np.concatenate((starts, given_starts)), np.concatenate((ends, given_ends))
-        defines = np.concatenate((defines, np.ones(len(given), np.bool_)))
-        is_global = np.concatenate((is_global, given_global != 0))
-        times = np.concatenate((times, given_starts - len(pieces.text)))
-        scopes = np.concatenate((scopes, checkers + len(checks.prefixes)))
+    pieces: Offsets
+    starts: Offsets
+    ends: Offsets
+    defines: Offsets
+    is_global: Offsets
+    times: Offsets
+    scopes: Offsets
 
-    keys = np.fromiter(map(hash, names), np.intp, len(names)) ^ is_global
-    order = np.lexsort((times, keys))
-    bound = _bind(keys[order], defines[order], scopes[order], checks.prefixes, script.checkers)
+
+def find_variables(pieces: Pieces, checks: Checks, scripts: Sequence[Script]) -> Variables:
+    has_variables = ~checks.is_literal
+    in_pattern = pieces.within(checks.pattern_starts[has_variables], checks.ends[has_variables])
+    strings = _string_variables(pieces, in_pattern)
+    apart, numeric, closings = _numeric_variables(pieces, in_pattern)
+    mentions = _mentions(pieces, checks, strings, pieces.starts[strings])
+    others = [_mentions(pieces, checks, numeric, closings), _given(pieces, scripts)]
+    if any(len(other.starts) for other in others):
+        columns = [np.concatenate(column) for column in zip(mentions, *others, strict=True)]
+        order = columns[1].argsort(kind="stable")
+        mentions = _Mentions(*(column[order] for column in columns))
+
+    starts, defines = mentions.starts, mentions.defines != 0
+    names = pieces.names(starts, mentions.ends)
+    numbers = np.fromiter(map(dict[bytes, int]().setdefault, names, count()), np.intp, len(names))
+    keys = (pieces.files_of(starts) * len(names) + numbers) * 2 + mentions.is_global
+    order = np.lexsort((mentions.times, keys))
+    binder = _Binder(keys[order], defines[order], mentions.scopes[order])
+    for script, rows in zip(scripts, pieces.by_file(starts), strict=True):
+        binder.respect_prefixes(rows, checks.prefixes, script.checkers)
     bindings = np.empty(len(names), np.intp)
-    bindings[order] = np.where(bound >= 0, starts[order][bound], -1)
-    return Variables(References(names, starts, ends, np.where(defines, DEF, USE)), bindings, rows, apart)
+    bindings[order] = np.where(binder.bound >= 0, pieces.local(starts)[order][binder.bound], -1)
+    references = References(names, starts, mentions.ends, np.where(defines, DEF, USE).astype(np.uint8))
+    return Variables(references, bindings, mentions.pieces, apart)
 
 
-def _string_variables(pieces: Pieces, on_check_line: Bools) -> Offsets:
+def _mentions(pieces: Pieces, checks: Checks, rows: Offsets, closings: Offsets) -> _Mentions:
+    starts, ends, after = pieces.starts[rows], pieces.ends[rows], pieces.after[rows]
+    defines = (after == ord(":")) | ((after == ord(" ")) & (pieces.codes[ends + 1] == ord(":")))
+    # A definition takes effect where its brackets close: in `[[#N:N+1]]` the second N is the earlier one.
+    times = np.where(defines, closings, starts)
+    scopes = checks.prefix_numbers[checks.starts.searchsorted(starts) - 1]
+    return _Mentions(rows, starts, ends, defines, pieces.before[rows] == ord("$"), times, scopes)
+
+
+def _given(pieces: Pieces, scripts: Sequence[Script]) -> _Mentions:
+    """The variables that `-D` defines, which FileCheck has before it reads any check line."""
+    rows = [
+        (base + start, base + end, True, is_global, start - len(pieces.text), ~checker)
+        for base, script in zip(pieces.bases, scripts, strict=False)
+        for start, end, is_global, checker in script.definitions
+        if checker is not None
+    ]
+    starts, *columns = np.array(rows, np.intp).reshape(-1, 6).T
+    return _Mentions(pieces.starts.searchsorted(starts, "right") - 1, starts, *columns)
+
+
+def _string_variables(pieces: Pieces, in_pattern: Bools) -> Offsets:
     """The pieces that are the name in `[[NAME]]`, `[[NAME:pattern]]` or `[[$NAME]]`."""
-    rows = where(((pieces.before == ord("[")) | (pieces.before == ord("$"))) & on_check_line & ~pieces.is_number)
+    rows = where(((pieces.before == ord("[")) | (pieces.before == ord("$"))) & in_pattern & ~pieces.is_number)
     opening = pieces.starts[rows] - (pieces.before[rows] == ord("$"))
     codes, after = pieces.codes, pieces.after[rows]
     is_opened = (codes[opening - 1] == ord("[")) & (codes[opening - 2] == ord("["))
@@ -74,12 +98,12 @@ def _string_variables(pieces: Pieces, on_check_line: Bools) -> Offsets:
     return rows[is_opened & is_closed]  # type: ignore[no-any-return]
 
 
-def _numeric_variables(pieces: Pieces, on_check_line: Bools) -> tuple[Offsets, Offsets, Offsets]:
+def _numeric_variables(pieces: Pieces, in_pattern: Bools) -> tuple[Offsets, Offsets, Offsets]:
     """The pieces in `[[#...]]` and `[[@LINE...]]`, the variables among them, and where each one's brackets close."""
-    if b"[[#" not in pieces.text and b"[[@" not in pieces.text:
-        return NOWHERE, NOWHERE, NOWHERE
     starts, ends = np.array([found.span() for found in _EXPRESSION.finditer(pieces.text)], np.intp).reshape(-1, 2).T
-    inside = where(pieces.within(starts, ends) & on_check_line)
+    if not len(starts):
+        return NOWHERE, NOWHERE, NOWHERE
+    inside = where(pieces.within(starts, ends) & in_pattern)
     before = pieces.before[inside]
     is_format = (before == ord("%")) | (pieces.codes[pieces.starts[inside] - 2] == ord("%"))
     is_built_in = (before == ord("@")) | (pieces.after[inside] == ord("("))
@@ -87,32 +111,34 @@ def _numeric_variables(pieces: Pieces, on_check_line: Bools) -> tuple[Offsets, O
     return inside, rows, ends[ends.searchsorted(pieces.starts[rows], "right")] - 1
 
 
-def _bind(keys: Offsets, defines: Bools, scopes: Offsets, prefixes: list[bytes], checkers: list[set[bytes]]) -> Offsets:
-    """For rows sorted by name and time: the row of each use's latest definition that a FileCheck run sees with it.
+class _Binder:
+    """Its rows are sorted by file, name and time. `bound` has the row of each use's latest definition, or -1."""
 
-    A scope is a prefix's number or, past those, that of the FileCheck command with a `-D`.
-    """
-    rows = np.arange(len(keys))
-    name_starts = np.maximum.accumulate(np.where(first_of_each(keys), rows, 0))
+    def __init__(self, keys: Offsets, defines: Bools, scopes: Offsets) -> None:
+        self._defines, self._scopes = defines, scopes
+        self._rows = np.arange(len(keys))
+        self._name_starts = np.maximum.accumulate(np.where(first_of_each(keys), self._rows, 0))
+        self.bound = self._latest(slice(None), defines)
+        self._doubtful: Bools = (self.bound >= 0) & (scopes[self.bound] != scopes)
 
-    def latest(allowed: Bools) -> Offsets:
-        found = np.maximum.accumulate(np.where(allowed, rows, -1))
-        return np.where((found >= name_starts) & ~defines, found, -1)
+    def _latest(self, rows: slice, allowed: Bools) -> Offsets:
+        found = np.maximum.accumulate(np.where(allowed, self._rows[rows], -1))
+        return np.where((found >= self._name_starts[rows]) & ~self._defines[rows], found, -1)
 
-    bound = latest(defines)
-    doubtful = (bound >= 0) & (scopes[bound] != scopes)
-    if not doubtful.any():
-        return bound
-    bound[doubtful] = -1
-    for scope in sorted(set(scopes[doubtful].tolist()))[:_MOST_PASSES]:
-        runs = [_may_have(checker, prefixes[scope]) for checker in checkers]
-        together = set[bytes]().union(*(checker for checker, has in zip(checkers, runs, strict=True) if has))
-        is_open = any(prefix.endswith(b"*") for prefix in together)
-        visible = np.array([is_open or prefix in together for prefix in prefixes] + runs)
-        visible[scope] = True
-        uses = doubtful & (scopes == scope)
-        bound[uses] = latest(defines & visible[scopes])[uses]
-    return bound
+    def respect_prefixes(self, rows: slice, prefixes: list[bytes], checkers: list[set[bytes]]) -> None:
+        """Within one file, lets a use see only the definitions that some FileCheck command reads together with it."""
+        if rows.start == rows.stop or len(checkers) == 1 or not (doubtful := self._doubtful[rows]).any():
+            return
+        scopes, bound = self._scopes[rows], self.bound[rows]
+        bound[doubtful] = -1
+        passes = _MOST_STEPS // (len(scopes) + _COST_IN_PYTHON * (len(prefixes) + sum(map(len, checkers)))) + 1
+        for scope in sorted(set(scopes[doubtful].tolist()))[:passes]:
+            runs = [_may_have(checker, prefixes[scope]) for checker in checkers]
+            together = {prefixes[scope]}.union(*compress(checkers, runs))
+            is_open = any(prefix.endswith(b"*") for prefix in together)
+            visible = np.array([is_open or prefix in together for prefix in prefixes] + runs[::-1])
+            uses = doubtful & (scopes == scope)
+            bound[uses] = self._latest(rows, self._defines[rows] & visible[scopes])[uses]
 
 
 def _may_have(checker: set[bytes], prefix: bytes) -> bool:
