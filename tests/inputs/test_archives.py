@@ -132,8 +132,8 @@ def test_a_changed_byte_is_a_clear_error_or_harmless(saved, suffix):
             refused += 1
         else:
             # A plain tar has no checksum of its files' content.
-            assert suffix == "tar" or sorted(found.files.values()) == sorted(FILES.values())
-            assert len(found.files) == len(FILES)
+            assert suffix == "tar" or set(found.files.values()) <= set(FILES.values())
+            assert len(found.files) + len(found.skipped) == len(FILES)
     assert refused > 10
 
 

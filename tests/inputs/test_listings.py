@@ -45,6 +45,7 @@ DAMAGE = {
     "tab": each_line(lambda line: re.sub(r"^(\d+) ", r"\1\t", line)),
     "trailing spaces": each_line(lambda line: line + "  "),
     "one trailing space": each_line(lambda line: line + " "),
+    "coloured": each_line(lambda line: f"\x1b[32m{line}\x1b[0m"),
     "twice": lambda text: f"{text}\n\n{text}",
 }
 every_damage = pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)

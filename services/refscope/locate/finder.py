@@ -50,6 +50,7 @@ def locate(reader: IndexReader, raw: bytes, name: str = "", sources: Sequence[st
             warnings.append(_no_match(listing if name or len(excerpts.by_path) > 1 else "the listing", judged, rows))
         elif len(tied := {each.path for each in credible if each.rank == credible[0].rank}) > 1:
             warnings.append(f"{listing} fits {len(tied)} or more files equally well")
+    warnings += [warning for source in held for warning in source.warnings]
     return Located(sum(len(excerpt.rows) for _, excerpt in excerpts.by_path), candidates, warnings)
 
 
@@ -57,8 +58,7 @@ def _judge_all(sources: list[HeldSource], listing: str, rows: Sequence[Row], bud
     probes = _probes(rows)
     for source in sources:
         for path in _likely_files(source, probes, budget):
-            budget.check_time()
-            placer = Placer(source.file(path), rows)
+            placer = Placer(source.file(path), rows, budget)
             shifts = [abs(line - rows[index].line) for index, line in placer.lines.items()]
             is_named = f"/{listing}".endswith(f"/{path}") or f"/{path}".endswith(f"/{listing}")
             same_line = shifts.count(0)
@@ -87,15 +87,20 @@ def _probes(rows: Sequence[Row]) -> list[tuple[Row, Query]]:
 def _likely_files(source: HeldSource, probes: list[tuple[Row, Query]], budget: Budget) -> list[str]:
     """A row found in few files says more than one found in many, and one on its own line more again."""
     votes: Counter[str] = Counter()
+    cut_short = 0
     for row, query in probes:
         budget.check_time()
         visible, is_cut = visible_part(row.text)
         wanted = squeezed(visible)
         weights: dict[str, int] = {}
-        for hit in islice(source.hits(query), _HITS_PER_PROBE):
+        hits = list(islice(source.hits(query), _HITS_PER_PROBE))
+        cut_short += len(hits) == _HITS_PER_PROBE
+        for hit in hits:
             if not hit.partial and (wanted in squeezed(hit.text) if is_cut else wanted == squeezed(hit.text)):
                 weights[hit.path] = max(weights.get(hit.path, 0), 2 if hit.line == row.line else 1)
         votes.update({path: weight * (100 + 1000 // len(weights)) for path, weight in weights.items()})
+    if 2 * cut_short > len(probes):
+        source.warnings[f"these rows are so common in {source.name} that a better match may have been missed"] = None
     return [path for path, _ in votes.most_common(_FILES_JUDGED)]
 
 

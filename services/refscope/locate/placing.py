@@ -12,6 +12,7 @@ import numpy as np
 from refscope.held import HeldFile
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK
 from refscope.locate.types import RowPlace, Status
+from refscope.matching.budget import Budget
 from refscope.model import Row
 
 _CUT = re.compile(r"^\s*…|…$| \(…\)$")
@@ -38,8 +39,8 @@ def named_function(row: Row) -> str | None:
 
 
 class Placer:
-    def __init__(self, file: HeldFile, rows: Sequence[Row]) -> None:
-        self._file, self._rows = file, rows
+    def __init__(self, file: HeldFile, rows: Sequence[Row], budget: Budget) -> None:
+        self._file, self._rows, self._budget = file, rows, budget
         self._texts = [squeezed(text) for text in file.rows]
         self._lines_with: dict[str, list[int]] = defaultdict(list)
         for line, text in enumerate(self._texts, 1):
@@ -89,6 +90,7 @@ class Placer:
         for index, row in enumerate(self._rows):
             groups[squeezed(row.text)][named_function(row)].append(index)
         for by_function in groups.values():
+            self._budget.check_time()
             lines = self._lines_like(self._rows[next(iter(by_function.values()))[0]].text)
             in_function = defaultdict(list)
             for line in lines if set(by_function) != {None} else ():

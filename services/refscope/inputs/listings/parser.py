@@ -23,6 +23,7 @@ _PAGE_NUMBERS = re.compile(r"[<>\d\s.…]+")
 # Files joined by `cat`: the last row of each had no newline.
 _JOINED = re.compile(r"(?<=\(\))(?=[0-9]{1,9} )|(?<=[^\s\"'`])(?=Lines Matching \+?(?:refs|defs|full):\S+$)")
 _ENDS_IN_SCOPE = re.compile(r"  in \S+\(\)$")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _SPACES = dict.fromkeys(map(ord, "\xa0\u2007\u202f"), " ")
 
 
@@ -48,7 +49,7 @@ class Paste:
 
 
 def parse_paste(text: str) -> Paste:
-    text = text.translate(_SPACES) if not text.isascii() else text
+    text = _COLOUR.sub("", text if text.isascii() else text.translate(_SPACES))
     if "\n" not in text.rstrip("\n"):
         text = text.replace("\r", "\n")
     reader = _Reader()
