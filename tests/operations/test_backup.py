@@ -16,6 +16,8 @@ from refscope.ingest.service import ingest_path
 from refscope.search import find
 from refscope.settings import Settings
 from refscope.store.opening import open_store
+from tests.support import faults
+from tests.support.relay import Relay
 
 FILES = {
     "lib/a.cpp": b"void legalizeA() {\r\n  B.addUse(X);\r\n}\r\n",
@@ -116,6 +118,13 @@ def test_a_source_that_is_replaced_meanwhile_is_exported_as_it_was(empty, tmp_pa
     assert content(empty)[0]["b", "x.cpp"] == b"int after;\n"
     import_sources(empty, tmp_path / "during", ["b"], replace=True)
     assert content(empty)[0]["b", "x.cpp"] == b"int before;\n"
+
+
+def test_a_full_store_can_be_exported(backup, search_url, tmp_path):
+    imported = import_sources(Settings(store=search_url), backup, ["listings"])
+    with Relay(search_url) as relay:
+        relay.inject(faults.full_disk, faults.WRITES)
+        assert export_sources(Settings(store=relay.url), tmp_path / "rescued") == imported
 
 
 def test_a_failed_export_leaves_the_earlier_file(original, backup, empty, tmp_path):

@@ -18,6 +18,8 @@ from refscope.store.protocol import Record
 
 _MARKS_KEPT = 16
 _PAGE = 1000
+# Servers refuse a prefix of over 1,000 bytes.
+_PREFIX_LENGTH = 200
 _FIELDS = ["key", "data", "writes"]
 _VERSION = re.compile(r"(\d+):(\d+):([0-9a-f.]+)")
 
@@ -57,11 +59,9 @@ class Records:
     def starting_with(self, prefix: str) -> dict[str, Record]:
         self._client.refresh(self._index)
         records: dict[str, Record] = {}
-        # A range, as Elasticsearch limits the length of a prefix query.
-        bounds = {"gte": prefix, "lte": prefix + "\U0010ffff" * 8}
         body: dict[str, Any] = {
             "size": _PAGE,
-            "query": {"range": {"key": bounds}},
+            "query": {"prefix": {"key": prefix[:_PREFIX_LENGTH]}} if prefix else {"match_all": {}},
             "sort": ["key"],
             "stored_fields": _FIELDS,
             "seq_no_primary_term": True,
@@ -69,7 +69,7 @@ class Records:
         while True:
             hits = self._client.search(self._index, body, Searched[_Fields, None]).hits.hits
             page = [self._entry(hit) for hit in hits]
-            records.update(page)
+            records.update((key, record) for key, record in page if key.startswith(prefix))
             if len(page) < _PAGE:
                 return records
             body["search_after"] = [page[-1][0]]
