@@ -28,7 +28,7 @@ def test_diff_side_by_side_and_summed(page):
     expect(page.locator(".summary .tally")).to_have_text(["1 added", "2 removed", "1 moved"])
     expect(page.locator(".side.added .code")).to_contain_text(["case OP_FRESH:"])
     expect(page.locator(".side.removed .code")).to_contain_text(["case OP_DROPPED:", "emit(dropped"])
-    expect(page.locator(".origin")).to_have_text(["moved from tidy in pick.cpp", "moved to pick in pick.cpp"])
+    expect(page.locator(".origin")).to_have_text(["moved from tidy in pick.cpp", "moved away"])
 
     page.get_by_role("link", name="By symbol").click()
     expect(page.get_by_role("row", name="OP_FRESH")).to_contain_text("new")

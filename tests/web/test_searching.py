@@ -135,6 +135,7 @@ def test_inexact_totals_and_warnings_are_visible(page):
 
 def test_an_unreachable_server_is_an_error_and_can_be_tried_again(page):
     visit(page, q="addDef")
+    expect(page.locator(".facet[data-by=source] li")).to_be_visible()
     page.context.set_offline(True)
     box(page).fill("addUse")
     expect(page.get_by_role("alert")).to_contain_text("Cannot reach")

@@ -34,7 +34,7 @@ function functionSection(entry, query) {
       side("added", code(signature.new, "cpp")),
     ),
   );
-  const draw = (pair) => pairRow(pair, entry, query);
+  const draw = (pair) => pairRow(pair, query);
   const changed = entry.signatures.length > 0 && h("span.tag.caution", null, "signature changed");
   return h(
     "section.file",
@@ -45,19 +45,18 @@ function functionSection(entry, query) {
   );
 }
 
-function pairRow({ change, old, new: recent }, entry, query) {
+function pairRow({ change, old, new: recent }, query) {
   const [left, right] = change === "replaced" ? ["removed", "added"] : [change, change];
   const cell = (kind, hit) => (hit ? side(kind, bareRow(hit, query)) : h("div.side.blank"));
-  const note = change === "moved" && moveNote(old, recent, entry, query);
+  const note = change === "moved" && moveNote(old, recent, query);
   return h(`div.pair.${change}`, null, cell(left, old), cell(right, recent), note);
 }
 
-// A moved line is shown both in the function that it left and in the one that it came to.
-function moveNote(old, recent, entry, query) {
-  const hasArrived = recent.path === entry.path && functionName(recent) === functionName(entry);
-  const other = hasArrived ? old : recent;
-  const link = h("a", { href: fileAddress(other, query) }, `${functionName(other)} in ${other.path}`);
-  return h("p.origin", null, hasArrived ? "moved from " : "moved to ", link);
+// A moved line also stands alone, with no new side, in the function that it left.
+function moveNote(old, recent, query) {
+  if (!recent) return h("p.origin", null, "moved away");
+  const link = h("a", { href: fileAddress(old, query) }, `${functionName(old)} in ${old.path}`);
+  return h("p.origin", null, "moved from ", link);
 }
 
 function side(kind, content) {

@@ -32,12 +32,8 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
 
   // One at a time, and only once typing has settled, so that facets never hold up the next search.
   async function load() {
-    for (const [index, facet] of FACETS.entries()) {
-      await attempt(sections[index], async () => {
-        if (index === 0) await pause(SETTLING_TIME, signal);
-        await draw(sections[index], facet, FIRST_VALUES);
-      });
-    }
+    await pause(SETTLING_TIME, signal);
+    for (const [index, facet] of FACETS.entries()) await draw(sections[index], facet, FIRST_VALUES);
   }
 
   async function draw(section, facet, limit) {
@@ -81,7 +77,7 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
     );
   }
 
-  panel.addEventListener("toggle", load, { once: true });
+  panel.addEventListener("toggle", () => attempt(panel.appendChild(h("div")), load), { once: true });
   return h("aside", { "aria-label": "Facets" }, panel);
 }
 
