@@ -13,7 +13,9 @@ import hashlib
 import subprocess
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from fnmatch import fnmatch
+from itertools import compress
 from pathlib import Path
 
 import msgspec
@@ -58,14 +60,18 @@ def read_tree(tree: Path) -> dict[str, bytes]:
 
 
 class Found:
-    """What the expander says about a whole tree, cut into units as an ingest cuts it."""
+    """What the expander says about the selected roots, with the tree cut into units as an ingest cuts it."""
 
-    def __init__(self, texts: dict[str, bytes]) -> None:
+    def __init__(self, texts: dict[str, bytes], is_selected: Callable[[str], bool]) -> None:
         graph = IncludeGraph({path: read_directives(text) for path, text in texts.items()})
-        self.roots = find_roots(graph, texts)
+        roots = find_roots(graph, texts)
+        self.roots = {root: visits for root, visits in roots.items() if is_selected(root)}
+        needed = {visit.path for visits in self.roots.values() for visit in visits}
         self.chains: defaultdict[str, list[tuple[Place, ...]]] = defaultdict(list)
         self.details: defaultdict[str, set[tuple[Kind, str]]] = defaultdict(set)
-        for unit in plan_units(self.roots, {path: len(text) for path, text in texts.items()}):
+        for unit in plan_units(roots, {path: len(text) for path, text in texts.items()}):
+            if needed.isdisjoint(visit.path for root in unit.roots for visit in compress(root.visits, root.wanted)):
+                continue
             expansion = expand(unit, texts)
             for name, chain in expansion.generated:
                 self.chains[name].append(chain)
@@ -73,7 +79,8 @@ class Found:
                 self.details[name].add((kind, detail))
         # A name that stands after `def` is the analyser's to find.
         self.written: defaultdict[str, list[tuple[Place, ...]]] = defaultdict(list)
-        for path, text in texts.items():
+        for path in needed:
+            text = texts[path]
             names, starts, _, roles = analyse(text).references
             newlines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
             for index in np.flatnonzero(roles == DEF):
@@ -103,15 +110,16 @@ def main() -> int:
     if options.cache:
         options.cache.mkdir(parents=True, exist_ok=True)
 
-    found = Found(read_tree(options.tree))
+    def is_selected(root: str) -> bool:
+        return any(fnmatch(root, each) for each in options.patterns) if options.patterns else "/test/" not in root
+
+    found = Found(read_tree(options.tree), is_selected)
     # Each is a set of (name, place), so that a file which many roots share counts once.
     results: defaultdict[str, defaultdict[str, set[tuple[str, str]]]] = defaultdict(lambda: defaultdict(set))
-    rejected = 0
+    rejected = []
     for root, visits in found.roots.items():
-        if not (any(fnmatch(root, each) for each in options.patterns) if options.patterns else "/test/" not in root):
-            continue
         if (records := dump(options.tblgen, options.tree, root, options.cache)) is None:
-            rejected += 1
+            rejected.append(root)
             continue
         paths = {visit.path for visit in visits}
         parts = root.split("/")
@@ -131,7 +139,7 @@ def main() -> int:
     print(f"{'':20}" + "".join(f"{column:>10}" for column in columns))
     for group, counts in sorted(results.items(), key=lambda item: (item[0] == "all", item[0])):
         print(f"{group:20}" + "".join(f"{len(counts[column]):10,}" for column in columns))
-    print(f"llvm-tblgen rejected {rejected} roots")
+    print(f"llvm-tblgen rejected {len(rejected)} roots:", *(Path(root).name for root in rejected))
     for column in columns[1:]:
         for name, site in sorted(results["all"][column], key=lambda entry: entry[::-1])[:20]:
             print(f"{column}: {name} at {site}")

@@ -67,7 +67,7 @@ class Count(click.ParamType[int]):
     def __init__(self, most: int) -> None:
         self._range = click.IntRange(1, most)
 
-    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> int:
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         return self._range.convert(click.INT.convert(value, param, ctx), param, ctx)
 
 

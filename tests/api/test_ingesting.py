@@ -47,6 +47,13 @@ def test_a_source_from_upload_to_removal(each_server):
     assert [source["name"] for source in each_server.get("sources").json["sources"]] == ["demo"]
 
 
+def test_a_cursor_keeps_to_the_content_that_its_first_page_saw(writable):
+    writable.ingest("1 paged(old);\n2 paged(old);\n", source="paging", path="p.c")
+    cursor = writable.get("search", q="paged", limit=1).json["next_cursor"]
+    assert writable.call("DELETE", "sources/paging").status == 204
+    assert [hit["line"] for hit in writable.get("search", q="paged", cursor=cursor).json["hits"]] == [2]
+
+
 def test_a_raw_body_is_read_as_it_is_whatever_curl_calls_it(writable):
     writable.ingest("12 a = b+c & d%20e;  in sum()\n", FORM, source="raw", path="sum.cpp")
     (hit,) = writable.get("search", q="in:sum b source:raw").json["hits"]

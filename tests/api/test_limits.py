@@ -1,6 +1,7 @@
 """Each limit, on a server whose memory is capped."""
 
 import itertools
+import random
 import socket
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ from io import BytesIO
 import pytest
 
 from refscope.settings import Settings
-from tests.api.harness import TREE, serving, tar_of
+from tests.api.harness import TREE, refscope, serving, tar_of, write_tree
 
 MIB = 1 << 20
 
@@ -18,7 +19,7 @@ pytestmark = pytest.mark.timeout(90)
 
 @pytest.fixture(scope="module")
 def capped(tmp_path_factory):
-    limits = {"max_upload_bytes": 2 * MIB, "max_unpacked_bytes": 8 * MIB, "max_files": 100}
+    limits = {"max_upload_bytes": 2 * MIB, "max_unpacked_bytes": 8 * MIB, "max_files": 100, "max_expansion": 8}
     with serving(store=tmp_path_factory.mktemp("store"), memory_cap=600 * MIB, **limits) as running:
         running.ingest(tar_of(TREE), source="demo")
         yield running
@@ -48,6 +49,21 @@ def test_an_archive_that_unpacks_too_far(capped):
         for number in range(40):
             archive.writestr(f"{number}.txt", b"a" * MIB)
     assert "REFSCOPE_MAX_UNPACKED_BYTES" in capped.call("POST", "ingest", buffer.getvalue(), source="demo").problem(413)
+
+
+def test_the_command_lines_uploads_have_the_same_limits(capped, tmp_path):
+    trees = {
+        "REFSCOPE_MAX_UNPACKED_BYTES": {"a.txt": b"a" * 9 * MIB},
+        "REFSCOPE_MAX_UPLOAD_BYTES": {"a.txt": random.Random(1).randbytes(3 * MIB)},
+        "REFSCOPE_MAX_FILES": {f"{number}.txt": "a" for number in range(101)},
+    }
+    for limit, files in trees.items():
+        done = refscope("ingest", write_tree(tmp_path / limit, files), "--source", "demo", server=capped.url)
+        assert (done.returncode, limit in done.stderr) == (2, True), done.stderr
+
+
+def test_a_wildcard_that_expands_too_far(capped):
+    assert "REFSCOPE_MAX_EXPANSION" in capped.get("search", q="*?*e*|*i*|*o*|*B*").problem(422)
 
 
 def test_too_many_files(capped):

@@ -23,6 +23,17 @@ def test_two_ingests_of_one_source(rig):
         rig.expect_done(slow, newer)
 
 
+def test_files_sent_after_a_slow_tree_are_added_to_it_in_order(rig):
+    slow = rig.post(NEW)
+    rig.traps.caught()
+    for number in range(12):
+        last = f"int x = probe({number});\n"
+        job = rig.request("POST", "ingest?source=main&path=loose.cpp", body=last.encode())[1]["id"]
+    rig.traps.open_gate()
+    assert rig.outcome(slow)["state"] == "done"
+    rig.expect_done(job, NEW | {"loose.cpp": last})
+
+
 def test_a_job_is_cancelled(rig):
     with rig.reading(OLD):
         job = rig.post(NEW)

@@ -81,6 +81,20 @@ def test_a_job_that_finds_the_disk_full_says_so_and_can_be_retried(relay, relaye
 
 
 @pytest.mark.chaos
+def test_the_server_crashes_and_restarts(own_server, redis, make_rig):
+    rig = make_rig(f"{own_server.url}/restart", broker=redis.url).launch(workers=2, content=OLD)
+    with rig.reading(OLD, NEW) as seen:
+        command = rig.start("ingest", rig.tree(NEW))
+        rig.traps.caught()
+        own_server.kill()
+        rig.traps.open_gate()
+        eventually(lambda: seen[503])
+        own_server.start()
+        assert command.wait(240) == 0, rig.log(command)
+        rig.expect(NEW)
+
+
+@pytest.mark.chaos
 def test_the_server_blocks_all_writes_at_its_flood_stage(own_server, redis, make_rig):
     def want_free(size):
         marks = {f"cluster.routing.allocation.disk.watermark.{mark}": size for mark in ("low", "high", "flood_stage")}
@@ -102,17 +116,3 @@ def test_the_server_blocks_all_writes_at_its_flood_stage(own_server, redis, make
             assert "is full" in ended["error"]
             eventually(lambda: rig.request("POST", f"jobs/{job}/retry")[0] == 202)
         rig.expect_done(job, NEW)
-
-
-@pytest.mark.chaos
-def test_the_server_crashes_and_restarts(own_server, redis, make_rig):
-    rig = make_rig(f"{own_server.url}/restart", broker=redis.url).launch(workers=2, content=OLD)
-    with rig.reading(OLD, NEW) as seen:
-        command = rig.start("ingest", rig.tree(NEW))
-        rig.traps.caught()
-        own_server.kill()
-        rig.traps.open_gate()
-        eventually(lambda: seen[503])
-        own_server.start()
-        assert command.wait(240) == 0, rig.log(command)
-        rig.expect(NEW)

@@ -10,6 +10,7 @@ from refscope.index.catalog import read_catalog
 from refscope.ingest import leases
 from refscope.ingest.background import Background, run_unattended
 from refscope.ingest.collection import collect
+from refscope.ingest.records import update_job
 from refscope.ingest.service import IngestService
 from tests.ingest.harness import cpp_files, embedded_only, expected_rows, found_rows, leftovers, listing, write_tree
 
@@ -85,6 +86,16 @@ def test_of_two_trees_the_later_submitted_wins(service, store, trees):
 def test_reindex_does_not_undo_an_ingest_that_overtakes_it(service, store, trees):
     service.reindex("main", midway(lambda job: service.ingest([trees[1]])))
     assert found_rows(store, "main") == expected_rows(NEW)
+
+
+@embedded_only
+def test_a_suspended_command_keeps_its_job(service, store, trees):
+    def sleep_through_the_lease(job):
+        update_job(store, job.id, lambda record: setattr(record.driver, "until", 0.0))
+        service.upkeep()
+
+    (job,) = service.ingest([trees[1]], watch=midway(sleep_through_the_lease))
+    assert job.state == "done"
 
 
 def test_listings_sent_at_once_all_count(service, store):

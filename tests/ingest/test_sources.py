@@ -121,6 +121,18 @@ def test_reindex_rebuilds_files_and_listings_from_stored_text(service, store, tm
 
 
 @embedded_only
+def test_branches_share_their_files_again_after_reindex(service, store, tmp_path, monkeypatch):
+    branch = cpp_files("v") | cpp_files("branch", 1)
+    with monkeypatch.context() as older:
+        older.setattr(builder, "ANALYSER_VERSION", planner.ANALYSER_VERSION - 1)
+        ingest_path(store, write_tree(tmp_path / "main", cpp_files("v")))
+        ingest_path(store, write_tree(tmp_path / "branch", branch))
+    assert [service.reindex(name).progress.files for name in ("main", "branch")] == [12, 1]
+    assert not any(source.stale for source in IndexReader(store).sources())
+    assert found_rows(store, "branch") == expected_rows(branch)
+
+
+@embedded_only
 def test_files_of_an_older_analyser_are_not_reused(store, tmp_path, monkeypatch):
     with monkeypatch.context() as older:
         older.setattr(builder, "ANALYSER_VERSION", planner.ANALYSER_VERSION - 1)

@@ -49,6 +49,8 @@ static void helper() {}
 void fromB() { helper(); hidden(); LOG("fromB()"); }
 void one() { leaf(); } void two() { leaf(); }
 """,
+    "library.h": "LIB_BEGIN_NAMESPACE\nint swap() { return 0; }\nLIB_END_NAMESPACE\n#define NS impl\n"
+    "namespace impl { void pour() {} }\nvoid viaMacros() { lib::swap(); NS::pour(); }\n",
     "loop.c": """\
 void leaf() {}
 void ping() {
@@ -99,6 +101,8 @@ def callers(reader, name, **options):
         ("LOG", None, "fromB?"),
         ("std::area", None, "viaLibrary viaUnknown?"),
         ("leaf()", None, "one pong two"),
+        ("swap", None, "viaMacros?"),
+        ("pour", None, "viaMacros?"),
         ("fromB", None, ""),
     ],
 )

@@ -24,7 +24,7 @@ _LAST_NAME = re.compile(r"(\w+)\s*(?:,|$)")
 class Scope(NamedTuple):
     """All that is defined under one name. An alias counts as deriving from what it names.
 
-    `opaque` means that it may stand for something unknown, as a template's parameter does.
+    `opaque` means that it may stand for something unknown, as a macro or a template's parameter does.
     """
 
     is_class: bool = False
@@ -67,6 +67,8 @@ class Classes:
             re.search(r"\b(?:using|namespace)\s+$", before) and _ALIAS.match(after)
         ):
             return Scope(bases=(alias[1],))
+        if re.match(r"\s*#\s*define\b", before):
+            return Scope(is_namespace=True, opaque=True)
         if _NAMESPACE.search(before):
             return Scope(is_namespace=True)
         if not _CLASS.search(before) or re.match(r"\s*[,>=]", after):

@@ -15,6 +15,7 @@ from refscope.held import HeldSource
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".cl", ".m", ".mm", ".cppm")
 _USING = re.compile(r"using\s+(namespace\s+)?(?:::)?([\w:]+)\s*;")
 _INCLUDE = re.compile(r'include\s*"(?:[^"\n]*/)?([^"/\n]+)"')
+_OPENING_MACRO = re.compile(r"BEGIN_NAMESPACE|NAMESPACE_BEGIN")
 # Each class that is looked into costs a query.
 _CLASSES_EXAMINED = 8
 _HIERARCHIES_EXAMINED = 100
@@ -56,6 +57,7 @@ class Resolver:
         self._source, self._table = source, table
         self._classes = Classes(source)
         self._imports = cache(self._read_imports)
+        self._opens_namespace_by_macro = cache(lambda path: bool(_OPENING_MACRO.search(source.file(path).text)))
         self._variables = lru_cache(256)(self._read_variables)
         self._visible = lru_cache(256)(self._find_visible)
 
@@ -144,13 +146,16 @@ class Resolver:
                 return _choose(exact, path)
         if alike := [each for each in visible if same_scope(scopes_of(each), written)]:
             return _choose(alike, path)
-        if written[0] == "std" or not any(map(interest, visible)):
+        if not (candidates := list(filter(interest, visible))):
             return Resolved((), False)
         if inherited := self._inherited(written[-1], visible, path):
             return inherited
-        if any(self._classes.scope(name).opaque for name in self._classes.lineage(written[-1])):
-            return Resolved(self._members(list(filter(interest, visible))), True)
-        return Resolved((), False)
+        scopes = [self._classes.scope(name) for name in self._classes.lineage(written[-1])]
+        if any(scope.opaque for scope in scopes):
+            return Resolved(candidates if scopes[0].is_namespace else self._members(candidates), True)
+        # A header may open its namespace by a macro, as libc++ does, and then its functions seem to have none.
+        unscoped = [each for each in candidates if not scopes_of(each) and self._opens_namespace_by_macro(each.path)]
+        return Resolved(() if scopes[0].is_class else unscoped, True)
 
     def _in_enclosing_classes(self, around: _Scopes, visible: list[Definition], path: str) -> Resolved | None:
         if not around:

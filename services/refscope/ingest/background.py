@@ -28,11 +28,16 @@ def is_unattended(job: JobRecord) -> bool:
     return job.live and job.staged and not job.by_celery and (job.driver is None or job.driver.lapsed())
 
 
+def _next_job(store: Store) -> JobRecord | None:
+    jobs = claimed_jobs(store)
+    return next((job for job in jobs if is_unattended(job) and not any(map(job.must_wait_for, jobs))), None)
+
+
 class Background:
     """Keeps at most one runner alive, which takes unattended jobs one by one until none is left."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._settings = store, settings
         self._lock = threading.Lock()
         self._wanted = self._supervising = False
 
@@ -50,11 +55,13 @@ class Background:
                 if not self._supervising:
                     return
             try:
+                if _next_job(self._store) is None:
+                    continue
                 settings = msgspec.json.encode(self._settings)
                 command = python_command("refscope.ingest.background")
                 runner = subprocess.run(command, input=settings, stdout=subprocess.DEVNULL, start_new_session=True)
-            except OSError:
-                _log.exception("cannot start a process for jobs")
+            except (OSError, RefscopeError) as error:
+                _log.warning("cannot start a process for jobs", extra={"error": str(error)})
             else:
                 if runner.returncode < 0:
                     self.wake()
@@ -62,7 +69,7 @@ class Background:
 
 def run_unattended(store: Store, settings: Settings, processes: int) -> None:
     with closing(Pool(processes, settings)) as pool:
-        while job := next(filter(is_unattended, claimed_jobs(store)), None):
+        while job := _next_job(store):
             lease = Lease.take(settings.lease_seconds)
             if _adopt(store, job.id, lease):
                 driver = Driver(job_reader(store, settings), pool, job.id, lease)

@@ -8,7 +8,7 @@ from refscope.errors import ContentGoneError, NotFoundError, UnavailableError
 from refscope.index.catalog import Catalog, read_catalog, update_catalog
 from refscope.index.codec import unpack
 from refscope.index.manifest import Manifest, manifest_key
-from refscope.ingest.endings import notice_lost_driver
+from refscope.ingest.endings import needs_settling, settle
 from refscope.ingest.records import JobRecord, delete_job, job_of, list_jobs, update_job
 from refscope.store.protocol import Store
 
@@ -22,8 +22,9 @@ _log = logging.getLogger(__name__)
 
 
 def collect(store: Store) -> None:
-    _expire_claims_and_pins(store)
-    _forget_old_jobs(store)
+    jobs = list_jobs(store)
+    _expire_claims_and_pins(store, jobs)
+    _forget_old_jobs(store, jobs)
     # Owners are listed first: whatever wrote one had its claim by then, so the catalog read next accounts for it.
     store.settle()
     owners = store.owners()
@@ -55,8 +56,11 @@ def _needed(store: Store, catalog: Catalog) -> set[str]:
     return needed
 
 
-def _expire_claims_and_pins(store: Store) -> None:
-    ended = [job_id for job_id in read_catalog(store).claims if not _needs_claim(store, job_id)]
+def _expire_claims_and_pins(store: Store, jobs: list[JobRecord]) -> None:
+    # A job may have died before it had a claim, or after it had given that up.
+    suspects = {job.id for job in jobs if needs_settling(job)}
+    suspects |= read_catalog(store).claims.keys() - {job.id for job in jobs if job.live}
+    ended = [job_id for job_id in suspects if not _needs_claim(store, job_id)]
 
     def expire(catalog: Catalog) -> None:
         now = time.time()
@@ -76,17 +80,14 @@ def _needs_claim(store: Store, job_id: str) -> bool:
 
 
 def _review(store: Store, job: JobRecord) -> bool:
-    notice_lost_driver(store, job)
+    settle(store, job)
     if job.retryable and (job.finished or 0) < time.time() - _RETRY_SECONDS:
         job.discard_input()
     return job.live or job.retryable
 
 
-def _forget_old_jobs(store: Store) -> None:
+def _forget_old_jobs(store: Store, jobs: list[JobRecord]) -> None:
     now = time.time()
-    for position, job in enumerate(list_jobs(store)):
-        if job.live and job.driver and job.driver.lapsed():
-            # It may have died before it had a claim, or after it had given that up.
-            _needs_claim(store, job.id)
-        elif job.finished and not job.retryable and now - job.finished > _HISTORY_SECONDS[position < _HISTORY_JOBS]:
+    for position, job in enumerate(jobs):
+        if job.finished and not job.retryable and now - job.finished > _HISTORY_SECONDS[position < _HISTORY_JOBS]:
             delete_job(store, job.id)

@@ -41,10 +41,16 @@ def cancel(store: Store, job_id: str, *, by_driver: bool = False) -> None:
     release_claim(store, job_id)
 
 
-def notice_lost_driver(store: Store, job: JobRecord) -> None:
-    """An edit of the record: a job whose input was only on a dead process's disk cannot go on."""
-    if job.live and not job.staged and job.driver and job.driver.lapsed() and not conclude(store, job):
+def needs_settling(job: JobRecord) -> bool:
+    return job.live and (job.progress.phase == "publishing" or bool(job.driver and job.driver.lapsed()))
+
+
+def settle(store: Store, job: JobRecord) -> JobRecord:
+    """An edit of the record for a process that may have died: after publishing, or with the only copy of the input."""
+    is_lost = job.live and not job.staged and job.driver and job.driver.abandoned()
+    if not conclude(store, job) and is_lost:
         job.end("failed", "the process that was ingesting it stopped; ingest the input again")
+    return job
 
 
 def stop_for_removal(store: Store, job_id: str) -> None:

@@ -29,6 +29,15 @@ class Lease(msgspec.Struct):
         """On the holder's own machine its death is seen at once; elsewhere, only when the lease runs out."""
         return self.until < time.time() or (self.machine == _machine() and self._process() is None)
 
+    def abandoned(self) -> bool:
+        """Stricter than `lapsed`: a process that can be seen may be merely suspended."""
+        if not self.lapsed():
+            return False
+        process = self._process() if self.machine == _machine() else None
+        with suppress(psutil.Error):
+            return process is None or process.create_time() > self.taken + 1
+        return True
+
     def held_by_child(self) -> bool:
         process = self._process() if self.machine == _machine() else None
         with suppress(psutil.Error):

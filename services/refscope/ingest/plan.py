@@ -48,6 +48,7 @@ class Plan(msgspec.Struct, kw_only=True):
 
     kept: Selection = []
     rebuilt: list[str] = []
+    borrowed: Selection = []  # files that another source has had rebuilt already
     excerpts: list[tuple[str, Excerpt]] = []
     skipped: list[Skipped] = []
     warnings: list[str] = []

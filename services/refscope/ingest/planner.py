@@ -1,6 +1,6 @@
 """Works out which of a request's files need analysis, and which stored files to move while at it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from refscope.errors import NotFoundError
 from refscope.index.catalog import Catalog, update_catalog
@@ -51,7 +51,7 @@ def make_plan(
     if request.kind == "reindex":
         if own is None:
             raise NotFoundError(unknown_source(request.source, Catalog()))
-        plan, moved = Plan(), own.files()
+        plan, moved = _plan_reindex(reader, own, list(snapshots.values()))
     else:
         plan = Plan(excerpts=list(request.excerpts.items()), skipped=list(request.skipped), warnings=request.warnings)
         kept, changed = _compare(reader, request, own, list(snapshots.values()), plan, map_calls)
@@ -66,11 +66,20 @@ def make_plan(
     return plan, [*changed, *(Rebuilt(file.path, file.size, file.segment, file.number) for file in moved)]
 
 
+def _plan_reindex(reader: IndexReader, own: Snapshot, others: list[Snapshot]) -> tuple[Plan, list[StoredFile]]:
+    """Branches that shared a file before an upgrade share it again afterwards."""
+    files = own.files()
+    stale = {file.path: file.digest for file in files if file.segment.analyser_version < ANALYSER_VERSION}
+    versions = (file for found in _stored_versions(reader, stale, None, others).values() for file in reversed(found))
+    borrowed = {file.path: file for file in versions if file.digest == stale[file.path]}
+    return Plan(borrowed=select(borrowed.values())), [file for file in files if file.path not in borrowed]
+
+
 def _compare(
     reader: IndexReader, request: Request, own: Snapshot | None, others: list[Snapshot], plan: Plan, map_calls: Mapper
 ) -> tuple[list[StoredFile], list[InputFile]]:
     """Sorts the files into stored and changed ones. Those that are skipped, and all stamps, go into the plan."""
-    stored = _stored_versions(reader, request, own, others)
+    stored = _stored_versions(reader, request.files, own, others)
     if not stored:
         return [], list(request.files.values())
     earlier = load_stamps(reader.store, own.id) if own else Stamps()
@@ -110,10 +119,10 @@ def _compare(
 
 
 def _stored_versions(
-    reader: IndexReader, request: Request, own: Snapshot | None, others: list[Snapshot]
+    reader: IndexReader, paths: Collection[str], own: Snapshot | None, others: list[Snapshot]
 ) -> dict[str, list[StoredFile]]:
-    """The usable stored files of each requested path. The source's own segments and then large ones come first."""
-    if not request.files:
+    """The usable stored files of each of these paths. The source's own segments and then large ones come first."""
+    if not paths:
         return {}
     foreign = (segment for snapshot in others for segment in snapshot.manifest.segments)
     segments = [*(own.manifest.segments if own else ()), *sorted(foreign, key=lambda segment: -segment.bytes)]
@@ -121,7 +130,7 @@ def _stored_versions(
     for segment in dict.fromkeys(segments):
         if segment.analyser_version == ANALYSER_VERSION:
             for file in reader.segment_files([segment]):
-                if file.path in request.files and not file.partial:
+                if file.path in paths and not file.partial:
                     versions.setdefault(file.path, []).append(file)
     return versions
 

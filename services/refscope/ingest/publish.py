@@ -116,10 +116,11 @@ def _harvest(reader: IndexReader, job: JobRecord, plan: Plan, batch: Callable[[i
             else:
                 report.skipped.append(Skipped(path, reason))
     built = reader.segment_files([task.segment for task in done if task.segment])
+    rebuilt = [file for file in built if file.path in rebuilt_paths]
     harvest = _Harvest(
         analysed=[file for file in built if file.path not in rebuilt_paths],
         kept=selected(reader, plan.kept),
-        rebuilt={file.path: file for file in built if file.path in rebuilt_paths},
+        rebuilt={file.path: file for file in (*selected(reader, plan.borrowed), *rebuilt)},
         excerpts=plan.excerpts,
         report=report,
     )

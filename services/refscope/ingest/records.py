@@ -28,6 +28,7 @@ SKIPPED_IN_RECORD = 20
 _JOBS = "jobs/"
 _SKIPPED = "skipped/"
 _ATTEMPTS = 200
+_READ_ONE_BY_ONE = 8
 
 
 class Task(msgspec.Struct, omit_defaults=True):
@@ -79,6 +80,12 @@ class JobRecord(msgspec.Struct, kw_only=True):
     def retryable(self) -> bool:
         return self.state == "failed" and self.staged
 
+    def must_wait_for(self, other: "JobRecord") -> bool:
+        """Queued jobs change a source in the order in which they came. A tree need not wait to replace a tree."""
+        is_earlier = other.source == self.source and other.submitted < self.submitted
+        in_same_queue = other.live and other.staged and other.by_celery == self.by_celery
+        return is_earlier and in_same_queue and not self.kind == other.kind == "replace"
+
     def end(self, state: State, error: str | None = None) -> None:
         self.state, self.error, self.finished, self.driver = state, error, time.time(), None
         if not self.retryable:
@@ -122,9 +129,10 @@ def list_jobs(store: Store) -> list[JobRecord]:
 
 
 def claimed_jobs(store: Store) -> list[JobRecord]:
-    """The jobs that are live or can be retried, oldest first. It costs less than listing all."""
-    jobs = (find_job(store, job_id) for job_id in read_catalog(store).claims)
-    return sorted((job for job in jobs if job), key=lambda job: job.submitted)
+    """The jobs that are live or can be retried, oldest first."""
+    claims = read_catalog(store).claims
+    jobs = list_jobs(store) if len(claims) > _READ_ONE_BY_ONE else [find_job(store, job_id) for job_id in claims]
+    return sorted((job for job in jobs if job and job.id in claims), key=lambda job: job.submitted)
 
 
 def update_job(store: Store, job_id: str, change: Callable[[JobRecord], T]) -> T:

@@ -14,9 +14,9 @@ from refscope.ingest.collection import collect_quietly
 from refscope.ingest.leases import Lease, beat_seconds
 from refscope.ingest.plan import load_batch, load_plan
 from refscope.ingest.pool import crash_of
-from refscope.ingest.publish import conclude, finish
+from refscope.ingest.publish import finish
 from refscope.ingest.records import JobRecord, claimed_jobs, read_job, update_job
-from refscope.ingest.workers import Queue, Worker, announce, dispatch, known_workers, withdraw
+from refscope.ingest.workers import Queue, Worker, announce, dispatch, due_tasks, known_workers, withdraw
 from refscope.settings import Settings
 from refscope.store.protocol import Store
 
@@ -36,10 +36,13 @@ def run_task(reader: IndexReader, queue: Queue, job_id: str, name: str) -> None:
             _insist(record, beat_seconds(reader.settings))
         # Whatever fails here, some worker's next sweep makes up for.
         with suppress(UnavailableError):
-            if read_job(store, job_id).live:
+            if (job := read_job(store, job_id)).live:
                 dispatch(store, queue, job_id)
-            else:
-                collect_quietly(store)
+                return
+            waiting = (other for other in claimed_jobs(store) if other.live and other.source == job.source)
+            if (successor := next(waiting, None)) and tasks.ready(successor) == [tasks.FINISH]:
+                dispatch(store, queue, successor.id, time.time())
+            collect_quietly(store)
 
 
 def _attempt(reader: IndexReader, job_id: str, name: str, lease: Lease) -> Callable[[], object] | None:
@@ -50,6 +53,8 @@ def _attempt(reader: IndexReader, job_id: str, name: str, lease: Lease) -> Calla
         return partial(update_job, store, job_id, change)
 
     try:
+        if name == tasks.FINISH and any(map(read_job(store, job_id).must_wait_for, claimed_jobs(store))):
+            return None
         job = update_job(store, job_id, lambda job: job if job.by_celery and tasks.take(job, name, lease) else None)
         if job is None:
             return None
@@ -95,8 +100,11 @@ class Sweeper:
         try:
             self._worker.lease.until = time.time() + self._settings.lease_seconds
             announce(self._store, self._worker)
-            job_ids = [job.id for job in claimed_jobs(self._store) if job.live]
-            job_ids = [job_id for job_id in job_ids if update_job(self._store, job_id, self._review)]
+            jobs = [
+                update_job(self._store, job.id, self._review) if _is_held(job) else job
+                for job in claimed_jobs(self._store)
+                if job.live
+            ]
         except RefscopeError as error:
             # The others could not renew their leases either.
             self._judge_from = time.time() + _GRACE_AFTER_OUTAGE * self._beat
@@ -104,9 +112,11 @@ class Sweeper:
             return
         try:
             # Repeating messages only into an empty queue keeps it no longer than the list of tasks.
-            lost_before = time.time() - _RESEND_AFTER * self._beat if job_ids and self._queue.is_empty() else 0
-            for job_id in job_ids:
-                dispatch(self._store, self._queue, job_id, lost_before)
+            lost_before = time.time() - _RESEND_AFTER * self._beat if jobs and self._queue.is_empty() else 0
+            for job in jobs:
+                due = due_tasks(job, lost_before) if job.by_celery else []
+                if due and not (due == [tasks.FINISH] and any(map(job.must_wait_for, jobs))):
+                    dispatch(self._store, self._queue, job.id, lost_before)
         except RefscopeError as error:
             _log.warning("cannot send tasks", extra={"error": str(error)})
 
@@ -114,23 +124,23 @@ class Sweeper:
         with suppress(RefscopeError):
             withdraw(self._store, self._worker)
 
-    def _review(self, job: JobRecord) -> bool:
-        """An edit of the record. Says whether the job is now for workers to go on with."""
+    def _review(self, job: JobRecord) -> JobRecord:
         now = time.time()
         may_judge = now >= self._judge_from
-        if conclude(self._store, job):
-            return False
-        if not job.by_celery and may_judge:
-            endings.notice_lost_driver(self._store, job)
-            if job.live and job.driver and job.driver.lapsed():
-                job.driver, job.by_celery = None, True
+        if may_judge and endings.settle(self._store, job).staged and job.driver and job.driver.lapsed():
+            # Its submitter died between staging it and handing it over.
+            job.driver, job.by_celery = None, True
         for name, task in list(job.tasks.items()) if job.by_celery else ():
             if task.lease and task.lease.held_by_child():
                 task.lease.until = now + self._settings.lease_seconds
             elif task.lease and may_judge and task.lease.lapsed():
                 _log.warning("a task lost its process", extra={"job_id": job.id, "task": name})
                 tasks.died(job, name, task.lease, "its process died or ran out of time")
-        return job.live and job.by_celery
+        return job
+
+
+def _is_held(job: JobRecord) -> bool:
+    return bool(job.driver) or job.progress.phase == "publishing" or any(task.lease for task in job.tasks.values())
 
 
 def tidy(store: Store) -> None:

@@ -64,6 +64,7 @@ def _add(request: Request, given: Input) -> None:
                 )
             request.skipped.append(Skipped(file.path, "a later input has the same path, and replaced it"))
         request.files[file.path] = file
+    by_path: dict[str, list[Excerpt]] = {}
     for path, excerpt in given.excerpts:
-        earlier = request.excerpts.get(path)
-        request.excerpts[path] = merge_excerpts(earlier, excerpt) if earlier else excerpt
+        by_path.setdefault(path, [request.excerpts[path]] if path in request.excerpts else []).append(excerpt)
+    request.excerpts |= {path: merge_excerpts(*excerpts) for path, excerpts in by_path.items()}

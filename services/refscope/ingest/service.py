@@ -17,7 +17,6 @@ from refscope.ingest.driver import Driver, job_reader
 from refscope.ingest.job import Job
 from refscope.ingest.leases import Lease
 from refscope.ingest.pool import Pool, usable_cores
-from refscope.ingest.publish import conclude
 from refscope.ingest.records import JobRecord, claimed_jobs
 from refscope.ingest.request import Request, check_source_name, gather
 from refscope.ingest.workers import Queue, dispatch, live_workers
@@ -51,7 +50,7 @@ class IngestService:
     ) -> None:
         self.store, self.settings, self._queue = store, settings, queue
         self._processes = (settings.ingest_processes or usable_cores()) if processes is None else processes
-        self._background = Background(settings)
+        self._background = Background(store, settings)
 
     def ingest(
         self,
@@ -110,12 +109,13 @@ class IngestService:
 
     def job(self, job_id: str) -> Job:
         job = self._attend(records.read_job(self.store, job_id))
-        return records.describe(job, records.load_skipped(self.store, job), self._waiting(job))
+        return records.describe(job, records.load_skipped(self.store, job), self._obstacle() if _is_idle(job) else None)
 
     def jobs(self, limit: int = 100) -> list[Job]:
         """Newest first, each with no more than its first 20 skipped files."""
-        jobs = map(self._attend, records.list_jobs(self.store)[:limit])
-        return [records.describe(job, job.skipped, self._waiting(job)) for job in jobs]
+        jobs = [self._attend(job) for job in records.list_jobs(self.store)[:limit]]
+        obstacle = self._obstacle() if any(map(_is_idle, jobs)) else None
+        return [records.describe(job, job.skipped, obstacle if _is_idle(job) else None) for job in jobs]
 
     def cancel(self, job_id: str) -> Job:
         """Raises ConflictError for a job that has published. For a failed job, it discards the staged input."""
@@ -223,30 +223,27 @@ class IngestService:
 
     def _attend(self, job: JobRecord) -> JobRecord:
         """Whoever looks at a job whose process has died settles it, or sees that it goes on."""
-        if job.live and (job.progress.phase == "publishing" or (job.driver and job.driver.lapsed())):
-            job = records.update_job(self.store, job.id, self._settle)
+        if endings.needs_settling(job):
+            job = records.update_job(self.store, job.id, lambda job: endings.settle(self.store, job))
         if self._queue is None and is_unattended(job):
             self._background.wake()
         return job
 
-    def _settle(self, job: JobRecord) -> JobRecord:
-        conclude(self.store, job)
-        endings.notice_lost_driver(self.store, job)
-        return job
-
-    def _waiting(self, job: JobRecord) -> str | None:
-        if not (job.live and job.by_celery):
-            return None
+    def _obstacle(self) -> str | None:
+        """What keeps workers from starting on jobs, if anything does."""
         try:
             if not live_workers(self.store):
                 # On a full disk, live workers cannot say that they are.
                 self.store.put_record("probe", b"", None)
                 return "waiting for a worker: none is alive (start one with `refscope worker`)"
-            if not any(task.lease for task in job.tasks.values()):
-                self.check_broker()
+            self.check_broker()
         except UnavailableError as error:
             return f"waiting: {error}"
         return None
+
+
+def _is_idle(job: JobRecord) -> bool:
+    return job.live and job.by_celery and all(task.lease.lapsed() for task in job.tasks.values() if task.lease)
 
 
 def ingest_path(

@@ -48,11 +48,14 @@ def live_workers(store: Store) -> list[Worker]:
     return [worker for worker in known_workers(store) if not worker.lease.lapsed()]
 
 
-def dispatch(store: Store, queue: Queue, job_id: str, again_before: float = 0) -> None:
-    """Sends the job's ready tasks that were never sent, or were last sent before that time."""
+def due_tasks(job: JobRecord, again_before: float) -> list[str]:
+    """The ready tasks that were never sent, or were last sent before that time."""
+    return [name for name in tasks.ready(job) if job.tasks[name].sent <= again_before]
 
+
+def dispatch(store: Store, queue: Queue, job_id: str, again_before: float = 0) -> None:
     def choose(job: JobRecord) -> tuple[list[str], bool]:
-        due = [name for name in tasks.ready(job) if job.tasks[name].sent <= again_before]
+        due = due_tasks(job, again_before)
         for name in due:
             job.tasks[name].sent = time.time()
         return due, len(job.tasks) <= 2

@@ -25,8 +25,9 @@ _SIGNS = {
     r"|^\s*+; ?[A-Z][\w-]*+:",
     "tablegen": r"^\s*+(?:defm?|multiclass|defvar|defset)\s++[\w#\"]*+\s*+[:<={;]|^\s*+let \w++ ="
     r"|\w:\$\w|![a-z]{2,12}\(.*[>,]|^\s*+class \w++ ?<|^\s*+foreach \w++ =",
-    "cpp": r"::|->|[;{]\s*+(?://.*)?$|\w\(|^\s*+#\s*+(?:include|define|if)|^\s*+//",
+    "cpp": r"::|->|[;{]\s*+(?://)?$|\w\(|^\s*+#\s*+(?:include|define|if)|^\s*+//",
 }
+_STRING_OR_COMMENT = r'"[^"]*+"|(?<=//).*'
 _ROWS_SAMPLED, _ROW_CHARACTERS = 2000, 400
 
 
@@ -50,10 +51,8 @@ def language_of_rows(path: str, rows: Sequence[str]) -> str:
     if path.endswith("CMakeLists.txt") or (extension not in _LISTING_EXTENSIONS and "/" in path):
         return "text"
     signs = {language: re.compile(pattern) for language, pattern in _SIGNS.items()}
-    votes = Counter(
-        next((language for language, sign in signs.items() if sign.search(row[:_ROW_CHARACTERS])), None)
-        for row in rows[:_ROWS_SAMPLED]
-    )
+    codes = (re.sub(_STRING_OR_COMMENT, "", row[:_ROW_CHARACTERS]) for row in rows[:_ROWS_SAMPLED])
+    votes = Counter(next((language for language, sign in signs.items() if sign.search(code)), None) for code in codes)
     # A row of MIR's embedded IR, or any check line, looks like IR; many rows of TableGen look like C++.
     scores = {"cpp": votes["cpp"], "tablegen": 3 * votes["tablegen"], "llvm": votes["llvm"] + votes["mir"]}
     best = max(scores, key=scores.__getitem__)

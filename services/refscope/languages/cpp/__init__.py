@@ -38,9 +38,7 @@ def _analyse(tree: Tree, *, fragments: bool) -> Analysis:
     cases, targets = context.mark_labels(tree)
     roles.assign_roles(tree, outline, cases, targets)
 
-    names, starts = tree.names, tree.name_starts
-    ends = starts + np.fromiter(map(len, names), np.intp, len(names))
-    references = References(names, starts, ends, tree.name_roles[:-1])
+    references = References(tree.names, tree.name_starts, tree.name_ends, tree.name_roles[:-1])
     spelled = qualifiers.spell_qualified(tree)
     pieces = None if fragments else statements.split_statements(tree, embedded)
     built, opcodes = builders.find_builders(tree, outline.body_starts, pieces, spelled)

@@ -98,7 +98,7 @@ class _Tracer:
         words: list[int] = []
         pending = [(start, stop, needs_descriptor) for start, stop in expressions]
         seen = set(pending)
-        while pending and self.budget > 0:
+        while pending:
             start, stop, outside = pending.pop()
             self.budget -= 1 + (stop - start) // 16
             inner: list[Span] = []
@@ -153,6 +153,8 @@ class _Tracer:
     def _values(self, use: int) -> list[Span] | None:
         """The expressions that may have given a variable its value here. None if no such variable is in sight."""
         tree, shape = self.tree, self.shape
+        if self.budget < 0:
+            return []
         around = self._surroundings(use)
         values: list[Span] = []
         for position in self._earlier_assignments(use, self._function_start(around)):

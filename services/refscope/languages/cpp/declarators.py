@@ -21,6 +21,7 @@ _DEFINING_MACROS = (
     (re.compile(rb"^AST_POLYMORPHIC_MATCHER|^MATCHER(?:_P\d*)?$"), slice(0, 1)),
     (re.compile(rb"(?:^|_)G?TEST|^BENCHMARK_(?:DEFINE_)?F$"), slice(0, 2)),
 )
+_ELSE = re.compile(rb"#\s*el")
 _SPACE = re.compile(rb"[\s\0\\]+")
 _SPACE_BY_SYMBOL = re.compile(rb" ?(::|[<>,]) ?|(?<=[*&]) ")
 _TYPE_END = b"itv>*&"
@@ -157,6 +158,16 @@ def signature_start(tree: Tree, start: int, declarator: Declarator) -> int:
         if shape[start : start + 2] == b"i)" and (not untyped or declarator.first < declarator.name):
             return closer + 1
     return start
+
+
+def alternative_signature(tree: Tree, start: int, declarator: Declarator, class_name: bytes | None) -> Declarator | None:
+    """The function's head in the `#if` arm before, where two arms share one body."""
+    if tree.group[declarator.first] != tree.group[start] or tree.shape.find(b")", start, declarator.first) < 0:
+        return None
+    other = find_function(tree, start, declarator.first, class_name, has_body=True)
+    if other and _ELSE.search(tree.code, tree.offset[other.parameters], tree.offset[declarator.name]):
+        return None if is_macro_like(tree.name(other.name)) else other
+    return None
 
 
 def is_declared(tree: Tree, start: int, declarator: Declarator, class_name: bytes | None) -> bool:

@@ -20,7 +20,7 @@ _STRINGS = re.compile(rb'["i]+')
 _NAME = re.compile(rb"-{0,2}\w.*")
 _INITIALISER = re.compile(rb"INITIALIZE_(?:AG_|TM_)?PASS(?:_BEGIN|_END|_WITH_OPTIONS(?:_BEGIN)?)?")
 _REGISTRY_ROW = re.compile(rb"[A-Z_]*_(?:PASS|ANALYSIS)(?:_WITH_PARAMS)?")
-_MACRO_HINT = re.compile(rb"_(?:PASS|ANALYSIS)\w*+\s*+\(")
+_MACRO_HINT = re.compile(rb"_(?:PASS|ANALYSIS)\w{0,40}+\s*+\(")
 _STRING_CONSTANT = re.compile(rb'i\]?(?:=(["i]{1,8})|[)}]);')
 _QUOTE = ord('"')
 _MOST_PARTS = 32

@@ -2,7 +2,7 @@
 
 import re
 
-from refscope.languages.analysis import CALL, CASE, DECL, DEF, WRITE
+from refscope.languages.analysis import CALL, CASE, DECL, DEF, USE, WRITE
 from refscope.languages.cpp import variables
 from refscope.languages.cpp.kinds import COUNTER, IDENTIFIER, KindSet, is_macro_like
 from refscope.languages.cpp.scopes import Outline
@@ -31,7 +31,7 @@ def assign_roles(tree: Tree, outline: Outline, cases: list[tuple[int, int]], tar
     for position, settled in outline.roles.items():
         role[position] = settled
     _cases(tree, cases)
-    chosen = tree.roles.nonzero()[0]
+    chosen = (tree.roles[: tree.size] != USE).nonzero()[0]
     tree.name_roles[tree.words[chosen]] = tree.roles[chosen]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from refscope.languages.analysis import CALL, DECL, DEF, USE, WRITE, Function
@@ -69,7 +70,7 @@ def outline(tree: Tree, *, fragments: bool) -> Outline:
             if tree.name(found.start(1)) == tree.name(found.start(2)):
                 walker.found.roles[found.start(2)] = DEF
                 walker.found.parameters.append(found.end() - 1)
-    walker.found.functions.sort(key=lambda function: function.start)
+    walker.found.functions.sort(key=attrgetter("start"))
     return walker.found
 
 
@@ -172,6 +173,9 @@ class _Walker:
                 return self._braces_without_function(scope, start, end)
             return self._skip(end, stop) if ending == ord("=") and shape[end + 1] not in b"ke" else end + 1
         start = declarators.signature_start(tree, start, declarator)
+        if other := declarators.alternative_signature(tree, start, declarator, scope.class_name):
+            self.found.roles[other.name] = DEF if ending in b":}" else DECL
+            (self.found.parameters if ending in b":}" else self.found.prototypes).append(other.parameters)
         if ending == ord(":"):
             last = _INITIALISERS_END.search(shape, end, stop)
             if not last or last[0] == b";":

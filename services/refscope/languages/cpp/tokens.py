@@ -54,9 +54,10 @@ class Tokens(NamedTuple):
 
     kinds: Bytes
     starts: Ints
-    # The identifiers and keywords, and which tokens they are.
+    # The identifiers and keywords, which tokens they are, and where they end.
     names: list[bytes]
     words: Ints
+    name_ends: Ints
     # The full name of each operator that is spelled with symbols, and its end, by the offset of `operator`.
     operators: dict[int, tuple[bytes, int]]
 
@@ -64,20 +65,22 @@ class Tokens(NamedTuple):
 def tokenise(code: bytearray) -> Tokens:
     padded = b" " + code + b" "
     classes = np.frombuffer(padded.translate(_CLASSES), np.uint8)
-    starts = (classes[1:] > (classes[:-1] & 1)).nonzero()[0]
-    pairs = np.ndarray(len(code), "<u2", padded, 1, (1,))
-    kinds = _PAIRS.take(pairs[starts])
+    in_word = (classes & 1).view(np.bool_)
+    starts = (classes[1:] > in_word[:-1].view(np.uint8)).nonzero()[0]
+    ends = (in_word[:-1] > in_word[1:]).nonzero()[0]
+    kinds = _PAIRS.take(np.ndarray(len(code), "<u2", padded, 1, (1,)).take(starts))
 
     names = padded.translate(_WORDS).split()
     is_word = kinds == IDENTIFIER
     words = is_word.nonzero()[0]
     if len(words) != len(names):
-        either = is_word | (kinds == _NUMBER)
+        words_and_numbers = (is_word | (kinds == _NUMBER)).nonzero()[0]
         if b"0.i" in kinds.tobytes():
             _join_fractions(kinds, starts, code)
             is_word = kinds == IDENTIFIER
             words = is_word.nonzero()[0]
-        names = list(compress(names, is_word[either].tobytes()))
+        kept = is_word.take(words_and_numbers)
+        names, ends = list(compress(names, kept.tobytes())), ends[kept]
 
     doubles = (kinds >= _DOUBLE).nonzero()[0]
     kinds &= _DOUBLE - 1
@@ -86,7 +89,7 @@ def tokenise(code: bytearray) -> Tokens:
     shape = kinds.tobytes()
     if b"+\0\0" in shape or b">|\0" in shape:
         _join_shift_assignments(kinds, starts, code)
-    return Tokens(kinds, starts, names, words, _join_operators(kinds, starts, code) if b"o" in shape else {})
+    return Tokens(kinds, starts, names, words, ends, _join_operators(kinds, starts, code) if b"o" in shape else {})
 
 
 def _join_fractions(kinds: Bytes, starts: Ints, code: bytearray) -> None:

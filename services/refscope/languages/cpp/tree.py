@@ -9,14 +9,16 @@ The outermost groups are sections, which begin with `#`: first the file's code, 
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from refscope.languages.analysis import DEF, Ints
 from refscope.languages.cpp import brackets
 from refscope.languages.cpp.blanking import Directive
 from refscope.languages.cpp.kinds import UNMARK, Bytes, KindSet
-from refscope.languages.cpp.tokens import Tokens, tokenise
+from refscope.languages.cpp.tokens import DROPPED, Tokens, tokenise
 
 _CODE, _SECTION_START, _IGNORED, _MACRO_HEAD, _SECTION = range(5)
 _ZONES = bytes([_CODE, _SECTION_START, _IGNORED, _MACRO_HEAD, _SECTION])
@@ -26,6 +28,14 @@ _is_closer = KindSet(b")]}>")
 _PADDING = b"#;;"
 
 
+def _led_by(first: int, values: NDArray[Any], chosen: Ints) -> NDArray[Any]:
+    """The chosen values, after one for the `#` that opens the file's code."""
+    column = np.empty(len(chosen) + 1, values.dtype)
+    column[0] = first
+    values.take(chosen, out=column[1:], mode="clip")
+    return column
+
+
 class Tree:
     """A position is an index into `shape`. The memoryviews are for loops, which read them faster than arrays."""
 
@@ -33,16 +43,15 @@ class Tree:
         self.text, self.code, self.directives = text, code, directives
         tokens = tokenise(code)
         self.names, self.operators, self.token_starts = tokens.names, tokens.operators, tokens.starts
-        self.name_starts = tokens.starts[tokens.words]
+        self.name_starts, self.name_ends = tokens.starts.take(tokens.words), tokens.name_ends
         # One spare entry takes what is written to tokens that are not words.
         self.name_roles = np.zeros(len(self.names) + 1, np.uint8)
-        words = np.full(len(tokens.kinds), -1)
+        words = np.full(len(tokens.kinds), -1, np.int32)
         words[tokens.words] = np.arange(len(self.names))
 
         chosen = self._choose(tokens, words)
-        kinds = np.concatenate((np.frombuffer(b"#", np.uint8), tokens.kinds[chosen]))
-        starts = np.concatenate(((0,), tokens.starts[chosen]))
-        words = np.concatenate(((-1,), words[chosen]))
+        kinds = _led_by(brackets.SECTION, tokens.kinds, chosen)
+        starts, words = _led_by(0, tokens.starts, chosen), _led_by(-1, words, chosen)
         if row_starts is not None:
             code_end = (kinds.tobytes() + b"#").index(b"#", 1)
             cuts = starts[1:code_end].searchsorted(row_starts) + 1
@@ -62,7 +71,7 @@ class Tree:
     def _choose(self, tokens: Tokens, words: Ints) -> Ints:
         """The tokens that take part in the grammar: the code, then the directives that hold expressions."""
         if not self.directives:
-            return tokens.kinds.nonzero()[0]
+            return (tokens.kinds != DROPPED).nonzero()[0]
         edges = [0]
         for _, start, head, body, end in self.directives:
             edges += start, start + (body < end), head, body, end
@@ -72,7 +81,7 @@ class Tree:
         self.name_roles[words[zones == _MACRO_HEAD]] = DEF
         is_start = zones == _SECTION_START
         tokens.kinds[is_start] = brackets.SECTION
-        kept = tokens.kinds != 0
+        kept = tokens.kinds != DROPPED
         return np.concatenate(
             ((kept & (zones == _CODE)).nonzero()[0], (kept & (zones == _SECTION) | is_start).nonzero()[0])
         )
@@ -83,10 +92,10 @@ class Tree:
         order = (depth.astype(np.uint8) if depth.max() < 256 else depth).argsort(kind="stable")
         self.size = len(order)
         # The shape with the names still marked that later passes look for.
-        self.marked = kinds[order].tobytes() + _PADDING
+        self.marked = kinds.take(order).tobytes() + _PADDING
         self.shape = bytearray(self.marked.translate(UNMARK))
         self.kinds = np.frombuffer(self.shape, np.uint8)
-        self.starts, self.words = starts[order], words[order]
+        self.starts, self.words = starts.take(order), words.take(order)
         self.roles = np.zeros(len(self.shape), np.uint8)
 
         edges = _is_opener(self.shape).nonzero()[0]

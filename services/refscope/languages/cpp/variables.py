@@ -64,7 +64,7 @@ def _declare(tree: Tree, outline: Outline, found: re.Match[bytes]) -> None:
     if found["specifiers"] or shape[found.start() + 1] == IDENTIFIER:
         head = shape[found.start() : found.start("pointers")]
         if following not in b"=}" and not shape.startswith(b"]=", end):
-            if b"x" in head or (b"S" in head and tree.group[end] in outline.classes):
+            if b"x" in head or (b"S" in head and tree.group[found.start()] in outline.classes):
                 declared = DECL
     if name < 0:
         if not _declare_in_group(tree, found, declared):

@@ -13,7 +13,7 @@ import numpy as np
 
 from refscope.languages.analysis import Function
 from refscope.languages.lit.checks import FOLLOWER, LABEL, Checks
-from refscope.languages.lit.headings import MANGLED, MODULE, UNKNOWN, Headings
+from refscope.languages.lit.headings import MODULE, UNKNOWN, UNREAD, Headings
 from refscope.languages.lit.pieces import Pieces, first_of_each, where
 
 _NOBODY = MODULE
@@ -148,8 +148,10 @@ class _Crediting:
                 self._give(first, bisect_right(self._ends, first_blank, first, end), gap - 1)
             if below >= 0:
                 self._give(bisect_right(self._ends, last_blank, first, end), end, below)
-        elif below >= 0 and not has_above and (subject in (None, UNKNOWN) or (subject == MANGLED and is_last)):
+        elif below >= 0 and not has_above and (subject in (None, UNKNOWN) or (subject == UNREAD and is_last)):
             self._give(first, end, below)
+        elif has_above and self._owners[first] == _NOBODY:
+            self._give(first, end, gap - 1)
 
     def _unchecked_neighbour(self, gap: int, checked: set[int]) -> int:
         """Checks that are all in one place, above or below several functions, are no single function's."""

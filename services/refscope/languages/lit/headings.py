@@ -9,7 +9,7 @@ from refscope.languages.analysis import Function
 # What a heading names, if it is no function of the file.
 MODULE = -1  # a global, a declaration, attributes or metadata
 OTHER_FUNCTION = -2  # one that the compiler makes, such as an outlined region
-MANGLED = -3  # a C++ function whose name could not be read
+UNREAD = -3  # a function whose name is mangled past reading, or is a pattern
 UNKNOWN = -4  # anything else, such as a block
 
 _HEADING = re.compile(
@@ -60,10 +60,10 @@ class Headings:
                 # Of overloads, take the one below. Of a MIR function and its IR, `name:` means the later.
                 index = len(numbers) if b"name:" in pattern else bisect_left(numbers, gap)
                 return numbers[min(index, len(numbers) - 1)]
-        if b"_Z" in pattern or b'"?' in pattern:
-            return MANGLED
-        is_spelled_out = first_global is not None or b"name:" in pattern
-        return OTHER_FUNCTION if is_spelled_out and not pattern.rstrip().endswith(b"}}") else UNKNOWN
+        is_spelled_out = first_global is not None and not pattern.rstrip().endswith(b"}}")
+        if b"_Z" in pattern or b'"?' in pattern or (b"define" in pattern and not is_spelled_out):
+            return UNREAD
+        return OTHER_FUNCTION if is_spelled_out or is_definition else UNKNOWN
 
 
 def _unmangled(word: bytes) -> bytes:

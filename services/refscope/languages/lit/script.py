@@ -15,7 +15,7 @@ _LEAD = re.compile(
 _LONGEST_LEAD = 256
 _END = re.compile(rb"END\.[ \t]*\n")
 _FILECHECK = re.compile(rb"(?i:filecheck)[^|;&]*+")
-_PREFIX_OPTION = re.compile(rb"""-check-prefix(?:es)?(?:=|\s)[\s"']*+((?:[\w,%{}$-]|(?<=,)\s)++)""")
+_PREFIX_OPTION = re.compile(rb"""-check-prefix(?:es)?(?:=|\s)[\s"']*+((?:[\w,%{}$-]|(?<=,)\s++)++)""")
 _COMMENT_OPTION = re.compile(rb"""-comment-prefixes[=\s]++["']?([\w,-]++)""")
 _DEFINITION = re.compile(
     rb"""-(?<![^\s"',=]-)D[\s"']{0,4}+(?:\#(?:%[^,\s]{1,8}+,)?)?(?P<global>\$)?(?P<name>[A-Za-z_]\w*+)"""
