@@ -49,10 +49,9 @@ class Spelling(NamedTuple):
 def find_function(tree: Tree, start: int, end: int, class_name: bytes | None, *, has_body: bool) -> Declarator | None:
     """The likeliest `name(...)` between two positions."""
     shape = tree.shape
-    if trailer := _TRAILER.search(shape, start, end):
-        # A requires-clause may also come before the return type.
-        if _CANDIDATE.search(shape, start, trailer.start() + 1):
-            end = trailer.start() + 1
+    # A requires-clause may also come before the return type.
+    if (trailer := _TRAILER.search(shape, start, end)) and _CANDIDATE.search(shape, start, trailer.start() + 1):
+        end = trailer.start() + 1
     best, best_rank = None, -1
     position = start
     while found := _CANDIDATE.search(shape, position, end):
@@ -160,7 +159,9 @@ def signature_start(tree: Tree, start: int, declarator: Declarator) -> int:
     return start
 
 
-def alternative_signature(tree: Tree, start: int, declarator: Declarator, class_name: bytes | None) -> Declarator | None:
+def alternative_signature(
+    tree: Tree, start: int, declarator: Declarator, class_name: bytes | None
+) -> Declarator | None:
     """The function's head in the `#if` arm before, where two arms share one body."""
     if tree.group[declarator.first] != tree.group[start] or tree.shape.find(b")", start, declarator.first) < 0:
         return None

@@ -107,7 +107,7 @@ class _Finder:
     def strings(self, argument: Span) -> list[int]:
         """The positions of the strings that an argument comes to, or none if it is anything else."""
         tree, shape = self.tree, self.shape
-        strings = []
+        strings: list[int] = []
         pending = [argument]
         for _ in range(_MOST_PARTS):
             if not pending:

@@ -253,7 +253,7 @@ class _Walker:
     def _braces_without_function(self, scope: Scope, start: int, end: int) -> int:
         """An initialiser, unless the braces stand alone or after a bare macro: then they may hold declarations."""
         opener = self.tree.partner[end]
-        if self.shape[end + 1] not in b";," and self.shape[start:end] in (b"", b"i"):
+        if self.shape[end + 1] not in b";," and bytes(self.shape[start:end]) in (b"", b"i"):
             self._enter(scope._replace(opener=opener))
         return end + 1
 

@@ -71,7 +71,7 @@ class Tree:
     def _choose(self, tokens: Tokens, words: Ints) -> Ints:
         """The tokens that take part in the grammar: the code, then the directives that hold expressions."""
         if not self.directives:
-            return (tokens.kinds != DROPPED).nonzero()[0]
+            return np.flatnonzero(tokens.kinds != DROPPED)
         edges = [0]
         for _, start, head, body, end in self.directives:
             edges += start, start + (body < end), head, body, end

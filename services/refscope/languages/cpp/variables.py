@@ -63,9 +63,9 @@ def _declare(tree: Tree, outline: Outline, found: re.Match[bytes]) -> None:
     declared = DEF
     if found["specifiers"] or shape[found.start() + 1] == IDENTIFIER:
         head = shape[found.start() : found.start("pointers")]
-        if following not in b"=}" and not shape.startswith(b"]=", end):
-            if b"x" in head or (b"S" in head and tree.group[found.start()] in outline.classes):
-                declared = DECL
+        lives_elsewhere = b"x" in head or (b"S" in head and tree.group[found.start()] in outline.classes)
+        if lives_elsewhere and following not in b"=}" and not shape.startswith(b"]=", end):
+            declared = DECL
     if name < 0:
         if not _declare_in_group(tree, found, declared):
             return
@@ -201,7 +201,7 @@ def _function_types(tree: Tree) -> list[int]:
     """The closers of the parameters in `function<bool(T x)>`, `void (*)(T x)` and `requires(T x) {...}`."""
     shape = tree.shape
     closers = [found.end() - 1 for found in _SIGNATURE.finditer(shape)]
-    closers += [keyword + 1 for keyword in tree.find_all("q") if shape[keyword + 1 : keyword + 3] in (b")}", b")Z")]
+    closers += [keyword + 1 for keyword in tree.find_all("q") if shape.startswith((b")}", b")Z"), keyword + 1)]
     for found in _TWO_GROUPS.finditer(shape):
         pointer = _POINTER_NAME.fullmatch(shape, *tree.inside(found.start()))
         if pointer and (
