@@ -34,7 +34,7 @@ def analyse_rows(rows: Sequence[bytes]) -> Analysis:
 def _analyse(tree: Tree, *, fragments: bool) -> Analysis:
     context.refine(tree)
     outline = scopes.outline(tree, fragments=fragments)
-    embedded = context.mark_blocks(tree, outline.bodies, outline.parameters)
+    embedded = context.mark_blocks(tree, outline.bodies, outline.parameters, outline.roles)
     cases, targets = context.mark_labels(tree)
     roles.assign_roles(tree, outline, cases, targets)
 

@@ -15,6 +15,8 @@ _CLOSER_OF = dict(zip(b"([{", b")]}", strict=True))
 _OPEN_BRACE, _CLOSE_BRACE, _SEMICOLON, _OPERATOR, _LESS, _SPACE = b"{};+< "
 _STEPS = bytes(1 if kind in b"([{" else 255 if kind in b")]}" else 0 for kind in range(256))
 _STEPS_WITH_ANGLES = bytes(1 if kind in b"([{<" else 255 if kind in b")]}>" else 0 for kind in range(256))
+# A brace outweighs a parenthesis, so that an arm which ends in `) {` does not come out even.
+_WEIGHTS = np.array([{"(": 1, "[": 1, "{": 64, ")": -1, "]": -1, "}": -64}.get(chr(kind), 0) for kind in range(256)])
 _NOT_BRACKETS = bytes(kind for kind in range(256) if kind not in b"()[]{}#")
 _is_bracket = KindSet(b"()[]{}#")
 _is_angle = KindSet(b"<>")
@@ -38,7 +40,7 @@ def reconcile_arms(kinds: Bytes, starts: Ints, directives: Sequence[Directive], 
         return
     conditionals = [d for d in directives if d.name.startswith((b"if", b"el", b"endif"))]
     positions = starts.searchsorted([d.start for d in conditionals])
-    depths = np.concatenate(([0], steps(kinds.tobytes()).cumsum()))[positions].tolist()
+    depths = np.concatenate(([0], _WEIGHTS.take(kinds).cumsum()))[positions].tolist()
     stack: list[tuple[int, int, bool, bool]] = []
     cancelled, budget = 0, 8 * len(kinds)
     for directive, position, depth in zip(conditionals, positions.tolist(), depths, strict=True):
@@ -179,7 +181,11 @@ def resolve_angles(kinds: Bytes, starts: Ints, code: bytearray) -> None:
             before = shape[position - 1]
             if before in _TEMPLATE_NAMES:
                 # `a < b` has a space on both sides. Few write `vector < int >`.
-                if code[offset - 1] > _SPACE or code[offset + 1 : offset + 2] > b" " or _SPACED.match(shape, position):
+                if (
+                    code[offset - 1] > _SPACE
+                    or code[offset + 1 : offset + 2] > b" "
+                    or (_SPACED.match(shape, position) and not (stack and _closes_outer(shape, position, starts, code)))
+                ):
                     stack.append((position, level))
             elif before in b"TK" or _LAMBDA_TEMPLATE.match(shape, position - 1):
                 stack.append((position, level))
@@ -197,6 +203,12 @@ def resolve_angles(kinds: Bytes, starts: Ints, code: bytearray) -> None:
     kept = kinds[paired]
     kinds[angles] = _OPERATOR
     kinds[paired] = kept
+
+
+def _closes_outer(shape: bytes, less: int, starts: Ints, code: bytearray) -> bool:
+    """In `Flag<N < 4>`, the `>` is spaced like the first `<` and not like the second."""
+    closer = shape.index(b">", less)
+    return code[starts[closer] - 1] > _SPACE and shape[closer + 1 : closer + 2] != b">"
 
 
 def _is_comparison(shape: bytes, opener: int, closer: int, code: bytearray, offset: int) -> bool:

@@ -88,7 +88,7 @@ class _Tracer:
             return self._trace(candidates, needs_descriptor=False)
         # Its overloads put the descriptor third or fourth, next to a location and a register.
         for first, end in candidates:
-            if shape[end - 1] == ord(")") and tree.name(end - 2) == b"get":
+            if shape[end - 1] == ord(")") and tree.name(end - 2) == b"get" and any(tree.arguments(end - 1)):
                 return self._trace([(first, end)], needs_descriptor=True)
         return self._trace(candidates, needs_descriptor=True)
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from refscope.languages.analysis import CALL
+from refscope.languages.analysis import CALL, DEF
 from refscope.languages.cpp.kinds import IDENTIFIER, KindSet, is_macro_like
 from refscope.languages.cpp.tree import Tree
 
@@ -27,6 +27,8 @@ _BRACKETING_MACRO = re.compile(rb"(?:^|_)(?:BEGIN|END|PUSH|POP|DIAGNOSTIC|PRAGMA
 _LAMBDA = re.compile(
     rb"\](?<![i)\]>tv*\"z]\])>?(?:q[iQ>&|]*+)?s*+(\))?[siS]*+(?:A[itvcdkmQ>*&sE]*+)?(?:q[iQ>&|)]*+)?\}"
 )
+_NEW_CAPTURE = re.compile(rb"i=")
+_DEFINED = re.compile(rb"z\)(?<=[.AQt]z\))")
 _LABEL = re.compile(rb":(?:(?<=[;BZL#Wl][iDp]:)|(?<=[;BZL#]pi:)|(?<=:[iDp]:)|(?<=[i})][Dp]:))")
 _CASE = re.compile(rb"C[^:;?C#(\[{<BHP]*+(?:\?[^:;?C#(\[{<BHP]*+:[^:;?C#(\[{<BHP]*+)*:")
 _MACRO_LABEL = re.compile(rb"\):(?<=[;BZ:]i\):)")
@@ -47,6 +49,10 @@ def refine(tree: Tree) -> None:
                 rewritten = rewritten.replace(old, new)
     # Only now that `if (...)` ends in W is `) throw()` sure to be a specifier.
     shape[:] = _THROWS.sub(b"ss", rewritten)
+    # Outside `#if`, `defined` is a name like any other.
+    for found in _DEFINED.finditer(rewritten):
+        if tree.name(found.start()) == b"defined":
+            shape[found.start()] = IDENTIFIER
     for found in _ATTRIBUTE.finditer(rewritten):
         shape[tree.partner[found.start()]] = ord("s")
     tree.kinds[tree.partners[(tree.kinds == ord("W")).nonzero()[0]]] = ord("H")
@@ -109,16 +115,19 @@ def _stands_alone(tree: Tree, position: int) -> bool:
     return lines > 1 or tree.shape[position + 1] in b"npwjCD" or bool(lines and _BRACKETING_MACRO.search(name))
 
 
-def mark_blocks(tree: Tree, bodies: list[int], parameters: list[int]) -> list[int]:
+def mark_blocks(tree: Tree, bodies: list[int], parameters: list[int], roles: dict[int, int]) -> list[int]:
     """Tells blocks from braced initialisers, given the closers of the bodies of functions and namespaces.
 
-    Adds the closers of lambdas' parameters to `parameters`. Returns those of the blocks that stand inside an
-    expression, as a lambda's body does. They keep the kind `}`, since they end no statement.
+    Adds the closers of lambdas' parameters to `parameters`, and the captures that they define to `roles`. Returns
+    the closers of the blocks that stand inside an expression, as a lambda's body does. They keep the kind `}`, since
+    they end no statement.
     """
     shape, kinds = tree.shape, tree.kinds
     lambdas = []
     for found in _LAMBDA.finditer(shape):
         lambdas.append(found.end() - 1)
+        for capture in _NEW_CAPTURE.finditer(shape, *tree.inside(found.start())):
+            roles[capture.start()] = DEF
         if found[1]:
             parameters.append(found.start(1))
     is_block = np.zeros(len(shape), np.bool_)
@@ -145,7 +154,8 @@ def mark_labels(tree: Tree) -> tuple[list[tuple[int, int]], list[int]]:
             cases.append((found.start() - 1, found.end() - 1))
     for _, colon in cases:
         shape[colon] = _LABEL_END
-    if b"L#" in shape and tree.directives:
+    # The last section is followed by a bracket, and the others by the next section.
+    if tree.directives and (b"L#" in shape or shape[tree.stop[tree.openers[tree.sections - 1]] - 1] == _LABEL_END):
         cases += _label_macros(tree)
     targets = []
     for found in _LABEL.finditer(shape):

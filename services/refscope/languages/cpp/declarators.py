@@ -18,12 +18,15 @@ _BARE_NAMES = re.compile(rb"\((?:Q?(?:i>?Q)*i\)?,?)+")
 # Macros that open a function's definition, with the arguments that name it.
 _DEFINING_MACROS = (
     (re.compile(rb"INTERCEPTOR|^LLVM_LIBC_FUNCTION$|^AST_MATCHER|^SANITIZER_INTERFACE_WEAK_DEF$"), slice(1, 2)),
+    (re.compile(rb"^DECLARE__REAL"), slice(1, 2)),
     (re.compile(rb"^AST_POLYMORPHIC_MATCHER|^MATCHER(?:_P\d*)?$"), slice(0, 1)),
     (re.compile(rb"(?:^|_)G?TEST|^BENCHMARK_(?:DEFINE_)?F$"), slice(0, 2)),
+    (re.compile(rb"_TEST$"), slice(0, 1)),
 )
+_WORD = re.compile(rb"\w*")
 _ELSE = re.compile(rb"#\s*el")
 _SPACE = re.compile(rb"[\s\0\\]+")
-_SPACE_BY_SYMBOL = re.compile(rb" ?(::|[<>,]) ?|(?<=[*&]) ")
+_SPACE_BY_SYMBOL = re.compile(rb" ?(::|[<>,])(?: (?![*&]))?|(?<=[*&]) ")
 _TYPE_END = b"itv>*&"
 # How likely a `name(...)` is to be the function.
 _MACRO, _TYPED_MACRO, _UNTYPED, _TYPED, _CERTAIN = range(5)
@@ -82,8 +85,21 @@ def find_function(tree: Tree, start: int, end: int, class_name: bytes | None, *,
 def _pasted(tree: Tree, macro: Declarator) -> Declarator:
     """In `JOIN(prefix, name)(...) {`, the last argument that is one plain name stands for the whole."""
     names = [start for start, stop in tree.arguments(macro.parameters) if tree.shape[start:stop] == b"i"]
-    plain = [name for name in names if not tree.name(name).isupper()] or names or [macro.name]
-    return Declarator(plain[-1], plain[-1], macro.parameters + 1, macro.parameters + 2)
+    plain = [name for name in names if not tree.name(name).isupper()]
+    name = (plain or _nested_names(tree, macro.parameters) or names or [macro.name])[-1]
+    return Declarator(name, name, macro.parameters + 1, macro.parameters + 2)
+
+
+def _nested_names(tree: Tree, closer: int) -> list[int]:
+    """The plain names at any depth between parentheses, the longest last."""
+    names, pending = [], [closer]
+    while pending:
+        for position in range(*tree.inside(pending.pop())):
+            if tree.shape[position] == ord(")"):
+                pending.append(position)
+            elif tree.shape[position] == ord("i") and not tree.name(position).isupper():
+                names.append(position)
+    return sorted(names, key=lambda name: len(tree.name(name)))
 
 
 def _starts_line_after(tree: Tree, call: Declarator, later: Declarator) -> bool:
@@ -139,6 +155,9 @@ def _nested(tree: Tree, closer: int, after: int) -> Declarator | None:
         if not (found := _NESTED.match(tree.shape, start, stop)) or tree.shape.find(b",", start, stop) >= 0:
             break
         if found["call"]:
+            # With no `*` or `&` it would return a function, so these are the arguments of a macro.
+            if found.start("first") == start:
+                break
             return Declarator(found.start("first"), found.start("name"), found.start("call"), after)
         if found["name"]:
             break
@@ -257,8 +276,8 @@ def spell(tree: Tree, declarator: Declarator) -> Spelling:
     elif shape[position - 1] == ord("~"):
         name, offset = b"~" + name, tree.offset[position - 1]
     elif first == position and is_macro_like(name) and (named := _named_by_macro(tree, position)):
-        qualifiers, position = [tree.name(part) for part in named[:-1]], named[-1]
-        name, offset = tree.name(position), tree.offset[position]
+        qualifiers, position = [_word(tree, part) for part in named[:-1]], named[-1]
+        name, offset = _word(tree, position), tree.offset[position]
         end = offset + len(name)
     line_end = tree.text.find(b"\n", offset, end)
     return Spelling(qualifiers, name, position, offset, end if line_end < 0 else line_end)
@@ -269,7 +288,19 @@ def _named_by_macro(tree: Tree, macro: int) -> list[int]:
     if tree.shape[macro + 1] == ord(")"):
         for pattern, naming in _DEFINING_MACROS:
             if pattern.search(tree.name(macro)):
-                arguments = list(tree.arguments(macro + 1))[naming]
-                if all(stop == start + 1 and tree.name(start) for start, stop in arguments):
+                arguments = [_unwrapped(tree, *argument) for argument in list(tree.arguments(macro + 1))[naming]]
+                if all(stop == start + 1 and _word(tree, start) for start, stop in arguments):
                     return [start for start, _ in arguments]
     return []
+
+
+def _unwrapped(tree: Tree, start: int, stop: int) -> tuple[int, int]:
+    """The `Name` of `SKIP_IF_SLOW(Name)`."""
+    return tree.inside(start + 1) if tree.shape[start:stop] == b"i)" else (start, stop)
+
+
+def _word(tree: Tree, position: int) -> bytes:
+    """A name that a macro pastes may start with a digit, as in `TEST(Suite, 64Bits)`."""
+    if tree.shape[position] == ord("0") and (number := _WORD.match(tree.text, tree.offset[position])):
+        return number[0]
+    return tree.name(position)

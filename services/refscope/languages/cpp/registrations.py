@@ -15,7 +15,7 @@ from refscope.languages.cpp.tree import Tree
 
 _OBJECT = re.compile(rb"i>?(?:(?:iQ)*i|i=i>?)?([)}])")
 _RETURNED = re.compile(rb"i\)[csF]*Z")
-_STRING = re.compile(rb'"([\w.+=-]*)"')
+_STRING = re.compile(rb'"([\w.+=<>-]*)"')
 _STRINGS = re.compile(rb'["i]+')
 _NAME = re.compile(rb"-{0,2}\w.*")
 _INITIALISER = re.compile(rb"INITIALIZE_(?:AG_|TM_)?PASS(?:_BEGIN|_END|_WITH_OPTIONS(?:_BEGIN)?)?")

@@ -187,11 +187,30 @@ class _Walker:
             if body is None:
                 self._declare(scope, start, declarator, end)
                 return self._skip(end, stop)
+            self._old_style_parameters(declarator, body)
             end = body
+        elif self._is_enum_macro(start, declarator, end):
+            self.found.enums.append(end)
+            return end + 1
         handlers = _HANDLERS.match(shape, end + 1, stop)
         assert handlers
         self._define(scope, start, declarator, end, handlers.end() - 1)
         return handlers.end()
+
+    def _old_style_parameters(self, declarator: declarators.Declarator, body: int) -> None:
+        tree = self.tree
+        listed = range(*tree.inside(declarator.parameters), 2)
+        names = {tree.name(position) for position in listed}
+        declared = [position for position in range(declarator.after, body) if tree.name(position) in names]
+        self.found.roles.update(dict.fromkeys([*listed, *declared], DEF))
+
+    def _is_enum_macro(self, start: int, declarator: declarators.Declarator, body: int) -> bool:
+        """`FLAGS_ENUM(Name) { A, B };`"""
+        return (
+            start == declarator.name
+            and b"ENUM" in self.tree.name(start)
+            and self.shape.find(b";", *self.tree.inside(body)) < 0
+        )
 
     def _head_end(self, start: int, stop: int) -> int:
         """The first `;`, `=`, `:` or pair of braces, passing over those of a requires-expression."""

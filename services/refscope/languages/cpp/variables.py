@@ -173,14 +173,15 @@ def declare_template_parameters(tree: Tree) -> None:
 def declare_parameters(tree: Tree, outline: Outline) -> None:
     """Those of a definition are defined, and those of a prototype or a type are declared."""
     prototypes = outline.prototypes + _function_types(tree)
-    if not outline.parameters and not prototypes:
+    parameters = outline.parameters + _handlers(tree)
+    if not parameters and not prototypes:
         return
     # Marked on a copy, since other passes split arguments at plain commas.
     shape = bytearray(tree.shape)
     kinds = np.frombuffer(shape, np.uint8)
     declared = np.zeros(len(shape), np.uint8)
     declared[tree.partners[prototypes]] = DECL
-    declared[tree.partners[outline.parameters]] = DEF
+    declared[tree.partners[parameters]] = DEF
     kinds[declared != 0] = ord("P")
     commas = (kinds == _COMMA).nonzero()[0]
     kinds[commas[declared[tree.groups[commas]] != 0]] = ord("R")
@@ -195,6 +196,13 @@ def declare_parameters(tree: Tree, outline: Outline) -> None:
             tree.role[_before_attribute(tree, name)] = role
         else:
             _declare_pointer(tree, name, role)
+
+
+def _handlers(tree: Tree) -> list[int]:
+    """The closers of the parameters of each `catch`."""
+    if b"r" not in tree.marked:
+        return []
+    return [word + 1 for word in tree.find_all("w") if tree.name(word) == b"catch" and tree.shape[word + 1] == ord("W")]
 
 
 def _function_types(tree: Tree) -> list[int]:
