@@ -96,6 +96,9 @@ MACROS = [
     ("«DECLARE__REAL_AND_INTERNAL(int, spawn, void) {}»", "spawn"),
     ("FLAGS_ENUM(Mode){Read = 1, Write = 2};\n«void f() {}»", "f"),
     ("«bool S::defined(Name n) const {}» struct S { «bool defined() {}» };", "S::defined S::defined"),
+    ("«Box<int> defined() {}» «Truth not(Set *s) {}» EXTENSION static_assert(N);", "defined not"),
+    ("struct UUID { «UUID(UUID &&) noexcept(true) {}» «UUID() noexcept : a(1) {}» };", "UUID::UUID UUID::UUID"),
+    ("struct S { S() NOTHROW DEFAULTED\n\n«template <class T> S(T) {}» };", "S::S"),
     ("«HANDLER(a, b) { go(); }»", "HANDLER"),
 ]
 

@@ -19,6 +19,7 @@ _REWRITES = {
 _THROWS = re.compile(rb"j\)(?=[;}=:sF])(?:(?<=\)j\))|(?<=\)cj\)))")
 _ATTRIBUTE = re.compile(rb"\[\](?=[\[({<#])")
 _MACRO_CALL = re.compile(rb"\)(?<=i\))(?=[itvsSxfyunkeTpwjCDmdz~lr]|c[itvk]|Q)")
+_LAST_SPECIFIERS = re.compile(rb"s++[;}=:]")
 _is_boundary = KindSet(b"#{;}:")
 _WORDS = b"itvcsSxfyunkeTpwjCD"
 _may_follow_macro = KindSet(_WORDS)
@@ -28,7 +29,7 @@ _LAMBDA = re.compile(
     rb"\](?<![i)\]>tv*\"z]\])>?(?:q[iQ>&|]*+)?s*+(\))?[siS]*+(?:A[itvcdkmQ>*&sE]*+)?(?:q[iQ>&|)]*+)?\}"
 )
 _NEW_CAPTURE = re.compile(rb"i=")
-_DEFINED = re.compile(rb"z\)(?<=[.AQt]z\))")
+_DEFINED = re.compile(rb"z\)(?<=[.AQt>]z\))")
 _LABEL = re.compile(rb":(?:(?<=[;BZL#Wl][iDp]:)|(?<=[;BZL#]pi:)|(?<=:[iDp]:)|(?<=[i})][Dp]:))")
 _CASE = re.compile(rb"C[^:;?C#(\[{<BHP]*+(?:\?[^:;?C#(\[{<BHP]*+:[^:;?C#(\[{<BHP]*+)*:")
 _MACRO_LABEL = re.compile(rb"\):(?<=[;BZ:]i\):)")
@@ -75,7 +76,8 @@ def _end_macro_statements(tree: Tree) -> None:
         name, following = closer - 1, shape[closer + 1 : closer + 4]
         if shape[name - 1] not in b"#{;}Wl:" or not is_macro_like(tree.name(name)):
             continue
-        if shape[name - 1] == ord(":") and following[:1] == b"s":
+        # A constructor named in capitals, or an initialiser, before `noexcept` or an attribute.
+        if following[:1] == b"s" and (shape[name - 1] == ord(":") or _LAST_SPECIFIERS.match(shape, closer + 1)):
             continue
         lines = tree.newlines_before(closer + 1)
         is_call = following[:2] == b"i)"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from refscope.languages.cpp.kinds import is_macro_like
 from refscope.languages.cpp.tree import Tree
 
-_CANDIDATE = re.compile(rb"i>?\)|z(?<=[tv*]z)\)|o[itvcdmkQ>*&s]{0,40}+\)|\)[)\]]")
+_CANDIDATE = re.compile(rb"i>?\)|z(?<=[tv*&i]z)\)|o[itvcdmkQ>*&s]{0,40}+\)|\)[)\]]")
 _TRAILER = re.compile(rb"\)[csF&i]*+[Aq]")
 _NESTED = re.compile(rb"[ic]?(?:(?:i>?Q)*[*&][cs]*+)*(?P<first>(?:i>?Q)*)(?:(?P<name>[io])>?(?P<call>\))?|\)[)\]])")
 _PARENTHESISED = re.compile(rb"(?P<first>(?:i>?Q)*)(?P<name>[io])>?")
@@ -59,6 +59,9 @@ def find_function(tree: Tree, start: int, end: int, class_name: bytes | None, *,
     position = start
     while found := _CANDIDATE.search(shape, position, end):
         name, position = found.start(), found.end()
+        # C may name a function `not` or `new`, but `MACRO static_assert(...);` is none.
+        if shape[name] == ord("z") and shape[name - 1] in b"&i" and not has_body:
+            continue
         if shape[name] == ord(")"):
             declarator, rank = _nested(tree, name, position), _CERTAIN
         elif position < end and shape[position] in b")]" and (inner := _nested(tree, position - 1, position + 1)):
@@ -171,6 +174,10 @@ def signature_start(tree: Tree, start: int, declarator: Declarator) -> int:
     if tree.group[declarator.first] != tree.group[start]:
         return start
     closer = shape.rfind(b")", start, declarator.first)
+    # A macro may stand for the `;` of the declaration before, as in `f() DEFAULTED`.
+    template = shape.find(b"T", closer, declarator.first) if closer >= 0 else -1
+    if template >= 0 and tree.newlines_before(template) > 1:
+        return template
     if closer >= 0 and tree.newlines_before(closer + 1):
         untyped = closer + 1 == declarator.first and not is_macro_like(tree.name(declarator.name))
         if shape[start : start + 2] == b"i)" and (not untyped or declarator.first < declarator.name):
