@@ -22,6 +22,7 @@ def assert_roles(marked):
         "struct S@def { int n@def GUARDED_BY@call(m); } s@def;",
         "enum class E@def : int { A@def, B@def = A + 1 }; enum class F@decl : int;",
         "typedef Box<int> T@def, *P@def; typedef void (*Fn@def)(int n@decl); using U@def = T;",
+        "typedef Pick < Big<T>::value, Pick < Odd<T>::value, A, B >::type >::type U@def;",
         "namespace a@def::b@def {} namespace c@def = a::b; using namespace a; using a::x;",
         "template <class T@def, int N@def = 1, class... Ts@def> concept C@def = Small<T>;",
         "void each@def(void (*visit@def)(Node *n@decl), Fn<bool(int x@decl)> keep@def) {}",

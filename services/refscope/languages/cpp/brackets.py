@@ -208,7 +208,8 @@ def resolve_angles(kinds: Bytes, starts: Ints, code: bytearray) -> None:
 def _closes_outer(shape: bytes, less: int, starts: Ints, code: bytearray) -> bool:
     """In `Flag<N < 4>`, the `>` is spaced like the first `<` and not like the second."""
     closer = shape.index(b">", less)
-    return code[starts[closer] - 1] > _SPACE and shape[closer + 1 : closer + 2] != b">"
+    is_own = shape.find(b"<", less + 1, closer) < 0
+    return is_own and code[starts[closer] - 1] > _SPACE and shape[closer + 1 : closer + 2] != b">"
 
 
 def _is_comparison(shape: bytes, opener: int, closer: int, code: bytearray, offset: int) -> bool:
