@@ -61,8 +61,9 @@ class _Pager:
             if len(heads) > count:
                 cut = heads.item(count)
                 self.place = self.place._replace(line=occurrences.positions.item(cut) >> COLUMN_BITS)
-                self._held = self.place, found._replace(occurrences=occurrences.take(slice(cut, None)))
-                return [*batch, found._replace(occurrences=occurrences.take(slice(cut)))] if cut else batch
+                taken, rest = occurrences.cut_at(cut)
+                self._held = self.place, found._replace(occurrences=rest)
+                return [*batch, found._replace(occurrences=taken)] if cut else batch
             batch.append(found)
             count -= len(heads)
         self.place = None

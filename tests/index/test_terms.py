@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 
 from refscope.index.cache import TableCache
 from refscope.index.codec import from_planes, to_planes
-from refscope.index.names import NameList, Pattern, find_all, frame, join_globs
-from refscope.index.terms import TermSearch, build_terms
+from refscope.index.lookups import TermSearch
+from refscope.index.names import NameList, Pattern, frame, join_globs
+from refscope.index.presence import build_presence, may_hold, probes_for
+from refscope.index.substrings import Sketch, find_all, gram_hashes
+from refscope.index.terms import build_terms
 from refscope.query.syntax import Glob, Wild
 from refscope.settings import Settings
 from refscope.store.opening import open_store
@@ -44,6 +47,39 @@ def test_name_lists_match_as_the_shell_does(names, pattern, ignore_case):
     assert found.tolist() == [at for at, name in enumerate(names) if fnmatch.fnmatchcase(fold(name), fold(pattern))]
 
 
+@pytest.mark.parametrize("size", [4, 31, 33, 700, 40_000])
+def test_a_sketch_loses_no_occurrence(size):
+    rng = random.Random(size)
+    haystack = bytes(rng.choices(b"abcdeAB_\n\xc3", k=size))
+    sketch = Sketch(haystack)
+    for _ in range(300):
+        start, lower = rng.randrange(size), rng.random() < 0.5
+        searched = haystack.lower() if lower else haystack
+        needle = searched[start : start + rng.choice([1, 3, 4, 5, 8, 63, 64, 65, 2000])]
+        assert sketch.find_all(needle, gram_hashes(needle), lower).tolist() == find_all(searched, needle).tolist()
+    assert not sketch.parts_with(gram_hashes(b"nothing like this stands in the haystack"))
+
+
+def test_a_name_list_answers_alike_before_and_after_it_is_sketched():
+    rng = random.Random(3)
+    names = ["".join(rng.choices("abcdAB\u212a", k=rng.randint(1, 12))) for _ in range(4000)]
+    listed = NameList(frame(name.encode() for name in names))
+    for _ in range(60):
+        text = rng.choice(["*{}*", "{}*", "*{}", "{}"]).format("".join(rng.choices("abck", k=rng.randint(1, 6))))
+        pattern = Pattern(glob(text), rng.random() < 0.5)
+        wanted = [at for at, name in enumerate(names) if pattern.matches(name)]
+        assert listed.matching(pattern).tolist() == wanted
+        assert not (wanted and listed.surely_lacks(pattern))
+    assert listed.surely_lacks(Pattern(glob("*xyzzy_not_among_them*")))
+
+
+def test_a_presence_filter_holds_its_terms_and_few_others():
+    presence = build_presence([b"term%d" % number for number in range(5000)])
+    held = [may_hold(presence, probes_for(b"term%d" % number)) for number in range(10_000)]
+    assert all(held[:5000]) and sum(held[5000:]) < 100
+    assert not may_hold(build_presence([]), probes_for(b"term"))
+
+
 def test_many_stars_do_not_backtrack():
     assert not Pattern(glob("*a" * 200 + "*b")).matches("a" * 60_000)
 
@@ -56,7 +92,8 @@ def test_the_end_of_a_qualified_name_starts_at_a_separator(pattern, name, expect
     assert Pattern(glob(pattern)).matches_end(name) is expected
 
 
-def test_a_term_index_returns_its_postings(store_location):
+@pytest.mark.parametrize("filtered", [False, True])
+def test_a_term_index_returns_its_postings(store_location, filtered):
     rng = random.Random(5)
     rare = ["".join(rng.choices("abcdé", k=rng.randint(1, 8))) for _ in range(9000)]
     written = [*rare, *["common"] * 5000, "x" * 70_000]
@@ -80,11 +117,13 @@ def test_a_term_index_returns_its_postings(store_location):
         ["ab", "ab*", "d?"],
         ["nothing"],
     ):
-        search = TermSearch(store, TableCache(store, 1 << 20), ["o/t"], [Pattern(glob(p)) for p in patterns])
+        search = TermSearch(store, TableCache(store, 1 << 20), ["o/t"], [Pattern(glob(p)) for p in patterns], filtered)
         found = search.postings("o/t")
         names = [term for term, count in zip(found.terms, found.counts, strict=True) for _ in range(count)]
         wanted = [row for row in rows if any(row[0] == p or fnmatch.fnmatchcase(row[0], p[:9]) for p in patterns)]
-        assert list(zip(names, *found.columns, strict=True)) == sorted(wanted, key=lambda row: row[0].encode())
+        assert list(zip(names, found.column(0), found.column(1), strict=True)) == sorted(
+            wanted, key=lambda row: row[0].encode()
+        )
     store.close()
 
 

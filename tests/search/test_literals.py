@@ -3,21 +3,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refscope.index.names import Pattern
-from refscope.index.text_words import fold_words
-from refscope.matching.literals import AllOf, required_text
+from refscope.index.text_words import keep_words
+from refscope.matching.literals import AllOf, may_ignore_case, required_text
 from refscope.matching.narrowing import word_globs
 
 PIECES = [
     "abc", "ab", "c", " ", "_", "(", ")", "(?:", "(?i)", "|", "*", "+", "?", "{0,2}", "{2}", "{", "}", "[ab]", "[]a]",
     "[^)]", "[[:alpha:]]", "\\b", "\\w", "\\.", "\\x61", "\\141", "\\pL", "\\Qa*\\E", "\\Q\\E", ".", "^", "$", "ABC",
+    "(?si:",
 ]  # fmt: skip
 
 
-def could_hold(need, text):
+def could_hold(need, text, ignore_case=False):
     if isinstance(need, str):
-        words = fold_words(text.encode()).decode().split()
-        return all(any(map(Pattern(glob).matches, words)) for glob in word_globs(need))
-    return (all if isinstance(need, AllOf) else any)(could_hold(part, text) for part in need.needs)
+        words = keep_words(text.encode()).decode().split()
+        return all(any(map(Pattern(glob, ignore_case).matches, words)) for glob in word_globs(need))
+    return (all if isinstance(need, AllOf) else any)(could_hold(part, text, ignore_case) for part in need.needs)
 
 
 @settings(derandomize=True, deadline=None, max_examples=1500)
@@ -34,7 +35,9 @@ def test_narrowing_never_drops_a_match(regex, texts):
         compiled = re2.compile(regex, options)
     except re2.error:
         return
-    assert all(could_hold(required_text(regex), text) for text in texts if compiled.search(text))
+    assert all(
+        could_hold(required_text(regex), text, may_ignore_case(regex)) for text in texts if compiled.search(text)
+    )
 
 
 def test_narrowing_does_drop_what_cannot_match():

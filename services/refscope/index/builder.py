@@ -19,7 +19,7 @@ from refscope.index.collectors import (
 from refscope.index.manifest import SegmentInfo
 from refscope.index.names import frame
 from refscope.index.terms import Numbering, build_terms
-from refscope.index.text_words import fold_words
+from refscope.index.text_words import keep_words
 from refscope.languages.analysis import Analysis, Function
 from refscope.languages.registry import analyse, analyse_excerpt
 from refscope.languages.version import ANALYSER_VERSION
@@ -147,7 +147,7 @@ def _text_blobs(segment: str, text: bytes, cuts: Int64s) -> list[Blob]:
     for number, (start, end) in enumerate(pairwise(cuts.tolist())):
         chunk = text[start:end]
         blobs.append(Blob(f"{segment}/{tables.TEXT}/{number}", compress(chunk)))
-        words.append(numbering.number(set(fold_words(chunk).split())))
+        words.append(numbering.number(set(keep_words(chunk).split())))
     chunks = np.arange(len(words), dtype=np.int32).repeat([len(found) for found in words]) if words else NOTHING
     numbers = np.concatenate(words) if words else NOTHING
     return blobs + build_terms(f"{segment}/{tables.WORDS}", numbering.terms(), numbers, (chunks,))

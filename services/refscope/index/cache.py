@@ -22,6 +22,9 @@ class TableCache:
         self._weight = 0
         self._lock = threading.Lock()
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._entries
+
     def get(self, key: str, decode: Callable[[bytes], T]) -> T:
         """`decode` gets the blob's decompressed bytes. Always decode one key the same way."""
         return self.get_many([key], decode)[0]

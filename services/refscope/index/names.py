@@ -8,12 +8,12 @@ import numpy as np
 
 from refscope.index.arrays import NOTHING, distinct, holding
 from refscope.index.codec import Int64s
+from refscope.index.substrings import Sketch, find_all, gram_hashes
 from refscope.query.syntax import Glob, Wild
 
-# Most frequent first, in names and in source text. Searching starts from a needle's rarest bytes.
-_COMMON_BYTES = b" \netrisnao_lcdp0mu1fgv2,h.3b4SI6xRTCAE"
-_SHORT_NEEDLE = 48
-_SMALL_HAYSTACK = 8192
+# Making a sketch costs about as much as this many searches.
+_SEARCHES_BEFORE_SKETCH = 8
+_SMALLEST_SKETCHED = 16 * 1024
 
 
 def join_globs(*parts: Glob | str | Wild) -> Glob:
@@ -73,26 +73,13 @@ class Pattern:
             return (needle.lower(), proves) if needle.isascii() else (b"", False)
         return needle, proves
 
+    @cached_property
+    def needle_hashes(self) -> list[int]:
+        return gram_hashes(self.needle[0])
 
-def find_all(haystack: bytes, needle: bytes) -> Int64s:
-    """The offset of every occurrence of a non-empty needle, overlapping ones too."""
-    room = len(haystack) - len(needle) + 1
-    if room <= _SMALL_HAYSTACK or len(needle) > _SHORT_NEEDLE:
-        offsets = [haystack.find(needle)]
-        while offsets[-1] >= 0:
-            offsets.append(haystack.find(needle, offsets[-1] + 1))
-        return np.array(offsets[:-1], np.int64)
-    codes = np.frombuffer(haystack, np.uint8)
-    rarest = sorted(range(len(needle)), key=lambda at: -(_COMMON_BYTES.find(needle[at]) % 256))
-    fits = codes[rarest[0] :][:room] == needle[rarest[0]]
-    for at in rarest[1:2]:
-        fits &= codes[at:][:room] == needle[at]
-    found = np.flatnonzero(fits)
-    for at in rarest[2:]:
-        if not len(found):
-            break
-        found = found[codes[at:][found] == needle[at]]
-    return found
+    @cached_property
+    def has_newline(self) -> bool:
+        return any(isinstance(piece, str) and "\n" in piece for piece in self.glob.pieces)
 
 
 def frame(names: Iterable[bytes]) -> bytes:
@@ -103,6 +90,8 @@ def frame(names: Iterable[bytes]) -> bytes:
 class NameList:
     def __init__(self, framed: bytes) -> None:
         self.framed = framed
+        self._searches = 0
+        self._sketch: Sketch | None = None
 
     @cached_property
     def _newlines(self) -> Int64s:
@@ -127,13 +116,27 @@ class NameList:
         bounds = zip((self._newlines[indexes] + 1).tolist(), self._newlines[indexes + 1].tolist(), strict=True)
         return [self.framed[start:end].decode() for start, end in bounds]
 
+    def surely_lacks(self, pattern: Pattern) -> bool:
+        """A quick test, which says no when it cannot tell."""
+        if self._sketch is None or (pattern.ignore_case and len(self._non_ascii)):
+            return False
+        return not self._sketch.parts_with(pattern.needle_hashes)
+
+    def _offsets(self, pattern: Pattern) -> Int64s:
+        self._searches += 1
+        if not self._sketch and self._searches > _SEARCHES_BEFORE_SKETCH and len(self.framed) > _SMALLEST_SKETCHED:
+            self._sketch = Sketch(self.framed)
+        if self._sketch:
+            return self._sketch.find_all(pattern.needle[0], pattern.needle_hashes, pattern.ignore_case)
+        return find_all(self.framed.lower() if pattern.ignore_case else self.framed, pattern.needle[0])
+
     def matching(self, pattern: Pattern) -> Int64s:
         """The indexes of the names that match, ascending."""
         needle, proves = pattern.needle
-        if any(isinstance(piece, str) and "\n" in piece for piece in pattern.glob.pieces):
+        if pattern.has_newline:
             return NOTHING
         if needle:
-            offsets = find_all(self.framed.lower() if pattern.ignore_case else self.framed, needle)
+            offsets = self._offsets(pattern)
             found = distinct(holding(self._newlines, offsets)) if len(offsets) else NOTHING
         else:
             found = np.arange(len(self))

@@ -15,10 +15,10 @@ from refscope.index import tables, views
 from refscope.index.arrays import Bools
 from refscope.index.cache import TableCache
 from refscope.index.catalog import Catalog, Published, read_catalog
+from refscope.index.lookups import TermSearch
 from refscope.index.manifest import Manifest, SegmentInfo, StoredFile, manifest_key
 from refscope.index.names import Pattern
 from refscope.index.segment import Segment, decode_files
-from refscope.index.terms import TermSearch
 from refscope.languages.version import ANALYSER_VERSION
 from refscope.model import Document, Source
 from refscope.settings import Settings
@@ -27,6 +27,8 @@ from refscope.store.protocol import Store
 T = TypeVar("T")
 
 _RETRIES = 3
+# A command that asks one question is quicker without them.
+_SEARCHES_BEFORE_FILTERS = 16
 
 
 class IndexReader:
@@ -35,6 +37,7 @@ class IndexReader:
     def __init__(self, store: Store, settings: Settings | None = None) -> None:
         self.store, self.settings = store, settings or Settings()
         self.cache = TableCache(store, self.settings.cache_bytes)
+        self._searches = 0
 
     def sources(self) -> list[Source]:
         return [_describe(name, published) for name, published in sorted(read_catalog(self.store).sources.items())]
@@ -71,7 +74,8 @@ class IndexReader:
         return self.segment(file.segment).document(file)
 
     def term_search(self, keys: Sequence[str], patterns: Sequence[Pattern]) -> TermSearch:
-        return TermSearch(self.store, self.cache, keys, patterns)
+        self._searches += 1
+        return TermSearch(self.store, self.cache, keys, patterns, self._searches > _SEARCHES_BEFORE_FILTERS)
 
 
 class _Membership:

@@ -48,6 +48,10 @@ class Segment:
         return self.cache.get(self.key(tables.FUNCTIONS), views.Functions)
 
     @property
+    def functions_in_memory(self) -> views.Functions | None:
+        return self.functions if self.key(tables.FUNCTIONS) in self.cache else None
+
+    @property
     def statements(self) -> views.Statements:
         return self.cache.get(self.key(tables.STATEMENTS), views.Statements)
 

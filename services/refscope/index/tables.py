@@ -11,7 +11,7 @@ STATEMENTS, LABELS, TEXT = "statements", "labels", "text"
 SYMBOLS, REGISTERED = "symbols", "registered"
 # The same, but a term is a name, a tab, and its qualifier as written (`ADD\tISD::`), so that names sort together.
 QUALIFIED, OPCODES = "qualified", "opcodes"
-# Every word of the text, folded, with the chunks that hold it.
+# Every word of the text, with the chunks that hold it.
 WORDS = "words"
 
 # A detail is the role, and above it the occurrence's length in bytes if that is not its name's length.

@@ -18,13 +18,15 @@ class Layout:
         self.file_functions = from_steps(table.file_functions)
         self.languages = np.frombuffer(table.languages, np.uint8)
         self.partial = np.frombuffer(table.partial, np.bool_)
+        self.has_partial = any(table.partial)
+        self.file_starts = self.file_lines << COLUMN_BITS
         self.chunk_lines = from_steps(table.chunk_lines)
         self.region_starts = unpack_positions(table.region_starts)
         self.region_functions = from_planes(table.region_owners) - 1
         self.function_count = self.file_functions.item(-1)
 
     def files_at(self, positions: Int64s) -> Int64s:
-        return holding(self.file_lines, positions >> COLUMN_BITS)
+        return holding(self.file_starts, positions)
 
     def functions_at(self, positions: Int64s) -> Int64s:
         """-1 outside functions, so a mask over functions needs one more place at its end."""
@@ -42,6 +44,9 @@ class Functions:
         self._table = table = msgspec.msgpack.decode(data, type=tables.FunctionsTable)
         self.names, self.qualified_names = NameList(table.names), NameList(table.qualified_names)
         self.file_local = np.frombuffer(table.file_local, np.bool_)
+
+    def list_of(self, qualified: bool) -> NameList:
+        return self.qualified_names if qualified else self.names
 
     def name_spans(self, numbers: Int64s) -> tuple[Int64s, Int64s]:
         """The position of each one's name, and its length: 0 where the definition is not known."""

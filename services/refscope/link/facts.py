@@ -2,18 +2,16 @@
 
 A unit's owner holds two term indexes. In `names`, a term is a generated name and each posting is one link of a
 chain: (chain, index into `paths`, line, start, end). In `entities`, each term is a whole row of text, and its
-postings are the outermost places that define it, in the same form. `filter` has a bit set for every name in either,
-so that a lookup can pass over most units.
+postings are the outermost places that define it, in the same form. `filter` is a presence filter of the names in
+either, so that a lookup can pass over most units.
 """
 
-import zlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
 PLAN, NAMES, ENTITIES, PATHS, FILTER = "plan", "names", "entities", "paths", "filter"
 INTRINSIC_PREFIX, IR_PREFIX = "int_", "llvm."
-_FILTER_BYTES_A_NAME = 2
 
 
 class Place(NamedTuple):
@@ -60,21 +58,8 @@ class Entity(NamedTuple):
         return cls(Kind(kind), record, detail)
 
 
-def name_hash(name: str) -> int:
-    return zlib.crc32(name.lower().encode())
-
-
-def build_filter(names: Collection[str]) -> bytes:
-    bits = bytearray(len(names) * _FILTER_BYTES_A_NAME + 1)
-    for name in names:
-        index, bit = divmod(name_hash(name), 8)
-        bits[index % len(bits)] |= 1 << bit
-    return bytes(bits)
-
-
-def may_hold(bits: bytes, hashed: int) -> bool:
-    index, bit = divmod(hashed, 8)
-    return bool(bits[index % len(bits)] >> bit & 1)
+def filter_term(name: str) -> bytes:
+    return name.lower().encode()
 
 
 def derived_name(part: str, key: str) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 
 from refscope.index.codec import compress, pack, unpack
 from refscope.index.manifest import StoredFile
+from refscope.index.presence import build_presence
 from refscope.index.reader import IndexReader
 from refscope.index.terms import Numbering, build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
@@ -20,7 +21,7 @@ from refscope.languages.tablegen.masking import Directive, read_directives
 from refscope.languages.tablegen.program import Problem
 from refscope.link import Linked, UnitMap
 from refscope.link.expansion import expand, parse_library
-from refscope.link.facts import ENTITIES, FILTER, NAMES, PATHS, PLAN, Place, build_filter, derived_name, owners_of
+from refscope.link.facts import ENTITIES, FILTER, NAMES, PATHS, PLAN, Place, derived_name, filter_term, owners_of
 from refscope.link.units import Unit, find_roots, fingerprint, plan_units
 from refscope.store.protocol import Blob, Store
 
@@ -151,7 +152,7 @@ def _run_task(task: _Task) -> _Outcome:
     blobs = [*names, *(blob._replace(terms=()) for blob in entities)]
     spellings = {name for name, _ in expansion.generated}
     spellings.update(spelling for entity, _ in expansion.entities for spelling in entity.spellings())
-    blobs.append(Blob(FILTER, compress(build_filter(spellings))))
+    blobs.append(Blob(FILTER, compress(build_presence(list(map(filter_term, spellings))))))
     blobs.append(Blob(PATHS, pack([path.decode() for path in paths.terms()])))
     return _Outcome(
         blobs,

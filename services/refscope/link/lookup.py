@@ -7,6 +7,7 @@ from operator import itemgetter
 import msgspec
 
 from refscope.index.names import Pattern, join_globs
+from refscope.index.presence import may_hold, probes_for
 from refscope.index.reader import Snapshot
 from refscope.link.facts import (
     ENTITIES,
@@ -17,8 +18,7 @@ from refscope.link.facts import (
     Generated,
     Kind,
     Place,
-    may_hold,
-    name_hash,
+    filter_term,
     owners_of,
 )
 from refscope.query.syntax import Glob, Wild
@@ -50,18 +50,18 @@ def entities(snapshot: Snapshot, spellings: Sequence[Glob]) -> list[Entity]:
     """At least those whose record name or IR name matches one of these in any case; a wildcard may bring more."""
     keys = [f"{owner}/{ENTITIES}" for owner in _owners(snapshot, ENTITIES, spellings)]
     search = snapshot.reader.term_search(keys, list(map(_row_pattern, spellings)))
-    rows = {row for key in keys for row in search.postings(key, counts_only=True).terms}
+    rows = {row for key in keys for row in search.postings(key).terms}
     return sorted(set(map(Entity.from_row, rows)))
 
 
 def _owners(snapshot: Snapshot, part: str, names: Sequence[Glob]) -> list[str]:
     """The units that may hold one of these names, in any case."""
     owners = owners_of(snapshot.manifest.derived, part)
-    hashes = [name_hash(name.literal) for name in names if name.literal is not None]
-    if len(hashes) < len(names):
+    probes = [probes_for(filter_term(name.literal)) for name in names if name.literal is not None]
+    if len(probes) < len(names):
         return owners
     filters = snapshot.reader.cache.get_many([f"{owner}/{FILTER}" for owner in owners], bytes)
-    return [owner for owner, bits in zip(owners, filters, strict=True) if any(may_hold(bits, each) for each in hashes)]
+    return [owner for owner, bits in zip(owners, filters, strict=True) if any(may_hold(bits, each) for each in probes)]
 
 
 def _chains(snapshot: Snapshot, part: str, name: Glob, pattern: Pattern) -> Iterator[tuple[str, tuple[Place, ...]]]:
@@ -70,7 +70,7 @@ def _chains(snapshot: Snapshot, part: str, name: Glob, pattern: Pattern) -> Iter
     matching = {owner: found for owner in owners if (found := search.postings(f"{owner}/{part}")).terms}
     tables = snapshot.reader.cache.get_many([f"{owner}/{PATHS}" for owner in matching], _decode_paths)
     for postings, paths in zip(matching.values(), tables, strict=True):
-        chains, files, *columns = (column.tolist() for column in postings.columns)
+        chains, files, *columns = (postings.column(number).tolist() for number in range(1 + len(Place._fields)))
         links = zip(chains, map(Place, map(paths.__getitem__, files), *columns), strict=True)
         for term, count in zip(postings.terms, postings.counts.tolist(), strict=True):
             for _, chain in groupby(islice(links, count), itemgetter(0)):

@@ -11,11 +11,11 @@ from refscope.model import LANGUAGES
 from refscope.query.syntax import Wild
 
 
-def files_in_scope(snapshot: Snapshot, plan: Plan) -> dict[int, Bools | None]:
-    """For each segment that has any: its live files that pass `path:` and `lang:`, or None if all do."""
-    segments, cache = snapshot.segments, snapshot.reader.cache
-    masks = [snapshot.live_files(index) for index in range(len(segments))]
+def files_in_scope(snapshot: Snapshot, plan: Plan, indexes: list[int]) -> dict[int, Bools | None]:
+    """For each of these segments that has any: its live files that pass `path:` and `lang:`, or None if all do."""
+    cache, masks = snapshot.reader.cache, {index: snapshot.live_files(index) for index in indexes}
     for term in plan.terms("path", "lang"):
+        segments = [snapshot.segments[index] for index in masks]
         if term.field == "path":
             patterns = [Pattern(v if v.literal is None else join_globs(Wild.ANY, v, Wild.ANY)) for v in term.values]
             by_name = [Pattern(value) for value in term.values if value.literal is None]
@@ -25,13 +25,13 @@ def files_in_scope(snapshot: Snapshot, plan: Plan) -> dict[int, Bools | None]:
             named = np.array([any(Pattern(value).matches(name) for value in term.values) for name in LANGUAGES])
             layouts = cache.get_many([segment.key(tables.LAYOUT) for segment in segments], views.Layout)
             passing = [named[layout.languages] for layout in layouts]
-        masks = [
-            (passes != term.negated) & (True if mask is None else mask)
-            for mask, passes in zip(masks, passing, strict=True)
-        ]
-    return {
-        at: None if mask is None or mask.all() else mask for at, mask in enumerate(masks) if mask is None or mask.any()
-    }
+        masks = {
+            index: passes if mask is None else passes & mask
+            for (index, mask), matches in zip(masks.items(), passing, strict=True)
+            if np.count_nonzero(passes := ~matches if term.negated else matches)
+        }
+    counts = ((index, mask, 1 if mask is None else np.count_nonzero(mask)) for index, mask in masks.items())
+    return {index: None if mask is None or count == len(mask) else mask for index, mask, count in counts if count}
 
 
 def _paths_matching(paths: views.Paths, patterns: list[Pattern], by_name: list[Pattern]) -> Bools:

@@ -33,6 +33,10 @@ _TOKEN = re.compile(
 )
 
 
+def may_ignore_case(regex: str) -> bool:
+    return re.search(r"\(\?[a-zA-Z-]*i", regex) is not None
+
+
 def required_text(regex: str) -> Need:
     """For an expression that RE2 accepts."""
     # For each open group: its alternatives, each a list of atoms. A one-character string is a literal atom.

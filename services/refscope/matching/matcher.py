@@ -57,17 +57,21 @@ class Matcher:
         observe: Callable[[Found], None] | None = None,
     ) -> None:
         self.source, self.snapshot, self.plan, self._observe = source, snapshot, plan, observe
-        self.files = files_in_scope(snapshot, plan)
-        indexes = list(self.files)
         self.finders = {
-            term: SymbolFinder(snapshot, indexes, term, plan.roles_for(term), plan.ignore_case, budget)
+            term: SymbolFinder(snapshot, term, plan.roles_for(term), plan.ignore_case, budget)
             for term in (*plan.symbols, *plan.terms("has", "with"))
         }
+        indexes = list(range(len(snapshot.segments)))
+        for term, finder in self.finders.items():
+            indexes = indexes if term.negated else finder.possible_among(indexes)
+        self.files = files_in_scope(snapshot, plan, indexes)
+        for finder in self.finders.values():
+            finder.expect_only(self.files)
         self.texts = {term: TextFinder(term, plan.ignore_case, budget) for term in plan.texts}
         self.patterns = {
             term: place_patterns(snapshot, term, plan.ignore_case) for term in plan.terms("in", "under", "builds")
         }
-        self.narrower = Narrower(snapshot, indexes)
+        self.narrower = Narrower(snapshot, list(self.files))
         self.met_unplaced_rows = False
         self._open: dict[int, _SegmentMatcher] = {}
         self._finished: set[int] = set()
@@ -160,7 +164,7 @@ class _SegmentMatcher:
     def _match_symbols(self) -> Occurrences | None:
         finders = [self._owner.finders[term] for term in self._plan.symbols if not term.negated]
         finders.sort(key=lambda finder: not finder.is_narrow)
-        if not (finders and finders[0].is_narrow) and self._has_no_place():
+        if self._has_no_place(thoroughly=not (finders and finders[0].is_narrow)):
             return NO_OCCURRENCES
         found = self._in_place(self._function_names()).sorted() if self._plan.lists_functions else None
         for finder in finders:
@@ -169,9 +173,12 @@ class _SegmentMatcher:
                 return found
         return found if found is None else self._without_excluded_symbols(found)
 
-    def _has_no_place(self) -> bool:
-        named = self._places.named_functions
-        return named is not None and not named.any() and not self.segment.layout.partial.any()
+    def _has_no_place(self, *, thoroughly: bool) -> bool:
+        if not self._plan.places:
+            return False
+        named = self._places.named_functions if thoroughly else None
+        lacks_function = not named.any() if named is not None else self._places.surely_lacks_function()
+        return lacks_function and not self.segment.layout.has_partial
 
     def _function_names(self) -> Occurrences:
         named, functions = self._places.named_functions, self.segment.functions
@@ -196,7 +203,7 @@ class _SegmentMatcher:
     def _in_place(self, found: Occurrences) -> Occurrences:
         if found.size and self._files is not None:
             found = found.take(self._files[self.segment.layout.files_at(found.positions)])
-        if found.size and self._places.named_functions is not None and self.segment.layout.partial.any():
+        if found.size and self._places.named_functions is not None and self.segment.layout.has_partial:
             layout = self.segment.layout
             unplaced = found.positions[layout.functions_at(found.positions) < 0]
             self._owner.met_unplaced_rows |= bool(layout.partial[layout.files_at(unplaced)].any())
@@ -211,13 +218,13 @@ class _SegmentMatcher:
         if self._files is not None:
             chunks &= self._chunks_touching(layout.file_lines[:-1][self._files], layout.file_lines[1:][self._files] - 1)
         named = self._places.named_functions
-        if named is not None and not named[-1] and not layout.partial.any():
+        if named is not None and not named[-1] and not layout.has_partial:
             regions = np.flatnonzero(named[layout.region_functions])
             edges = layout.region_starts >> COLUMN_BITS
             chunks &= self._chunks_touching(edges[regions], edges[regions + 1])
         for term, finder in self._owner.texts.items():
             if not term.negated:
-                chunks = self._owner.narrower.narrow(self._index, finder.need, chunks)
+                chunks = self._owner.narrower.narrow(self._index, finder.need, finder.may_ignore_case, chunks)
         return chunks
 
     def _chunks_touching(self, first_lines: Int64s, last_lines: Int64s) -> Bools:

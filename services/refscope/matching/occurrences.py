@@ -1,6 +1,6 @@
 """The columns that matching works on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,19 +22,37 @@ class Chained(NamedTuple):
 # None stands for a text or regex match.
 Name = str | Chained | None
 
+DETAILS, BINDINGS, NAME_NUMBERS = range(3)
 
-class Occurrences(NamedTuple):
-    """Places in one segment. Each one's `name_numbers` entry indexes `names`; `tables` explains the rest."""
 
-    positions: Int64s
-    details: Int64s
-    bindings: Int64s
-    name_numbers: Int64s
-    names: Sequence[Name]
+class Occurrences:
+    """Places in one segment. Each one's `name_numbers` entry indexes `names`; `tables` explains the rest.
+
+    Counting needs only the positions, so `read` gives the other columns when they are first wanted.
+    """
+
+    __slots__ = ("_columns", "_read", "names", "positions", "size")
+
+    def __init__(self, positions: Int64s, names: Sequence[Name], read: Callable[[int], Int64s]) -> None:
+        self.positions, self.size, self.names, self._read = positions, len(positions), names, read
+        self._columns: dict[int, Int64s] = {}
+
+    def column(self, number: int) -> Int64s:
+        if number not in self._columns:
+            self._columns[number] = self._read(number)
+        return self._columns[number]
 
     @property
-    def size(self) -> int:
-        return len(self.positions)
+    def details(self) -> Int64s:
+        return self.column(DETAILS)
+
+    @property
+    def bindings(self) -> Int64s:
+        return self.column(BINDINGS)
+
+    @property
+    def name_numbers(self) -> Int64s:
+        return self.column(NAME_NUMBERS)
 
     @property
     def lines(self) -> Int64s:
@@ -46,15 +64,13 @@ class Occurrences(NamedTuple):
 
     def take(self, rows: slice | NDArray[Any]) -> "Occurrences":
         if not isinstance(rows, slice) and rows.dtype == np.bool_:
-            if rows.all():
-                return self
             rows = rows.nonzero()[0]
-        return Occurrences(
-            self.positions[rows], self.details[rows], self.bindings[rows], self.name_numbers[rows], self.names
-        )
+            if len(rows) == self.size:
+                return self
+        return Occurrences(self.positions[rows], self.names, lambda number: self.column(number)[rows])
 
     def sorted(self) -> "Occurrences":
-        if (self.positions[1:] >= self.positions[:-1]).all():
+        if self.size < 2 or not np.count_nonzero(self.positions[1:] < self.positions[:-1]):
             return self
         return self.take(self.positions.argsort(kind="stable"))
 
@@ -62,6 +78,12 @@ class Occurrences(NamedTuple):
         """Of sorted occurrences, those on these lines."""
         first, end = self.positions.searchsorted((first_line << COLUMN_BITS, end_line << COLUMN_BITS)).tolist()
         return self if end - first == self.size else self.take(slice(first, end))
+
+    def cut_at(self, row: int) -> tuple["Occurrences", "Occurrences"]:
+        """The rest holds no chain of earlier cuts, however often it is cut again."""
+        columns = [self.column(number) for number in (DETAILS, BINDINGS, NAME_NUMBERS)]
+        rest = Occurrences(self.positions[row:], self.names, lambda number: columns[number][row:])
+        return self.take(slice(row)), rest
 
     def line_heads(self, most: int | None = None) -> Int64s:
         """Of sorted occurrences, the row of the first on each line. With `most`, it reads no further than it must."""
@@ -73,13 +95,14 @@ class Occurrences(NamedTuple):
             rows *= 4
 
 
-NO_OCCURRENCES = Occurrences(NOTHING, NOTHING, NOTHING, NOTHING, ())
+NO_OCCURRENCES = Occurrences(NOTHING, (), lambda number: NOTHING)
 
 
 def unbound(positions: Int64s, details: Int64s, names: Sequence[Name]) -> Occurrences:
     """Occurrences with no bindings, and either a name each or one name for all."""
     zeros = np.zeros(len(positions), np.int64)
-    return Occurrences(positions, details, zeros, zeros if len(names) == 1 else np.arange(len(names)), names)
+    columns = details, zeros, zeros if len(names) == 1 else np.arange(len(names))
+    return Occurrences(positions, names, columns.__getitem__)
 
 
 def joined(parts: Sequence[Occurrences]) -> Occurrences:
@@ -91,10 +114,7 @@ def joined(parts: Sequence[Occurrences]) -> Occurrences:
     for part in parts:
         numbers.append(part.name_numbers + len(names))
         names += part.names
-    return Occurrences(
-        np.concatenate([part.positions for part in parts]),
-        np.concatenate([part.details for part in parts]),
-        np.concatenate([part.bindings for part in parts]),
-        np.concatenate(numbers),
-        names,
-    )
+    # Read at once, or a query of many terms would leave a chain too deep to follow.
+    details, bindings = (np.concatenate([part.column(number) for part in parts]) for number in (DETAILS, BINDINGS))
+    columns = details, bindings, np.concatenate(numbers)
+    return Occurrences(np.concatenate([part.positions for part in parts]), names, columns.__getitem__)

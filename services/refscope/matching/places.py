@@ -59,6 +59,15 @@ class Places:
         terms = [term for term in self._terms if term.field == "in"]
         return np.logical_and.reduce([self._named(term) != term.negated for term in terms]) if terms else None
 
+    def surely_lacks_function(self) -> bool:
+        """Whether a positive `in:` is known to match no function here, from tables that are in memory already."""
+        terms = [term for term in self._terms if term.field == "in" and not term.negated]
+        functions = self._segment.functions_in_memory if terms else None
+        return functions is not None and any(
+            all(functions.list_of(qualified).surely_lacks(pattern) for qualified, pattern in self._patterns[term])
+            for term in terms
+        )
+
     def keep(self, found: Occurrences) -> Occurrences:
         if found.size and self.named_functions is not None:
             found = found.take(self.named_functions[self._segment.layout.functions_at(found.positions)])
@@ -73,7 +82,7 @@ class Places:
         functions = self._segment.functions
         named = np.zeros(self._segment.layout.function_count + 1, np.bool_)
         for qualified, pattern in self._patterns[term]:
-            named[(functions.qualified_names if qualified else functions.names).matching(pattern)] = True
+            named[functions.list_of(qualified).matching(pattern)] = True
         return named
 
     def _test(self, term: Term) -> Callable[[Int64s], Bools]:

@@ -45,10 +45,14 @@ class _Part:
 
     def _texts(self, blobs: dict[str, bytes]) -> dict[int, bytes]:
         texts, current, rows = {}, -1, [b""]
-        within = self._shown - self.segment.layout.chunk_lines[self._chunks]
-        for line, chunk, row in zip(self._shown.tolist(), self._chunks.tolist(), within.tolist(), strict=True):
+        chunks, within = self._chunks.tolist(), (self._shown - self.segment.layout.chunk_lines[self._chunks]).tolist()
+        last_rows = dict(zip(chunks, within, strict=True))
+        for line, chunk, row in zip(self._shown.tolist(), chunks, within, strict=True):
             if chunk != current:
-                current, rows = chunk, decompress(blobs[self.segment.chunk_key(chunk)]).split(b"\n")
+                current, rows = (
+                    chunk,
+                    decompress(blobs[self.segment.chunk_key(chunk)]).split(b"\n", last_rows[chunk] + 1),
+                )
             texts[line] = rows[row]
         return texts
 

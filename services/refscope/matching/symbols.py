@@ -1,7 +1,7 @@
 """Finds the occurrences that one symbol term names, segment by segment."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,12 +9,13 @@ import numpy as np
 
 from refscope.index import tables
 from refscope.index.arrays import COLUMN_BITS, Bools
+from refscope.index.codec import Int64s
+from refscope.index.lookups import Postings, TermSearch
 from refscope.index.names import Pattern, join_globs
 from refscope.index.reader import Snapshot
-from refscope.index.terms import Postings, TermSearch
 from refscope.languages.analysis import DEF
 from refscope.matching.budget import Budget
-from refscope.matching.occurrences import NO_OCCURRENCES, Chained, Occurrences, joined, unbound
+from refscope.matching.occurrences import NAME_NUMBERS, NO_OCCURRENCES, Chained, Occurrences, joined, unbound
 from refscope.model import LANGUAGES, Site
 from refscope.query.syntax import Glob, Term, Wild
 
@@ -59,21 +60,10 @@ def as_opcode(snapshot: Snapshot, value: Glob, ignore_case: bool) -> list[Glob]:
 
 
 class SymbolFinder:
-    """`segments` are the only ones that will be asked about, so that their blocks can be read together."""
-
-    def __init__(
-        self,
-        snapshot: Snapshot,
-        segments: Sequence[int],
-        term: Term,
-        roles: Bools | None,
-        ignore_case: bool,
-        budget: Budget,
-    ) -> None:
-        self._snapshot, self._segments, self._term = snapshot, segments, term
+    def __init__(self, snapshot: Snapshot, term: Term, roles: Bools | None, ignore_case: bool, budget: Budget) -> None:
+        self._snapshot, self._term = snapshot, term
         self._roles, self._ignore_case, self._budget = roles, ignore_case, budget
         self._patterns: defaultdict[_Shelf, list[Pattern]] = defaultdict(list)
-        self._searches: dict[_Shelf, TermSearch] = {}
         self._defined: list[Glob] = []
         for value in term.values:
             self._add_value(value)
@@ -107,6 +97,26 @@ class SymbolFinder:
             pattern = written_pattern(value, self._ignore_case, accepts)
             self._patterns[_Shelf(tables.QUALIFIED, languages)].append(pattern)
 
+    @cached_property
+    def _searches(self) -> dict[_Shelf, TermSearch]:
+        reader, segments = self._snapshot.reader, self._snapshot.segments
+        return {
+            shelf: reader.term_search([segment.key(shelf.name) for segment in segments], patterns)
+            for shelf, patterns in self._patterns.items()
+        }
+
+    def possible_among(self, indexes: Sequence[int]) -> list[int]:
+        """Leaves out segments that are known, without a read, to have no occurrence."""
+        segments, possible = self._snapshot.segments, set(self._generated) if self._defined else set()
+        for shelf, search in self._searches.items():
+            possible.update(index for index in indexes if search.may_match(segments[index].key(shelf.name)))
+        return [index for index in indexes if index in possible]
+
+    def expect_only(self, indexes: Collection[int]) -> None:
+        """Names the segments that will be asked about, whose blocks are then read together."""
+        for shelf, search in self._searches.items():
+            search.expect_only(self._snapshot.segments[index].key(shelf.name) for index in indexes)
+
     def find(self, index: int) -> Occurrences:
         """In no particular order."""
         parts = [self._find_on(shelf, index) for shelf in self._patterns]
@@ -114,9 +124,6 @@ class SymbolFinder:
 
     def _find_on(self, shelf: _Shelf, index: int) -> Occurrences:
         segments = self._snapshot.segments
-        if shelf not in self._searches:
-            keys = [segments[at].key(shelf.name) for at in self._segments]
-            self._searches[shelf] = self._snapshot.reader.term_search(keys, self._patterns[shelf])
         postings = self._searches[shelf].postings(segments[index].key(shelf.name))
         if not postings.terms:
             return NO_OCCURRENCES
@@ -157,9 +164,12 @@ class SymbolFinder:
 
 
 def _occurrences(postings: Postings, has_qualifiers: bool) -> Occurrences:
-    positions, columns, details, bindings = postings.columns
+    positions = postings.column(0)
     positions <<= COLUMN_BITS
-    positions |= columns
+    positions |= postings.column(1)
     names = [term.partition("\t")[0] for term in postings.terms] if has_qualifiers else postings.terms
-    numbers = np.zeros(len(positions), np.int64) if len(names) == 1 else np.arange(len(names)).repeat(postings.counts)
-    return Occurrences(positions, details, bindings, numbers, names)
+
+    def read(number: int) -> Int64s:
+        return np.arange(len(names)).repeat(postings.counts) if number == NAME_NUMBERS else postings.column(2 + number)
+
+    return Occurrences(positions, names, read)

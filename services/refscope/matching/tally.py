@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refscope.index.arrays import COLUMN_BITS, Bools, firsts
+from refscope.index.arrays import Bools, firsts
 from refscope.index.codec import Int64s
 from refscope.matching.matcher import Found
 from refscope.model import Total
@@ -21,7 +21,7 @@ class Tally:
         heads = found.occurrences.positions[firsts(found.occurrences.lines)]
         self._lines += len(heads)
         functions[layout.region_functions[_occupied(layout.region_starts, heads)]] = True
-        files[_occupied(layout.file_lines << COLUMN_BITS, heads)] = True
+        files[_occupied(layout.file_starts, heads)] = True
 
     def total(self, *, exact: bool) -> Total:
         seen = self._seen.values()

@@ -11,11 +11,11 @@ import numpy as np
 from refscope.errors import QueryError
 from refscope.index.arrays import COLUMN_BITS, NOTHING, among, distinct, firsts, holding, line_starts, spread
 from refscope.index.codec import Int64s
-from refscope.index.names import find_all
 from refscope.index.segment import Segment
+from refscope.index.substrings import find_all
 from refscope.index.tables import ROLE_BITS
 from refscope.matching.budget import Budget
-from refscope.matching.literals import AllOf, AnyOf, Need, required_text
+from refscope.matching.literals import AllOf, AnyOf, Need, may_ignore_case, required_text
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
 from refscope.query.syntax import Glob, Term, Wild
 
@@ -45,6 +45,8 @@ class TextFinder:
         ignore_case = ignore_case or term.field == "full"
         self._values = [_Value(value, term.field == "regex", ignore_case, budget) for value in term.values]
         self.need = AnyOf([value.need for value in self._values])
+        patterns = [value.prefix for value in term.values] if term.field == "regex" else []
+        self.may_ignore_case = ignore_case or any(map(may_ignore_case, patterns))
 
     def find(self, window: Window) -> Occurrences:
         return joined([value.find(window) for value in self._values])

@@ -59,7 +59,7 @@ class Vocabulary:
             blocks += len(search.blocks(key))
             if blocks > _MOST_BLOCKS and len(counts) >= limit:
                 break
-            found = search.postings(key, counts_only=True)
+            found = search.postings(key)
             counts.update(dict(zip(found.terms, found.counts.tolist(), strict=True)))
         return counts | popular
 

@@ -1,0 +1,151 @@
+"""Looks terms up in term indexes, and decodes their postings."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from refscope.index.arrays import NOTHING, distinct, holding, spread
+from refscope.index.cache import TableCache
+from refscope.index.codec import Int64s, decompress, from_planes
+from refscope.index.names import NameList, Pattern
+from refscope.index.presence import may_hold, probes_for
+from refscope.index.terms import BLOCK_DECODER, Block, Directory
+from refscope.store.protocol import Store
+
+# Past this many blocks, the vocabulary is a cheaper way to learn which of them hold a match.
+_FEW_BLOCKS = 8
+_BLOCKS_A_REQUEST = 512
+# An index that needs more than this is read only once it is asked for.
+_MOST_BLOCKS_AHEAD = 32
+
+
+class Postings(NamedTuple):
+    """`column(n)` decodes a column. Its first `counts[0]` rows belong to `terms[0]`, and so on."""
+
+    terms: list[str]
+    counts: Int64s
+    column: Callable[[int], Int64s]
+
+
+_NO_POSTINGS = Postings([], NOTHING, lambda number: NOTHING)
+
+
+class TermSearch:
+    """Looks the same patterns up in many term indexes, with few requests to the store.
+
+    `filtered` loads every index's presence filter, which pays only in a process that goes on searching.
+    """
+
+    def __init__(
+        self, store: Store, cache: TableCache, keys: Sequence[str], patterns: Sequence[Pattern], filtered: bool
+    ) -> None:
+        self._store, self._cache, self._patterns = store, cache, patterns
+        self._narrowing = [pattern.prefix for pattern in patterns] if all(p.is_exact for p in patterns) else None
+        if filtered and self._narrowing is not None:
+            probes = list(map(probes_for, self._narrowing))
+            filters = cache.get_many([f"{key}/presence" for key in keys], bytes)
+            keys = [key for key, bits in zip(keys, filters, strict=True) if any(map(partial(may_hold, bits), probes))]
+            self._narrowing = None
+        self._directories = dict(zip(keys, cache.get_many([f"{k}/directory" for k in keys], Directory), strict=True))
+        self._unread = dict.fromkeys(keys)
+        self._plans: dict[str, list[str]] = {}
+        self._read: dict[str, dict[str, bytes]] = {}
+
+    def may_match(self, key: str) -> bool:
+        """It costs no read."""
+        return key in self._directories
+
+    def expect_only(self, keys: Iterable[str]) -> None:
+        """Other indexes are not read ahead."""
+        self._unread = {key: None for key in keys if key in self._unread}
+
+    def blocks(self, key: str) -> list[str]:
+        """The keys of the blocks that must be read for this index."""
+        if (directory := self._directories.get(key)) is None:
+            return []
+        if key not in self._plans:
+            numbers: set[int] = set()
+            for pattern in self._patterns:
+                possible: Iterable[int] = (span := directory.blocks_for(pattern))
+                if len(span) > _FEW_BLOCKS and not pattern.is_prefix and pattern.needle != (b"", True):
+                    matching = self._cache.get(f"{key}/vocabulary", NameList).matching(pattern)
+                    possible = distinct(holding(directory.cuts, matching)).tolist() if len(matching) else ()
+                numbers.update(possible)
+            self._plans[key] = [f"{key}/{number}" for number in sorted(numbers)]
+        return self._plans[key]
+
+    def postings(self, key: str) -> Postings:
+        """The matching terms of one index, in sorted order."""
+        parts = [_postings_in(*found) for found in self._matching_blocks(key)]
+        if len(parts) < 2:
+            return parts[0] if parts else _NO_POSTINGS
+        return Postings(
+            [term for part in parts for term in part.terms],
+            np.concatenate([part.counts for part in parts]),
+            lambda number: np.concatenate([part.column(number) for part in parts]),
+        )
+
+    def _blobs(self, key: str) -> dict[str, bytes]:
+        if key in self._read:
+            return self._read[key]
+        self._unread.pop(key, None)
+        if len(wanted := self.blocks(key)) > _MOST_BLOCKS_AHEAD:
+            return self._store.get_blobs(wanted, self._narrowing)
+        group, wanted = [key], list(wanted)
+        for other in list(islice(self._unread, _BLOCKS_A_REQUEST)):
+            if len(wanted) >= _BLOCKS_A_REQUEST:
+                break
+            del self._unread[other]
+            if len(more := self.blocks(other)) <= _MOST_BLOCKS_AHEAD:
+                group.append(other)
+                wanted += more
+        self._read |= dict.fromkeys(group, self._store.get_blobs(wanted, self._narrowing))
+        return self._read[key]
+
+    def _matching_blocks(self, key: str) -> Iterator[tuple[Block, list[str], Int64s]]:
+        wanted = self.blocks(key)
+        for blob in filter(None, map(self._blobs(key).get, wanted)) if wanted else ():
+            block = BLOCK_DECODER.decode(blob)
+            terms, indexes = self._matching_terms(decompress(block.terms))
+            if terms:
+                yield block, terms, indexes
+
+    def _matching_terms(self, framed: bytes) -> tuple[list[str], Int64s]:
+        first = self._patterns[0]
+        if len(self._patterns) == 1 and first.is_exact and first.accepts is None and not first.has_newline:
+            offset = framed.find(b"\n" + first.prefix + b"\n")
+            return ([first.glob.prefix], np.array([framed.count(b"\n", 0, offset)])) if offset >= 0 else ([], NOTHING)
+        names = NameList(framed)
+        found = [names.matching(pattern) for pattern in self._patterns]
+        indexes = found[0] if len(found) == 1 else distinct(np.sort(np.concatenate(found)))
+        return names.pick(indexes) if len(indexes) else [], indexes
+
+
+def _postings_in(block: Block, terms: list[str], indexes: Int64s) -> Postings:
+    bounds = from_planes(decompress(block.counts)).cumsum()
+    first, last = indexes.item(0), indexes.item(-1)
+    rows: slice | Int64s = slice(bounds.item(first - 1) if first else 0, bounds.item(last))
+    if first == last:
+        total = bounds.item(last) - (bounds.item(first - 1) if first else 0)
+        counts = np.array([total])
+    else:
+        counts = np.diff(bounds, prepend=0)[indexes]
+        total = int(counts.sum())
+        if last - first >= len(indexes):
+            rows = spread(bounds[indexes] - counts, counts)
+
+    def column(number: int) -> Int64s:
+        data = block.columns[number]
+        values = from_planes(decompress(data), rows) if data else np.zeros(total, np.int64)
+        if number:
+            return values
+        if len(terms) > 1:
+            # Undo the previous term's sum at each term's first row, so that one running sum serves them all.
+            heads = counts.cumsum() - counts
+            values[heads[1:]] -= np.add.reduceat(values, heads)[:-1]
+        return values.cumsum(out=values)
+
+    return Postings(terms, counts, column)
