@@ -33,7 +33,7 @@ class Queries:
             self.typed = measured.typed_prefixes(200)
             self.symbols = [query for queries in self.by_kind.values() for query in queries]
             others = [query for queries in warming.symbol_queries().values() for query in queries]
-            self._warming = [q for q in others if q not in self.symbols] + [t.query for t in warming.text_queries(6)]
+            self._warming = [q for q in others if q not in self.symbols] + [t.query for t in warming.text_queries(20)]
             self._warming_typed = warming.typed_prefixes(30)
         self.scope = f" source:{source}"
 

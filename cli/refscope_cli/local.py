@@ -31,7 +31,8 @@ class LocalIndex:
         return open_ingest(self._reader.store, self._reader.settings)
 
     def find(self, query: str, limit: int | None) -> Hits:
-        return search.find(self._reader, query)
+        # A stream passes each table once, so keeping them would only make memory grow as it goes.
+        return search.find(self._reader.with_small_cache(), query)
 
     def explain(self, query: str) -> "list[Advice]":
         from refscope.suggest import explain_empty

@@ -37,7 +37,7 @@ def _files(found: Found) -> Int64s:
 
 def _by_function(found: Found) -> _Counts:
     functions = found.segment.layout.functions_at(_line_positions(found))
-    return _counted(functions[functions >= 0], found.segment.functions.names.__getitem__)
+    return _counted(functions[functions >= 0], found.segment.function_names().__getitem__)
 
 
 def _by_match(found: Found, numbers: Int64s, values: Sequence[str]) -> _Counts:

@@ -36,12 +36,13 @@ class _OpenFile:
         layout, table = self.segment.layout, self.segment.functions
         functions = np.arange(*layout.file_functions[self.stored.number : self.stored.number + 2].tolist())
         starts, named, ends = ([self.number(line) for line in lines.tolist()] for lines in table.lines(functions))
-        names = table.names.pick(functions)
+        names = self.segment.function_names().pick(functions)
         if self.stored.partial:
             last_rows = dict(zip(self.segment.excerpts[self.stored.number].functions, self.numbers, strict=True))
             ends = [last_rows[name] for name in names]
         local = table.file_local[functions].tolist()
-        entries = map(OutlineEntry, names, table.qualified_names.pick(functions), starts, ends, named, local)
+        qualified_names = self.segment.function_names(qualified=True).pick(functions)
+        entries = map(OutlineEntry, names, qualified_names, starts, ends, named, local)
         return sorted(entries, key=lambda entry: (entry.start, -entry.end))
 
 
@@ -74,7 +75,7 @@ def _extent(file: _OpenFile, line: int, column: int) -> Extent:
 
     function = None
     if (number := file.segment.layout.functions_at(position).item()) >= 0:
-        name = file.segment.functions.qualified_names[number]
+        name = file.segment.function_names(qualified=True)[number]
         named_line = file.number(file.segment.functions.lines(np.array([number]))[1].item())
         function = next((e.start, e.end) for e in file.outline() if (e.qualified_name, e.line) == (name, named_line))
     return Extent(_statement_lines(file, position.item()) or (line, line), function)

@@ -1,7 +1,7 @@
 """One source as it was at one moment, for work that asks many questions and must not see two contents."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from refscope.index.arrays import COLUMN_BITS
 from refscope.index.catalog import read_catalog
 from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader, Snapshot, unknown_source
+from refscope.lazy import lazy
 from refscope.matching.render import render
 from refscope.matching.run import Run
 from refscope.model import Hit
@@ -32,15 +33,15 @@ class HeldFile:
         self.segment = snapshot.reader.segment(stored.segment)
         self.first_line = self.segment.layout.file_lines.item(stored.number)
 
-    @cached_property
+    @lazy
     def text(self) -> str:
         return self.segment.text(self.first_line, self.first_line + self.stored.lines).decode()
 
-    @cached_property
+    @lazy
     def rows(self) -> list[str]:
         return self.text.split("\n")[:-1]
 
-    @cached_property
+    @lazy
     def _row_of_line(self) -> dict[int, int]:
         return {line: row for row, line in enumerate(self.segment.excerpts[self.stored.number].lines)}
 

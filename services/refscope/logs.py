@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from functools import lru_cache
 from types import MappingProxyType
 from urllib.parse import unquote
 
@@ -52,10 +53,14 @@ def redact(text: str, settings: Settings | None = None) -> str:
     """Hides credentials in URLs and headers, and the settings' own secrets wherever they stand."""
     for secret in _secrets(settings) if settings else ():
         text = text.replace(secret, _HIDDEN)
-    text = _CREDENTIALS.sub(_HIDDEN, text)
-    return _PARAMETER.sub(rf"\1{_HIDDEN}", _AUTHORIZATION.sub(rf"\1{_HIDDEN}", text))
+    if "://" in text:
+        text = _CREDENTIALS.sub(_HIDDEN, text)
+    if " " in text:
+        text = _AUTHORIZATION.sub(rf"\1{_HIDDEN}", text)
+    return _PARAMETER.sub(rf"\1{_HIDDEN}", text) if "=" in text else text
 
 
+@lru_cache(maxsize=4)
 def _secrets(settings: Settings) -> list[str]:
     secrets = {getattr(settings, name) for name in settings.__struct_fields__ if _SECRET_SETTING.search(name)}
     for url in (settings.store, settings.broker, settings.server):

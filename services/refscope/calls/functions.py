@@ -9,7 +9,7 @@ from refscope.calls.types import Definition
 from refscope.held import HeldSource
 from refscope.index import tables, views
 from refscope.index.arrays import holding
-from refscope.index.names import Pattern
+from refscope.index.names import NameList, Pattern
 from refscope.index.segment import Segment
 from refscope.model import LANGUAGES, Hit
 from refscope.query.syntax import Glob
@@ -40,14 +40,14 @@ class FunctionTable:
             wanted = (layout.languages == _CPP) & (True if live is None else live)
             if wanted.any():
                 self._segments.append((segment, wanted))
-        cache.get_many([segment.key(tables.FUNCTIONS) for segment, _ in self._segments], views.Functions)
+        cache.get_many([segment.key(tables.FUNCTION_NAMES) for segment, _ in self._segments], NameList)
 
     def load(self, names: Collection[str]) -> None:
         """Looks many names up at once."""
         missing = set(names) - self._by_name.keys()
         self._by_name.update((name, []) for name in missing)
         for segment, wanted in self._segments if missing else ():
-            table = segment.functions.names
+            table = segment.function_names()
             if len(missing) <= _FEW_NAMES:
                 numbers = np.concatenate([table.matching(Pattern(Glob.of(name))) for name in missing])
             else:
@@ -80,8 +80,8 @@ class FunctionTable:
                 self._source.name,
                 segment.paths[file],
                 line,
-                table.names[number],
-                table.qualified_names[number],
+                segment.function_names()[number],
+                segment.function_names(qualified=True)[number],
                 table.file_local.item(number),
             )
             yield Body(definition, line, line, True) if partial else Body(definition, start + 1, end + 1, False)

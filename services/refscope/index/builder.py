@@ -133,6 +133,8 @@ class _Builder:
             tables.FILES: pack(tables.FilesTable(b"".join(self._digests), to_planes(np.array(self._sizes, np.int64)))),
             tables.EXCERPTS: pack(self._excerpts),
             tables.FUNCTIONS: pack(functions),
+            tables.FUNCTION_NAMES: compress(self._functions.names(qualified=False)),
+            tables.QUALIFIED_NAMES: compress(self._functions.names(qualified=True)),
             tables.STATEMENTS: pack(self._statements.finish(lines)),
             tables.LABELS: pack(tables.LabelsTable(self._builders.finish(lines), self._arms.finish(lines))),
         }

@@ -105,6 +105,9 @@ class FunctionCollector:
         self._bases += [base] * len(functions)
         self.file_starts.append(len(self._functions))
 
+    def names(self, *, qualified: bool) -> bytes:
+        return frame(_one_line(each.qualified_name if qualified else each.name) for each in self._functions)
+
     def finish(self, lines: Lines) -> tuple[tables.FunctionsTable, Int64s, Int64s]:
         """The table, and the regions' starts and functions."""
         functions, bases = self._functions, np.array(self._bases, np.int64)
@@ -121,8 +124,6 @@ class FunctionCollector:
         names = lines.positions(name_starts)
         name_lines = names >> COLUMN_BITS
         table = tables.FunctionsTable(
-            names=frame(_one_line(function.name) for function in functions),
-            qualified_names=frame(_one_line(function.qualified_name) for function in functions),
             name_lines=to_planes(name_lines),
             name_columns=to_planes(names & COLUMN_MASK),
             name_lengths=to_planes(name_ends - name_starts),

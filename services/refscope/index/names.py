@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 import numpy as np
 
 from refscope.index.arrays import NOTHING, distinct, holding
 from refscope.index.codec import Int64s
 from refscope.index.substrings import Sketch, find_all, gram_hashes
+from refscope.lazy import lazy
 from refscope.query.syntax import Glob, Wild
 
 # Making a sketch costs about as much as this many searches.
@@ -37,7 +37,7 @@ class Pattern:
         self.is_exact = not ignore_case and glob.literal is not None
         self.is_prefix = not ignore_case and glob.pieces[1:] == (Wild.ANY,) and bool(self.prefix)
 
-    @cached_property
+    @lazy
     def _regex(self) -> re.Pattern[str]:
         stretches = [""]
         for piece in self.glob.pieces:
@@ -62,7 +62,7 @@ class Pattern:
                 return False
         return True
 
-    @cached_property
+    @lazy
     def needle(self) -> tuple[bytes, bool]:
         """Bytes that a matching name holds when it stands between newlines, and whether that proves a match."""
         framed = join_globs("\n", self.glob, "\n").pieces
@@ -73,11 +73,11 @@ class Pattern:
             return (needle.lower(), proves) if needle.isascii() else (b"", False)
         return needle, proves
 
-    @cached_property
+    @lazy
     def needle_hashes(self) -> list[int]:
         return gram_hashes(self.needle[0])
 
-    @cached_property
+    @lazy
     def has_newline(self) -> bool:
         return any(isinstance(piece, str) and "\n" in piece for piece in self.glob.pieces)
 
@@ -93,11 +93,11 @@ class NameList:
         self._searches = 0
         self._sketch: Sketch | None = None
 
-    @cached_property
+    @lazy
     def _newlines(self) -> Int64s:
         return np.flatnonzero(np.frombuffer(self.framed, np.uint8) == ord("\n"))
 
-    @cached_property
+    @lazy
     def _non_ascii(self) -> Int64s:
         if self.framed.isascii():
             return NOTHING

@@ -4,7 +4,6 @@ import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import TypeVar
 
 import msgspec
@@ -20,6 +19,7 @@ from refscope.index.manifest import Manifest, SegmentInfo, StoredFile, manifest_
 from refscope.index.names import Pattern
 from refscope.index.segment import Segment, decode_files
 from refscope.languages.version import ANALYSER_VERSION
+from refscope.lazy import lazy
 from refscope.model import Document, Source
 from refscope.settings import Settings
 from refscope.store.protocol import Store
@@ -27,6 +27,7 @@ from refscope.store.protocol import Store
 T = TypeVar("T")
 
 _RETRIES = 3
+_SMALL_CACHE_BYTES = 48 << 20
 # A command that asks one question is quicker without them.
 _SEARCHES_BEFORE_FILTERS = 16
 
@@ -38,6 +39,10 @@ class IndexReader:
         self.store, self.settings = store, settings or Settings()
         self.cache = TableCache(store, self.settings.cache_bytes)
         self._searches = 0
+
+    def with_small_cache(self) -> "IndexReader":
+        size = min(self.settings.cache_bytes, _SMALL_CACHE_BYTES)
+        return IndexReader(self.store, msgspec.structs.replace(self.settings, cache_bytes=size))
 
     def sources(self) -> list[Source]:
         return [_describe(name, published) for name, published in sorted(read_catalog(self.store).sources.items())]
@@ -82,7 +87,7 @@ class _Membership:
     def __init__(self, data: bytes) -> None:
         self.manifest = msgspec.msgpack.decode(data, type=Manifest)
 
-    @cached_property
+    @lazy
     def live(self) -> list[Bools | None]:
         masks = [np.zeros(info.files, np.bool_) for info in self.manifest.segments]
         for index, first, end in self.manifest.runs:
@@ -98,7 +103,7 @@ class Snapshot:
         self._membership = reader.cache.get(manifest_key(snapshot_id), _Membership)
         self.manifest = self._membership.manifest
 
-    @cached_property
+    @lazy
     def segments(self) -> list[Segment]:
         return [self.reader.segment(info) for info in self.manifest.segments]
 

@@ -1,7 +1,6 @@
 """Reads one segment: its tables, its files and its text."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 import msgspec
 import numpy as np
@@ -11,6 +10,8 @@ from refscope.index.arrays import holding, line_starts
 from refscope.index.cache import TableCache
 from refscope.index.codec import decompress, from_planes
 from refscope.index.manifest import SegmentInfo, StoredFile
+from refscope.index.names import NameList, Pattern
+from refscope.lazy import lazy
 from refscope.model import LANGUAGES, Document, Excerpt, Row
 from refscope.store.protocol import Store
 
@@ -35,11 +36,11 @@ class Segment:
     def chunk_key(self, number: int) -> str:
         return f"{self.info.id}/{tables.TEXT}/{number}"
 
-    @cached_property
+    @lazy
     def layout(self) -> views.Layout:
         return self.cache.get(self.key(tables.LAYOUT), views.Layout)
 
-    @cached_property
+    @lazy
     def paths(self) -> views.Paths:
         return self.cache.get(self.key(tables.PATHS), views.Paths)
 
@@ -47,9 +48,13 @@ class Segment:
     def functions(self) -> views.Functions:
         return self.cache.get(self.key(tables.FUNCTIONS), views.Functions)
 
-    @property
-    def functions_in_memory(self) -> views.Functions | None:
-        return self.functions if self.key(tables.FUNCTIONS) in self.cache else None
+    def function_names(self, *, qualified: bool = False) -> NameList:
+        return self.cache.get(self.key(tables.function_names(qualified)), NameList)
+
+    def surely_lacks_function(self, pattern: Pattern, *, qualified: bool) -> bool:
+        """It costs no read, and says no when it cannot tell."""
+        in_memory = self.key(tables.function_names(qualified)) in self.cache
+        return in_memory and self.function_names(qualified=qualified).surely_lacks(pattern)
 
     @property
     def statements(self) -> views.Statements:
@@ -59,7 +64,7 @@ class Segment:
     def labels(self) -> views.Labels:
         return self.cache.get(self.key(tables.LABELS), views.Labels)
 
-    @cached_property
+    @lazy
     def excerpts(self) -> dict[int, tables.ExcerptRows]:
         return self.cache.get(self.key(tables.EXCERPTS), _decode_excerpts)
 

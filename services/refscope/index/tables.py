@@ -3,9 +3,12 @@
 import msgspec
 
 from refscope.index.arrays import PackedPositions
+from refscope.model import ROLES
 
 LAYOUT, PATHS, FILES, EXCERPTS, FUNCTIONS = "layout", "paths", "files", "excerpts", "functions"
 STATEMENTS, LABELS, TEXT = "statements", "labels", "text"
+# Lists of names, by function. They are large, and most queries need only one of them.
+FUNCTION_NAMES, QUALIFIED_NAMES = "function-names", "qualified-names"
 
 # Term indexes of occurrences. Their columns are line, column, detail and binding.
 SYMBOLS, REGISTERED = "symbols", "registered"
@@ -18,8 +21,13 @@ WORDS = "words"
 # A binding is 0 for none, 2n + 1 for a definition n lines above, and 2n for one n lines below.
 ROLE_BITS = 4
 ROLE_MASK = (1 << ROLE_BITS) - 1
+DEF_ROLE = ROLES.index("def")
 
 DIGEST_BYTES = 16
+
+
+def function_names(qualified: bool) -> str:
+    return QUALIFIED_NAMES if qualified else FUNCTION_NAMES
 
 
 def qualified_term(written: bytes) -> bytes:
@@ -56,8 +64,6 @@ class ExcerptRows(msgspec.Struct, array_like=True):
 class FunctionsTable(msgspec.Struct, array_like=True):
     """A name's length is 0 where the definition is not known, as in a listing."""
 
-    names: bytes
-    qualified_names: bytes
     name_lines: bytes
     name_columns: bytes
     name_lengths: bytes

@@ -7,7 +7,6 @@ Under its key it has `directory` (each block's range of terms), `vocabulary` (al
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import count, pairwise
 from typing import Any
 
@@ -19,6 +18,7 @@ from refscope.index.arrays import firsts
 from refscope.index.codec import Int64s, compress, from_planes, from_steps, pack, to_planes, to_steps
 from refscope.index.names import NameList, Pattern, frame
 from refscope.index.presence import build_presence
+from refscope.lazy import lazy
 from refscope.store.protocol import Blob
 
 _BLOCK_POSTINGS = 4096
@@ -106,18 +106,24 @@ def _block_cuts(counts: Int64s) -> list[int]:
 
 class Directory:
     def __init__(self, data: bytes) -> None:
-        lowest, highest, self._cuts = msgspec.msgpack.decode(data, type=tuple[bytes, bytes, bytes])
-        self._lowest, self._highest = lowest.split(b"\n")[1:-1], highest.split(b"\n")[1:-1]
+        self._lowest_framed, highest, self._cuts = msgspec.msgpack.decode(data, type=tuple[bytes, bytes, bytes])
+        self._highest = highest.split(b"\n")[1:-1]
 
-    @cached_property
+    @lazy
+    def _lowest(self) -> list[bytes]:
+        return self._lowest_framed.split(b"\n")[1:-1]
+
+    @lazy
     def cuts(self) -> Int64s:
         """The number of each block's first term, then of all terms."""
         return from_steps(self._cuts)
 
     def blocks_for(self, pattern: Pattern) -> range:
         """The blocks that can hold a match, judging by the pattern's prefix."""
-        past = pattern.prefix + (b"\0" if pattern.is_exact else b"\xff")
-        return range(bisect_left(self._highest, pattern.prefix), bisect_left(self._lowest, past))
+        first = bisect_left(self._highest, pattern.prefix)
+        if pattern.is_exact:
+            return range(first, min(first + 1, len(self._highest)))
+        return range(first, bisect_left(self._lowest, pattern.prefix + b"\xff"))
 
 
 def decode_popular(data: bytes) -> tuple[NameList, Int64s]:

@@ -1,7 +1,5 @@
 """A segment's tables, decoded for queries."""
 
-from functools import cached_property
-
 import msgspec
 import numpy as np
 
@@ -9,6 +7,7 @@ from refscope.index import tables
 from refscope.index.arrays import COLUMN_BITS, Bools, holding, unpack_positions
 from refscope.index.codec import Int64s, from_planes, from_steps
 from refscope.index.names import NameList, frame
+from refscope.lazy import lazy
 
 
 class Layout:
@@ -21,9 +20,16 @@ class Layout:
         self.has_partial = any(table.partial)
         self.file_starts = self.file_lines << COLUMN_BITS
         self.chunk_lines = from_steps(table.chunk_lines)
-        self.region_starts = unpack_positions(table.region_starts)
-        self.region_functions = from_planes(table.region_owners) - 1
+        self._table = table
         self.function_count = self.file_functions.item(-1)
+
+    @lazy
+    def region_starts(self) -> Int64s:
+        return unpack_positions(self._table.region_starts)
+
+    @lazy
+    def region_functions(self) -> Int64s:
+        return from_planes(self._table.region_owners) - 1
 
     def files_at(self, positions: Int64s) -> Int64s:
         return holding(self.file_starts, positions)
@@ -34,7 +40,7 @@ class Layout:
 
 
 class Paths(NameList):
-    @cached_property
+    @lazy
     def file_names(self) -> NameList:
         return NameList(frame(path.rpartition(b"/")[2] for path in self.framed.split(b"\n")[1:-1]))
 
@@ -42,11 +48,7 @@ class Paths(NameList):
 class Functions:
     def __init__(self, data: bytes) -> None:
         self._table = table = msgspec.msgpack.decode(data, type=tables.FunctionsTable)
-        self.names, self.qualified_names = NameList(table.names), NameList(table.qualified_names)
         self.file_local = np.frombuffer(table.file_local, np.bool_)
-
-    def list_of(self, qualified: bool) -> NameList:
-        return self.qualified_names if qualified else self.names
 
     def name_spans(self, numbers: Int64s) -> tuple[Int64s, Int64s]:
         """The position of each one's name, and its length: 0 where the definition is not known."""

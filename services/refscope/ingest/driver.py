@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 
-import msgspec
-
 from refscope.errors import RefscopeError, UnavailableError
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader
@@ -29,7 +27,6 @@ from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope.store.protocol import Store
 
-_CACHE_BYTES = 64 << 20
 _REPORT_SECONDS = 0.5
 
 _log = logging.getLogger(__name__)
@@ -41,7 +38,7 @@ class _EndedError(Exception):
 
 def job_reader(store: Store, settings: Settings) -> IndexReader:
     """Every process of an ingest has one, so its cache is small."""
-    return IndexReader(store, msgspec.structs.replace(settings, cache_bytes=min(settings.cache_bytes, _CACHE_BYTES)))
+    return IndexReader(store, settings).with_small_cache()
 
 
 class Driver:

@@ -5,12 +5,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
 
 import numpy as np
 
 from refscope.held import HeldFile
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK
+from refscope.lazy import lazy
 from refscope.locate.types import RowPlace, Status
 from refscope.matching.budget import Budget
 from refscope.model import Row
@@ -51,21 +51,21 @@ class Placer:
         self.lines: dict[int, int] = {}
         self._match()
 
-    @cached_property
+    @lazy
     def _owners(self) -> tuple[list[int], list[int]]:
         """The function at the start of each line, and at its end."""
         starts = (self._file.first_line + np.arange(len(self._texts), dtype=np.int64)) << COLUMN_BITS
         layout = self._file.segment.layout
         return layout.functions_at(starts).tolist(), layout.functions_at(starts | COLUMN_MASK).tolist()
 
-    @cached_property
+    @lazy
     def _names(self) -> dict[int, tuple[str, ...]]:
         """Each function's name, and then the macro that defines it, which is what ctags calls it."""
-        table = self._file.segment.functions
+        table, listed = self._file.segment.functions, self._file.segment.function_names()
         numbers = np.array(sorted({*self._owners[0], *self._owners[1]} - {-1}), np.int64)
         names: dict[int, tuple[str, ...]] = {-1: ()}
         for number, name, line in zip(
-            numbers.tolist(), table.names.pick(numbers), table.lines(numbers)[1].tolist(), strict=True
+            numbers.tolist(), listed.pick(numbers), table.lines(numbers)[1].tolist(), strict=True
         ):
             macro = _MACRO_HEAD.match(self._file.rows[line - self._file.first_line])
             names[number] = (name, macro[1]) if macro else (name,)

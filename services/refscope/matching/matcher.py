@@ -14,8 +14,7 @@ from refscope.index.arrays import COLUMN_BITS, Bools, among, distinct, holding
 from refscope.index.codec import Int64s
 from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
-from refscope.index.tables import ROLE_BITS
-from refscope.languages.analysis import DEF
+from refscope.index.tables import DEF_ROLE, ROLE_BITS
 from refscope.matching.budget import Budget
 from refscope.matching.files import files_in_scope
 from refscope.matching.narrowing import Narrower
@@ -185,7 +184,8 @@ class _SegmentMatcher:
         assert named is not None
         numbers = np.flatnonzero(named[:-1])
         positions, lengths = functions.name_spans(numbers)
-        return unbound(positions, lengths << ROLE_BITS | DEF, functions.names.pick(numbers)).take(lengths > 0)
+        names = self.segment.function_names().pick(numbers)
+        return unbound(positions, lengths << ROLE_BITS | DEF_ROLE, names).take(lengths > 0)
 
     def _with(self, found: Occurrences | None, more: Occurrences) -> Occurrences:
         """The lines that have both, with the matches of both."""

@@ -1,7 +1,6 @@
 """The terms that say where a match must lie: `in:`, `has:`, `with:`, `under:` and `builds:`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from refscope.index.codec import Int64s
 from refscope.index.names import NameList, Pattern, join_globs
 from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
+from refscope.lazy import lazy
 from refscope.matching.occurrences import Occurrences
 from refscope.matching.symbols import SymbolFinder, as_opcode
 from refscope.query.syntax import Glob, Term, Wild
@@ -53,7 +53,7 @@ class Places:
         self._terms = sorted(terms, key=lambda term: term.field != "in")
         self._tests: dict[Term, Callable[[Int64s], Bools]] = {}
 
-    @cached_property
+    @lazy
     def named_functions(self) -> Bools | None:
         """Which functions pass every `in:` term, the last entry standing for no function. None if there is no term."""
         terms = [term for term in self._terms if term.field == "in"]
@@ -61,11 +61,11 @@ class Places:
 
     def surely_lacks_function(self) -> bool:
         """Whether a positive `in:` is known to match no function here, from tables that are in memory already."""
-        terms = [term for term in self._terms if term.field == "in" and not term.negated]
-        functions = self._segment.functions_in_memory if terms else None
-        return functions is not None and any(
-            all(functions.list_of(qualified).surely_lacks(pattern) for qualified, pattern in self._patterns[term])
-            for term in terms
+        lacks = self._segment.surely_lacks_function
+        return any(
+            all(lacks(pattern, qualified=qualified) for qualified, pattern in self._patterns[term])
+            for term in self._terms
+            if term.field == "in" and not term.negated
         )
 
     def keep(self, found: Occurrences) -> Occurrences:
@@ -79,10 +79,9 @@ class Places:
         return found
 
     def _named(self, term: Term) -> Bools:
-        functions = self._segment.functions
         named = np.zeros(self._segment.layout.function_count + 1, np.bool_)
         for qualified, pattern in self._patterns[term]:
-            named[functions.list_of(qualified).matching(pattern)] = True
+            named[self._segment.function_names(qualified=qualified).matching(pattern)] = True
         return named
 
     def _test(self, term: Term) -> Callable[[Int64s], Bools]:

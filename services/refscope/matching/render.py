@@ -102,8 +102,8 @@ def _function_names(segment: Segment, functions: Int64s) -> list[tuple[str | Non
     numbers = functions.tolist()
     names: dict[int, tuple[str | None, str | None]] = {-1: (None, None)}
     if wanted := set(numbers) - {-1}:
-        table = segment.functions
-        names.update((number, (table.names[number], table.qualified_names[number])) for number in wanted)
+        plain, qualified = segment.function_names(), segment.function_names(qualified=True)
+        names.update((number, (plain[number], qualified[number])) for number in wanted)
     return [names[number] for number in numbers]
 
 

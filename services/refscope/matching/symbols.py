@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from refscope.index.codec import Int64s
 from refscope.index.lookups import Postings, TermSearch
 from refscope.index.names import Pattern, join_globs
 from refscope.index.reader import Snapshot
-from refscope.languages.analysis import DEF
+from refscope.lazy import lazy
 from refscope.matching.budget import Budget
 from refscope.matching.occurrences import NAME_NUMBERS, NO_OCCURRENCES, Chained, Occurrences, joined, unbound
 from refscope.model import LANGUAGES, Site
@@ -97,7 +96,7 @@ class SymbolFinder:
             pattern = written_pattern(value, self._ignore_case, accepts)
             self._patterns[_Shelf(tables.QUALIFIED, languages)].append(pattern)
 
-    @cached_property
+    @lazy
     def _searches(self) -> dict[_Shelf, TermSearch]:
         reader, segments = self._snapshot.reader, self._snapshot.segments
         return {
@@ -136,7 +135,7 @@ class SymbolFinder:
             found = found.take(wanted[layout.languages[layout.files_at(found.positions)]])
         return found
 
-    @cached_property
+    @lazy
     def _generated(self) -> dict[int, Occurrences]:
         """By segment, every link of the chains that make the names that `def:` asks for."""
         if not self._snapshot.manifest.derived:
@@ -155,7 +154,7 @@ class SymbolFinder:
                         files[place.path] = self._snapshot.place(place.path)
                     if file := files[place.path]:
                         line = self._snapshot.segments[file[0]].layout.file_lines.item(file[1]) + place.line - 1
-                        detail = (place.end - place.start) << tables.ROLE_BITS | DEF
+                        detail = (place.end - place.start) << tables.ROLE_BITS | tables.DEF_ROLE
                         links[file[0]].append((line << COLUMN_BITS | place.start, detail, name))
         return {
             index: unbound(np.array([r[0] for r in rows]), np.array([r[1] for r in rows]), [r[2] for r in rows])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain, islice, pairwise
 from typing import Any
 
@@ -14,6 +13,7 @@ from refscope.index.codec import Int64s
 from refscope.index.segment import Segment
 from refscope.index.substrings import find_all
 from refscope.index.tables import ROLE_BITS
+from refscope.lazy import lazy
 from refscope.matching.budget import Budget
 from refscope.matching.literals import AllOf, AnyOf, Need, may_ignore_case, required_text
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
@@ -31,7 +31,7 @@ class Window:
         self.text = b"".join(segment.chunks(chunks.tolist()))
         self._firsts, self._ends = segment.layout.chunk_lines[chunks], segment.layout.chunk_lines[chunks + 1]
 
-    @cached_property
+    @lazy
     def line_starts(self) -> Int64s:
         return line_starts(self.text)
 
@@ -105,7 +105,7 @@ class _Value:
             for match in self._regex.finditer(window.text[start : end - 1])
         )
 
-    @cached_property
+    @lazy
     def _regex(self) -> Any:
         import re2
 

@@ -65,10 +65,8 @@ class Vocabulary:
 
     def functions(self, pattern: Pattern, limit: int, *, qualified: bool = False) -> Counter[str]:
         """By how many functions have the name."""
-        found = self._reader.cache.get_many(self._keys(tables.FUNCTIONS), views.Functions)
-        if qualified:
-            return _most_used((_ranked(each.qualified_names, _count_endings) for each in found), pattern, limit)
-        return _most_used((_ranked(each.names, Counter) for each in found), pattern, limit)
+        lists = self._reader.cache.get_many(self._keys(tables.function_names(qualified)), NameList)
+        return _most_used((_ranked(names, _count_endings if qualified else Counter) for names in lists), pattern, limit)
 
     def path_parts(self, pattern: Pattern, limit: int) -> Counter[str]:
         """File names and the ends of directories (`AMDGPU/`, `Target/AMDGPU/`), by how many files they cover."""
