@@ -87,6 +87,8 @@ def _listen(host: str, port: int) -> socket.socket:
     # Accepted sockets inherit these, so a client that stalls gives its thread back.
     for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
         listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _STALL_SECONDS, 0))
+    # Gunicorn sets this only later, and a client that connected before would wait 40 ms for every answer.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 

@@ -81,5 +81,8 @@ def main() -> None:
         except OSError:
             # Otherwise Python tries again as it exits, and complains.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    if sys.argv[1:2] == ["find"]:
+        # It has closed all that it opened, and taking the modules apart would add a twentieth to its time.
+        os._exit(status)
     gc.freeze()  # spares one more such search on the way out
     sys.exit(status)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from refscope.query.syntax import Glob, Wild
 
 # Making a sketch costs about as much as this many searches.
 _SEARCHES_BEFORE_SKETCH = 8
+_FEW_MATCHES = 256
 _SMALLEST_SKETCHED = 16 * 1024
 
 
@@ -130,14 +132,22 @@ class NameList:
             return self._sketch.find_all(pattern.needle[0], pattern.needle_hashes, pattern.ignore_case)
         return find_all(self.framed.lower() if pattern.ignore_case else self.framed, pattern.needle[0])
 
+    def _indexes_at(self, offsets: Int64s) -> Int64s:
+        if not len(offsets):
+            return NOTHING
+        if self._searches > 1 or len(offsets) > _FEW_MATCHES:
+            return distinct(holding(self._newlines, offsets))
+        # Counting lines is quicker than listing them, for a list that may never be searched again.
+        steps = [self.framed.count(b"\n", start, end) for start, end in pairwise([0, *(offsets + 1).tolist()])]
+        return distinct(np.cumsum(steps) - 1)
+
     def matching(self, pattern: Pattern) -> Int64s:
         """The indexes of the names that match, ascending."""
         needle, proves = pattern.needle
         if pattern.has_newline:
             return NOTHING
         if needle:
-            offsets = self._offsets(pattern)
-            found = distinct(holding(self._newlines, offsets)) if len(offsets) else NOTHING
+            found = self._indexes_at(self._offsets(pattern))
         else:
             found = np.arange(len(self))
         if pattern.ignore_case and len(self._non_ascii):

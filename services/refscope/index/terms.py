@@ -4,7 +4,6 @@ Under its key it has `directory` (each block's range of terms), `vocabulary` (al
 `presence` (a filter of them), `popular` (the most used terms, for completion) and the numbered blocks.
 """
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count, pairwise
@@ -106,12 +105,7 @@ def _block_cuts(counts: Int64s) -> list[int]:
 
 class Directory:
     def __init__(self, data: bytes) -> None:
-        self._lowest_framed, highest, self._cuts = msgspec.msgpack.decode(data, type=tuple[bytes, bytes, bytes])
-        self._highest = highest.split(b"\n")[1:-1]
-
-    @lazy
-    def _lowest(self) -> list[bytes]:
-        return self._lowest_framed.split(b"\n")[1:-1]
+        self._lowest, self._highest, self._cuts = msgspec.msgpack.decode(data, type=tuple[bytes, bytes, bytes])
 
     @lazy
     def cuts(self) -> Int64s:
@@ -120,10 +114,18 @@ class Directory:
 
     def blocks_for(self, pattern: Pattern) -> range:
         """The blocks that can hold a match, judging by the pattern's prefix."""
-        first = bisect_left(self._highest, pattern.prefix)
-        if pattern.is_exact:
-            return range(first, min(first + 1, len(self._highest)))
-        return range(first, bisect_left(self._lowest, pattern.prefix + b"\xff"))
+        past = pattern.prefix + (b"\0" if pattern.is_exact else b"\xff")
+        return range(_count_below(self._highest, pattern.prefix), _count_below(self._lowest, past))
+
+
+def _count_below(framed: bytes, term: bytes) -> int:
+    """Bisects the sorted names where they lie: splitting every directory would be a good part of a first query."""
+    low, high = 0, len(framed) - 1
+    while low < high:
+        start = framed.rfind(b"\n", low, (low + high) // 2 + 1)
+        end = framed.find(b"\n", start + 1)
+        low, high = (end, high) if framed[start + 1 : end] < term else (low, start)
+    return framed.count(b"\n", 0, low)
 
 
 def decode_popular(data: bytes) -> tuple[NameList, Int64s]:

@@ -10,7 +10,7 @@ from refscope.index.names import NameList, Pattern, join_globs
 from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
 from refscope.lazy import lazy
-from refscope.matching.occurrences import Occurrences
+from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences
 from refscope.matching.symbols import SymbolFinder, as_opcode
 from refscope.query.syntax import Glob, Term, Wild
 
@@ -70,6 +70,8 @@ class Places:
 
     def keep(self, found: Occurrences) -> Occurrences:
         if found.size and self.named_functions is not None:
+            if not np.count_nonzero(self.named_functions):
+                return NO_OCCURRENCES
             found = found.take(self.named_functions[self._segment.layout.functions_at(found.positions)])
         for term in self._terms:
             if found.size and term.field != "in":
