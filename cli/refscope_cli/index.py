@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from refscope.errors import InputError
 from refscope.model import Hit, Source, Total
 from refscope.settings import Settings
+from refscope_cli.staged_numpy import load_core_first
 
 if TYPE_CHECKING:
     from refscope.calls.types import CallGraph, Direction
@@ -92,12 +93,14 @@ def local_settings(command: str) -> Settings:
     return settings
 
 
-def open_index() -> "closing[Index]":
+def open_index(*, only_to_find: bool = False) -> "closing[Index]":
     settings = Settings.from_environment()
     if settings.server:
         from refscope_cli.remote import RemoteIndex
 
         return closing(RemoteIndex(settings))
+    if only_to_find:
+        load_core_first()
     from refscope_cli.local import LocalIndex
 
     return closing(LocalIndex(settings))

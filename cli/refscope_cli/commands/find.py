@@ -44,7 +44,7 @@ def find_command(words: tuple[str, ...], output: str, limit: int | None) -> int:
     refscope find 'BuildMI -has:constrainAllUses path:SPIRV'
     refscope find 'TargetOpcode::G_* role:case' --format grep
     """
-    with query_from(words) as query, open_index() as index:
+    with query_from(words) as query, open_index(only_to_find=True) as index:
         hits = index.find(query, limit)
         total = None
         if output == "count":

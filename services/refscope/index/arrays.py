@@ -6,11 +6,10 @@ A position is a line of a segment (from 0, across its files) and a byte column, 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from refscope.index.codec import Int64s, from_planes, from_steps, to_planes, to_steps
+from refscope.index.codec import Array, Int64s, from_planes, from_steps, to_planes, to_steps
 
-Bools = NDArray[np.bool_]
+Bools = np.ndarray[tuple[Any, ...], np.dtype[np.bool_]]
 
 COLUMN_BITS = 32
 COLUMN_MASK = (1 << COLUMN_BITS) - 1
@@ -27,7 +26,12 @@ def unpack_positions(packed: PackedPositions) -> Int64s:
     return from_steps(packed[0]) << COLUMN_BITS | from_planes(packed[1])
 
 
-def firsts(values: NDArray[Any]) -> Bools:
+def where(marks: Bools) -> Int64s:
+    """As `np.flatnonzero`, without its overhead."""
+    return marks.nonzero()[0]
+
+
+def firsts(values: Array) -> Bools:
     """Marks the first of each run of equal values."""
     marks = np.empty(len(values), np.bool_)
     marks[:1] = True
@@ -60,4 +64,4 @@ def spread(starts: Int64s, counts: Int64s) -> Int64s:
 
 def line_starts(text: bytes) -> Int64s:
     """Where each line of this newline-ended text starts, and then its length."""
-    return np.concatenate(([0], np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1))
+    return np.concatenate(([0], where(np.frombuffer(text, np.uint8) == ord("\n")) + 1))

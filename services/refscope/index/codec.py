@@ -6,11 +6,12 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 import zstandard
-from numpy.typing import NDArray
 
 from refscope.errors import FormatError
 
-Int64s = NDArray[np.int64]
+# Spelt out, as `numpy.typing` is slow to import.
+Array = np.ndarray[tuple[Any, ...], np.dtype[Any]]
+Int64s = np.ndarray[tuple[Any, ...], np.dtype[np.int64]]
 T = TypeVar("T")
 
 
@@ -44,14 +45,14 @@ def unpack(data: bytes, shape: type[T]) -> T:
     return msgspec.msgpack.decode(decompress(data), type=shape)
 
 
-def to_planes(values: NDArray[Any]) -> bytes:
+def to_planes(values: Array) -> bytes:
     """Non-negative integers as a width, then all lowest bytes, then all second bytes: it compresses far better."""
     width = max(1, (int(values.max(initial=0)).bit_length() + 7) // 8)
     table = np.ascontiguousarray(values, values.dtype.newbyteorder("<")).view(np.uint8).reshape(-1, values.itemsize)
     return bytes([width]) + table[:, :width].T.tobytes()
 
 
-def from_planes(data: bytes, rows: slice | NDArray[Any] = slice(None)) -> Int64s:
+def from_planes(data: bytes, rows: slice | Array = slice(None)) -> Int64s:
     planes = np.frombuffer(data, np.uint8, offset=1).reshape(data[0], (len(data) - 1) // data[0])[:, rows]
     values: Int64s = planes[-1].astype(np.int64)
     for plane in planes[-2::-1]:
@@ -60,7 +61,7 @@ def from_planes(data: bytes, rows: slice | NDArray[Any] = slice(None)) -> Int64s
     return values
 
 
-def to_steps(ascending: NDArray[Any]) -> bytes:
+def to_steps(ascending: Array) -> bytes:
     return to_planes(np.diff(ascending, prepend=0))
 
 

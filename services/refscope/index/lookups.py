@@ -125,17 +125,15 @@ class TermSearch:
 
 
 def _postings_in(block: Block, terms: list[str], indexes: Int64s) -> Postings:
-    bounds = from_planes(decompress(block.counts)).cumsum()
+    all_counts = from_planes(decompress(block.counts))
+    bounds = all_counts.cumsum()
     first, last = indexes.item(0), indexes.item(-1)
-    rows: slice | Int64s = slice(bounds.item(first - 1) if first else 0, bounds.item(last))
-    if first == last:
-        total = bounds.item(last) - (bounds.item(first - 1) if first else 0)
-        counts = np.array([total])
-    else:
-        counts = np.diff(bounds, prepend=0)[indexes]
-        total = int(counts.sum())
-        if last - first >= len(indexes):
-            rows = spread(bounds[indexes] - counts, counts)
+    counts, start = all_counts[indexes], bounds.item(first - 1) if first else 0
+    rows: slice | Int64s = slice(start, bounds.item(last))
+    total = bounds.item(last) - start
+    if last - first >= len(indexes):
+        rows = spread(bounds[indexes] - counts, counts)
+        total = len(rows)
 
     def column(number: int) -> Int64s:
         data = block.columns[number]

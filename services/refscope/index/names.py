@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from refscope.index.arrays import NOTHING, distinct, holding
+from refscope.index.arrays import NOTHING, distinct, holding, where
 from refscope.index.codec import Int64s
 from refscope.index.substrings import Sketch, find_all, gram_hashes
 from refscope.lazy import lazy
@@ -97,13 +97,13 @@ class NameList:
 
     @lazy
     def _newlines(self) -> Int64s:
-        return np.flatnonzero(np.frombuffer(self.framed, np.uint8) == ord("\n"))
+        return where(np.frombuffer(self.framed, np.uint8) == ord("\n"))
 
     @lazy
     def _non_ascii(self) -> Int64s:
         if self.framed.isascii():
             return NOTHING
-        return distinct(holding(self._newlines, np.flatnonzero(np.frombuffer(self.framed, np.uint8) > 127)))
+        return distinct(holding(self._newlines, where(np.frombuffer(self.framed, np.uint8) > 127)))
 
     def __len__(self) -> int:
         return len(self._newlines) - 1
@@ -146,10 +146,7 @@ class NameList:
         needle, proves = pattern.needle
         if pattern.has_newline:
             return NOTHING
-        if needle:
-            found = self._indexes_at(self._offsets(pattern))
-        else:
-            found = np.arange(len(self))
+        found = self._indexes_at(self._offsets(pattern)) if needle else np.arange(len(self))
         if pattern.ignore_case and len(self._non_ascii):
             # `bytes.lower` folds ASCII alone.
             found, proves = np.union1d(found, self._non_ascii), False

@@ -7,14 +7,12 @@ Under its key it has `directory` (each block's range of terms), `vocabulary` (al
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count, pairwise
-from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from refscope.index.arrays import firsts
-from refscope.index.codec import Int64s, compress, from_planes, from_steps, pack, to_planes, to_steps
+from refscope.index.codec import Array, Int64s, compress, from_planes, from_steps, pack, to_planes, to_steps
 from refscope.index.names import NameList, Pattern, frame
 from refscope.index.presence import build_presence
 from refscope.lazy import lazy
@@ -43,14 +41,14 @@ class Numbering:
     def __init__(self) -> None:
         self._numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
 
-    def number(self, terms: Sequence[bytes] | set[bytes]) -> NDArray[np.int32]:
+    def number(self, terms: Sequence[bytes] | set[bytes]) -> Array:
         return np.fromiter(map(self._numbers.__getitem__, terms), np.int32, len(terms))
 
     def terms(self) -> list[bytes]:
         return list(self._numbers)
 
 
-def build_terms(key: str, terms: list[bytes], numbers: NDArray[Any], columns: Sequence[NDArray[Any]]) -> list[Blob]:
+def build_terms(key: str, terms: list[bytes], numbers: Array, columns: Sequence[Array]) -> list[Blob]:
     """Row i of `columns` is a posting of `terms[numbers[i]]`. The first column ascends, and none is negative.
 
     Terms are distinct, hold no newline, and each has a posting.

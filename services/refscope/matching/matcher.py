@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.arrays import COLUMN_BITS, Bools, among, distinct, holding
+from refscope.index.arrays import COLUMN_BITS, Bools, among, distinct, holding, where
 from refscope.index.codec import Int64s
 from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
@@ -148,7 +148,7 @@ class _SegmentMatcher:
             return
         if not self._plan.texts:
             self.window_lines = [0]
-        elif windows := _cut_into_windows(np.flatnonzero(self._candidate_chunks())):
+        elif windows := _cut_into_windows(where(self._candidate_chunks())):
             self._windows = windows
             self.window_lines = [0, *(self.segment.layout.chunk_lines.item(chunks[0]) for chunks in windows[1:])]
 
@@ -182,7 +182,7 @@ class _SegmentMatcher:
     def _function_names(self) -> Occurrences:
         named, functions = self._places.named_functions, self.segment.functions
         assert named is not None
-        numbers = np.flatnonzero(named[:-1])
+        numbers = where(named[:-1])
         positions, lengths = functions.name_spans(numbers)
         names = self.segment.function_names().pick(numbers)
         return unbound(positions, lengths << ROLE_BITS | DEF_ROLE, names).take(lengths > 0)
@@ -219,7 +219,7 @@ class _SegmentMatcher:
             chunks &= self._chunks_touching(layout.file_lines[:-1][self._files], layout.file_lines[1:][self._files] - 1)
         named = self._places.named_functions
         if named is not None and not named[-1] and not layout.has_partial:
-            regions = np.flatnonzero(named[layout.region_functions])
+            regions = where(named[layout.region_functions])
             edges = layout.region_starts >> COLUMN_BITS
             chunks &= self._chunks_touching(edges[regions], edges[regions + 1])
         for term, finder in self._owner.texts.items():

@@ -1,13 +1,12 @@
 """The columns that matching works on."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from refscope.index.arrays import COLUMN_BITS, NOTHING, firsts
-from refscope.index.codec import Int64s
+from refscope.index.codec import Array, Int64s
 from refscope.index.tables import ROLE_MASK
 from refscope.model import Site
 
@@ -62,7 +61,7 @@ class Occurrences:
     def roles(self) -> Int64s:
         return self.details & ROLE_MASK
 
-    def take(self, rows: slice | NDArray[Any]) -> "Occurrences":
+    def take(self, rows: slice | Array) -> "Occurrences":
         if not isinstance(rows, slice) and rows.dtype == np.bool_:
             rows = rows.nonzero()[0]
             if len(rows) == self.size:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refscope.index.arrays import Bools, firsts
+from refscope.index.arrays import Bools, firsts, where
 from refscope.index.codec import Int64s
 from refscope.matching.matcher import Found
 from refscope.model import Total
@@ -37,4 +37,5 @@ def _occupied(starts: Int64s, positions: Int64s) -> Int64s:
     """The stretches that hold a position, perhaps with repeats. It searches for the shorter array in the longer."""
     if len(positions) <= len(starts):
         return starts.searchsorted(positions, "right") - 1
-    return np.flatnonzero(np.diff(positions.searchsorted(starts), append=len(positions)))
+    passed = np.concatenate((positions.searchsorted(starts), [len(positions)]))
+    return where(passed[1:] > passed[:-1])
