@@ -1,13 +1,13 @@
 """Looks terms up in term indexes, and decodes their postings."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.arrays import NOTHING, distinct, holding, spread
+from refscope.index.arrays import NOTHING, distinct, firsts, holding, spread, where
 from refscope.index.cache import TableCache
 from refscope.index.codec import Int64s, decompress, from_planes
 from refscope.index.names import NameList, Pattern
@@ -33,6 +33,18 @@ class Postings(NamedTuple):
 _NO_POSTINGS = Postings([], NOTHING, lambda number: NOTHING)
 
 
+class _Known(NamedTuple):
+    """A block's matching terms, as the vocabulary gave them."""
+
+    vocabulary: NameList
+    overall: Int64s
+    in_block: Int64s
+
+
+# The blocks to read, in order, by their keys.
+_Plan = dict[str, _Known | None]
+
+
 class TermSearch:
     """Looks the same patterns up in many term indexes, with few requests to the store.
 
@@ -51,7 +63,7 @@ class TermSearch:
             self._narrowing = None
         self._directories = dict(zip(keys, cache.get_many([f"{k}/directory" for k in keys], Directory), strict=True))
         self._unread = dict.fromkeys(keys)
-        self._plans: dict[str, list[str]] = {}
+        self._plans: dict[str, _Plan] = {}
         self._read: dict[str, dict[str, bytes]] = {}
 
     def may_match(self, key: str) -> bool:
@@ -62,20 +74,34 @@ class TermSearch:
         """Other indexes are not read ahead."""
         self._unread = {key: None for key in keys if key in self._unread}
 
-    def blocks(self, key: str) -> list[str]:
+    def blocks(self, key: str) -> Collection[str]:
         """The keys of the blocks that must be read for this index."""
-        if (directory := self._directories.get(key)) is None:
-            return []
+        return self._plan(key).keys()
+
+    def _plan(self, key: str) -> _Plan:
         if key not in self._plans:
-            numbers: set[int] = set()
-            for pattern in self._patterns:
-                possible: Iterable[int] = (span := directory.blocks_for(pattern))
-                if len(span) > _FEW_BLOCKS and not pattern.is_prefix and pattern.needle != (b"", True):
-                    matching = self._cache.get(f"{key}/vocabulary", NameList).matching(pattern)
-                    possible = distinct(holding(directory.cuts, matching)).tolist() if len(matching) else ()
-                numbers.update(possible)
-            self._plans[key] = [f"{key}/{number}" for number in sorted(numbers)]
+            directory = self._directories.get(key)
+            self._plans[key] = self._make_plan(key, directory) if directory else {}
         return self._plans[key]
+
+    def _make_plan(self, key: str, directory: Directory) -> _Plan:
+        spans = [directory.blocks_for(pattern) for pattern in self._patterns]
+        is_vague = (not pattern.is_prefix and pattern.needle != (b"", True) for pattern in self._patterns)
+        if not any(len(span) > _FEW_BLOCKS and vague for span, vague in zip(spans, is_vague, strict=True)):
+            return {f"{key}/{number}": None for number in sorted({number for span in spans for number in span})}
+        vocabulary = self._cache.get(f"{key}/vocabulary", NameList)
+        if not len(found := self._matching(vocabulary)):
+            return {}
+        numbers = holding(directory.cuts, found)
+        heads, within = where(firsts(numbers)).tolist(), found - directory.cuts[numbers]
+        return {
+            f"{key}/{numbers.item(first)}": _Known(vocabulary, found[first:end], within[first:end])
+            for first, end in pairwise([*heads, len(found)])
+        }
+
+    def _matching(self, names: NameList) -> Int64s:
+        found = [names.matching(pattern) for pattern in self._patterns]
+        return found[0] if len(found) == 1 else distinct(np.sort(np.concatenate(found)))
 
     def postings(self, key: str) -> Postings:
         """The matching terms of one index, in sorted order."""
@@ -106,12 +132,15 @@ class TermSearch:
         return self._read[key]
 
     def _matching_blocks(self, key: str) -> Iterator[tuple[Block, list[str], Int64s]]:
-        wanted = self.blocks(key)
-        for blob in filter(None, map(self._blobs(key).get, wanted)) if wanted else ():
-            block = BLOCK_DECODER.decode(blob)
-            terms, indexes = self._matching_terms(decompress(block.terms))
-            if terms:
-                yield block, terms, indexes
+        plan = self._plan(key)
+        blobs = self._blobs(key) if plan else {}
+        for block_key, known in plan.items():
+            if block_key in blobs:
+                block = BLOCK_DECODER.decode(blobs[block_key])
+                if known:
+                    yield block, known.vocabulary.pick(known.overall), known.in_block
+                elif (found := self._matching_terms(decompress(block.terms)))[0]:
+                    yield block, *found
 
     def _matching_terms(self, framed: bytes) -> tuple[list[str], Int64s]:
         first = self._patterns[0]
@@ -119,8 +148,7 @@ class TermSearch:
             offset = framed.find(b"\n" + first.prefix + b"\n")
             return ([first.glob.prefix], np.array([framed.count(b"\n", 0, offset)])) if offset >= 0 else ([], NOTHING)
         names = NameList(framed)
-        found = [names.matching(pattern) for pattern in self._patterns]
-        indexes = found[0] if len(found) == 1 else distinct(np.sort(np.concatenate(found)))
+        indexes = self._matching(names)
         return names.pick(indexes) if len(indexes) else [], indexes
 
 

@@ -6,6 +6,7 @@ so they cut the segment into windows, and a first page reads only the first few.
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,9 @@ from refscope.matching.text import TextFinder, Window
 
 _FIRST_WINDOW_CHUNKS = 8
 _LARGEST_WINDOW_CHUNKS = 128
+_LARGEST_REQUEST_CHUNKS = 256
+# Looking ahead matches their symbols, with no look at the clock.
+_SEGMENTS_AHEAD = 12
 
 
 class Found(NamedTuple):
@@ -74,6 +78,8 @@ class Matcher:
         self.met_unplaced_rows = False
         self._open: dict[int, _SegmentMatcher] = {}
         self._finished: set[int] = set()
+        self._read_ahead: dict[tuple[int, int], list[bytes]] = {}
+        self._chunks_a_request = _FIRST_WINDOW_CHUNKS
 
     def scan(self, first_run: int = 0, first_line: int = 0) -> Iterator[Step]:
         """In the order of hits."""
@@ -118,6 +124,31 @@ class Matcher:
             self._open[index] = _SegmentMatcher(self, index)
         return self._open[index]
 
+    def read_window(self, index: int, window: int) -> list[bytes]:
+        """Its stored chunks. Those of the next windows come in the same request, more of them each time."""
+        if (index, window) not in self._read_ahead:
+            wanted, room = {}, self._chunks_a_request
+            for place, keys in self._windows_from(index, window):
+                wanted[place] = keys
+                if (room := room - len(keys)) <= 0:
+                    break
+            blobs = self.snapshot.reader.store.get_blobs([key for keys in wanted.values() for key in keys])
+            self._read_ahead |= {place: [blobs[key] for key in keys] for place, keys in wanted.items()}
+            self._chunks_a_request = min(self._chunks_a_request * 2, _LARGEST_REQUEST_CHUNKS)
+        return self._read_ahead.pop((index, window))
+
+    def _windows_from(self, index: int, window: int) -> Iterator[tuple[tuple[int, int], list[str]]]:
+        yield (index, window), self._matcher(index).chunk_keys(window)
+        # A branch's segments are read in turns, so what is held for them must have a bound.
+        if sum(map(len, self._read_ahead.values())) > _LARGEST_REQUEST_CHUNKS:
+            return
+        following = (other for other in self.files if other >= index and other not in self._finished)
+        for other in islice(following, _SEGMENTS_AHEAD):
+            matcher = self._matcher(other)
+            for later in range(window + 1 if other == index else 0, len(matcher.window_lines)):
+                if later not in matcher.observed and (other, later) not in self._read_ahead:
+                    yield (other, later), matcher.chunk_keys(later)
+
     def _finish(self, index: int) -> None:
         del self._open[index]
         self._finished.add(index)
@@ -157,8 +188,11 @@ class _SegmentMatcher:
             assert self._symbols is not None
             return self._symbols
         if self._latest[0] != window:
-            self._latest = window, self._match_text(self._windows[window])
+            self._latest = window, self._match_text(window)
         return self._latest[1]
+
+    def chunk_keys(self, window: int) -> list[str]:
+        return list(map(self.segment.chunk_key, self._windows[window].tolist()))
 
     def _match_symbols(self) -> Occurrences | None:
         finders = [self._owner.finders[term] for term in self._plan.symbols if not term.negated]
@@ -234,8 +268,9 @@ class _SegmentMatcher:
         touched: Bools = (opened - closed).cumsum()[: len(starts) - 1] > 0
         return touched
 
-    def _match_text(self, chunks: Int64s) -> Occurrences:
-        window, starts = Window(self.segment, chunks), self.segment.layout.chunk_lines
+    def _match_text(self, number: int) -> Occurrences:
+        chunks, starts = self._windows[number], self.segment.layout.chunk_lines
+        window = Window(self.segment, chunks, self._owner.read_window(self._index, number))
         found = self._symbols
         if found is not None:
             found = found.between(starts.item(chunks[0]), starts.item(chunks[-1] + 1))

@@ -1,7 +1,7 @@
 """Finds the matches of a text or regex term in chunks of stored text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from refscope.errors import QueryError
 from refscope.index.arrays import COLUMN_BITS, NOTHING, among, distinct, firsts, holding, line_starts, spread
-from refscope.index.codec import Int64s
+from refscope.index.codec import Int64s, decompress
 from refscope.index.segment import Segment
 from refscope.index.substrings import find_all
 from refscope.index.tables import ROLE_BITS
@@ -27,8 +27,8 @@ _MATCHES_BETWEEN_CHECKS = 50_000
 class Window:
     """Some chunks of a segment, joined."""
 
-    def __init__(self, segment: Segment, chunks: Int64s) -> None:
-        self.text = b"".join(segment.chunks(chunks.tolist()))
+    def __init__(self, segment: Segment, chunks: Int64s, blobs: Iterable[bytes]) -> None:
+        self.text = b"".join(map(decompress, blobs))
         self._firsts, self._ends = segment.layout.chunk_lines[chunks], segment.layout.chunk_lines[chunks + 1]
 
     @lazy
