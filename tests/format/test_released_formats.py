@@ -1,0 +1,72 @@
+"""What a release stored opens whole in this one. The numbered folders never change once they are released."""
+
+import json
+import lzma
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from refscope.backup import import_sources
+from refscope.index.reader import IndexReader
+from refscope.ingest.service import IngestService
+from refscope.search import find
+from refscope.settings import Settings
+from refscope.store.elastic.adapters import JSON, NDJSON, adapter_for, identify
+from refscope.store.elastic.address import parse_address
+from refscope.store.opening import open_store
+from refscope.store.protocol import FORMAT_VERSION
+from tests.format.contents import QUERIES, contents, texts
+from tests.format.record import PREFIX
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def fixture(request):
+    return Path(__file__).with_name(str(request.param))
+
+
+def unpacked(file):
+    return lzma.decompress(file.read_bytes())
+
+
+@pytest.fixture
+def old_store(fixture, store_location):
+    settings = Settings(store=store_location)
+    if store_location.startswith("http"):
+        address = parse_address(settings)
+        with closing(adapter_for(identify(address, 60), address)) as server:
+            for request in json.loads(unpacked(fixture / "search-server.json.xz")):
+                method, target, body = (part.replace(PREFIX, address.prefix) for part in request)
+                reply = server.send(method, target, body.encode(), NDJSON if "_bulk" in target else JSON, 60)
+                assert reply.status == 200, reply.body
+    else:
+        (Path(store_location) / "refscope.sqlite3").write_bytes(unpacked(fixture / "refscope.sqlite3.xz"))
+    with closing(open_store(settings)) as store:
+        store.settle()
+        yield store
+
+
+def test_it_opens_whole(fixture, old_store):
+    recorded = json.loads(unpacked(fixture / "contents.json.xz"))
+    assert all(recorded["hits"][0][query] for query in QUERIES)
+    assert contents(old_store) == recorded
+
+
+def test_it_can_be_changed_and_collected(old_store, tmp_path):
+    before = texts(old_store)
+    (tmp_path / "Added.cpp").write_text("void legalizeAdded() { B.addUse(X); }\n")
+    service = IngestService(old_store, Settings(), processes=0)
+    assert [job.state for job in service.ingest([str(tmp_path / "Added.cpp")], "fork")] == ["done"]
+    service.remove("toy")
+    assert service.reindex("fork").state == "done"
+    after = texts(old_store)
+    assert after.pop("fork/Added.cpp")
+    assert after == {path: text for path, text in before.items() if not path.startswith("toy/")}
+    assert [hit.path for hit in find(IndexReader(old_store), "addUse in:legalizeAdded")] == ["Added.cpp"]
+
+
+def test_its_backup_imports(fixture, tmp_path):
+    settings = Settings(store=str(tmp_path))
+    import_sources(settings, fixture / "sources.backup")
+    with closing(open_store(settings)) as store:
+        assert texts(store) == json.loads(unpacked(fixture / "contents.json.xz"))["texts"]
