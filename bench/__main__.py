@@ -14,9 +14,10 @@ from pathlib import Path
 from statistics import median
 
 import psutil
+from redis import Redis
 
 from bench.branches import measure_changes, measure_many_branches
-from bench.peers import BUILDS, Peers
+from bench.peers import Peers
 from bench.processes import Refscope
 from bench.queries import Queries, Ripgrep, measure_api, measure_command
 from bench.report import Report
@@ -25,6 +26,7 @@ from tests.support.servers import private_cluster, private_redis
 
 PARTS = ("core", "monorepo", "cluster")
 _SOURCE = "llvm"
+_BUILDS = 3
 _MEMORY_TARGET = 2e9
 
 
@@ -33,8 +35,12 @@ class Benchmark:
         self.report, self._llvm, self._work, self._with_server = Report(), llvm, work, with_server
         self._paths = regular_files(llvm)
         self._core = Tree(llvm, core_corpus(self._paths), work / "core")
-        stores = [Refscope(work / f"core-store-{number}") for number in range(BUILDS)]
-        self._core_seconds = median(store("ingest", self._core.folder, "--source", _SOURCE).seconds for store in stores)
+        self._peers = Peers(self._core, work / "peers")
+        stores, builds = [Refscope(work / f"core-store-{number}") for number in range(_BUILDS)], []
+        for store in stores:
+            self._peers.time_cscope()
+            builds.append(store("ingest", self._core.folder, "--source", _SOURCE).seconds)
+        self._core_seconds = median(builds)
         self._core_store = stores[0]
 
     @cached_property
@@ -47,12 +53,11 @@ class Benchmark:
             yield node.url, redis.url
 
     def core(self) -> None:
-        report, core = self.report, self._core
+        report, core, peers = self.report, self._core, self._peers
         report.section(f"The core corpus: {len(core.paths):,} files, {core.bytes / 1e6:.0f} MB")
-        peers = Peers(core, self._work / "peers")
         report.ratio("Embedded ingest", self._core_seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 2)
         peers.compare(report, self._core_store, self._core_seconds)
-        measure_many_branches(report, "Embedded", self._core_store, core, self._core_queries)
+        measure_many_branches(report, "Embedded", self._core_store, core, self._core_queries, self._core_seconds)
         if not self._with_server:
             return
         with self._search_server() as (url, broker):
@@ -60,7 +65,7 @@ class Benchmark:
             with two.working(2):
                 seconds = two("ingest", core.folder, "--source", _SOURCE).seconds
                 report.ratio("Ingest by two Celery workers", seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 6)
-                measure_many_branches(report, "Search server", two, core, self._core_queries)
+                measure_many_branches(report, "Search server", two, core, self._core_queries, seconds)
             warm = Refscope(f"{url}/warm", broker=broker)
             timings = []
             for refscope, workers in ((warm, 2), (one, 1)):
@@ -78,7 +83,8 @@ class Benchmark:
         report.ratio("Embedded: peak memory of all processes", first.peak_bytes, _MEMORY_TARGET, "bytes", "limit", 1)
         report.ratio("Embedded: the store, with the text", embedded.stored_bytes(), tree.bytes, "bytes", "source", 0.8)
         queries = Queries(embedded, _SOURCE)
-        ripgrep = Ripgrep(report, tree.folder, queries, embedded)
+        ripgrep = Ripgrep(tree.folder, queries)
+        ripgrep.check_answers(report, embedded)
         answers = measure_api(report, "Embedded", embedded, queries, ripgrep, 1 / 100)
         measure_command(report, embedded, tree.folder, queries, ripgrep)
         measure_changes(report, "Embedded", embedded, tree, _SOURCE, first.seconds)
@@ -93,6 +99,10 @@ class Benchmark:
                 report.ratio(
                     f"{name}: peak memory of ours and Redis", first.peak_bytes, _MEMORY_TARGET, "bytes", "limit", 1
                 )
+                with Redis.from_url(broker) as redis:
+                    report.ratio(
+                        f"{name}: Redis's peak", redis.info()["used_memory_peak"], tree.bytes, "bytes", "source"
+                    )
                 report.ratio(f"{name}: the store", served.stored_bytes(), tree.bytes, "bytes", "source")
                 same = measure_api(report, name, served, queries, ripgrep, 1 / 30) == answers
                 report.check("Both stores give the same totals and first pages", same)

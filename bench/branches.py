@@ -27,17 +27,21 @@ def measure_changes(
     report.ratio(f"{name}: ingest again after 10 files changed", seconds, first_seconds, "s", "first ingest", 0.05)
 
 
-def measure_many_branches(report: Report, name: str, refscope: Refscope, tree: Tree, queries: Queries) -> None:
+def measure_many_branches(
+    report: Report, name: str, refscope: Refscope, tree: Tree, queries: Queries, first_seconds: float
+) -> None:
     def ask() -> tuple[float, list[tuple[object, object]]]:
         with refscope.serving() as api:
             queries.warm(api)
             times, answers = queries.ask_symbols(api)
         return median(times), answers
 
-    alone, answers = ask()
+    (alone, answers), ingests = ask(), []
     for number in range(_BRANCHES):
         with tree.changed(len(tree.paths) // 100, seed=100 + number):
-            refscope("ingest", tree.folder, "--source", f"branch-{number}")
+            ingests.append(refscope("ingest", tree.folder, "--source", f"branch-{number}").seconds)
+    title = f"{name}: ingest of a branch with 1% of files changed, median"
+    report.ratio(title, median(ingests), first_seconds, "s", "first ingest", 0.1)
     among_many, same_answers = ask()
     report.ratio(f"{name}: median query with {_BRANCHES} branches stored", among_many, alone, "s", "none,", 1.5)
     for number in range(_BRANCHES):

@@ -10,7 +10,6 @@ from bench.report import Report
 from bench.trees import Tree
 
 _SYMBOL = "addUse"
-BUILDS = 3
 
 
 class Peers:
@@ -20,13 +19,19 @@ class Peers:
         listing = folder.with_suffix(".files")
         listing.write_text("".join(f"{path}\n" for path in core.paths))
         self._cscope = ["cscope", "-q", "-k", "-f", folder / "cscope.out"]
-        builds = [run([*self._cscope, "-b", "-u", "-i", listing], cwd=core.folder) for _ in range(BUILDS)]
-        self.cscope_seconds = median(build.seconds for build in builds)
+        self._listing, self._builds = listing, list[float]()
         self._global = os.environ | {"GTAGSROOT": str(core.folder), "GTAGSDBPATH": str(folder), "GTAGSFORCECPP": "1"}
-        self.global_seconds = run(["gtags", "-f", listing, folder], cwd=core.folder, env=self._global).seconds
+
+    def time_cscope(self) -> None:
+        self._builds.append(run([*self._cscope, "-b", "-u", "-i", self._listing], cwd=self._core.folder).seconds)
+
+    @property
+    def cscope_seconds(self) -> float:
+        return median(self._builds)
 
     def compare(self, report: Report, refscope: Refscope, ingest_seconds: float) -> None:
-        report.ratio("Embedded ingest", ingest_seconds, self.global_seconds, "s", "`gtags`")
+        gtags = run(["gtags", "-f", self._listing, self._folder], cwd=self._core.folder, env=self._global)
+        report.ratio("Embedded ingest", ingest_seconds, gtags.seconds, "s", "`gtags`")
         for name, files in (("cscope", "cscope.out*"), ("Global", "G*")):
             size = sum(file.stat().st_size for file in self._folder.glob(files))
             report.ratio("Embedded store, with the text", refscope.stored_bytes(), size, "bytes", f"{name}, without,")

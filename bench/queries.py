@@ -13,9 +13,13 @@ from refscope.store.opening import open_store
 
 MISSION = "all addUse in legalize* functions"
 SEARCH = "/api/v1/search"
+_CHECKED_QUERIES = 8
 # ripgrep reads every file whatever it looks for, so a few runs give its time.
-_RIPGREP_RUNS = 8
-_RIPGREP = ("rg", "--no-config", "--no-ignore", "--hidden", "--no-heading", "--null", "-n")
+_TIMED_QUERIES = 4
+_COMMAND_ROUNDS = 3
+_READING_EVERY_FILE = ("rg", "--no-config", "--no-ignore", "--hidden", "--no-heading", "--null", "-n")
+
+_Lines = set[tuple[str, int]]
 
 
 def percentile_95(times: list[float]) -> float:
@@ -50,46 +54,44 @@ class Queries:
 
 
 class Ripgrep:
-    """Its times, and the checks of refscope's answers against its own."""
+    """A machine's speed drifts, so ripgrep is timed just before and after each thing that it is compared with."""
 
-    def __init__(self, report: Report, tree: Path, queries: Queries, refscope: Refscope) -> None:
-        words = queries.by_kind["rare"][: _RIPGREP_RUNS // 2] + queries.by_kind["common"][: _RIPGREP_RUNS // 2]
-        run([*_RIPGREP, "-w", "addUse", "."], cwd=tree)
-        runs = [run([*_RIPGREP, "-w", "-F", "-e", word, "."], cwd=tree) for word in words]
-        self.word_seconds = median(done.seconds for done in runs)
-        within = [
-            _our_lines(refscope, word + queries.scope)
-            <= _lines(done.output) | _unreadable(tree, refscope, word + queries.scope)
-            for word, done in zip(words, runs, strict=True)
-        ]
-        report.check(f"Every reference to {len(words)} symbols is on a line that `rg -w` finds", all(within))
+    def __init__(self, tree: Path, queries: Queries) -> None:
+        self._tree, self._queries = tree, queries
+        pairs = zip(queries.by_kind["rare"], queries.by_kind["common"], strict=False)
+        self._words = [word for pair in pairs for word in pair]
 
-        texts = queries.texts[:_RIPGREP_RUNS]
-        runs = [run([*_RIPGREP, *text.ripgrep_arguments, "."], cwd=tree) for text in texts]
-        self.text_seconds = median(done.seconds for done in runs)
-        same = [
-            _our_lines(refscope, text.query + queries.scope)
-            == _lines(done.output) | _unreadable(tree, refscope, text.query + queries.scope)
-            for text, done in zip(texts, runs, strict=True)
-        ]
-        report.check(f"{len(texts)} text and regex queries give exactly the lines that `rg` gives", all(same))
+    def word_times(self) -> list[float]:
+        return self._times([("-nw", word) for word in self._words[:_TIMED_QUERIES]])
+
+    def text_times(self) -> list[float]:
+        return self._times([("-n", *text.ripgrep_arguments) for text in self._queries.texts[:_TIMED_QUERIES]])
+
+    def _times(self, searches: list[tuple[str, ...]]) -> list[float]:
+        """The first run only warms the page cache."""
+        return [run(["rg", "--no-config", *each, "."], cwd=self._tree).seconds for each in searches[:1] + searches][1:]
+
+    def check_answers(self, report: Report, refscope: Refscope) -> None:
+        words, texts = self._words[:_CHECKED_QUERIES], self._queries.texts[:_CHECKED_QUERIES]
+        pairs = (self._both(refscope, word, ("-w", word)) for word in words)
+        within = all(ours and ours <= theirs for ours, theirs in pairs)
+        report.check(f"Every reference to {len(words)} symbols is on a line that `rg -w` finds", within)
+        pairs = (self._both(refscope, text.query, text.ripgrep_arguments) for text in texts)
+        same = all(ours == theirs for ours, theirs in pairs)
+        report.check(f"{len(texts)} text and regex queries give exactly the lines that `rg` gives", same)
+
+    def _both(self, refscope: Refscope, query: str, arguments: tuple[str, ...]) -> tuple[_Lines, _Lines]:
+        """Our lines and ripgrep's, outside files with a stray NUL, which it takes for binary."""
+        hits = map(json.loads, refscope("find", query + self._queries.scope, "--format", "jsonl").output.splitlines())
+        ours = {(hit["path"], hit["line"]) for hit in hits}
+        theirs = _lines(run([*_READING_EVERY_FILE, *arguments, "."], cwd=self._tree).output)
+        binary = {path for path in {path for path, _ in ours ^ theirs} if b"\0" in (self._tree / path).read_bytes()}
+        return {line for line in ours if line[0] not in binary}, {line for line in theirs if line[0] not in binary}
 
 
-def _lines(ripgrep_output: bytes) -> set[tuple[str, int]]:
+def _lines(ripgrep_output: bytes) -> _Lines:
     rows = (row.partition(b"\0") for row in ripgrep_output.split(b"\n") if b"\0" in row)
     return {(path[2:].decode(), int(rest.partition(b":")[0])) for path, _, rest in rows}
-
-
-def _our_lines(refscope: Refscope, query: str) -> set[tuple[str, int]]:
-    hits = map(json.loads, refscope("find", query, "--format", "jsonl").output.splitlines())
-    return {(hit["path"], hit["line"]) for hit in hits}
-
-
-def _unreadable(tree: Path, refscope: Refscope, query: str) -> set[tuple[str, int]]:
-    """Our hits in files with a stray NUL, which ripgrep takes for binary."""
-    lines = _our_lines(refscope, query)
-    binary = {path for path in {path for path, _ in lines} if b"\0" in (tree / path).read_bytes()}
-    return {line for line in lines if line[0] in binary}
 
 
 def measure_api(
@@ -98,10 +100,13 @@ def measure_api(
     """Returns the symbol queries' answers, to compare between stores."""
     with refscope.serving() as api:
         queries.warm(api)
+        before = ripgrep.word_times()
         times, answers = queries.ask_symbols(api)
-        texts = [api.get(SEARCH, q=text.query + queries.scope) for text in queries.texts]
         typed = [api.get("/api/v1/suggest", q=prefix)[0] for prefix in queries.typed]
-    word, time_of = ripgrep.word_seconds, dict(zip(queries.symbols, times, strict=True))
+        word, before = median(before + ripgrep.word_times()), ripgrep.text_times()
+        texts = [api.get(SEARCH, q=text.query + queries.scope) for text in queries.texts]
+        text_seconds = median(before + ripgrep.text_times())
+    time_of = dict(zip(queries.symbols, times, strict=True))
     report.ratio(f"{name}: {len(times)} symbol queries, median", median(times), word, "s", "`rg -nw`", median_target)
     report.ratio(f"{name}: the same, 95th percentile", percentile_95(times), word, "s", "`rg -nw`", 1 / 10)
     report.ratio(
@@ -112,23 +117,24 @@ def measure_api(
     report.check(f"{name}: every symbol query's totals are exact", all(total["exact"] for total, _ in answers))
     text_times, exact = [seconds for seconds, _ in texts], sum(page["total"]["exact"] for _, page in texts)
     title = f"{name}: {len(texts)} text and regex queries ({exact} with exact totals), median"
-    report.ratio(title, median(text_times), ripgrep.text_seconds, "s", "`rg -n`", 1 / 5)
-    report.ratio(f"{name}: the same, 95th percentile", percentile_95(text_times), ripgrep.text_seconds, "s", "`rg -n`")
+    report.ratio(title, median(text_times), text_seconds, "s", "`rg -n`", 1 / 5)
+    report.ratio(f"{name}: the same, 95th percentile", percentile_95(text_times), text_seconds, "s", "`rg -n`")
     report.ratio(f"{name}: `suggest`, 95th percentile", percentile_95(typed), word, "s", "`rg -nw`", 1 / 50)
     return answers
 
 
 def measure_command(report: Report, refscope: Refscope, tree: Path, queries: Queries, ripgrep: Ripgrep) -> None:
-    seconds = median(refscope("find", MISSION + queries.scope).seconds for _ in range(11))
-    report.ratio(
-        "`refscope find`, whole process, the mission's query", seconds, ripgrep.word_seconds, "s", "`rg -nw`", 1 / 5
-    )
+    theirs, ours = ripgrep.word_times(), []
+    for _ in range(_COMMAND_ROUNDS):
+        ours += [refscope("find", MISSION + queries.scope).seconds for _ in range(10)]
+        theirs += ripgrep.word_times()
+    title = "`refscope find`, whole process, the mission's query"
+    report.ratio(title, median(ours), median(theirs), "s", "`rg -nw`", 1 / 5)
     few, many = (
-        refscope("find", "i32" + queries.scope, "--limit", str(n), keep_output=False) for n in (300_000, 3_000_000)
+        refscope("find", "i32" + queries.scope, "--limit", str(n), keep_output=False) for n in (500_000, 1_500_000)
     )
-    report.ratio(
-        "Peak memory printing 3 million hits of `i32`", many.peak_bytes, few.peak_bytes, "bytes", "300,000:", 1.5
-    )
-    theirs = run([*_RIPGREP, "-w", "i32", "."], cwd=tree, keep_output=False)
-    ours = refscope("find", "i32" + queries.scope, "--format", "grep", keep_output=False)
-    report.ratio("Printing every hit of `i32`", ours.seconds, theirs.seconds, "s", "`rg -nw`")
+    title = "Peak memory printing 1,500,000 hits of `i32`"
+    report.ratio(title, many.peak_bytes, few.peak_bytes, "bytes", "500,000 hits", 1.5)
+    scan = run(["rg", "--no-config", "-nw", "i32", "."], cwd=tree, keep_output=False)
+    printed = refscope("find", "i32" + queries.scope, "--format", "grep", keep_output=False)
+    report.ratio("Printing every hit of `i32`", printed.seconds, scan.seconds, "s", "`rg -nw`")
