@@ -59,8 +59,23 @@ MANUAL = Path(__file__).parents[2] / "docs" / "queries.md"
         ('in:"operator =="', "in:operator=="),
         ('in:"A::operator  new []"', 'in:"A::operator new[]"'),
         ('in:operator()|"operator ()()"|select()|@f|leg*()', "in:operator()|select|f|leg*"),
+        ('in:"operator char *"', 'in:"operator char*"|"operator char *"'),
+        ('in:"A::operator  B<C>&()"', 'in:"A::operator B<C>&"|"A::operator B<C> &"'),
+        ('in:"operator T (U::*)"', 'in:"operator T(U::*)"|"operator T (U::*)"'),
+        ('in:"operator bool"', 'in:"operator bool"'),
         ("* under:'a'|default", "* under:'a'|default"),
         ("größe", "größe"),
+        ("addUse in the legalize* functions", "addUse in:legalize*"),
+        ("addUse in all functions legalize* path:a", "addUse in:legalize* path:a"),
+        ("addUse in function select", "addUse in:select"),
+        ("addUse in function path:a", "addUse in:function path:a"),
+        ("addUse in all functions", "addUse in:all"),
+        ("The definition of G_FADD", "def:G_FADD"),
+        ("all the calls to f in g", "call:f in:g"),
+        ("a path:x|file:y in:f|in:g", "a path:x|y in:f|g"),
+        ("a|ref:b|path::c|--d", "a|b|path::c|d"),
+        ('full:a|"path:"b|note:', r"full:a|\path:b|note:"),
+        ("a path:./lib/*.h", "a path:lib/*.h"),
     ],
 )
 def test_understood_as(typed, understood):
@@ -99,6 +114,12 @@ def test_terms_carry_their_field_sign_and_wildcards():
         ("/a/‸i", "(?i)"),
         ("‸//", "empty"),
         ("a in:‸/f.*/", "no regular expression"),
+        ("a under:‸/G_.*/", "no regular expression"),
+        ("a in:‸Pass::", "in:Pass::*"),
+        ("def:a|‸call:a", "another term"),
+        ("a path:x|‸-path:y", "another term"),
+        ("a|‸-b", "cannot be negated"),
+        ('a|‸"b"', "Text and symbols"),
         ("a role:‸cal", "Did you mean call?"),
         ("a lang:‸python", "cpp, tablegen, llvm, mir, text"),
         ("a case:‸G_FADD", "under:"),
@@ -142,10 +163,10 @@ def test_limits_come_from_the_settings():
 
 
 AWKWARD = st.text('ab:-+/|*?\\" \t(é', min_size=1, max_size=6)
-GLOBS = st.lists(AWKWARD | st.sampled_from(Wild), min_size=1, max_size=4).map(glob_of)
+GLOBS = st.lists(AWKWARD | st.just("in:") | st.sampled_from(Wild), min_size=1, max_size=4).map(glob_of)
 FREE_TERMS = st.builds(
     Term,
-    st.sampled_from(["text", "full", "path", "source", "under"]),
+    st.sampled_from(["text", "full", "path", "source"]),
     st.lists(GLOBS, min_size=1, max_size=3, unique=True).map(tuple),
     st.booleans(),
 )

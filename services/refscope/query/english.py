@@ -15,11 +15,13 @@ OPENINGS = {
 }
 # As symbols these are printed with `ref:`, so that they never begin a phrase when the query is read again.
 KEYWORDS = frozenset({"all", "in", *(first for first, _ in OPENINGS)})
+_LEADS = [(len(lead), lead) for lead in (["all"], ["the"], ["all", "the"])]
+_FUNCTIONS = ("functions", "function")
 
 
 def rewrite(tokens: Sequence[Token]) -> Iterator[Token]:
-    words = [token.written for token in tokens] + [""] * 4
-    is_operand = [token.name is None and not token.negated for token in tokens] + [False] * 4
+    words = [token.written for token in tokens] + [""] * 5
+    is_operand = [token.name is None and not token.negated for token in tokens] + [False] * 5
 
     def opening(at: int) -> str | None:
         return OPENINGS.get((words[at].lower(), words[at + 1])) if is_operand[at + 2] else None
@@ -27,10 +29,18 @@ def rewrite(tokens: Sequence[Token]) -> Iterator[Token]:
     def is_place(at: int) -> bool:
         return words[at] == "in" and is_operand[at + 1]
 
+    def is_name(at: int) -> bool:
+        return is_operand[at] and words[at][0] != '"' and not (words[at] in _FUNCTIONS and not is_operand[at + 1])
+
+    def starts(at: int, lead: list[str]) -> bool:
+        return [word.lower() for word in words[at : at + len(lead)]] == lead
+
     index = 0
     while index < len(tokens):
-        if words[index].lower() == "all" and is_operand[index + 1] and (opening(index + 1) or is_place(index + 2)):
+        if words[index].lower() == "all" and is_operand[index + 1] and is_place(index + 2):
             index += 1
+        else:
+            index += next((count for count, lead in _LEADS if starts(index, lead) and opening(index + count)), 0)
         if name := opening(index):
             yield tokens[index + 2]._replace(name=name)
             index += 3
@@ -38,5 +48,9 @@ def rewrite(tokens: Sequence[Token]) -> Iterator[Token]:
             yield tokens[index]
             index += 1
         if is_place(index):
-            yield tokens[index + 1]._replace(name="in")
-            index += 3 if words[index + 2] in ("functions", "function") else 2
+            index += 1
+            # `in the select* functions`, `in function select`; with no name after it, such a word is the name.
+            for fillers in (("all", "the"), _FUNCTIONS):
+                index += words[index] in fillers and is_name(index + 1)
+            yield tokens[index]._replace(name="in")
+            index += 2 if words[index + 1] in _FUNCTIONS else 1

@@ -4,11 +4,13 @@ import re
 
 from refscope.query.english import KEYWORDS
 from refscope.query.syntax import Glob, Query, Term
+from refscope.query.terms import TERMS_BY_NAME
 
 _NEEDS_QUOTES = re.compile(r'[\s"\\*?|]|^:|^$')
 _BARE_SYMBOL = re.compile(r"(?:[\w*?]|::)(?:[\w*?|.-]|::)*+")
 # Inside quotes a backslash stands for itself, unless a quote or another backslash follows it.
 _NEEDS_ESCAPE = re.compile(r'"|\\(?=["\\]|\Z)')
+_LIKE_A_TERM = re.compile(rf"[-+]?(?:{'|'.join(TERMS_BY_NAME)}):(?!:(?!:))")
 _SLASH_OR_ESCAPE = re.compile(r"\\.|/", re.DOTALL)
 
 
@@ -27,7 +29,10 @@ def unparse_term(term: Term) -> str:
         bare = "|".join(map(plain, term.values))
         if _BARE_SYMBOL.fullmatch(bare) and bare.lower() not in KEYWORDS:
             return sign + bare
-    return f"{sign}{term.field}:{'|'.join(map(_pattern, term.values))}"
+    first, *others = map(_pattern, term.values)
+    # After `|`, `name:` would be read as the start of a term.
+    others = ["\\" + other if _LIKE_A_TERM.match(other) else other for other in others]
+    return f"{sign}{term.field}:{'|'.join([first, *others])}"
 
 
 def quote(value: str) -> str:

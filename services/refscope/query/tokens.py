@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from refscope.errors import QueryError
 from refscope.query.syntax import Glob, Wild
+from refscope.query.terms import TERMS_BY_NAME
 
 # `--flag` is no negation. `word::` begins a qualifier, but `call:::exit` can only be a term with `::exit`.
 _HEAD = re.compile(r"(?P<sign>-(?!-)|\+(?=[\w\"/]))?(?:(?P<name>[A-Za-z_][\w-]*+):(?!:(?!:)))?")
@@ -72,8 +73,21 @@ def _token(text: str, start: int) -> Token:
     else:
         values = [_value(text, head.end())]
         while text.startswith("|", values[-1].end):
-            values.append(_value(text, values[-1].end + 1))
+            values.append(_value(text, _past_repeated_head(text, values[-1].end + 1, name)))
     return Token(text[start : values[-1].end], start, head["sign"] == "-", name, tuple(values))
+
+
+def _past_repeated_head(text: str, start: int, name: str | None) -> int:
+    """Reads `path:a|path:b` as `path:a|b`. Any other term there would be taken for a value that matches nothing."""
+    head = _HEAD.match(text, start)
+    assert head is not None
+    spec = TERMS_BY_NAME.get(head["name"])
+    if spec is None:
+        return start
+    if head["sign"] or spec is not TERMS_BY_NAME.get(name or "ref"):
+        hint = f'| joins values of one term, as in path:a|b. If it is part of the value, write "{head[0]}".'
+        raise QueryError("An alternative cannot be another term", start, hint)
+    return head.end()
 
 
 def _regex(text: str, start: int) -> Value:

@@ -17,6 +17,10 @@ _NUMBERED_VALUE = re.compile(r"[@%$!#]\d+")
 _SPECIAL_FUNCTION = re.compile(r"(?:\w+::)*(?:~\w+|operator\b.+)")
 _OPERATOR = re.compile(r"\boperator\b")
 _SPACE_BESIDE_PUNCTUATION = re.compile(r"(?<=\W) | (?=\W)")
+_CONVERSION = re.compile(r"\boperator(?: (?!new\b|delete\b)\w|::)")
+_BEFORE_POINTER = re.compile(r"(?<=[\w>])(?=[*&])")
+_THIS_FOLDER = re.compile(r"^(?:\./)+")
+_NEGATED = re.compile(r"-(?!-)")
 _CALL_PARENTHESES = re.compile(r"(?<=.)(?<!\boperator)\(\)\Z")
 
 
@@ -31,7 +35,11 @@ def read_values(spec: TermSpec, token: Token) -> tuple[Glob, ...]:
             case "symbol":
                 globs.append(_symbol(token, value))
             case "function":
-                globs.append(_function(value))
+                globs += _spellings(_function(value))
+            case "label":
+                globs.append(_not_a_regex(value, "under:", "under:G_FADD|G_FSUB"))
+            case "path":
+                globs.append(_path(value))
             case "regex":
                 globs.append(_regex(value))
             case "role":
@@ -70,6 +78,11 @@ def _missing_value(spec: TermSpec, token: Token, value: Value) -> QueryError:
 
 def _symbol(token: Token, value: Value) -> Glob:
     pieces = list(value.glob.pieces)
+    if value is not token.values[0] and _NEGATED.match(token.written, value.start - token.start):
+        hint = "A minus negates a whole term: -a|b is neither a nor b. To find a flag, leave its dash out."
+        raise QueryError("An alternative cannot be negated", value.start, hint)
+    if token.name is None and value.quoted:
+        raise QueryError("Text and symbols cannot be alternatives", value.start, 'Write "a"|"b" or a|b.')
     if isinstance(pieces[0], str):
         pieces[0] = pieces[0].lstrip(SIGILS)
     if token.name is not None and isinstance(pieces[-1], str):
@@ -91,13 +104,13 @@ def _symbol(token: Token, value: Value) -> Glob:
 
 
 def _function(value: Value) -> Glob:
-    """Spells the name as the analysers do: `operator==`, `operator new[]`, no `@` before it and no `()` after it."""
-    written = plain(value.glob)
-    if len(written) > 1 and written[0] == written[-1] == "/":
-        raise QueryError("in: takes no regular expression", value.start, "Use *, ? and |, as in in:legalize*|select*")
+    """The name with no `@` before it and no `()` after it."""
+    written = plain(_not_a_regex(value, "in:", "in:legalize*|select*"))
+    if written.endswith("::"):
+        raise QueryError(f"{written} lacks a function's name", value.start, f"in:{written}* is every function there.")
     pieces = list(value.glob.pieces)
     if _OPERATOR.search(written):
-        pieces = [_tighten(piece) if isinstance(piece, str) else piece for piece in pieces]
+        pieces = [_tidy(piece) if isinstance(piece, str) else piece for piece in pieces]
     if isinstance(pieces[0], str):
         pieces[0] = pieces[0].lstrip("@ ")
     while isinstance(last := pieces[-1], str) and (shorter := _CALL_PARENTHESES.sub("", last.rstrip(" "))) != last:
@@ -109,8 +122,36 @@ def _function(value: Value) -> Glob:
     return glob
 
 
-def _tighten(stretch: str) -> str:
-    return _SPACE_BESIDE_PUNCTUATION.sub("", re.sub(r"\s+", " ", stretch))
+def _not_a_regex(value: Value, name: str, example: str) -> Glob:
+    written = plain(value.glob)
+    if len(written) > 1 and written[0] == written[-1] == "/":
+        raise QueryError(f"{name} takes no regular expression", value.start, f"Use *, ? and |, as in {example}")
+    return value.glob
+
+
+def _path(value: Value) -> Glob:
+    """A shell completes paths with `./`, which no stored path starts with."""
+    first, *others = value.glob.pieces
+    glob = glob_of([_THIS_FOLDER.sub("", first) if isinstance(first, str) else first, *others])
+    return glob if glob.pieces else value.glob
+
+
+def _tidy(stretch: str) -> str:
+    return re.sub(r"(?<=\boperator) (?=\W)", "", re.sub(r"\s+", " ", stretch))
+
+
+def _spellings(name: Glob) -> list[Glob]:
+    """`operator==` and `operator new[]` have one spelling. A conversion keeps the spaces that its source has."""
+    if not _OPERATOR.search(plain(name)):
+        return [name]
+    tight = _replaced(_SPACE_BESIDE_PUNCTUATION, "", name)
+    if not _CONVERSION.search(plain(name)):
+        return [tight]
+    return [tight, _replaced(_BEFORE_POINTER, " ", tight), name]
+
+
+def _replaced(pattern: re.Pattern[str], replacement: str, glob: Glob) -> Glob:
+    return glob_of(pattern.sub(replacement, piece) if isinstance(piece, str) else piece for piece in glob.pieces)
 
 
 def _regex(value: Value) -> Glob:
