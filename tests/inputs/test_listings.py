@@ -39,6 +39,8 @@ DAMAGE = {
     "quoted": each_line(lambda line: "> " + line),
     "quoted twice": each_line(lambda line: ">> > " + line),
     "fenced": lambda text: f"```text\n{text}\n```\n",
+    "fenced with no newline": lambda text: f"```\n{text.rstrip()}```",
+    "fenced as in a chat": lambda text: f"```{text.rstrip()}```",
     "furniture": lambda text: f"Home | History | Annotate | Line# Scopes# Navigate#\n{text}\nserved by {{OpenGrok\n",
     "blank lines": lambda text: "\n" + text.replace("\n", "\n \n"),
     "right-aligned": each_line(lambda line: re.sub(r"^\d+", lambda number: number[0].rjust(6), line)),
@@ -76,6 +78,26 @@ def test_copying_changes_nothing(damage, encoding, header):
 def test_copying_changes_nothing_in_real_listings(damage, shared):
     for file in (shared / "listings").iterdir():
         assert rows_of(damage(file.read_text())) == rows_of(file.read_text())
+
+
+@pytest.mark.parametrize("header", ["", "Lines Matching refs:fill\n"])
+@pytest.mark.parametrize("title", ["Here they are;", "Uses of fill {draft}", "2024 uses of fill"])
+def test_a_title_and_a_footer_are_reported_and_are_no_rows(title, header):
+    excerpts, warnings = parsed(f"{title}\n{header}{CLEAN}\n5 results found")
+    assert {path: excerpt.rows for path, excerpt in excerpts.items()} == {"paste.txt": ROWS}
+    assert warnings == [
+        f"paste.txt: line 1 is not a row and was left out: {title}",
+        f"paste.txt: line {7 + bool(header)} is not a row and was left out: 5 results found",
+    ]
+
+
+def test_a_fence_that_a_row_quotes_stays():
+    assert rows_of("```\n3 /// ```\n4 fill();  in f()\n```") == (Row(3, "/// ```"), Row(4, "fill();", "f"))
+
+
+def test_operators_are_named_as_the_analyser_names_them():
+    names = [row.function for row in rows_of("1 a;  in operator new []()\n2 a;  in operator char *()")]
+    assert names == ["operator new[]", "operator char *"]
 
 
 @every_damage

@@ -23,6 +23,10 @@ _PAGE_NUMBERS = re.compile(r"[<>\d\s.…]+")
 # Files joined by `cat`: the last row of each had no newline.
 _JOINED = re.compile(r"(?<=\(\))(?=[0-9]{1,9} )|(?<=[^\s\"'`])(?=Lines Matching \+?(?:refs|defs|full):\S+$)")
 _ENDS_IN_SCOPE = re.compile(r"  in \S+\(\)$")
+# The last row often has no newline, so a closing fence ends up on it. Chat programs put the opening one on the first.
+_OPENING_FENCE = re.compile(r"`{3,}+(?=[ \t]*[0-9]+[ \t]|Lines Matching |xref: |Searched )")
+_ROW_OF_A_FENCE = re.compile(r"[0-9]+[\s/*#;!]*+`++\s*")
+_PROSE = re.compile(r"[^\W\d_]+(?:[.,:]? [^\W_]++)++[.:!]?")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _SPACES = dict.fromkeys(map(ord, "\xa0\u2007\u202f"), " ")
 
@@ -58,8 +62,9 @@ def parse_paste(text: str) -> Paste:
         if isinstance(item, LinkedRow):
             reader.read_linked_row(number, item)
         else:
-            reader.read_line(number, _unquoted(item), rows_allowed=not is_markup)
+            reader.read_line(number, reader.unfenced(_unquoted(item)), rows_allowed=not is_markup)
     reader.finish_listing()
+    reader.paste.unknown.sort(key=lambda line: line.line)
     if is_markup and saved_html.is_whole_page(text):
         reader.paste.unknown.clear()
     return reader.paste
@@ -67,6 +72,10 @@ def parse_paste(text: str) -> Paste:
 
 def _unquoted(line: str) -> str:
     return _QUOTING.sub("", line, count=1)
+
+
+def _is_prose(row: Row) -> bool:
+    return not (row.function or row.tag) and _PROSE.fullmatch(row.text) is not None
 
 
 def _is_markup(text: str) -> bool:
@@ -94,15 +103,35 @@ class _Reader:
         self._last_line = 0
         self._on_search_page = False
         self._folder = ""
+        self._in_fence = False
+        self._last_number = 0
+        self._out_of_order = False
+
+    def unfenced(self, line: str) -> str:
+        """The line without a Markdown fence that shares it with a row or a header."""
+        if "```" not in line:
+            return line
+        if opening := _OPENING_FENCE.match(line):
+            self._in_fence, line = True, line[opening.end() :].lstrip()
+        if line.startswith("```"):
+            self._in_fence = not self._in_fence
+        elif self._in_fence and line.rstrip().endswith("```") and not _ROW_OF_A_FENCE.fullmatch(line):
+            self._in_fence, line = False, line.rstrip().rstrip("`")
+        return line
 
     def finish_listing(self) -> None:
         """Ends the current listing. The next has the same path and symbols until a header says otherwise."""
         listing = self._listing
-        listing.rows += split_rows(self._numbered, collapsed=self._on_search_page)
+        rows = split_rows(self._numbered, collapsed=self._on_search_page)
+        if self._out_of_order and len(rows) == 1 and _is_prose(rows[0]):
+            # A title or a footer that starts with a number, such as `3 results found`.
+            self.paste.unknown.append(Line(self._last_number, f"{rows[0].line} {rows[0].text}"))
+        else:
+            listing.rows += rows
         if listing.rows:
             self.paste.listings.append(listing)
         self._listing = Listing(listing.path, listing.headed, listing.searched)
-        self._numbered, self._last_line = [], 0
+        self._numbered, self._last_line, self._out_of_order = [], 0, False
 
     def read_linked_row(self, number: int, linked: LinkedRow) -> None:
         if linked.path != self._listing.path:
@@ -139,8 +168,10 @@ class _Reader:
 
     def _begin_row(self, number: int, line: int) -> None:
         if line <= self._last_line:
+            self._out_of_order = True
             self.finish_listing()
-        self._last_line = line
+            self._out_of_order = True
+        self._last_line, self._last_number = line, number
         self.paste.first_row = self.paste.first_row or number
 
     def _read_header(self, line: str) -> bool:
@@ -150,6 +181,8 @@ class _Reader:
             self._listing = Listing(path, headed=bool(revisions))
         elif header := _HEADER.match(line):
             if self._last_line:
+                # With no header of its own, what stands above one may be a title.
+                self._out_of_order |= not self.paste.marked
                 self.finish_listing()
                 self._listing = Listing()
             self._listing.headed, self._listing.searched = True, searched_symbols(header[1])

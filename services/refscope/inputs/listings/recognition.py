@@ -8,7 +8,9 @@ from refscope.inputs.listings.parser import Paste
 _PASTE_SUFFIXES = frozenset({"", ".txt", ".text", ".lst", ".list", ".listing", ".log", ".out", ".md", ".eml"})
 _PAGE_SUFFIXES = frozenset({".html", ".htm", ".xhtml"})
 _CODE_LINE = re.compile(
-    r"(?:#\s*(?:include|define|if|ifn?def|pragma)\b|#!|/[/*]|; |(?:def|import|define) )|.*(?:[;{}]|\"\"\"|R\"\w*\()$"
+    r"#\s*(?:include|define|if|ifn?def|pragma)\b|#!|/[/*]|; |\}|(?:def|import|define|using|package) |"
+    # A sentence may end in `;` or `}` too, so code must show one more sign.
+    r".*(?:\{|\"\"\"|R\"\w*\(|; ?\})$|(?=.*[(=*_:]).*;$"
 )
 _CODE_PUNCTUATION = re.compile(r"[;{}=\[#%<$@]|\w\(|::|\w_\w")
 # A title, a greeting and a signature, around a listing of any length.

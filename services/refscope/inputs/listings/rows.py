@@ -38,8 +38,8 @@ def split_rows(numbered: Sequence[tuple[int, str]], *, collapsed: bool) -> list[
 
 
 def plain_name(name: str) -> str:
-    """ctags writes `operator ==` for `operator==`."""
-    return re.sub(r"^operator +(?=\W)", "operator", name)
+    """ctags writes `operator ==` and `operator new []` for `operator==` and `operator new[]`."""
+    return re.sub(r"^operator +(?=\W)|^(operator (?:new|delete)) +(?=\[)", lambda found: found[1] or "operator", name)
 
 
 def _find_scope(text: str) -> re.Match[str] | None:
