@@ -36,11 +36,16 @@ class QueryCommand(click.Command):
                 if value is None:
                     raise click.BadOptionUsage(argument, f"Option {argument!r} requires an argument.", ctx)
                 options += [argument, value]
-            elif argument.startswith("--") or args == ["-h"]:
+            elif (argument.startswith("--") and " " not in argument.partition("=")[0]) or args == ["-h"]:
                 options.append(argument)
             else:
                 words.append(argument)
-        return super().parse_args(ctx, [*options, "--", *words])
+        try:
+            return super().parse_args(ctx, [*options, "--", *words])
+        except click.NoSuchOption as error:
+            if not error.possibilities:
+                error.message += f" To search for that flag, leave its dashes out: {error.option_name.lstrip('-')}"
+            raise
 
 
 class _Text(click.ParamType[str]):

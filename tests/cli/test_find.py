@@ -132,3 +132,10 @@ def test_find_loads_nothing_heavy(demo_store):
         "refscope.ingest.service",
     }
     assert not loaded & heavy
+
+
+def test_a_query_may_start_with_a_flag(both_ways):
+    assert both_ways("find", "--Src source:demo", "--format=count").stdout == "1\n"
+    alone = both_ways("find", "--global-isel")
+    assert alone.returncode == 2
+    assert "leave its dashes out: global-isel" in alone.stderr
