@@ -168,3 +168,21 @@ def test_bad_requests(reader):
         with pytest.raises(RefscopeError):
             callers(reader, name, depth=depth)
     assert "no C or C++ function absent" in call_graph(reader, "callees", "absent").warnings[0]
+
+
+def test_a_virtual_call_reaches_a_target_through_its_generated_base(index):
+    text = """\
+struct TargetInstrInfo { virtual void spill() {} void common() { spill(); } };
+struct ToyInstrInfo : ToyGenInstrInfo { void spill() override {} };
+struct Unrelated { void spill() {} void own() { spill(); } };
+void viaBase(const TargetInstrInfo *Info) { Info->spill(); }
+"""
+    sites = call_graph(index(target={"toy.cpp": text}), "callers", "ToyInstrInfo::spill", source="target").sites
+    assert [(site.function, site.name_only) for site in sites] == [("common", True), ("viaBase", True)]
+
+
+def test_calls_in_tablegen_are_left_out_with_a_warning(index):
+    files = {"toy.cpp": "bool fits(int) { return true; }\n", "toy.td": "def small : Leaf<[{ return fits(N); }]>;\n"}
+    graph = call_graph(index(blocks=files), "callers", "fits", source="blocks")
+    assert not graph.sites
+    assert graph.warnings == ["calls in TableGen are left out; the query call:fits lang:tablegen lists 1 line"]

@@ -18,6 +18,8 @@ _ALIAS = re.compile(r"\s*=\s*(?:typename\s+)?(?:\w*::)*(\w+)\s*(?:;|<[^;]*>\s*;)
 _TYPEDEF = re.compile(r"\btypedef\s+(?:\w*::)*(\w+)\s*(?:<.*>)?\s*$")
 _BASE_CLAUSE = re.compile(r"\s*(?:final\s*)?:(?!:)([^{;]*)")
 _ARGUMENTS = re.compile(r"<[^<>]*>|\([^()]*\)")
+# TableGen writes the class between a target's own and the common one, so the source does not hold it.
+_GENERATED = re.compile(r"\w+Gen(InstrInfo|RegisterInfo|SubtargetInfo)")
 _LAST_NAME = re.compile(r"(\w+)\s*(?:,|$)")
 
 
@@ -43,6 +45,8 @@ class Classes:
             terms = (literal_term("ref", [name]), literal_term("role", ["def"]), literal_term("lang", ["cpp"]))
             hits = islice(self._source.hits(Query(terms)), _DEFINITIONS_READ) if name else ()
             found = [self._read(hit) for hit in hits]
+            if generated := _GENERATED.fullmatch(name):
+                found.append(Scope(bases=("Target" + generated[1],)))
             self._scopes[name] = Scope(
                 any(each.is_class for each in found),
                 any(each.is_namespace for each in found),

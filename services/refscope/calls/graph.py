@@ -164,6 +164,7 @@ class _Walk:
 
 
 def _warnings(walk: _Walk, steppers: list[Stepper], name: str, roots: list[Definition]) -> list[str]:
+    plain = split_name(name)[1]
     warnings = [warning for stepper in steppers for warning in stepper.source.warnings]
     if not roots:
         consequence = ", so its calls are found by name" if walk.sites else ""
@@ -173,7 +174,10 @@ def _warnings(walk: _Walk, steppers: list[Stepper], name: str, roots: list[Defin
         warnings.append(f"{len(rivals)} functions have this name ({places}); a qualifier or a path chooses one")
     if walk.passed_over:
         lines = "1 line calls" if walk.passed_over == 1 else f"{walk.passed_over:,} lines call"
-        warnings.append(f"{lines} something else of this name; the query call:{split_name(name)[1]} lists every call")
+        warnings.append(f"{lines} something else of this name; the query call:{plain} lists every call")
+    if walk.direction == "callers" and (count := sum(stepper.tablegen_calls(plain) for stepper in steppers)):
+        lines = "1 line" if count == 1 else f"{count:,} lines"
+        warnings.append(f"calls in TableGen are left out; the query call:{plain} lang:tablegen lists {lines}")
     if common := sorted(each for stepper in steppers for each in stepper.too_common):
         warnings.append(f"not followed, since more than {MAX_GUESSES} functions fit the name: {_examples(common)}")
     if any(site.partial for site in walk.sites) or any(_is_listed(root, steppers) for root in roots):

@@ -87,6 +87,11 @@ class Stepper:
             kept = [(match, caller, each) for match, call, caller in calls if (each := self._callee(hit, call, caller))]
             yield from _found(hit, kept, "callees")
 
+    def tablegen_calls(self, name: str) -> int:
+        """The lines of `[{ }]` blocks that call this name. Only a build could say which functions they end up in."""
+        terms = (literal_term("call", [symbol_of(name)]), literal_term("lang", ["tablegen"]))
+        return sum(1 for _ in self.source.hits(Query(terms)))
+
     def _callee(self, hit: Hit, call: Spelling, caller: Body | None) -> Call | None:
         if (resolved := self._resolver.resolve(call, hit.path, caller)) is None:
             return None
