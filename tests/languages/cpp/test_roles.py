@@ -27,6 +27,8 @@ def assert_roles(marked):
         "template <class T@def, int N@def = 1, class... Ts@def> concept C@def = Small<T>;",
         "void each@def(void (*visit@def)(Node *n@decl), Fn<bool(int x@decl)> keep@def) {}",
         "#define TWICE@def(x@def) add@call(x, x)\n#ifdef TWICE\n#undef TWICE\n#endif",
+        "struct S@def { operator@def Box() const {} operator@decl a::List<T>(); };",
+        "function_ref<a::Box(int)> f@def; std::function<List<T>()> g@def; Fixed<size@call()> h@def;",
         "#if defined(A) && HAS@call(b)\n#endif",
         "struct S@def : B { S@def(int n@def) : B@call(n), m@write(n), k@write{get@call()} {} };",
         "TEST_F@call(Suite, Name@def) {}",

@@ -57,7 +57,7 @@ def check_contract(text: bytes, analysis: Analysis) -> None:
         for name, start, end in zip(subset.names, subset.starts.tolist(), subset.ends.tolist(), strict=True):
             assert name.rpartition(b"::")[2] == text[start:end]
     for start, end in zip(analysis.registered.starts, analysis.registered.ends, strict=True):
-        assert text[start - 1] == text[end] == ord('"')
+        assert bytes([text[start - 1], text[end]]) in (b'""', b"<>")
 
     open_ends: list[int] = []
     for function in sorted(analysis.functions, key=lambda function: (function.start, -function.end)):

@@ -17,6 +17,11 @@ _CAST = re.compile(rb"\)(?=[i)Q])")
 _WRAPPER = re.compile(rb"(?:K>|t)[)}]|[)}]")
 _CALL = re.compile(rb"[*&]?(?:[iz)][>)]*+[.AQ])*(i)\)")
 _ELEMENT = re.compile(rb"i\]+")
+_CHAIN = re.compile(rb"(?:iQ)?(i)>\)(?:\.i\))++")
+_CALLED_LAMBDA = re.compile(rb"\][^;]*\}\)")
+_RETURN = re.compile(rb"j([^;]++);")
+# An inner lambda's body ends in `}`, so its returns are left out.
+_INNER_BLOCK = re.compile(rb"Z")
 _STATEMENT_END = re.compile(rb"[;Z]")
 _TERNARY_MARK = re.compile(rb"[?:]")
 _EXPRESSION = re.compile(rb"[^;,]*+")
@@ -24,6 +29,7 @@ _EXPRESSION = re.compile(rb"[^;,]*+")
 _CONSTANT = re.compile(rb"(?!\w*Op(?:c|code)?\Z)(?:[A-Z][A-Z0-9]|[A-Za-z0-9]+_\w|t2?[A-Z]{2}|Op[A-Z])")
 # Calls that hand on the opcode given to them.
 _TRANSPARENT = frozenset([b"get", b"pseudoToMCOpcode", b"NodeType", b"ID"])
+_NO_OPCODES = frozenset([b"std", b"MVT", b"CmpInst", b"ICmpInst", b"FCmpInst"])
 # Bounds on following variables, far above real code, that keep generated code linear.
 _MOST_STEPS, _DEEPEST = 4000, 64
 
@@ -122,11 +128,43 @@ class _Tracer:
                 elif callee.isupper() and shape[slice(*argument)] == b"iQi":
                     # A macro such as `IF_ENABLED(X86::ADD32rm)` picks that opcode or a variant of it.
                     inner = [argument]
+                elif callee == b"getOpcodeForOffset":
+                    inner = list(tree.arguments(stop - 1))[:1]
+                else:
+                    inner = self._choices(stop - 1)
+            if not inner and shape[stop - 1] == ord(")"):
+                inner = self._results(start, stop)
             for span in inner:
                 if (step := (*span, outside)) not in seen:
                     seen.add(step)
                     pending.append(step)
         return sorted(set(words))
+
+    def _choices(self, closer: int) -> list[Span]:
+        """A call given several of one target's opcodes, as in `bySize(X86::NEG64m, X86::NEG32m)`, picks one."""
+        tree = self.tree
+        by_namespace = defaultdict(list)
+        for start, stop in tree.arguments(closer):
+            if self.shape[start:stop] == b"iQi" and tree.name(start) not in _NO_OPCODES:
+                by_namespace[tree.name(start)].append((start, stop))
+        return [span for spans in by_namespace.values() if len(spans) > 1 for span in spans]
+
+    def _results(self, start: int, stop: int) -> list[Span]:
+        """What a `StringSwitch`, or a lambda that is called on the spot, may give."""
+        tree, shape = self.tree, self.shape
+        if chain := _CHAIN.fullmatch(shape, start, stop):
+            if tree.name(chain.start(1)) != b"StringSwitch":
+                return []
+            closers = range(chain.end(1) + 4, stop, 3)
+            return [span for closer in closers for span in list(tree.arguments(closer))[-1:]]
+        results = []
+        blocks = [stop - 2] if _CALLED_LAMBDA.fullmatch(shape, start, stop) else []
+        while blocks and self.budget > 0:
+            first, end = tree.inside(blocks.pop())
+            self.budget -= 1 + (end - first) // 16
+            results += [found.span(1) for found in _RETURN.finditer(shape, first, end)]
+            blocks += [found.start() for found in _INNER_BLOCK.finditer(shape, first, end)]
+        return results
 
     def _is_constant(self, position: int) -> bool:
         return self.tree.word[position] in self.spelled or _CONSTANT.match(self.tree.name(position)) is not None

@@ -18,6 +18,7 @@ _RETURNED = re.compile(rb"i\)[csF]*Z")
 _STRING = re.compile(rb'"([\w.+=<>-]*)"')
 _STRINGS = re.compile(rb'["i]+')
 _NAME = re.compile(rb"-{0,2}\w.*")
+_WRAPPED = re.compile(rb"\w+<(\w[\w-]*)>")
 _INITIALISER = re.compile(rb"INITIALIZE_(?:AG_|TM_)?PASS(?:_BEGIN|_END|_WITH_OPTIONS(?:_BEGIN)?)?")
 _REGISTRY_ROW = re.compile(rb"[A-Z_]*_(?:PASS|ANALYSIS)(?:_WITH_PARAMS)?")
 _MACRO_HINT = re.compile(rb"_(?:PASS|ANALYSIS)\w{0,40}+\s*+\(")
@@ -44,6 +45,11 @@ def find_registered(tree: Tree) -> References:
             found.add((*(in_place or [max(parts, key=lambda part: len(part[1]))])[0].span(1), name.lstrip(b"-")))
     if not found:
         return NO_REFERENCES
+    # On a RUN line, `print<costs>` holds the symbol `costs`. An analysis of that name is the better definition.
+    whole = {name for _, _, name in found}
+    for start, end, name in list(found):
+        if (wrapped := _WRAPPED.fullmatch(name)) and wrapped[1] not in whole and tree.text[start:end] == name:
+            found.add((start + wrapped.start(1), end - 1, wrapped[1]))
     starts, ends, names = zip(*sorted(found), strict=True)
     return References(list(names), np.array(starts), np.array(ends), np.full(len(names), DEF, np.uint8))
 

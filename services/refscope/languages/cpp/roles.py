@@ -14,6 +14,8 @@ _FORWARD = re.compile(rb"[ke](?<![fTy].)(?:s|i\)?(?=[is]))*(?:iQ)*(i)>?(?:;|:[ti
 _ELEMENT_WRITE = re.compile(rb"\][=MI]")
 _PREFIX_WRITE = re.compile(rb"I(?<![i)\]]I)(?:[iz][)\]]*+[.AQ])*(i)\]*+(?![)Q.A])")
 _OPERATOR_CALL = re.compile(rb"o>?\)")
+_CONVERSION = re.compile(rb"o[cm]?Q?(?:i>?Q)*+(i)>?\)")
+_SIGNATURE = re.compile(rb"<[cm]?Q?(?:i>?Q)*+(i)>?\)")
 _is_writer = KindSet(b"=MI")
 _CLOSE_PARENTHESIS, _CLOSE_ANGLE, _STAR = b")>*"
 
@@ -21,6 +23,7 @@ _CLOSE_PARENTHESIS, _CLOSE_ANGLE, _STAR = b")>*"
 def assign_roles(tree: Tree, outline: Outline, cases: list[tuple[int, int]], targets: list[int]) -> None:
     """Fills `tree.name_roles`. Each pass overrides the ones before it."""
     _calls_and_writes(tree)
+    _types_before_parentheses(tree)
     variables.declare_variables(tree, outline)
     variables.declare_template_parameters(tree)
     variables.declare_parameters(tree, outline)
@@ -54,6 +57,16 @@ def _calls_and_writes(tree: Tree) -> None:
     if tree.operators:
         for found in _OPERATOR_CALL.finditer(shape):
             role[found.start()] = CALL
+
+
+def _types_before_parentheses(tree: Tree) -> None:
+    """Nothing is called in `operator Box()` or in `function_ref<Box(int)>`."""
+    for found in _CONVERSION.finditer(tree.shape):
+        tree.role[found.start(1)] = USE
+    for found in _SIGNATURE.finditer(tree.shape):
+        # Another template's argument may be a constant that a call works out.
+        if tree.name(tree.partner[found.start()] - 1).endswith((b"function", b"function_ref")):
+            tree.role[found.start(1)] = USE
 
 
 def _named_types(tree: Tree, outline: Outline) -> None:
