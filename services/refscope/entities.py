@@ -21,6 +21,8 @@ _QUALIFIER = "Intrinsic"
 _CLASS_SUFFIXES = ("RegClassID", "RegClass")
 # Every target's enumeration of opcodes repeats these.
 _SHARED_NAMESPACE = "TargetOpcode"
+# Clang's diagnostics, a driver's options, and a target's features.
+_ENUMERATED = re.compile(r"diag::(\w+)|options::OPT_(\w+)|\w+::((?:Feature|Tuning|Tune)[A-Z0-9]\w*|Has\w+Ops)")
 _MANGLED_TYPE = re.compile(
     r"(?:(?:nx)?v\d+|a\d+|p\d+(?=.))*(?:i\d+|b?f\d+|ppcf128|p\d+|x86mmx|x86amx|isVoid|Metadata|(?:s|sl|f)_.*|t.+t)"
 )
@@ -53,6 +55,7 @@ def defined_as(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> lis
             usual = []
     elif asked.qualifier is not None:
         known = [f"{entity.detail}::{entity.record}".removeprefix("::") for entity in asked.records()]
+        known = known or asked.enumerated_records()
     else:
         # Most names are a record's own, which needs no lookup.
         is_other = asked.class_name or (name.literal or "").islower()
@@ -122,6 +125,13 @@ class _Asked:
     def records(self) -> list[Entity]:
         """Instructions, registers and their kin."""
         return [entity for entity in self._namesakes() if self._fits_namespace(entity)]
+
+    def enumerated_records(self) -> list[str]:
+        """Records that do not state the namespace in which a TableGen backend lists them."""
+        if self.qualifier is None or (plain := self._plain.literal) is None:
+            return []
+        found = _ENUMERATED.fullmatch(f"{_text(self.qualifier.split_qualifier()[1])}::{plain}")
+        return [found[found.lastindex or 0]] if found else []
 
     def _namesakes(self) -> list[Entity]:
         if self._is_intrinsic:

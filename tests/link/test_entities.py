@@ -114,3 +114,11 @@ def test_a_bare_name_in_cpp_is_not_the_intrinsic(indexed):
 def test_conventions_stand_in_when_no_tablegen_is_indexed(indexed, names, expected):
     for name in names:
         assert indexed.lines(f"entity:{name} source:bare") == expected, name
+
+
+def test_records_that_state_no_namespace_are_found_under_the_one_that_lists_them(project):
+    project.ingest({"toy.td": "def FeatureWide;\ndef err_toy;\ndef ffold;\ndef size;\n"})
+    assert project.lines("def:Toy::FeatureWide") == "toy.td:1"
+    assert project.lines("def:clang::diag::err_toy") == "toy.td:2"
+    assert project.lines("def:options::OPT_ffold") == "toy.td:3"
+    assert project.lines("def:Toy::size") == ""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from refscope.languages.analysis import DECL, DEF, WRITE, Analysis, Function, Ints, References, Statements
 from refscope.languages.tablegen.code_blocks import analyse_code
 from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
+from refscope.languages.tablegen.registrations import find_registered
 from refscope.languages.words import WORD_TABLE, blank_wide_punctuation, split_words
 
 _NAME, _RECORD, _CLASS, _VARIABLE, _LOOP, _LET, _OTHER = range(7)
@@ -56,7 +57,8 @@ def analyse(text: bytes) -> Analysis:
         np.concatenate((words.roles, code.roles)),
     )
     ends = [directive.end for directive in directives]
-    return Analysis(references, functions, qualified, statements=_statements(masked.syntax, cuts, ends))
+    statements = _statements(masked.syntax, cuts, ends)
+    return Analysis(references, functions, qualified, registered=find_registered(text, syntax), statements=statements)
 
 
 def _among(codes: Bytes, characters: bytes) -> Flags:

@@ -1,0 +1,82 @@
+"""Finds the strings that name one of MLIR's passes, or an option of a pass or a driver, on the command line."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from refscope.languages.analysis import DEF, NO_REFERENCES, References
+
+# A name is pasted from text and from template arguments, which are given by position.
+_Recipe = tuple[bytes | int, ...]
+
+_DRIVER_KINDS = b"Flag Joined Separate CommaJoined MultiArg JoinedOrSeparate JoinedAndSeparate"
+_RECIPES: dict[bytes, list[_Recipe]] = {
+    **{kind: [(0,)] for kind in (b"Pass", b"InterfacePass", b"PassBase", b"Eq")},
+    **{kind: [(1,)] for kind in (b"Option", b"ListOption", *_DRIVER_KINDS.split())},
+    # Clang's pair of flags, which it spells out through records' fields.
+    b"BoolOption": [(0, 1), (0, b"no-", 1)],
+}
+_TEMPLATE = re.compile(rb"\b(?:(?:multi)?class\s++(\w++)\s*+<((?:[^<>]|<[^<>]*+>){0,2000}+)>|(\w++)\s*+<)")
+_PARAMETER = re.compile(rb"\b(\w++)\s*+(?:=[^,]*+)?(?:,|\Z)")
+_ARGUMENT = re.compile(rb'\s*+(?:\[[^\[\]]*+\]|((?:"[^"\n]*+"|[\w\s#])++))\s*+[,>]')
+_PIECE = re.compile(rb'"([^"]*+)"|(\w++)')
+_NAME = re.compile(rb"-*+(\w[\w.+=-]*?)[=,:]?")
+# Far above real files. They keep classes that wrap each other from multiplying.
+_MOST_RECIPES, _MOST_PARTS = 8, 16
+
+
+def find_registered(text: bytes, syntax: bytes) -> References:
+    """Follows the file's own classes and multiclasses that hand an argument on as the name."""
+    if b"Pass<" not in syntax and b"OptParser.td" not in text and b'<["-' not in text:
+        return NO_REFERENCES
+    recipes = dict(_RECIPES)
+    found = set()
+    wrapper, parameters = b"", list[bytes]()
+    for template in _TEMPLATE.finditer(syntax):
+        if template[1]:
+            wrapper, parameters = template[1], _PARAMETER.findall(template[2])
+            continue
+        for recipe in recipes.get(template[3], ()):
+            parts, span = _apply(recipe, text, template.end(), parameters)
+            known = [part for part in parts if isinstance(part, bytes)]
+            if len(known) < len(parts):
+                if len(own := recipes.get(wrapper, [])) < _MOST_RECIPES and len(parts) <= _MOST_PARTS:
+                    recipes[wrapper] = [*own, parts]
+            elif span and (name := _NAME.fullmatch(b"".join(known))):
+                found.add((*span, name[1]))
+    if not found:
+        return NO_REFERENCES
+    starts, ends, names = zip(*sorted(found), strict=True)
+    return References(list(names), np.array(starts), np.array(ends), np.full(len(names), DEF, np.uint8))
+
+
+def _apply(recipe: _Recipe, text: bytes, start: int, parameters: list[bytes]) -> tuple[_Recipe, tuple[int, int] | None]:
+    """The recipe with the arguments at `start` put in, or nothing; and the last string that they gave to it."""
+    parts: list[bytes | int] = []
+    span = None
+    for part in recipe:
+        if isinstance(part, bytes):
+            parts.append(part)
+            continue
+        if not (pieces := list(_pieces(text, start, part))):
+            return (), None
+        for piece in pieces:
+            if piece[2] is None:
+                parts.append(piece[1])
+                span = piece.span(1) if piece[1] else span
+            elif piece[2] in parameters:
+                parts.append(parameters.index(piece[2]))
+            else:
+                return (), None
+    return tuple(parts), span
+
+
+def _pieces(text: bytes, start: int, position: int) -> Iterator[re.Match[bytes]]:
+    """The strings and names that are pasted to make one argument."""
+    for _ in range(position):
+        if not (skipped := _ARGUMENT.match(text, start)) or skipped[0].endswith(b">"):
+            return
+        start = skipped.end()
+    if (argument := _ARGUMENT.match(text, start)) and argument[1]:
+        yield from _PIECE.finditer(text, *argument.span(1))
