@@ -43,9 +43,10 @@ class QueryCommand(click.Command):
         try:
             return super().parse_args(ctx, [*options, "--", *words])
         except click.NoSuchOption as error:
-            if not error.possibilities:
-                error.message += f" To search for that flag, leave its dashes out: {error.option_name.lstrip('-')}"
-            raise
+            if error.possibilities:
+                raise
+            hint = f"To search for that flag, leave its dashes out: {error.option_name.lstrip('-')}"
+            raise click.UsageError(f"{error.message} {hint}", ctx) from None
 
 
 class _Text(click.ParamType[str]):
@@ -55,10 +56,10 @@ class _Text(click.ParamType[str]):
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
         try:
-            value.encode()
+            # In an ASCII locale, Python hands over even valid UTF-8 as undecoded bytes.
+            return value.encode(errors="surrogateescape").decode()
         except UnicodeError:
             raise InputError(f"the argument {value!r} is not UTF-8") from None
-        return value
 
 
 TEXT = _Text()

@@ -65,3 +65,11 @@ def test_an_interrupt_cancels_a_job_that_waits_for_a_worker(search_url, redis_ur
         process.send_signal(number)
         assert (process.communicate()[1].strip(), process.returncode) == ("", 128 + number)
         assert [job["state"] for job in server.get("jobs").json["jobs"]] == ["cancelled"]
+
+
+def test_names_and_queries_are_utf8_in_an_ascii_locale(tmp_path, monkeypatch):
+    tree = write_tree(tmp_path / "tree", {"é.txt": "größe\n"})
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert refscope("ingest", tree, store=tmp_path / "store").returncode == 0
+    assert refscope("find", "größe path:é", "--format", "grep", store=tmp_path / "store").stdout == "é.txt:1:1:größe\n"

@@ -8,12 +8,17 @@ from refscope.inputs.types import InputFile
 
 # Controls, line separators, overrides of the writing direction, and bytes that were not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNDECODED = re.compile("[\udc80-\udcff]+")
 _MAX_SOURCE_NAME = 64
 
 
 def printable(path: str) -> str:
     """The path with each unprintable byte written as `%0A`."""
-    return path if path.isprintable() else _UNPRINTABLE.sub(_percent_escape, path)
+    if path.isprintable():
+        return path
+    # In an ASCII locale, Python hands over even valid UTF-8 as undecoded bytes.
+    path = _UNDECODED.sub(lambda run: run[0].encode(errors="surrogateescape").decode(errors="surrogateescape"), path)
+    return _UNPRINTABLE.sub(_percent_escape, path)
 
 
 def _percent_escape(found: re.Match[str]) -> str:
