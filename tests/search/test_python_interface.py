@@ -30,3 +30,10 @@ def test_a_program_ingests_finds_and_removes(store_location):
             assert not list(index.find("0x7ff"))
         index.remove("toy")
         assert index.sources() == []
+
+
+def test_an_empty_store_has_no_hits_and_says_why(tmp_path):
+    with refscope.Index(tmp_path) as index:
+        page = index.search("addUse")
+    assert (page.hits, page.total.lines, page.total.exact, page.next_cursor) == ([], 0, True, None)
+    assert page.warnings == ["nothing is ingested yet; start with `refscope ingest FOLDER`"]

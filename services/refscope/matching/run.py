@@ -84,7 +84,7 @@ class Run:
     @property
     def warnings(self) -> list[str]:
         self._note_unplaced_rows()
-        warnings = []
+        warnings = [] if self.catalog.sources else ["nothing is ingested yet; start with `refscope ingest FOLDER`"]
         if any(value.prefix[:1].isdigit() for term in self.plan.terms("ref", "has", "with") for value in term.values):
             warnings.append("a number in code is not a symbol; put it in double quotes to search for it as text")
         for source, snapshot in self.targets:
@@ -118,8 +118,6 @@ def on_present_content(reader: IndexReader, query: Query, seconds: float, work: 
 
 
 def _choose_sources(plan: Plan, catalog: Catalog) -> list[tuple[str, str]]:
-    if not catalog.sources and not any(plan.terms("source")):
-        raise NotFoundError("nothing is ingested yet; start with `refscope ingest FOLDER`")
     names = set(catalog.sources)
     for term in plan.terms("source"):
         named: set[str] = set()
