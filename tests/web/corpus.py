@@ -27,6 +27,18 @@ ODD = {
         f"static int step{n}(int value) {{\n  // {'filler ' * 20}\n  return value + {n};\n}}\n\n"
         for n in range(BIG_FUNCTIONS)
     ),
+    "aaa/crowd.cpp": "".join(f"void Crowd{n}::fetch() {{}}\n" for n in range(210)),
+    "own/include/Shared.h": "void Shared::fetch() {}\n",
+    "own/lib/Another/Sibling.cpp": "void Sibling::fetch() {}\n",
+    "own/lib/Code/FlowGraph.cpp": "void FlowGraph::fetch() {}\n",
+    "own/lib/Mine/Helper.cpp": "void Helper::fetch() {}\n",
+    "own/lib/Mine/User.cpp": "void user() {\n  fetch();\n  Graph.fetch();\n}\n",
+    "own/lib/Mine/Locals.cpp": "".join(
+        f"int local{n}() {{\n  int Each = {n};\n  return Each;\n}}\n" for n in range(250)
+    ),
+    "arms.cpp": "void arms() {\n  switch (op) {\n  case ARM_A:\n  case ARM_B:\n    armed();\n    armed();\n  }\n}\n",
+    "test/brief.ll": "declare void @covered()\n",
+    "test/thorough.ll": "define void @f() {\n" + "  call void @covered()\n" * 30 + "}\n",
     "calls.cpp": "void ping();\nvoid leaf() {}\nvoid pong() {\n  ping();\n  leaf();\n}\nvoid ping() {\n  pong();\n}\n",
 }
 

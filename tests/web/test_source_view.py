@@ -105,3 +105,19 @@ def test_colour_follows_a_comment_over_lines(page):
 def test_what_is_not_there_is_said(page, path, number, said):
     visit(page, view="file", source="odd", path=path, line=number)
     expect(page.locator("main")).to_contain_text(said)
+
+
+def test_the_likeliest_of_many_definitions_come_first(page):
+    visit(page, view="file", source="odd", path="own/lib/Mine/User.cpp")
+    files = page.locator(".definition b")
+    line(page, 2).get_by_text("fetch").click()
+    expect(files).to_have_text(["Helper.cpp", "Shared.h", "Sibling.cpp", "FlowGraph.cpp", "crowd.cpp"])
+    page.keyboard.press("Escape")
+    line(page, 3).get_by_text("fetch").click()
+    expect(files.first).to_have_text("FlowGraph.cpp")
+
+
+def test_a_local_name_offers_the_definition_just_above_it(page):
+    visit(page, view="file", source="odd", path="own/lib/Mine/Locals.cpp", line=963)
+    line(page, 963).get_by_text("Each").click()
+    expect(page.locator(".definition").first).to_contain_text("int Each = 240;")

@@ -44,6 +44,6 @@ export function outlinePanel(file, query) {
   return { element: h("nav.outline", { "aria-label": "Outline" }, details), markLine };
 }
 
-function functionAt({ outline }, line) {
+export function functionAt({ outline }, line) {
   return outline.findLast(({ start, end }) => start <= line && line <= end);
 }

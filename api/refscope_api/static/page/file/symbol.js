@@ -3,10 +3,11 @@
 import { code, commonIndent } from "../../shared/code.js";
 import { fill, h } from "../../shared/dom.js";
 import { pathLabel, warnings } from "../../shared/summary.js";
-import { term } from "../../shared/text.js";
+import { number, term } from "../../shared/text.js";
 import { callsAddress, entityAddress, fileAddress, searchAddress } from "../addresses.js";
-import { api, pagesOf } from "../session.js";
+import { pagesOf } from "../session.js";
 import { attempt } from "../widgets.js";
+import { likeliestDefinitions } from "./definitions.js";
 
 const DEFINITIONS_SHOWN = 5;
 
@@ -46,7 +47,7 @@ export function openSymbolMenu(span, place, signal) {
 
   attempt(definitions, async () => {
     const bound = isCheckVariable && (await checkDefinition(symbol, place, signal));
-    fill(definitions, bound || (await definitionRows([qualifier + name, name], place, signal)));
+    fill(definitions, bound || (await definitionRows([qualifier + name, name], place, before, signal)));
     placeBeside(menu, span);
   });
 }
@@ -65,18 +66,15 @@ async function checkDefinition(symbol, place, signal) {
   return null;
 }
 
-// The likeliest definitions come first: under the written qualifier, and in this file.
-async function definitionRows(spellings, place, signal) {
+// The plain name is tried only where nothing is defined under the written qualifier.
+async function definitionRows(spellings, place, before, signal) {
   const inSource = term("source", place.source);
   for (const name of new Set(spellings)) {
     const query = `${term("def", name)} ${inSource}`;
-    const asked = [`${query} ${term("path", place.path)}`, query].map((q) =>
-      api.get("search", { q, limit: DEFINITIONS_SHOWN }, signal),
-    );
-    const [local, all] = await Promise.all(asked);
+    const all = await likeliestDefinitions(query, place, before, signal);
     if (!all.hits.length) continue;
-    const hits = [...local.hits, ...all.hits.filter((hit) => hit.path !== place.path)].slice(0, DEFINITIONS_SHOWN);
-    const count = `${all.total.exact ? "" : "at least "}${all.total.lines}`;
+    const hits = all.hits.slice(0, DEFINITIONS_SHOWN);
+    const count = `${all.total.exact ? "" : "at least "}${number(all.total.lines)}`;
     const more =
       (all.total.lines > hits.length || !all.total.exact) &&
       h("a.definition", { href: searchAddress(query) }, `All ${count} definitions`);
