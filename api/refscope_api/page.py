@@ -67,7 +67,11 @@ def _serve(entry: str) -> Response:
     if compressed:
         response.content_encoding = "gzip"
     response.vary.add("Accept-Encoding")
-    response.cache_control.no_cache = True
+    if entry == "icon.svg":
+        # A browser wants the icon again whenever the URL changes, which is at every key.
+        response.cache_control.max_age = 86_400
+    else:
+        response.cache_control.no_cache = True
     response.headers["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"

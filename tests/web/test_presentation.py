@@ -13,7 +13,7 @@ PHONE = {"width": 375, "height": 700}
 # Each view's parameters, and something that is there once it has loaded.
 VIEWS = {
     "home": ({}, ".examples li >> nth=4"),
-    "hits": ({"q": "call:* in:select|selectAddSub", "context": 1}, ".facet[data-by=source] li"),
+    "hits": ({"q": "call:* in:select|selectAddSub", "context": 1}, ".facet[data-by=under] li"),
     "no hits": ({"q": "addUze"}, ".no-hits li"),
     "bad query": ({"q": "addUse bogus:x"}, ".problem"),
     "file": ({"view": "file", "source": "toy", "path": LEGALIZER, "line": "8-17", "q": "addUse"}, "mark"),
@@ -89,7 +89,7 @@ def test_the_picture_in_the_readme(page, tmp_path):
     visit(page, q=MISSION)
     page.locator(".hit").filter(has_text="Inverse").get_by_role("button").click()
     expect(page.locator(".context").first).to_contain_text("B.buildInstr(TargetOpcode::G_FMUL)")
-    expect(page.locator(".facet[data-by=source] li")).to_be_in_viewport()
+    expect(page.locator(".facet[data-by=builds] li").first).to_be_in_viewport()
     page.mouse.move(0, 0)
     box(page).focus()
     page.screenshot(path=os.environ.get("REFSCOPE_TEST_SCREENSHOT", tmp_path / "page.png"))

@@ -57,6 +57,50 @@ def test_completion(page, typed, offered, completed):
     until(page, lambda: parameters_of(page.url).get("q") == box(page).input_value())
 
 
+def test_completions_are_asked_for_one_at_a_time(page):
+    held = []
+    page.route("**/api/v1/suggest?*", lambda route: held.append(route))
+    visit(page)
+    for typed in ("buil", "buildR", "buildReci"):
+        box(page).fill(typed)
+        expect(page.locator(".understood code")).to_have_text(typed)
+    assert len(held) == 1
+    held[0].continue_()
+    until(page, lambda: len(held) > 1)
+    held[1].continue_()
+    expect(page.get_by_role("option")).to_contain_text(["buildReciprocal"])
+    assert [parameters_of(route.request.url)["q"] for route in held] == ["buil", "buildReci"]
+
+
+def test_the_last_word_of_a_phrase_is_not_completed_as_a_symbol(page):
+    asked = []
+    page.on("request", lambda request: "/suggest" in request.url and asked.append(parameters_of(request.url)["q"]))
+    visit(page)
+    box(page).fill(MISSION)
+    expect(page.locator(".facet li").first).to_be_visible()
+    box(page).fill("addUse functions")
+    until(page, lambda: asked)
+    assert asked == ["addUse functions"]
+
+
+def test_underscores_show_in_the_box(page):
+    visit(page)
+    pictures = set()
+    for text in ("G_ADD", "G ADD"):
+        box(page).evaluate("(input, text) => (input.value = text)", text)
+        pictures.add(box(page).screenshot())
+    assert len(pictures) == 2
+
+
+def test_a_slow_search_says_that_it_is_running(page):
+    held = hold_searches(page, "addUse")
+    page.goto("/?q=addUse")
+    expect(page.get_by_text("Searching…")).to_be_visible()
+    until(page, lambda: held)
+    release(page, held[0])
+    expect(page.get_by_text("Searching…")).to_be_hidden()
+
+
 def test_a_bad_query_is_underlined_where_it_went_wrong(page):
     visit(page, q='"😀😀" bogus:x addUse')
     expect(page.get_by_role("alert")).to_contain_text("bogus")
@@ -107,6 +151,12 @@ def test_a_facet_narrows_to_the_count_that_it_shows(page, query, by, value):
     link.click()
     expect(page.locator(".understood code")).not_to_have_text(query)
     expect(page.locator(".totals strong")).to_have_text(re.compile(f"^{count} lines?$"))
+
+
+def test_facets_that_can_narrow_come_first_and_source_leads_them(page):
+    visit(page, q="emit source:before|after")
+    titles = ["Source", "Function", "Case label", "Directory", "Symbol", "Role", "Language"]
+    expect(page.locator(".facet h2")).to_have_text(titles)
 
 
 def test_a_facet_excludes(page):

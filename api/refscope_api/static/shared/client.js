@@ -8,6 +8,10 @@ export class Problem extends Error {
   }
 }
 
+// By route, the last request that was made in turn. The component makes a client for each search.
+const turns = new Map();
+const LONGEST_TURN = 60_000;
+
 export class Client {
   constructor(server, token = "") {
     this.server = server;
@@ -22,6 +26,20 @@ export class Client {
 
   get(route, parameters, signal) {
     return this.send("GET", route, { parameters, signal });
+  }
+
+  /**
+   * As `get`, for hints that follow typing. The server works on after an abort, so a request for each key would
+   * crowd out the search: this waits for the one before it, and is never sent if it is unwanted by then.
+   */
+  async getInTurn(route, parameters, signal) {
+    const key = this.url(route).href;
+    const answer = Promise.allSettled([turns.get(key)]).then(() => {
+      signal.throwIfAborted();
+      return this.get(route, parameters, AbortSignal.timeout(LONGEST_TURN));
+    });
+    turns.set(key, answer);
+    return answer.finally(() => signal.throwIfAborted());
   }
 
   /** The answer's JSON. Once `signal` is aborted this throws, so an old answer can never be shown. */

@@ -4,6 +4,8 @@ import { h } from "./dom.js";
 
 export const TYPING_PAUSE = 90;
 const COMPLETION_PAUSE = 40;
+// The last word of `addUse in legalize* functions` is English, not the start of a symbol.
+const END_OF_PHRASE = /\sin\s+(?:(?:all|the)\s+)?\S+\s+functions?$/i;
 
 /**
  * Completes the text before the caret. `scope` is query text that goes before what was typed.
@@ -12,10 +14,10 @@ const COMPLETION_PAUSE = 40;
 export async function completions(client, box, signal, { scope = "", limit = 8 } = {}) {
   const caret = box.input.selectionStart;
   const [typed, rest] = [box.value.slice(0, caret), box.value.slice(caret)];
-  if (!/\S$/.test(typed) || /^\S/.test(rest)) return [];
+  if (!/\S$/.test(typed) || /^\S/.test(rest) || END_OF_PHRASE.test(typed)) return [];
   await new Promise((resolve) => setTimeout(resolve, COMPLETION_PAUSE));
   const { suggestions } = await client
-    .get("suggest", { q: scope + typed, limit }, signal)
+    .getInTurn("suggest", { q: scope + typed, limit }, signal)
     .catch(() => ({ suggestions: [] }));
   return suggestions
     .filter(({ query }) => query !== scope + typed)

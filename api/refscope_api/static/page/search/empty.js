@@ -13,7 +13,8 @@ export function noHits(page, signal) {
   const advice = h("div");
   attempt(advice, async () => {
     await pause(SETTLING_TIME, signal);
-    const answer = await api.get("explain", { q: page.query }, signal);
+    fill(advice, h("p.quiet", null, "Looking for a query that has some…"));
+    const answer = await api.getInTurn("explain", { q: page.query }, signal);
     const offer = ({ message, query }) =>
       h(
         "li",

@@ -10,15 +10,16 @@ import { attempt, bar, button } from "../widgets.js";
 
 const FIRST_VALUES = 6;
 const SETTLING_TIME = 200;
+// Source leads: with several releases indexed, choosing one is the first step.
 const FACETS = [
+  { by: "source", title: "Source", field: "source" },
   { by: "directory", title: "Directory", field: "path" },
   { by: "function", title: "Function", field: "in" },
-  { by: "builds", title: "Builds", field: "builds" },
-  { by: "under", title: "Case label", field: "under" },
   { by: "symbol", title: "Symbol", field: "ref" },
   { by: "role", title: "Role", field: "role" },
   { by: "language", title: "Language", field: "lang" },
-  { by: "source", title: "Source", field: "source" },
+  { by: "builds", title: "Builds", field: "builds" },
+  { by: "under", title: "Case label", field: "under" },
 ];
 
 export function facetPanel(page, { context, exact: inFull }, signal) {
@@ -38,7 +39,9 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
 
   async function draw(section, facet, limit) {
     const answer = await api.get("facets", { q: page.query, by: facet.by, limit, exact: inFull }, signal);
-    if (!answer.values.length && answer.exact) return;
+    if (!answer.values.length) return;
+    // A value that every line has narrows nothing, and makes way for those that do.
+    if (answer.values.length === 1 && answer.values[0].lines === page.total.lines) panel.append(section);
     const most = answer.values.reduce((top, { lines }) => Math.max(top, lines), 1);
     const showMore = () => attempt(section, () => draw(section, facet, Math.min(limit * 5, 1000)));
     fill(
