@@ -53,6 +53,19 @@ def test_drop_an_archive_and_see_what_was_skipped(page, writable):
     assert_accessible(page)
 
 
+def test_an_earlier_job_lists_every_skipped_file(page, writable):
+    archive = tar_of({"a.cpp": "int kept;\n", **{f"{n}.bin": bytes(4096) for n in range(10, 60)}})
+    visit(page, writable, view="sources")
+    page.get_by_label("Source (optional)").fill("skips")
+    page.locator("input[type=file]").set_input_files(
+        {"name": "skips.tar.gz", "mimeType": "application/gzip", "buffer": archive}
+    )
+    expect(page.get_by_role("row", name="skips")).to_be_visible()
+    page.reload()
+    page.get_by_text("50 files skipped").click()
+    expect(page.locator(".job").first.locator("pre")).to_have_text(" ".join(f"{n}.bin: binary" for n in range(10, 60)))
+
+
 def test_a_broken_archive_is_explained(page, writable):
     visit(page, writable, view="sources")
     broken = tar_of({"a.cpp": bytes(range(256)) * 99})[:200]

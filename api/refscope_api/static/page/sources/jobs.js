@@ -54,11 +54,7 @@ export class JobList {
         warnings(now.waiting ? [now.waiting] : []),
         now.error && problemNotice({ message: now.error }),
         report(plural(now.warnings.length, "warning"), now.warnings, isFresh),
-        report(
-          `${plural(now.skipped.length, "file")} skipped`,
-          now.skipped.map(({ path, reason }) => `${path}: ${reason}`),
-          isFresh,
-        ),
+        skippedReport(now, isFresh, this.signal),
       );
       if (cancel) cancel.hidden = isOver(now);
       if (retry) retry.hidden = !now.retryable;
@@ -99,4 +95,18 @@ function standing(job) {
 function report(title, lines, open) {
   const text = h("pre", { tabindex: 0 }, lines.join("\n"));
   return lines.length > 0 && h("details.report", { open }, h("summary", null, title), text);
+}
+
+// The list of jobs has only the first of each one's skipped files: the rest are fetched when they are wanted.
+function skippedReport({ id, skipped, counts }, open, signal) {
+  const linesOf = (files) => files.map(({ path, reason }) => `${path}: ${reason}`);
+  const count = Math.max(counts.skipped ?? 0, skipped.length);
+  const details = report(`${plural(count, "file")} skipped`, linesOf(skipped), open);
+  if (!details || count === skipped.length) return details;
+  const fetchAll = async () => {
+    const job = await api.get(`jobs/${id}`, {}, signal);
+    fill(details.querySelector("pre"), linesOf(job.skipped).join("\n"));
+  };
+  details.addEventListener("toggle", () => attempt(details.appendChild(h("div")), fetchAll), { once: true });
+  return details;
 }
