@@ -140,3 +140,16 @@ def test_an_entity_shows_its_definition_builders_matchers_and_tests(page):
     }.items():
         expect(page.get_by_role("region", name=title, exact=True)).to_contain_text(text)
     assert parameters_of(page.url) == {"view": "entity", "name": "toy_rcp", "source": "toy"}
+
+
+def test_the_labels_of_an_arm_are_not_repeated_on_its_cases_or_down_its_lines(page):
+    visit(page, q="ARM_*|armed")
+    expect(page.locator(".hit .notes")).to_have_text(["", "", "caseARM_AARM_B", ""])
+
+
+def test_a_much_tested_entity_lists_its_test_files(page):
+    visit(page, q="covered path:test source:odd")
+    page.get_by_role("link", name="Entity").click()
+    expect(page.locator(".busiest li")).to_have_text(["30 linestest/thorough.ll", "1 linetest/brief.ll"])
+    page.locator(".busiest a").last.click()
+    expect(page.locator(".totals")).to_have_text("1 line in 1 file")

@@ -36,6 +36,15 @@ def test_diff_side_by_side_and_summed(page):
     expect(page.get_by_role("row", name="pick pick.cpp")).to_contain_text("1 added")
 
 
+def test_diff_starts_with_the_last_two_releases(page):
+    partial = {"llvm-9": 0, "llvm-16": 0, "llvm-19": 0, "pasted": 1}
+    sources = [{"name": name, "files": 1, "partial_files": partial[name]} for name in sorted(partial)]
+    page.route("**/api/v1/sources", lambda route: route.fulfill(json={"sources": sources}))
+    visit(page, view="diff")
+    expect(page.get_by_label("Old")).to_have_value("llvm-16")
+    expect(page.get_by_label("New")).to_have_value("llvm-19")
+
+
 def test_diff_shows_a_changed_signature(page):
     visit(page, view="diff", old="before", new="after", q="def:pick")
     expect(page.locator(".signature .code")).to_have_text(["void pick(int op)", "void pick(int op, bool fast)"])
@@ -62,6 +71,7 @@ def test_a_listing_pasted_into_the_search_box_is_located_or_found_incredible(pag
     visit(page)
     paste(page, box(page), "1 never(seen);  in a()\n2 nor(this);  in b()\n3 or(that);  in c()\n")
     expect(page.get_by_role("heading", name="No file is a credible match")).to_be_visible()
+    expect(page.get_by_text("credible match")).to_have_count(1)
 
 
 def test_the_tree_of_callers_opens_level_by_level_and_stops_at_a_cycle(page):

@@ -1,8 +1,8 @@
 // One thing under all its spellings: where it is defined, built, matched and tested.
 
 import { fill, h } from "../shared/dom.js";
-import { totals, warnings } from "../shared/summary.js";
-import { number, term } from "../shared/text.js";
+import { pathLabel, totals, warnings } from "../shared/summary.js";
+import { number, plural, term } from "../shared/text.js";
 import { address, searchAddress } from "./addresses.js";
 import { HitList } from "./hits/list.js";
 import { loadTemplates } from "./links.js";
@@ -11,6 +11,7 @@ import { api, listSources } from "./session.js";
 import { attempt, field, form, sourceSelect, submit, textInput } from "./widgets.js";
 
 const FIRST_LINES = 25;
+const FIRST_FILES = 10;
 const TESTS = "path:test/*|unittests/*|*/test/*|*/unittests/*";
 
 // Between them, the sections hold every line that `entity:` finds.
@@ -21,7 +22,7 @@ function sectionsOf(name) {
     ["Built", `${builds} -${TESTS}`],
     ["Matched and used in C++", `${entity} lang:cpp -${builds} -${def} -${TESTS}`],
     ["Matched and used in TableGen", `${entity} lang:tablegen -${def} -${TESTS}`],
-    ["Tests", `${entity} ${TESTS}`],
+    ["Tests", `${entity} ${TESTS}`, filesOf],
     ["Elsewhere", `${entity} -lang:cpp|tablegen -${TESTS}`],
   ];
 }
@@ -31,8 +32,8 @@ export async function entityView({ name = "", source = "" }, signal) {
   const [notices, warned] = [h("div"), new Set()];
   const warn = (messages) =>
     notices.append(...warnings(messages.filter((text) => !warned.has(text) && warned.add(text))));
-  const sections = (name ? sectionsOf(name) : []).map(([title, terms]) =>
-    section(title, source ? `${terms} ${term("source", source)}` : terms, warn, signal),
+  const sections = (name ? sectionsOf(name) : []).map(([title, terms, overview]) =>
+    section(title, source ? `${terms} ${term("source", source)}` : terms, overview, warn, signal),
   );
   const element = h(
     "div.column.wide.entity",
@@ -56,7 +57,7 @@ export async function entityView({ name = "", source = "" }, signal) {
   return { element, title: name || "Entity" };
 }
 
-function section(title, query, warn, signal) {
+function section(title, query, overview, warn, signal) {
   const [count, brief, body] = [h("span"), h("span.quiet"), h("div", null, h("p.quiet", null, "Loading…"))];
   const link = h("a.query", { href: searchAddress(query), title: query }, "Open as a search");
   const element = h(
@@ -71,10 +72,25 @@ function section(title, query, warn, signal) {
     fill(count, totals(page.total));
     fill(brief, number(page.total.lines), !page.total.exact && "+");
     warn(page.warnings);
-    fill(body, new HitList({ q: query }, page, signal).element);
+    link.hidden = page.total.exact && !page.total.lines;
+    const files = overview && page.next_cursor && (await overview(query, signal));
+    fill(body, files, new HitList({ q: query }, page, signal).element);
   });
   return {
     element,
     jump: h("button.button", { type: "button", onclick: () => element.scrollIntoView() }, title, " ", brief),
   };
+}
+
+// The first lines of a well-tested thing come from a file or two. Which files cover it most says more.
+async function filesOf(query, signal) {
+  const { values, exact } = await api.get("facets", { q: query, by: "path", limit: FIRST_FILES }, signal);
+  const row = ({ value, lines }) =>
+    h(
+      "li",
+      null,
+      h("span.quiet", null, exact ? "" : "at least ", plural(lines, "line")),
+      h("a", { href: searchAddress(query, term("path", value)) }, pathLabel(value)),
+    );
+  return h("ul.busiest", { "aria-label": "Files with the most lines" }, values.map(row));
 }

@@ -67,10 +67,18 @@ async function candidates(listing, signal) {
   } catch (error) {
     return failure(error, reload);
   }
-  const verdict = located.candidates.length
-    ? `Where these ${plural(located.rows, "row")} came from, best first`
-    : "No file is a credible match";
-  return [h("h2", null, verdict), warnings(located.warnings), located.candidates.map(candidate)];
+  if (!located.candidates.length) return noMatch(located.warnings);
+  const verdict = h("h2", null, `Where these ${plural(located.rows, "row")} came from, best first`);
+  return [verdict, warnings(located.warnings), located.candidates.map(candidate)];
+}
+
+function noMatch(reasons) {
+  const sources = h("a", { href: address({ view: "sources" }) }, "Add that release, or the listing itself");
+  return [
+    h("h2", null, "No file is a credible match"),
+    warnings(reasons.filter((reason) => reason !== "no file is a credible match for the listing")),
+    h("p", null, "It may come from a release that is not indexed. ", sources, "."),
+  ];
 }
 
 function candidate({ source, path, rows, matched, same_line: sameLine, places }, index) {

@@ -18,7 +18,9 @@ const LAYOUTS = [
 
 export async function diffView(parameters, signal) {
   const { old, new: recent, q = "", limit = FIRST_LIMIT } = parameters;
-  const names = (await listSources(signal)).map(({ name }) => name);
+  const sources = await listSources(signal);
+  const names = sources.map(({ name }) => name);
+  const [earlier, latest] = likelyPair(sources);
   const outcome = old && recent && q && (await compare(parameters, { old, new: recent, q, limit }, signal));
   const element = h(
     "div.column.wide.diff",
@@ -32,8 +34,8 @@ export async function diffView(parameters, signal) {
     form(
       "fields",
       (values) => navigate(address({ view: "diff", ...values, by: parameters.by })),
-      field("Old", select("old", names, old ?? names[0], { required: true })),
-      field("New", select("new", names, recent ?? names.at(-1), { required: true })),
+      field("Old", select("old", names, old ?? earlier, { required: true })),
+      field("New", select("new", names, recent ?? latest, { required: true })),
       field("Query", textInput("q", q, { required: true, class: "grow", placeholder: "G_* role:case in:select*" })),
       submit("Compare"),
     ),
@@ -42,6 +44,13 @@ export async function diffView(parameters, signal) {
     outcome || null,
   );
   return { element, title: q ? `Diff of ${q}` : "Diff" };
+}
+
+// The last two by name, as releases are numbered. A source of listings is seldom worth comparing.
+function likelyPair(sources) {
+  const trees = sources.filter(({ files, partial_files: partial }) => partial < files);
+  const names = (trees.length > 1 ? trees : sources).map(({ name }) => name);
+  return names.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).slice(-2);
 }
 
 async function compare(parameters, request, signal) {

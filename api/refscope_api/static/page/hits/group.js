@@ -54,9 +54,9 @@ export class FunctionGroup {
     const { first, query } = this;
     const texts = run.map(({ text }) => text);
     const options = { indent: commonIndent(texts), state: { inComment: startsInComment(texts, first.language) } };
-    return run.map((entry) =>
+    return run.map((entry, at) =>
       entry.matches
-        ? this.#expandable(entry, hitRow(entry, query, options))
+        ? this.#expandable(entry, hitRow(entry, query, { ...options, above: run[at - 1] }))
         : lineRow("context", { ...first, line: entry.line }, query, code(entry.text, first.language, options)),
     );
   }

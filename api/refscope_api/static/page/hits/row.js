@@ -14,10 +14,11 @@ export function lineRow(selector, place, query, text, ...extras) {
   return h(`div.row.${selector}`, { "data-line": place.line, onclick }, link, h("span.text", null, text), extras);
 }
 
-export function hitRow(hit, query, { indent = 0, state } = {}) {
+/** `above` is the line just before it, if that is on show: the labels of an arm are not repeated down its lines. */
+export function hitRow(hit, query, { indent = 0, state, above } = {}) {
   const text = code(hit.text, hit.language, { matches: hit.matches, indent, state });
   const links = outsideLinks({ ...hit, column: (hit.matches[0]?.start ?? 0) + 1 });
-  const notes = h("span.notes", null, bindings(hit, query), labels("builds", hit), labels("under", hit));
+  const notes = h("span.notes", null, bindings(hit, query), labels("builds", hit, above), labels("under", hit, above));
   const row = lineRow("hit", hit, query, text, notes, links.length > 0 && h("span.links", null, links));
   row.firstChild.classList.add("stop");
   return row;
@@ -28,10 +29,12 @@ export function bareRow(hit, query) {
   return hitRow({ ...hit, builds: [], under: [] }, query, { indent: commonIndent([hit.text]) });
 }
 
-function labels(kind, hit) {
+function labels(kind, hit, above) {
   const names = hit[kind] ?? [];
-  // A label that is the match itself tells nothing new.
+  // A label that is the match itself, or its neighbour in a row of cases, tells nothing new.
   if (names.every((name) => hit.matches.some(({ symbol }) => symbol === name))) return null;
+  if (kind === "under" && isCase(hit)) return null;
+  if (kind === "under" && String(above?.under) === String(names) && !isCase(above)) return null;
   const links = names.slice(0, LABELS_SHOWN).map((name) => h("a", { href: entityAddress(name, hit.source) }, name));
   const more = names.length > LABELS_SHOWN && h("span", null, `+${names.length - LABELS_SHOWN}`);
   return h(
@@ -41,6 +44,10 @@ function labels(kind, hit) {
     links,
     more,
   );
+}
+
+function isCase(hit) {
+  return hit.matches.some(({ role }) => role === "case");
 }
 
 // A FileCheck variable's use leads to the line that defines it.

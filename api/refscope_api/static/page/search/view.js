@@ -11,7 +11,7 @@ import { noHits } from "./empty.js";
 import { facetPanel } from "./facets.js";
 
 const CONTEXT_LINES = 2;
-const ONE_NAME = /^(?:(?:def|call|entity|builds):)?([A-Za-z_][\w.]*(?:::\w+)*)(?: source:([\w.-]+))?$/;
+const ONE_NAME = /^(?:(?:def|call|entity|builds):)?([A-Za-z_][\w.]*(?:::\w+)*)((?: -?(?:source|path|lang|role|in):\S+)*)$/;
 
 export async function searchView({ q, context, exact }, signal) {
   const request = { q, context };
@@ -42,8 +42,9 @@ export async function searchView({ q, context, exact }, signal) {
 }
 
 function viewsOfName({ query, hits }) {
-  const [, name, source] = ONE_NAME.exec(query) ?? [];
+  const [, name, filters] = ONE_NAME.exec(query) ?? [];
   if (!name) return null;
+  const source = / source:([\w.-]+)(?: |$)/.exec(filters)?.[1];
   const isCalled = hits.some(({ matches }) => matches.some(({ role }) => role === "call"));
   return [
     h("a.button", { href: entityAddress(name, source) }, "Entity"),
