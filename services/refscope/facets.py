@@ -56,8 +56,7 @@ def _by_symbol(found: Found) -> _Counts:
 
 
 def _by_label(found: Found, stretches: Stretches) -> _Counts:
-    sets = Counter(stretches.labels_on(found.occurrences.positions, found.occurrences.line_heads()))
-    return ((label, lines) for labels, lines in sets.items() for label in labels)
+    return stretches.lines_by_label(found.occurrences.positions, found.occurrences.line_heads()).items()
 
 
 _COUNTERS: dict[str, Callable[[Found], _Counts]] = {

@@ -55,6 +55,7 @@ def test_long_lines_and_deep_nesting_lose_no_match(tmp_path):
     }
     done = capped("ingest", write_tree(tmp_path / "tree", files), store=tmp_path / "store")
     assert done.returncode == 0, done.stderr
+    assert "blocks.td:101: TableGen names from here may be missing: statements nested too deeply" in done.stderr
     assert matches_by_path(tmp_path / "store") == dict.fromkeys(files, REPEATS)
 
 

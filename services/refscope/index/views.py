@@ -1,5 +1,9 @@
 """A segment's tables, decoded for queries."""
 
+from collections import Counter
+from functools import cache
+from itertools import chain
+
 import msgspec
 import numpy as np
 
@@ -99,15 +103,34 @@ class Stretches:
         inside = (lows < highs).nonzero()[0]
         found: list[tuple[str, ...]] = [()] * len(line_heads)
         known: dict[bytes, tuple[str, ...]] = {}
+        names = cache(self._plain_labels)
         for at, line in zip(inside.tolist(), holding(line_heads, inside).tolist(), strict=True):
             low = lows.item(at)
             around = (self._ends[low : highs.item(at)] > positions.item(at)).nonzero()[0] + low
             if (key := around.tobytes()) not in known:
-                indexes = (i for n in around.tolist() for i in range(*self._label_starts[n : n + 2].tolist()))
-                known[key] = tuple(dict.fromkeys(self.labels[i].rpartition("::")[2] for i in indexes))
+                known[key] = tuple(dict.fromkeys(chain.from_iterable(map(names, around.tolist()))))
             labels = known[key]
             found[line] = tuple(dict.fromkeys(found[line] + labels)) if found[line] not in ((), labels) else labels
         return found
+
+    def lines_by_label(self, positions: Int64s, line_heads: Int64s) -> Counter[str]:
+        """How many of the lines have a position in a stretch with each label."""
+        lows, highs = positions.searchsorted(self._starts), positions.searchsorted(self._ends)
+        chosen = (lows < highs).nonzero()[0]
+        firsts, ends = holding(line_heads, lows[chosen]), holding(line_heads, highs[chosen] - 1) + 1
+        lines: Counter[str] = Counter()
+        # Stretches overlap, and they come in the order of their starts.
+        counted_to: dict[str, int] = {}
+        for stretch, first, end in zip(chosen.tolist(), firsts.tolist(), ends.tolist(), strict=True):
+            for label in self._plain_labels(stretch):
+                if (fresh := end - max(first, counted_to.get(label, 0))) > 0:
+                    lines[label] += fresh
+                    counted_to[label] = end
+        return lines
+
+    def _plain_labels(self, stretch: int) -> list[str]:
+        indexes = range(self._label_starts.item(stretch), self._label_starts.item(stretch + 1))
+        return [self.labels[index].rpartition("::")[2] for index in indexes]
 
 
 class Labels:

@@ -71,12 +71,13 @@ class _Parser:
 
     def _block(self, scope: Scope, is_static: bool) -> list[Statement]:
         """One statement, or several in braces."""
+        is_braced = self._take(_OPEN)
         if self._depth >= _DEEPEST_STATEMENT:
             raise EvaluationError("statements nested too deeply")
         statements: list[Statement] = []
         self._depth += 1
         try:
-            if self._take(_OPEN):
+            if is_braced:
                 self._statements(scope, statements, is_static)
             else:
                 self._statement(self._expect(_TOKEN), scope, statements, is_static)
