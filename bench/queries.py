@@ -130,11 +130,12 @@ def measure_command(report: Report, refscope: Refscope, tree: Path, queries: Que
         theirs += ripgrep.word_times()
     title = "`refscope find`, whole process, the mission's query"
     report.ratio(title, median(ours), median(theirs), "s", "`rg -nw`", 1 / 5)
-    few, many = (
-        refscope("find", "i32" + queries.scope, "--limit", str(n), keep_output=False) for n in (500_000, 1_500_000)
-    )
-    title = "Peak memory printing 1,500,000 hits of `i32`"
-    report.ratio(title, many.peak_bytes, few.peak_bytes, "bytes", "500,000 hits", 1.5)
     scan = run(["rg", "--no-config", "-nw", "i32", "."], cwd=tree, keep_output=False)
-    printed = refscope("find", "i32" + queries.scope, "--format", "grep", keep_output=False)
+    printed, few, million = (
+        refscope("find", "i32" + queries.scope, "--format", "grep", *limit, keep_output=False)
+        for limit in ((), ("--limit", "100000"), ("--limit", "1000000"))
+    )
     report.ratio("Printing every hit of `i32`", printed.seconds, scan.seconds, "s", "`rg -nw`")
+    # The segment with the most matches sets the peak, and the first few hits do not reach it.
+    report.ratio("Peak memory for that", printed.peak_bytes, few.peak_bytes, "bytes", "the first 100,000 hits")
+    report.ratio("Peak memory for that", printed.peak_bytes, million.peak_bytes, "bytes", "the first million", 1.2)

@@ -195,7 +195,7 @@ class Record:
         """Outermost first."""
         layers, layer = [], self.layer
         if not layer:
-            raise EvaluationError(f"{self.name} is unknown")
+            raise EvaluationError(f"{self.name or 'a record with no name'} is unknown")
         while layer:
             layers.append(layer)
             layer = layer.outer
