@@ -120,7 +120,7 @@ def test_find_loads_nothing_heavy(demo_store):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "find", MISSION]
     done = subprocess.run(command, env=environment(store=demo_store), capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.returncode == 0 and "numpy" in loaded
+    assert done.returncode == 0 and "numpy._core.multiarray" in loaded
     heavy = {
         "flask",
         "celery",
