@@ -114,6 +114,8 @@ def test_terms_carry_their_field_sign_and_wildcards():
         ("/a/‸i", "(?i)"),
         ("‸//", "empty"),
         ("a in:‸/f.*/", "no regular expression"),
+        ("a in:‸@/f/", "no regular expression"),
+        ("a in:‸Selector::()", "lacks a function"),
         ("a under:‸/G_.*/", "no regular expression"),
         ("a in:‸Pass::", "in:Pass::*"),
         ("def:a|‸call:a", "another term"),

@@ -37,7 +37,7 @@ def read_values(spec: TermSpec, token: Token) -> tuple[Glob, ...]:
             case "function":
                 globs += _spellings(_function(value))
             case "label":
-                globs.append(_not_a_regex(value, "under:", "under:G_FADD|G_FSUB"))
+                globs.append(_not_a_regex(value.glob, value.start, "under:", "under:G_FADD|G_FSUB"))
             case "path":
                 globs.append(_path(value))
             case "regex":
@@ -105,10 +105,7 @@ def _symbol(token: Token, value: Value) -> Glob:
 
 def _function(value: Value) -> Glob:
     """The name with no `@` before it and no `()` after it."""
-    written = plain(_not_a_regex(value, "in:", "in:legalize*|select*"))
-    if written.endswith("::"):
-        raise QueryError(f"{written} lacks a function's name", value.start, f"in:{written}* is every function there.")
-    pieces = list(value.glob.pieces)
+    written, pieces = plain(value.glob), list(value.glob.pieces)
     if _OPERATOR.search(written):
         pieces = [_tidy(piece) if isinstance(piece, str) else piece for piece in pieces]
     if isinstance(pieces[0], str):
@@ -119,14 +116,16 @@ def _function(value: Value) -> Glob:
         pieces.pop()
     if not (glob := glob_of(pieces)).pieces:
         raise QueryError(f"{written} cannot be a function's name", value.start, "For example: in:legalize*")
-    return glob
+    if (name := plain(glob)).endswith("::"):
+        raise QueryError(f"{name} lacks a function's name", value.start, f"in:{name}* is every function there.")
+    return _not_a_regex(glob, value.start, "in:", "in:legalize*|select*")
 
 
-def _not_a_regex(value: Value, name: str, example: str) -> Glob:
-    written = plain(value.glob)
+def _not_a_regex(glob: Glob, start: int, name: str, example: str) -> Glob:
+    written = plain(glob)
     if len(written) > 1 and written[0] == written[-1] == "/":
-        raise QueryError(f"{name} takes no regular expression", value.start, f"Use *, ? and |, as in {example}")
-    return value.glob
+        raise QueryError(f"{name} takes no regular expression", start, f"Use *, ? and |, as in {example}")
+    return glob
 
 
 def _path(value: Value) -> Glob:
