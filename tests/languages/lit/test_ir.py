@@ -2,6 +2,7 @@
 
 import pytest
 
+from refscope.languages.registry import analyse_as
 from tests.languages.lit.reading import read
 
 
@@ -101,3 +102,10 @@ def test_mir_has_machine_functions_and_embedded_ir():
     ]  # fmt: skip
     assert reading.lines_of("f", "def") == [2, 8]
     assert reading.symbols(5) == "attributes nounwind"
+
+
+@pytest.mark.parametrize("following", [[], [b"ret void"]])
+def test_a_cut_off_define_ends_an_open_function_whatever_file_follows(following):
+    text = b"define void @f() {\n  ret void\ndefine"
+    (function,) = analyse_as("llvm", [text, *following])[0].functions
+    assert text[function.start : function.end] == b"define void @f() {\n  ret void"

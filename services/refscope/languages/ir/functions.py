@@ -9,7 +9,7 @@ import numpy as np
 from refscope.languages.analysis import Function
 from refscope.languages.ir.code import Code
 
-_DEFINE = re.compile(rb"[ \t]*+define\s")
+_DEFINE = re.compile(rb"[ \t]*+define(?!\S)")
 _SIGNATURE = re.compile(rb'(?:[^@;"]++|;.*+|"[^"\n]*+")*+@(?:"(?P<quoted>[^"\n]++)"|(?P<plain>[\w.$-]++))')
 _OPENING_BRACE, _NEWLINE = b"{\n"
 _LOCAL_LINKAGE = (b"define internal ", b"define private ")
