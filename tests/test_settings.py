@@ -11,6 +11,7 @@ from refscope.settings import Settings
         ("REFSCOPE_MAX_FILES", "-1", "'-1' is not a whole number >= 0"),
         ("REFSCOPE_STORE_REPLICAS", "1.5", "'1.5' is not a whole number"),
         ("REFSCOPE_QUERY_SECONDS", "30s", "'30s' is not a number"),
+        ("REFSCOPE_QUERY_SECONDS", "1e999", "Number out of range"),
         ("REFSCOPE_LOG_LEVEL", "loud", "'loud' is not one of debug, info, warning, error"),
     ],
 )

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, get_args, get_origin
 
 import msgspec
 
@@ -14,7 +14,6 @@ _MIB = 1 << 20
 _GIB = 1 << 30
 _Amount = Annotated[int, msgspec.Meta(ge=0)]
 _Seconds = Annotated[float, msgspec.Meta(ge=0, le=1e8)]
-_LogLevel = Literal["debug", "info", "warning", "error"]
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -43,7 +42,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     lease_seconds: Annotated[float, msgspec.Meta(gt=0)] = 30.0
     task_seconds: Annotated[float, msgspec.Meta(gt=0)] = 1800.0
     # Logs
-    log_level: _LogLevel = "info"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
     # Limits of inputs
     max_upload_bytes: _Amount = 2 * _GIB
     max_unpacked_bytes: _Amount = 16 * _GIB
@@ -71,7 +70,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
                 try:
                     values[field.name] = msgspec.convert(given, field.type, strict=False)
                 except msgspec.ValidationError as error:
-                    raise InputError(f"{variable} is not valid: {_in_plain_words(error, text)}") from None
+                    raise InputError(f"{variable} is not valid: {_in_plain_words(error, text, field.type)}") from None
         return cls(**values)
 
     def __repr__(self) -> str:
@@ -79,9 +78,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         return "Settings(...)"
 
 
-def _in_plain_words(error: msgspec.ValidationError, text: str) -> str:
+def _in_plain_words(error: msgspec.ValidationError, text: str, wanted: object) -> str:
     """Only numbers and choices can be invalid, so the text is no secret."""
+    if get_origin(wanted) is Literal:
+        return f"{text!r} is not one of {', '.join(get_args(wanted))}"
     if expected := re.match(r"Expected `(int|float)[^`]*`( [<>]=? \S+)?", str(error)):
         kind = "a whole number" if expected[1] == "int" else "a number"
         return f"{text!r} is not {kind}{expected[2] or ''}"
-    return f"{text!r} is not one of {', '.join(get_args(_LogLevel))}"
+    return str(error)
