@@ -71,6 +71,7 @@ class _Parser:
 
     def _block(self, scope: Scope, is_static: bool) -> list[Statement]:
         """One statement, or several in braces."""
+        # The brace is taken first, or it would be reported too, as a syntax error.
         is_braced = self._take(_OPEN)
         if self._depth >= _DEEPEST_STATEMENT:
             raise EvaluationError("statements nested too deeply")
