@@ -6,9 +6,9 @@ import time
 from functools import cached_property
 
 from refscope.errors import RefscopeError
+from refscope.features.search import search
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService
-from refscope.search import search
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope_api.ratelimit import RateLimit

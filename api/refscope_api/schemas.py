@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
+from refscope.features.suggest.answers import Advice
 from refscope.ingest.job import Job
 from refscope.model import Source
-from refscope.suggest.answers import Advice
 
 # Anyone who may read can have a listing located, so its limit is far below that of an ingest.
 LARGEST_LISTING = 16 << 20

@@ -10,12 +10,12 @@ from refscope.settings import Settings
 from refscope_cli.staged_numpy import load_core_first
 
 if TYPE_CHECKING:
-    from refscope.calls.types import CallGraph, Direction
-    from refscope.diff.types import Diff
+    from refscope.features.calls.types import CallGraph, Direction
+    from refscope.features.diff.types import Diff
+    from refscope.features.locate.types import Located
+    from refscope.features.suggest.answers import Advice
     from refscope.ingest.job import Job
     from refscope.inputs.types import InputOptions
-    from refscope.locate.types import Located
-    from refscope.suggest.answers import Advice
 
 
 class Hits(Protocol):

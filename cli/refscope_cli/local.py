@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from refscope import search
+from refscope.features import search
 from refscope.index.reader import IndexReader
 from refscope.model import Source
 from refscope.settings import Settings
@@ -12,12 +12,12 @@ from refscope.store.opening import open_store
 from refscope_cli.index import Hits, Walk, Watcher
 
 if TYPE_CHECKING:
-    from refscope.calls.types import CallGraph, Direction
-    from refscope.diff.types import Diff
+    from refscope.features.calls.types import CallGraph, Direction
+    from refscope.features.diff.types import Diff
+    from refscope.features.locate.types import Located
+    from refscope.features.suggest.answers import Advice
     from refscope.ingest.service import IngestService, Job
     from refscope.inputs.types import InputOptions
-    from refscope.locate.types import Located
-    from refscope.suggest.answers import Advice
 
 
 class LocalIndex:
@@ -35,22 +35,22 @@ class LocalIndex:
         return search.find(self._reader.with_small_cache(), query)
 
     def explain(self, query: str) -> "list[Advice]":
-        from refscope.suggest import explain_empty
+        from refscope.features.suggest import explain_empty
 
         return explain_empty(self._reader, query)
 
     def diff(self, old: str, new: str, query: str) -> "Diff":
-        from refscope.diff.compare import diff
+        from refscope.features.diff.compare import diff
 
         return diff(self._reader, old, new, query)
 
     def calls(self, direction: "Direction", walk: Walk) -> "CallGraph":
-        from refscope.calls.graph import call_graph
+        from refscope.features.calls.graph import call_graph
 
         return call_graph(self._reader, direction, **walk._asdict())
 
     def locate(self, listing: bytes, name: str, sources: Sequence[str], limit: int) -> "Located":
-        from refscope.locate.finder import locate
+        from refscope.features.locate.finder import locate
 
         return locate(self._reader, listing, name, sources, limit)
 

@@ -8,14 +8,14 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from refscope.calls.types import CallGraph, Direction
-from refscope.diff.types import Diff
 from refscope.errors import ForbiddenError, RefscopeError, TooLargeError, UnavailableError
+from refscope.features.calls.types import CallGraph, Direction
+from refscope.features.diff.types import Diff
+from refscope.features.locate.types import Located
+from refscope.features.suggest.answers import Advice
 from refscope.ingest.job import Job
-from refscope.locate.types import Located
 from refscope.model import Hit, Page, Source, Total
 from refscope.settings import Settings
-from refscope.suggest.answers import Advice
 from refscope_api.schemas import Explanation, JobList, Server, SourceList
 from refscope_cli.connection import Body, Connection
 from refscope_cli.index import Hits, Walk, Watcher

@@ -7,11 +7,11 @@ from warnings import warn
 
 import msgspec
 
+from refscope.features.search import find, search
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService, ingest_path
 from refscope.inputs.opening import InputOptions
 from refscope.model import Hit, Page, Source
-from refscope.search import find, search
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 

@@ -2,10 +2,10 @@
 
 from hashlib import sha256
 
+from refscope.features.search import find
 from refscope.index.reader import IndexReader
 from refscope.ingest.following import follows
 from refscope.ingest.records import list_jobs
-from refscope.search import find
 
 # Between them they read every kind of blob.
 QUERIES = (

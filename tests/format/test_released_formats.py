@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from refscope.backup import import_sources
+from refscope.features.search import find
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService
-from refscope.search import find
 from refscope.settings import Settings
 from refscope.store.elastic.adapters import JSON, NDJSON, adapter_for, identify
 from refscope.store.elastic.address import parse_address

@@ -10,11 +10,11 @@ from typing import TypeVar
 import psutil
 import pytest
 
+from refscope.features.search import find
 from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
 from refscope.inputs.opening import Input
 from refscope.model import Excerpt, Row
-from refscope.search import find
 from refscope.settings import Settings
 from refscope.store.protocol import Store
 

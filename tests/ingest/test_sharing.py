@@ -10,6 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from refscope.errors import CursorExpiredError
+from refscope.features.search import search
 from refscope.index.catalog import update_catalog
 from refscope.index.reader import IndexReader
 from refscope.ingest import records, staging
@@ -17,7 +18,6 @@ from refscope.ingest.collection import collect
 from refscope.ingest.plan import Staged, cut_batches
 from refscope.ingest.service import IngestService, ingest_path
 from refscope.inputs.opening import Input, InputFile
-from refscope.search import search
 from refscope.settings import Settings
 from tests.ingest.harness import (
     cpp_files,

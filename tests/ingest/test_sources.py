@@ -3,6 +3,7 @@
 import pytest
 
 from refscope.errors import InputError, NotFoundError
+from refscope.features.search import find
 from refscope.index import builder
 from refscope.index.reader import IndexReader
 from refscope.ingest import planner
@@ -10,7 +11,6 @@ from refscope.ingest.job import Counts
 from refscope.ingest.service import ingest_path
 from refscope.inputs.opening import Input, InputFile, InputOptions
 from refscope.model import Skipped
-from refscope.search import find
 from tests.ingest.harness import cpp_files, embedded_only, expected_rows, found_rows, leftovers, listing, write_tree
 
 

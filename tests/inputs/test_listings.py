@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refscope.errors import InputError
+from refscope.features.listing import listing_lines
 from refscope.inputs.listings.furniture import searched_symbols
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
-from refscope.listing_output import listing_lines
 from refscope.model import Hit, Line, Row
 from tests.inputs.helpers import read, write_tree
 

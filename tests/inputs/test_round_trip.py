@@ -1,7 +1,7 @@
+from refscope.features.listing import listing_lines
+from refscope.features.search import find
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import ingest_path
-from refscope.listing_output import listing_lines
-from refscope.search import find
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 

@@ -3,9 +3,9 @@ from contextlib import closing
 
 import pytest
 
+from refscope.features.search import find
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import ingest_path
-from refscope.search import find
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 

@@ -11,9 +11,9 @@ import zstandard
 from refscope.backup import export_sources, import_sources
 from refscope.backup.format import FileEntry, SourceEntry, Writer
 from refscope.errors import ConflictError, InputError, NotFoundError, TooLargeError
+from refscope.features.search import find
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import ingest_path
-from refscope.search import find
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from tests.support import faults

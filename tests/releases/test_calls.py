@@ -1,8 +1,8 @@
 import pytest
 
-from refscope.calls.drawing import dot_lines, tree_lines
-from refscope.calls.graph import call_graph
 from refscope.errors import NotFoundError, RefscopeError
+from refscope.features.calls.drawing import dot_lines, tree_lines
+from refscope.features.calls.graph import call_graph
 
 FILES = {
     "shapes.h": """\

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from refscope.diff.compare import diff
-from refscope.diff.types import Signature
 from refscope.errors import LimitError, NotFoundError, QueryError
+from refscope.features.diff.compare import diff
+from refscope.features.diff.types import Signature
 from refscope.index.reader import IndexReader
 from refscope.settings import Settings
 

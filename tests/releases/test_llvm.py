@@ -2,12 +2,12 @@
 
 import pytest
 
-from refscope.calls.graph import call_graph
-from refscope.diff.compare import diff
+from refscope.features.calls.graph import call_graph
+from refscope.features.diff.compare import diff
+from refscope.features.locate.finder import locate
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import ingest_path
 from refscope.inputs.opening import InputOptions
-from refscope.locate.finder import locate
 
 FILES = InputOptions(
     include=(

@@ -1,7 +1,7 @@
 import pytest
 
 from refscope.errors import InputError
-from refscope.locate.finder import locate
+from refscope.features.locate.finder import locate
 
 OLD = """\
 void lower() {

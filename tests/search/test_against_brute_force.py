@@ -5,11 +5,11 @@ from collections import Counter
 
 import pytest
 
-from refscope.facets import facet
+from refscope.features.facets import facet
+from refscope.features.search import find, search
 from refscope.index.reader import IndexReader
 from refscope.model import Total
 from refscope.query.parser import parse
-from refscope.search import find, search
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from tests.search.brute_force import BruteForce

@@ -3,11 +3,11 @@
 import pytest
 
 from refscope.errors import ContentGoneError, CursorExpiredError, LimitError, NotFoundError, RefscopeError
-from refscope.files import extent, view_file
+from refscope.features.files import extent, view_file
+from refscope.features.search import find, search
 from refscope.index.catalog import read_catalog, update_catalog
 from refscope.index.reader import IndexReader
 from refscope.model import Excerpt, Extent, Line, Match, Row, Total
-from refscope.search import find, search
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from tests.search.corpus import generate_tree, publish, store_segment

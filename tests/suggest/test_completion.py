@@ -2,8 +2,8 @@
 
 import pytest
 
+from refscope.features.suggest import Suggestion, Suggestions, suggest
 from refscope.query.parser import parse
-from refscope.suggest import Suggestion, Suggestions, suggest
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import pytest
 
 from refscope.errors import NotFoundError, QueryError
-from refscope.search import search
-from refscope.suggest import explain_empty
+from refscope.features.search import search
+from refscope.features.suggest import explain_empty
 
 
 @pytest.mark.parametrize(

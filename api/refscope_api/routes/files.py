@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, structs
 
-from refscope import files
+from refscope.features import files
 from refscope.model import Extent, FileView
 from refscope_api.backend import Backend
 from refscope_api.operations import API, Routes

@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 from flask import Response
 from msgspec import Meta, Struct
 
-from refscope.calls.drawing import dot_lines, tree_lines
-from refscope.calls.graph import MAX_DEPTH, call_graph
-from refscope.calls.types import CallGraph, Direction
-from refscope.diff import compare
-from refscope.diff.types import Diff
 from refscope.errors import InputError
-from refscope.locate import finder
-from refscope.locate.types import Located
+from refscope.features.calls.drawing import dot_lines, tree_lines
+from refscope.features.calls.graph import MAX_DEPTH, call_graph
+from refscope.features.calls.types import CallGraph, Direction
+from refscope.features.diff import compare
+from refscope.features.diff.types import Diff
+from refscope.features.locate import finder
+from refscope.features.locate.types import Located
 from refscope_api.backend import Backend
 from refscope_api.operations import API, Routes, json_response, text_response
 from refscope_api.routes.files import LineNumber

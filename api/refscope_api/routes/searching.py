@@ -6,9 +6,9 @@ from urllib.parse import quote, urlencode
 from flask import Response, request
 from msgspec import Meta, Struct
 
-from refscope import facets as faceting
-from refscope import search as searching
-from refscope.listing_output import listing_lines
+from refscope.features import facets as faceting
+from refscope.features import search as searching
+from refscope.features.listing import listing_lines
 from refscope.model import Facet, Page
 from refscope_api.backend import Backend
 from refscope_api.operations import API, Routes, json_response, text_response

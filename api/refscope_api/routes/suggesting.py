@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from refscope import suggest as suggesting
+from refscope.features import suggest as suggesting
 from refscope_api.backend import Backend
 from refscope_api.operations import API, Routes
 from refscope_api.routes.searching import OneQuery

@@ -8,7 +8,7 @@ from itertools import islice
 import click
 
 from refscope.errors import RefscopeError
-from refscope.listing_output import listing_lines
+from refscope.features.listing import listing_lines
 from refscope.model import Hit, Total
 from refscope_cli.arguments import TEXT, Count, QueryCommand, format_option, query_from
 from refscope_cli.hits import for_screen, grep_lines

@@ -8,8 +8,8 @@ from typing import BinaryIO
 import click
 
 from refscope.errors import InputError, TooLargeError
+from refscope.features.locate.types import Candidate, RowPlace
 from refscope.inputs.paths import printable
-from refscope.locate.types import Candidate, RowPlace
 from refscope_api.schemas import LARGEST_LISTING
 from refscope_cli.arguments import TEXT, Count, format_option
 from refscope_cli.index import open_index

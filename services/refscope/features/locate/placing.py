@@ -8,10 +8,10 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from refscope.held import HeldFile
+from refscope.features.locate.types import RowPlace, Status
+from refscope.features.pinned import HeldFile
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK
 from refscope.lazy import lazy
-from refscope.locate.types import RowPlace, Status
 from refscope.matching.budget import Budget
 from refscope.model import Row
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from refscope.diff.signatures import names_function, signature_around
-from refscope.diff.squeezing import EDGES, Surroundings, join_strings, mask, squeeze
-from refscope.held import HeldFile
+from refscope.features.diff.normalising import EDGES, Surroundings, join_strings, mask, squeeze
+from refscope.features.diff.signatures import names_function, signature_around
+from refscope.features.pinned import HeldFile
 from refscope.model import Hit
 
 # A longer line is compared whole, so that many matches on one enormous line cost no more than the line.

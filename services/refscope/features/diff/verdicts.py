@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from refscope.diff.pairing import Mention
-from refscope.diff.types import Kind, Pair
+from refscope.features.diff.pairing import Mention
+from refscope.features.diff.types import Kind, Pair
 from refscope.model import Hit
 
 

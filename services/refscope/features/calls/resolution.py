@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from refscope.calls.classes import Classes
-from refscope.calls.functions import Body, FunctionTable
-from refscope.calls.spelling import Spelling, split_name
-from refscope.calls.types import Definition
-from refscope.calls.variables import Variable, variables_in
-from refscope.held import HeldSource
+from refscope.features.calls.classes import Classes
+from refscope.features.calls.functions import Body, FunctionTable
+from refscope.features.calls.spelling import Spelling, split_name
+from refscope.features.calls.types import Definition
+from refscope.features.calls.variables import Variable, variables_in
+from refscope.features.pinned import HeldSource
 
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".cl", ".m", ".mm", ".cppm")
 _USING = re.compile(r"using\s+(namespace\s+)?(?:::)?([\w:]+)\s*;")

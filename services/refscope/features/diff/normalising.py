@@ -2,7 +2,7 @@
 
 import re
 
-from refscope.held import HeldFile
+from refscope.features.pinned import HeldFile
 
 _OPENING, _CLOSING, _SPACE_IN_STRING = "\x01", "\x02", "\x03"
 _C_LIKE = re.compile(

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from refscope.calls.resolution import ends_with, same_scope
-from refscope.calls.spelling import split_name
-from refscope.calls.steps import MAX_GUESSES, Found, Stepper
-from refscope.calls.types import CallGraph, CallSite, Definition, Direction
 from refscope.errors import NotFoundError, RefscopeError
-from refscope.held import hold
+from refscope.features.calls.resolution import ends_with, same_scope
+from refscope.features.calls.spelling import split_name
+from refscope.features.calls.steps import MAX_GUESSES, Found, Stepper
+from refscope.features.calls.types import CallGraph, CallSite, Definition, Direction
+from refscope.features.pinned import hold
 from refscope.index.names import Pattern, join_globs
 from refscope.index.reader import IndexReader
 from refscope.query.syntax import Wild

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from refscope.held import HeldSource, hold, literal_term
+from refscope.features.locate.placing import Placer, named_function, squeezed, visible_part
+from refscope.features.locate.types import Candidate, Located
+from refscope.features.pinned import HeldSource, hold, literal_term
 from refscope.index.reader import IndexReader
 from refscope.inputs.listings.reading import excerpts_of, parse_listing
-from refscope.locate.placing import Placer, named_function, squeezed, visible_part
-from refscope.locate.types import Candidate, Located
 from refscope.matching.budget import Budget
 from refscope.model import Row
 from refscope.query.syntax import Query

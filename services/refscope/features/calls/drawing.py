@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from refscope.calls.types import CallGraph, CallSite, Definition
+from refscope.features.calls.types import CallGraph, CallSite, Definition
 
 
 def tree_lines(graph: CallGraph) -> Iterator[str]:

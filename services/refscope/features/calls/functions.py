@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.calls.types import Definition
-from refscope.held import HeldSource
+from refscope.features.calls.types import Definition
+from refscope.features.pinned import HeldSource
 from refscope.index import tables, views
 from refscope.index.arrays import holding
 from refscope.index.names import NameList, Pattern

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from refscope.errors import QueryError
+from refscope.features.suggest.answers import Kind, Suggestion, Suggestions
+from refscope.features.suggest.vocabulary import Vocabulary
 from refscope.index import tables
 from refscope.index.names import Pattern, join_globs
 from refscope.index.reader import IndexReader
@@ -16,8 +18,6 @@ from refscope.query.syntax import Glob, Term, Wild
 from refscope.query.terms import LANGUAGE_DESCRIPTIONS, ROLE_DESCRIPTIONS, TERMS, TERMS_BY_NAME, TermSpec
 from refscope.query.tokens import Token, scan
 from refscope.query.values import SIGILS, is_symbol
-from refscope.suggest.answers import Kind, Suggestion, Suggestions
-from refscope.suggest.vocabulary import Vocabulary
 
 # Stands for what is yet to be typed, so that an unfinished term reads as a whole one.
 _MORE = "\0"

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from refscope.diff.squeezing import mask, unmask
-from refscope.held import HeldFile
+from refscope.features.diff.normalising import mask, unmask
+from refscope.features.pinned import HeldFile
 from refscope.model import Hit, Match
 
 _MAX_LINES = 60

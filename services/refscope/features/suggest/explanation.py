@@ -10,6 +10,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from refscope.errors import LimitError, QueryError
+from refscope.features.search import search
+from refscope.features.suggest.answers import Advice, Reason
+from refscope.features.suggest.spelling import Lookup, near_spellings
+from refscope.features.suggest.vocabulary import Vocabulary
 from refscope.index import tables
 from refscope.index.names import join_globs
 from refscope.index.reader import IndexReader
@@ -17,10 +21,6 @@ from refscope.query.parser import parse
 from refscope.query.printer import plain, unparse, unparse_term
 from refscope.query.syntax import Query, Term, Wild
 from refscope.query.terms import TERMS_BY_NAME
-from refscope.search import search
-from refscope.suggest.answers import Advice, Reason
-from refscope.suggest.spelling import Lookup, near_spellings
-from refscope.suggest.vocabulary import Vocabulary
 
 _MOST_ADVICE, _MOST_SPELLINGS = 5, 3
 _SECONDS, _SECONDS_A_QUERY, _SECONDS_A_COUNT = 3.0, 1.0, 0.1

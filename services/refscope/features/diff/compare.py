@@ -9,12 +9,12 @@ from math import inf
 
 import msgspec
 
-from refscope.diff.pairing import Mention, mentions, pair_in_place, pair_moved
-from refscope.diff.signatures import names_function
-from refscope.diff.types import Change, Diff, DiffTotal, FunctionDiff, Signature, SymbolDiff
-from refscope.diff.verdicts import Verdict, judge, side_by_side
 from refscope.errors import LimitError, QueryError
-from refscope.held import HeldSource, hold
+from refscope.features.diff.pairing import Mention, mentions, pair_in_place, pair_moved
+from refscope.features.diff.signatures import names_function
+from refscope.features.diff.types import Change, Diff, DiffTotal, FunctionDiff, Signature, SymbolDiff
+from refscope.features.diff.verdicts import Verdict, judge, side_by_side
+from refscope.features.pinned import HeldSource, hold
 from refscope.index.reader import IndexReader
 from refscope.matching.budget import Budget
 from refscope.model import Hit

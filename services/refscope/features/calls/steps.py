@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from refscope.calls.functions import Body, FunctionTable
-from refscope.calls.resolution import Resolver, ends_with, same_scope, scopes_of
-from refscope.calls.spelling import Spelling, spelling_of, symbol_of
-from refscope.calls.types import Call, Definition, Direction
-from refscope.held import HeldSource, literal_term
+from refscope.features.calls.functions import Body, FunctionTable
+from refscope.features.calls.resolution import Resolver, ends_with, same_scope, scopes_of
+from refscope.features.calls.spelling import Spelling, spelling_of, symbol_of
+from refscope.features.calls.types import Call, Definition, Direction
+from refscope.features.pinned import HeldSource, literal_term
 from refscope.model import Hit, Match
 from refscope.query.syntax import Glob, Query, Term, Wild
 

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from refscope.held import HeldSource, literal_term
+from refscope.features.pinned import HeldSource, literal_term
 from refscope.model import Hit
 from refscope.query.syntax import Query
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from refscope.held import HeldFile
+from refscope.features.pinned import HeldFile
 from refscope.model import Hit, Match
 
 _LOOK_BACK = 300
