@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from deploy.local import services
-from refscope.backup import export_sources
+from refscope.admin.backup import export_sources
 from refscope.ingest.following import follow
 from refscope.ingest.service import ingest_path
 from refscope.settings import Settings

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from refscope.backup import import_sources
+from refscope.admin.backup import import_sources
 from refscope.features.search import find
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService

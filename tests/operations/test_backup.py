@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 import zstandard
 
-from refscope.backup import export_sources, import_sources
-from refscope.backup.format import FileEntry, SourceEntry, Writer
+from refscope.admin.backup import export_sources, import_sources
+from refscope.admin.backup.format import FileEntry, SourceEntry, Writer
 from refscope.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from refscope.features.search import find
 from refscope.index.reader import IndexReader

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from deploy.local.daemon import free_port
-from refscope.doctor import diagnose
+from refscope.admin.doctor import diagnose
 from refscope.index.reader import IndexReader
 from refscope.ingest.leases import Lease
 from refscope.ingest.service import ingest_path

@@ -16,8 +16,8 @@ from refscope_cli.progress import watching
 from refscope_cli.terminal import Screen, Style, counted, size_text, tell, write_jsonl, write_lines
 
 if TYPE_CHECKING:
-    from refscope.backup import Copied
-    from refscope.doctor import Check
+    from refscope.admin.backup import Copied
+    from refscope.admin.doctor import Check
 
 _STYLES: dict[str, Style] = {"ok": "added", "warning": "warning", "failed": "error"}
 
@@ -28,7 +28,7 @@ _chosen_sources = click.option(
 
 
 def _check_server(settings: Settings) -> "Iterator[Check]":
-    from refscope.doctor import Check
+    from refscope.admin.doctor import Check
     from refscope_api.schemas import Server, SourceList
     from refscope_cli.connection import Connection
 
@@ -57,7 +57,7 @@ def doctor_command(output: str) -> int:
 
     With REFSCOPE_SERVER, check that server instead. Exits with 2 if a check fails.
     """
-    from refscope.doctor import diagnose
+    from refscope.admin.doctor import diagnose
     from refscope_worker.service import open_ingest
 
     settings = Settings.from_environment()
@@ -79,7 +79,7 @@ def _tell_copied(verb: str, copied: "list[Copied]") -> None:
 @_chosen_sources
 def export_command(file: Path, names: tuple[str, ...]) -> None:
     """Back up sources to a file, which either kind of store can import."""
-    from refscope.backup import export_sources
+    from refscope.admin.backup import export_sources
 
     with watching() as watcher:
         copied = export_sources(local_settings("export"), file, names, watcher.files)
@@ -92,7 +92,7 @@ def export_command(file: Path, names: tuple[str, ...]) -> None:
 @click.option("--replace", is_flag=True, help="Overwrite sources that exist already.")
 def import_command(file: Path, names: tuple[str, ...], replace: bool) -> None:
     """Restore sources from a file that export wrote."""
-    from refscope.backup import import_sources
+    from refscope.admin.backup import import_sources
 
     with watching() as watcher:
         copied = import_sources(local_settings("import"), file, names, replace, watcher.files)

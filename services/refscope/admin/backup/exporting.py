@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
 
-from refscope.backup.format import MAGIC, Copied, FileEntry, ListingEntry, Progress, SourceEntry, Writer
+from refscope.admin.backup.format import MAGIC, Copied, FileEntry, ListingEntry, Progress, SourceEntry, Writer
 from refscope.errors import InputError, NotFoundError, UnavailableError
 from refscope.index.arrays import line_starts
 from refscope.index.catalog import pin, read_catalog

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO
 
-from refscope.backup.format import Copied, Entry, FileEntry, Progress, SourceEntry, damaged, read_entries
+from refscope.admin.backup.format import Copied, Entry, FileEntry, Progress, SourceEntry, damaged, read_entries
 from refscope.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from refscope.index.catalog import read_catalog
 from refscope.ingest.request import check_source_name
