@@ -25,9 +25,9 @@ from refscope.languages.analysis import DEF
 from refscope.languages.tablegen import analyse
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.masking import read_directives
-from refscope.link.expansion import expand
-from refscope.link.facts import Kind, Place
-from refscope.link.units import find_roots, plan_units
+from refscope.links.tablegen.expansion import expand
+from refscope.links.tablegen.facts import Kind, Place
+from refscope.links.tablegen.units import find_roots, plan_units
 
 
 class Dumped(msgspec.Struct):

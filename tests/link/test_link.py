@@ -1,8 +1,8 @@
 import pickle
 from itertools import count
 
-from refscope.link import link
-from refscope.link.lookup import generated
+from refscope.links.tablegen import link
+from refscope.links.tablegen.lookup import generated
 from refscope.query.syntax import Glob, Wild
 
 TARGETS = "ABCDEF"

@@ -30,7 +30,7 @@ from refscope.ingest.records import (
 from refscope.ingest.request import nothing_to_index
 from refscope.ingest.stamps import Stamps, load_stamps, stamps_blob
 from refscope.inputs.documents import excerpt_document, merge_excerpts
-from refscope.link import link
+from refscope.links.tablegen import link
 from refscope.model import Document, Excerpt, Skipped
 from refscope.store.protocol import Store
 

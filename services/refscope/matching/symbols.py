@@ -47,7 +47,7 @@ def as_opcode(snapshot: Snapshot, value: Glob, ignore_case: bool) -> list[Glob]:
     """The value, and C++'s spelling too if it names an intrinsic as TableGen or IR does."""
     if not value.prefix.startswith(("int_", "llvm.")):
         return [value]
-    from refscope.entities import defined_as
+    from refscope.links.entities import defined_as
 
     records = [value, *defined_as(snapshot, value, ignore_case)]
     stems = (
@@ -73,12 +73,12 @@ class SymbolFinder:
             for name in as_opcode(self._snapshot, value, self._ignore_case):
                 self._patterns[_Shelf(tables.OPCODES)].append(written_pattern(name, self._ignore_case))
         elif self._term.field == "entity":
-            from refscope.entities import spellings
+            from refscope.links.entities import spellings
 
             for spelling in spellings(self._snapshot, value, self._ignore_case):
                 self._add_symbol(spelling.symbol, spelling.languages, spelling.accepts)
         elif self._term.field == "def":
-            from refscope.entities import defined_as
+            from refscope.links.entities import defined_as
 
             self._patterns[_Shelf(tables.REGISTERED)].append(Pattern(value, self._ignore_case))
             self._defined.append(value)
@@ -140,7 +140,7 @@ class SymbolFinder:
         """By segment, every link of the chains that make the names that `def:` asks for."""
         if not self._snapshot.manifest.derived:
             return {}
-        from refscope.link.lookup import generated
+        from refscope.links.tablegen.lookup import generated
 
         files: dict[str, tuple[int, int] | None] = {}
         links: defaultdict[int, list[tuple[int, int, Chained]]] = defaultdict(list)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from refscope.index.names import Pattern, join_globs
 from refscope.index.reader import Snapshot
-from refscope.link.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Kind
-from refscope.link.lookup import entities, lower_case
+from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Kind
+from refscope.links.tablegen.lookup import entities, lower_case
 from refscope.query.syntax import Glob, Wild
 
 _CPP, _MIR, _TABLEGEN = frozenset({"cpp"}), frozenset({"mir"}), frozenset({"tablegen"})

@@ -10,8 +10,8 @@ from refscope.languages.tablegen.program import FAILURES, Declarations, Problem,
 from refscope.languages.tablegen.records import Layer, Record
 from refscope.languages.tablegen.statements import parse
 from refscope.languages.tablegen.values import OutOfStepsError
-from refscope.link.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place
-from refscope.link.units import Root, Unit
+from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place
+from refscope.links.tablegen.units import Root, Unit
 
 # A root may take this many steps, and more for each byte that it reads.
 _BASE_STEPS = 4_000_000

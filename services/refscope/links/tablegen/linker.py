@@ -19,10 +19,20 @@ from refscope.index.terms import Numbering, build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.masking import Directive, read_directives
 from refscope.languages.tablegen.program import Problem
-from refscope.link import Linked, UnitMap
-from refscope.link.expansion import expand, parse_library
-from refscope.link.facts import ENTITIES, FILTER, NAMES, PATHS, PLAN, Place, derived_name, filter_term, owners_of
-from refscope.link.units import Unit, find_roots, fingerprint, plan_units
+from refscope.links.tablegen import Linked, UnitMap
+from refscope.links.tablegen.expansion import expand, parse_library
+from refscope.links.tablegen.facts import (
+    ENTITIES,
+    FILTER,
+    NAMES,
+    PATHS,
+    PLAN,
+    Place,
+    derived_name,
+    filter_term,
+    owners_of,
+)
+from refscope.links.tablegen.units import Unit, find_roots, fingerprint, plan_units
 from refscope.store.protocol import Blob, Store
 
 _READING_THREADS = 4

@@ -9,7 +9,7 @@ import msgspec
 from refscope.index.names import Pattern, join_globs
 from refscope.index.presence import may_hold, probes_for
 from refscope.index.reader import Snapshot
-from refscope.link.facts import (
+from refscope.links.tablegen.facts import (
     ENTITIES,
     FILTER,
     NAMES,

@@ -29,6 +29,6 @@ def link(
     `known` is the `derived` of the live manifests. `map_units` may be a process pool's ordered `map`.
     """
     # Queries import this package for its lookups, and must not pay for the expander.
-    from refscope.link.linker import Linker
+    from refscope.links.tablegen.linker import Linker
 
     return Linker(store, files, known).link(new_owner, map_units)

@@ -1,0 +1,1 @@
+"""Facts that span files."""
