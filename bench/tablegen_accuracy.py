@@ -21,7 +21,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from refscope.languages.analysis import DEF
+from refscope.index.analysis import DEF
 from refscope.languages.tablegen import analyse
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.masking import read_directives

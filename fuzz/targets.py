@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from refscope.errors import InputError, QueryError
+from refscope.index.analysis import DEF, Analysis, References
 from refscope.index.builder import build_segment
 from refscope.inputs.documents import excerpt_document, load_document
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
 from refscope.languages import registry
-from refscope.languages.analysis import DEF, Analysis, References
 from refscope.model import ROLES, Document
 from refscope.query.parser import parse
 from refscope.query.printer import unparse

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.index import tables
+from refscope.index.analysis import Analysis, Function
 from refscope.index.arrays import NOTHING, distinct, pack_positions
 from refscope.index.codec import Int64s, compress, pack, to_planes, to_steps
 from refscope.index.collectors import (
@@ -20,7 +21,6 @@ from refscope.index.manifest import SegmentInfo
 from refscope.index.names import frame
 from refscope.index.terms import Numbering, build_terms
 from refscope.index.text_words import keep_words
-from refscope.languages.analysis import Analysis, Function
 from refscope.languages.registry import analyse, analyse_excerpt
 from refscope.languages.version import ANALYSER_VERSION
 from refscope.model import LANGUAGES, Document, Excerpt, Skipped

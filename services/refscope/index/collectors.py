@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscope.index import tables
+from refscope.index.analysis import Function, Ints, Labelled, References, Statements
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts, pack_positions
 from refscope.index.codec import Int64s, to_planes
 from refscope.index.names import frame
 from refscope.index.regions import flatten
 from refscope.index.terms import Numbering, build_terms
-from refscope.languages.analysis import Function, Ints, Labelled, References, Statements
 from refscope.store.protocol import Blob
 
 

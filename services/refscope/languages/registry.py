@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from refscope.index.analysis import DEF, Analysis
 from refscope.languages import words
-from refscope.languages.analysis import DEF, Analysis
 from refscope.languages.detection import language_of, language_of_rows
 from refscope.model import Document, Excerpt
 
@@ -99,7 +99,7 @@ def analyse_rows_as(language: str, rows: list[bytes]) -> Analysis:
 
 def _with_tests(language: str, texts: Sequence[bytes], scripts: "list[Script]", code: list[Analysis]) -> list[Analysis]:
     """`code` has the analyses of C++ or TableGen. Other code is read in one pass with its RUN and check lines."""
-    from refscope.languages import ir
+    from refscope.languages import llvm as ir
     from refscope.languages.lit.overlay import analyse_texts, overlay
 
     if language in ("llvm", "mir"):

@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from refscope.languages.analysis import Analysis, References
+from refscope.index.analysis import Analysis, References
 
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_" + bytes(range(128, 256))
 _SPACE = ord(" ")

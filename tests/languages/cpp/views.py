@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from refscope.index.analysis import USE, Analysis, Function, Labelled, References
 from refscope.languages import cpp
-from refscope.languages.analysis import USE, Analysis, Function, Labelled, References
 from refscope.model import ROLES
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscope.languages.analysis import Analysis, References
+from refscope.index.analysis import Analysis, References
 from refscope.languages.cpp import (
     blanking,
     builders,

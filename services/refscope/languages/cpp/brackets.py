@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from refscope.languages.analysis import Ints
+from refscope.index.analysis import Ints
 from refscope.languages.cpp.blanking import Directive
 from refscope.languages.cpp.kinds import MARKS, Bytes, KindSet
 

@@ -8,7 +8,7 @@ from itertools import compress
 
 import numpy as np
 
-from refscope.languages.analysis import DEF, WRITE, Labelled, Statements
+from refscope.index.analysis import DEF, WRITE, Labelled, Statements
 from refscope.languages.cpp.kinds import BUILDER, BUILDERS, IDENTIFIER
 from refscope.languages.cpp.tree import Tree
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from refscope.languages.analysis import CALL, DEF
+from refscope.index.analysis import CALL, DEF
 from refscope.languages.cpp.kinds import IDENTIFIER, KindSet, is_macro_like
 from refscope.languages.cpp.tree import Tree
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refscope.languages.analysis import NO_REFERENCES, References
+from refscope.index.analysis import NO_REFERENCES, References
 from refscope.languages.cpp.kinds import IDENTIFIER
 from refscope.languages.cpp.tree import Tree
 

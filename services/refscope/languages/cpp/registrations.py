@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from refscope.languages.analysis import DEF, NO_REFERENCES, References
+from refscope.index.analysis import DEF, NO_REFERENCES, References
 from refscope.languages.cpp.kinds import IDENTIFIER, REGISTRAR
 from refscope.languages.cpp.tree import Tree
 

@@ -2,7 +2,7 @@
 
 import re
 
-from refscope.languages.analysis import CALL, CASE, DECL, DEF, USE, WRITE
+from refscope.index.analysis import CALL, CASE, DECL, DEF, USE, WRITE
 from refscope.languages.cpp import variables
 from refscope.languages.cpp.kinds import COUNTER, IDENTIFIER, KindSet, is_macro_like
 from refscope.languages.cpp.scopes import Outline

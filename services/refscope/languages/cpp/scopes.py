@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple
 
-from refscope.languages.analysis import CALL, DECL, DEF, USE, WRITE, Function
+from refscope.index.analysis import CALL, DECL, DEF, USE, WRITE, Function
 from refscope.languages.cpp import declarators
 from refscope.languages.cpp.kinds import IDENTIFIER, is_macro_like
 from refscope.languages.cpp.tree import Tree

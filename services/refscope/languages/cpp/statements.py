@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from refscope.languages.analysis import Ints, Statements
+from refscope.index.analysis import Ints, Statements
 from refscope.languages.cpp.kinds import KindSet
 from refscope.languages.cpp.tree import Tree
 

@@ -2,7 +2,7 @@
 
 import re
 
-from refscope.languages.analysis import Labelled
+from refscope.index.analysis import Labelled
 from refscope.languages.cpp.kinds import IDENTIFIER, NO_RETURN
 from refscope.languages.cpp.tree import Tree
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.languages.analysis import Ints
+from refscope.index.analysis import Ints
 from refscope.languages.cpp.kinds import IDENTIFIER, WORD_KINDS, Bytes
 from refscope.languages.words import word_table
 

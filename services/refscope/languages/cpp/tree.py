@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from refscope.languages.analysis import DEF, Ints
+from refscope.index.analysis import DEF, Ints
 from refscope.languages.cpp import brackets
 from refscope.languages.cpp.blanking import Directive
 from refscope.languages.cpp.kinds import UNMARK, Bytes, KindSet

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from refscope.languages.analysis import DECL, DEF, USE
+from refscope.index.analysis import DECL, DEF, USE
 from refscope.languages.cpp.kinds import IDENTIFIER, is_macro_like
 from refscope.languages.cpp.scopes import Outline
 from refscope.languages.cpp.tree import Tree

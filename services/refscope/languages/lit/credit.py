@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.languages.analysis import Function
+from refscope.index.analysis import Function
 from refscope.languages.lit.checks import FOLLOWER, LABEL, Checks
 from refscope.languages.lit.headings import MODULE, UNKNOWN, UNREAD, Headings
 from refscope.languages.lit.pieces import Pieces, first_of_each, where

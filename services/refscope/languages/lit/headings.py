@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from refscope.languages.analysis import Function
+from refscope.index.analysis import Function
 
 # What a heading names, if it is no function of the file.
 MODULE = -1  # a global, a declaration, attributes or metadata

@@ -5,8 +5,8 @@ from itertools import compress
 
 import numpy as np
 
+from refscope.index.analysis import NO_REFERENCES, USE, Analysis, References
 from refscope.languages import words
-from refscope.languages.analysis import NO_REFERENCES, USE, Analysis, References
 from refscope.languages.lit.checks import find_checks
 from refscope.languages.lit.credit import credit_checks
 from refscope.languages.lit.pieces import Bytes, Pieces

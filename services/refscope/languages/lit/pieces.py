@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from refscope.languages.analysis import Ints
+from refscope.index.analysis import Ints
 from refscope.languages.words import WORD_TABLE, blank_wide_punctuation
 
 Offsets = NDArray[np.intp]

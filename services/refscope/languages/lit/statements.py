@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscope.languages.analysis import Statements
+from refscope.index.analysis import Statements
 from refscope.languages.lit.checks import Checks
 from refscope.languages.lit.pieces import Offsets, Pieces, first_of_each
 from refscope.languages.lit.script import Script

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.languages.analysis import CHECK, RUN, References
+from refscope.index.analysis import CHECK, RUN, References
 from refscope.languages.lit.checks import PLAIN, Checks
 from refscope.languages.lit.pieces import Bools, Bytes, Offsets, Pieces, byte_set, where
 from refscope.languages.lit.script import Script

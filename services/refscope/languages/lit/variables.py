@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.languages.analysis import DEF, USE, References
+from refscope.index.analysis import DEF, USE, References
 from refscope.languages.lit.checks import Checks
 from refscope.languages.lit.pieces import NOWHERE, Bools, Offsets, Pieces, first_of_each, where
 from refscope.languages.lit.script import Script

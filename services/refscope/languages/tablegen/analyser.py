@@ -6,7 +6,7 @@ from itertools import compress, repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from refscope.languages.analysis import DECL, DEF, WRITE, Analysis, Function, Ints, References, Statements
+from refscope.index.analysis import DECL, DEF, WRITE, Analysis, Function, Ints, References, Statements
 from refscope.languages.tablegen.code_blocks import analyse_code
 from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
 from refscope.languages.tablegen.registrations import find_registered

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from refscope.languages.analysis import CALL, CASE, DECL, NO_REFERENCES, References
+from refscope.index.analysis import CALL, CASE, DECL, NO_REFERENCES, References
 from refscope.languages.words import WORD_TABLE, blank_wide_punctuation, split_words
 
 _HIDDEN = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'""", re.DOTALL)

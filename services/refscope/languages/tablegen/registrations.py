@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refscope.languages.analysis import DEF, NO_REFERENCES, References
+from refscope.index.analysis import DEF, NO_REFERENCES, References
 
 # A name is pasted from text and from template arguments, which are given by position.
 _Recipe = tuple[bytes | int, ...]

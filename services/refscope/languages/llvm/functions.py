@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from refscope.languages.analysis import Function
-from refscope.languages.ir.code import Code
+from refscope.index.analysis import Function
+from refscope.languages.llvm.code import Code
 
 _DEFINE = re.compile(rb"[ \t]*+define(?!\S)")
 _SIGNATURE = re.compile(rb'(?:[^@;"]++|;.*+|"[^"\n]*+")*+@(?:"(?P<quoted>[^"\n]++)"|(?P<plain>[\w.$-]++))')

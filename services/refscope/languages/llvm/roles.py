@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from refscope.languages.analysis import CALL, DECL, DEF, WRITE, Function
-from refscope.languages.ir.code import Code
+from refscope.index.analysis import CALL, DECL, DEF, WRITE, Function
 from refscope.languages.lit.pieces import Bytes, Offsets, byte_set, first_of_each, where
 from refscope.languages.lit.symbols import IGNORED
+from refscope.languages.llvm.code import Code
 
 _MAY_FOLLOW_SIGIL = byte_set(b'."')
 _IS_SIGIL = byte_set(b"%@$!")

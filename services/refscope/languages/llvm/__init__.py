@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscope.languages.analysis import NO_REFERENCES, Analysis, References
-from refscope.languages.ir.code import Code
-from refscope.languages.ir.functions import ir_functions, machine_functions
-from refscope.languages.ir.roles import assign_roles
+from refscope.index.analysis import NO_REFERENCES, Analysis, References
 from refscope.languages.lit.overlay import LitTests
 from refscope.languages.lit.pieces import Bytes, Pieces
 from refscope.languages.lit.script import Script
 from refscope.languages.lit.symbols import IGNORED, Host
+from refscope.languages.llvm.code import Code
+from refscope.languages.llvm.functions import ir_functions, machine_functions
+from refscope.languages.llvm.roles import assign_roles
 
 # MIR puts a dot between two names that people look for apart: `%subreg.sub0`, `%ir.ptr`, `%vec.sub0`.
 _NAMESPACED = re.compile(rb"%(?:ir|ir-block|subreg)\.(?P<member>[A-Za-z_]\w*+(?:[.-]\w++)*+)(?![.-][.-]\w)")
