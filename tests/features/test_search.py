@@ -10,7 +10,7 @@ from refscope.index.reader import IndexReader
 from refscope.model import Excerpt, Extent, Line, Match, Row, Total
 from refscope.settings import Settings
 from refscope.store.opening import open_store
-from tests.search.corpus import generate_tree, publish, store_segment
+from tests.support.corpus import generate_tree, publish, store_segment
 
 LOWERING = """namespace toy {
 int first() { return one(); } int second() { return two(); }

@@ -3,7 +3,7 @@ import pytest
 from refscope.index.reader import IndexReader
 from refscope.settings import Settings
 from refscope.store.opening import open_store
-from tests.search.corpus import publish, store_segment
+from tests.support.corpus import publish, store_segment
 
 LEGALIZER = b"""
 // Handles denormals.

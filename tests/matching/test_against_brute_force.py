@@ -12,8 +12,8 @@ from refscope.model import Total
 from refscope.query.parser import parse
 from refscope.settings import Settings
 from refscope.store.opening import open_store
-from tests.search.brute_force import BruteForce
-from tests.search.corpus import METHODS, OPCODES, VARIABLES, generate_tree, publish, store_segment
+from tests.matching.brute_force import BruteForce
+from tests.support.corpus import METHODS, OPCODES, VARIABLES, generate_tree, publish, store_segment
 
 SYMBOLS = [
     *METHODS, *VARIABLES, *OPCODES, "add*", "G_*", "*Reg", "*et*", "Src?", "gr??e", "a*U?e", "addUse|addDef", "rare_1*",
