@@ -28,7 +28,7 @@ _MANGLED_TYPE = re.compile(
 )
 
 
-class Spelling(NamedTuple):
+class SymbolPattern(NamedTuple):
     """References that match `symbol`, in these languages (None: all), and whose unqualified name `accepts` takes."""
 
     symbol: Glob
@@ -36,7 +36,7 @@ class Spelling(NamedTuple):
     accepts: Callable[[str], bool] | None = None
 
 
-def spellings(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[Spelling]:
+def spellings(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[SymbolPattern]:
     asked = _Asked(snapshot, name, ignore_case)
     intrinsics, records = asked.intrinsics(), asked.records()
     found = [*_intrinsic_spellings(snapshot, intrinsics), *_record_spellings(records)]
@@ -156,33 +156,33 @@ class _Asked:
             return not _names_dag_nodes(innermost)
         return Pattern(innermost, self._ignore_case).matches(entity.detail)
 
-    def conventional_spellings(self, intrinsics: list[Entity]) -> Iterator[Spelling]:
+    def conventional_spellings(self, intrinsics: list[Entity]) -> Iterator[SymbolPattern]:
         if self.stem:
-            yield Spelling(join_globs(INTRINSIC_PREFIX, self.stem), _TABLEGEN)
-            yield Spelling(join_globs(f"{_QUALIFIER}::", self.stem))
+            yield SymbolPattern(join_globs(INTRINSIC_PREFIX, self.stem), _TABLEGEN)
+            yield SymbolPattern(join_globs(f"{_QUALIFIER}::", self.stem))
             if not intrinsics:
                 yield self._conventional_ir(self.stem)
         if self._is_intrinsic:
             if self.ir_name:
-                yield Spelling(self.ir_name)
+                yield SymbolPattern(self.ir_name)
             return
         if self.qualifier is not None and (_names_dag_nodes(self.qualifier) or self._namesakes()):
-            yield Spelling(self._name)
+            yield SymbolPattern(self._name)
             return
         # A function that merely shares an intrinsic's bare name is another thing.
         stems = {entity.record.removeprefix(INTRINSIC_PREFIX) for entity in intrinsics}
-        yield Spelling(self._plain, None, (lambda symbol: symbol not in stems) if stems else None)
+        yield SymbolPattern(self._plain, None, (lambda symbol: symbol not in stems) if stems else None)
         record = self.class_name or self._plain
         if record.literal is None and not self.class_name:
             return
-        yield from (Spelling(join_globs(record, suffix), _CPP) for suffix in _CLASS_SUFFIXES)
+        yield from (SymbolPattern(join_globs(record, suffix), _CPP) for suffix in _CLASS_SUFFIXES)
         if self.class_name:
-            yield Spelling(record)
+            yield SymbolPattern(record)
         # In lower case, a plain word such as `ADD` would be one of IR's keywords.
         if self.class_name or not _text(record).isalpha():
-            yield Spelling(lower_case(record), _MIR)
+            yield SymbolPattern(lower_case(record), _MIR)
 
-    def _conventional_ir(self, stem: Glob) -> Spelling:
+    def _conventional_ir(self, stem: Glob) -> SymbolPattern:
         """An underscore in the record's name may be a dot in IR. Only mangled types may follow."""
         pattern = Pattern(stem, self._ignore_case)
 
@@ -191,10 +191,10 @@ class _Asked:
             readings = [_without_types(written), written] if stem.literal else [_without_types(written)]
             return any(pattern.matches(reading.replace(".", "_")) for reading in readings)
 
-        return Spelling(join_globs(IR_PREFIX, stem.prefix.partition("_")[0], Wild.ANY), None, accepts)
+        return SymbolPattern(join_globs(IR_PREFIX, stem.prefix.partition("_")[0], Wild.ANY), None, accepts)
 
 
-def _intrinsic_spellings(snapshot: Snapshot, intrinsics: list[Entity]) -> Iterator[Spelling]:
+def _intrinsic_spellings(snapshot: Snapshot, intrinsics: list[Entity]) -> Iterator[SymbolPattern]:
     if not intrinsics:
         return
     stems = {entity.record.removeprefix(INTRINSIC_PREFIX) for entity in intrinsics}
@@ -210,10 +210,10 @@ def _intrinsic_spellings(snapshot: Snapshot, intrinsics: list[Entity]) -> Iterat
     def accepts(symbol: str) -> bool:
         return next(filter(known.__contains__, _dotted_prefixes(symbol)), None) in wanted
 
-    yield Spelling(family, None, accepts)
+    yield SymbolPattern(family, None, accepts)
 
 
-def _record_spellings(records: list[Entity]) -> Iterator[Spelling]:
+def _record_spellings(records: list[Entity]) -> Iterator[SymbolPattern]:
     classes = {entity.record for entity in records if entity.kind is Kind.REGISTER_CLASS}
     yield from _any_of({entity.record for entity in records})
     yield from _any_of({name + suffix for name in classes for suffix in _CLASS_SUFFIXES})
@@ -221,11 +221,13 @@ def _record_spellings(records: list[Entity]) -> Iterator[Spelling]:
     yield from _any_of({entity.record.lower() for entity in records if entity.kind is Kind.REGISTER}, _MIR)
 
 
-def _any_of(names: Collection[str], languages: frozenset[str] | None = None, qualifier: str = "") -> list[Spelling]:
+def _any_of(
+    names: Collection[str], languages: frozenset[str] | None = None, qualifier: str = ""
+) -> list[SymbolPattern]:
     """Many names become one wildcard and a test, which is far quicker to look up."""
     if len(names) <= _FEW_NAMES:
-        return [Spelling(Glob.of(qualifier + name), languages) for name in sorted(names)]
-    return [Spelling(join_globs(qualifier, _common_prefix(names), Wild.ANY), languages, names.__contains__)]
+        return [SymbolPattern(Glob.of(qualifier + name), languages) for name in sorted(names)]
+    return [SymbolPattern(join_globs(qualifier, _common_prefix(names), Wild.ANY), languages, names.__contains__)]
 
 
 def _dotted_prefixes(name: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.masking import read_directives
-from refscope.languages.tablegen.program import Declarations, Program, Reading
+from refscope.languages.tablegen.program import Declarations, IncludedFile, Program
 from refscope.languages.tablegen.statements import parse
 
 TBLGEN = shutil.which("llvm-tblgen-19")
@@ -17,7 +17,9 @@ TBLGEN = shutil.which("llvm-tblgen-19")
 def run(text: str, steps: int = 100_000) -> tuple[list[str], list[tuple[int, str]]]:
     content = text.encode()
     (visit, *_) = IncludeGraph({"a.td": read_directives(content)}).visits("a.td")
-    program = Program([Reading(parse("a.td", content, visit.switched_off), (), True)], lambda: Declarations(()), steps)
+    program = Program(
+        [IncludedFile(parse("a.td", content, visit.switched_off), (), True)], lambda: Declarations(()), steps
+    )
     names = [record.name for record in program.run()]
     return names, [(problem.line, problem.reason) for problem in program.problems.values()]
 

@@ -1,4 +1,10 @@
-"""Compares a query's hits between two sources, by function and content."""
+"""Compares a query's hits between two sources, by function and content.
+
+Both sources' hits come in path order, so they are merged a file at a time. Matches are paired within each function,
+and a function in which all of them pair is dropped, so memory grows only with what changed. The rest are then paired
+across functions and files, as moves. Each line gets a verdict from its matches, and the verdicts are listed, and summed
+up by function and by symbol.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -75,11 +81,11 @@ def _collect(before: _Side, after: _Side, query: Query, budget: Budget) -> None:
         budget.check_time()
         before.count(old_hits)
         after.count(new_hits)
-        unsettled = _unsettled_functions(old_hits, new_hits)
+        suspects = _possibly_changed_functions(old_hits, new_hits)
         old, new = (
             list(mentions(side.source.file(path), chosen)) if chosen else []
             for side, hits in ((before, old_hits), (after, new_hits))
-            for chosen in [[hit for hit in hits if hit.function in unsettled]]
+            for chosen in [[hit for hit in hits if hit.function in suspects]]
         )
         pair_in_place(old, new)
         changed = {mention.hit.function for mention in old + new if not mention.partner}
@@ -101,20 +107,26 @@ def _by_file(old: Iterable[Hit], new: Iterable[Hit]) -> Iterator[tuple[str, list
         yield path, *sides
 
 
-def _unsettled_functions(old: list[Hit], new: list[Hit]) -> set[str | None]:
-    """Where the very same lines match on both sides, no file need be read; but a signature reaches past its line."""
+def _possibly_changed_functions(old: list[Hit], new: list[Hit]) -> set[str | None]:
+    """The functions whose matching lines differ, so that the others need no file to be read.
+
+    A match on a function's own name always counts, since the signature may have changed on another line.
+    """
     lines: dict[str | None, tuple[list[object], list[object]]] = defaultdict(lambda: ([], []))
-    unsettled = set()
+    suspects = set()
     for side, hits in enumerate((old, new)):
         for hit in hits:
             lines[hit.function][side].append((hit.qualified_function, hit.text.strip(), len(hit.matches)))
             if any(names_function(hit, match) for match in hit.matches):
-                unsettled.add(hit.function)
-    return unsettled | {function for function, (was, now) in lines.items() if was != now}
+                suspects.add(hit.function)
+    return suspects | {function for function, (was, now) in lines.items() if was != now}
 
 
 def _keep_lost_lines(old: list[Verdict], new: list[Verdict]) -> list[Verdict]:
-    """A line that went into a line reported as added is reported as removed, or nothing would say that it left."""
+    """Reports a moved line as removed when its new line is not reported as moved.
+
+    A move is listed only on the new side. If that line gained another match, it is `added`, and the old one is lost.
+    """
     moved = {id(verdict.hit) for verdict in new if verdict.change == "moved"}
     return [
         v._replace(change="removed", other=None) if v.change == "moved" and id(v.other) not in moved else v for v in old
@@ -122,7 +134,7 @@ def _keep_lost_lines(old: list[Verdict], new: list[Verdict]) -> list[Verdict]:
 
 
 def _changed_signatures(changed: list[Verdict]) -> dict[int, Signature]:
-    """By the identity of both hits. Definitions of one name pair in order, those of one file first."""
+    """Keyed by the `id` of the old hit and of the new. Definitions of one name pair in order, within a file first."""
     found: dict[int, Signature] = {}
     for same_file in (True, False):
         waiting: dict[object, list[Verdict]] = defaultdict(list)

@@ -1,7 +1,15 @@
 """Pairs the matches of two sources one to one.
 
-Two matches say the same if each one's line is found around the other, white space aside. That holds however a
-statement is wrapped. Among equal lines, those with the same surroundings pair first.
+Two matches are equivalent if each one's line is found around the other, white space aside. That holds however a
+statement is wrapped.
+
+A function may hold many equal lines, so pairing goes in passes, from the strictest to the loosest. Each pass puts the
+unpaired old matches in buckets by place, symbol and a window of the text around them, and each unpaired new match takes
+the first equivalent one from its bucket. The windows shrink from pass to pass, down to the line alone and then to
+nothing, so lines with the same surroundings pair first.
+
+`pair_in_place` does this with the function as the place. `pair_moved` takes what is left in all files, with looser
+places: a function of the same name, then the same file, then anywhere. What stays unpaired was added or removed.
 """
 
 from collections import defaultdict, deque
@@ -16,14 +24,14 @@ from refscope.model import Hit
 
 # A longer line is compared whole, so that many matches on one enormous line cost no more than the line.
 _LONGEST_LINE = 400
-# How many squeezed characters before and after a match must agree, in each pass.
+# How many characters before and after a match must agree in each pass, white space aside.
 _WINDOWS = ((_LONGEST_LINE, _LONGEST_LINE), (100, 100), (30, 30), (80, 0), (0, 80))
 _CANDIDATES_TRIED = 50
 
 
 @dataclass(slots=True, eq=False)
 class Mention:
-    """One match. `left` and `right` are its line's squeezed halves; `before` and `after` go on into other lines."""
+    """One match. `left` and `right` are its line's halves, less spaces; `before` and `after` go on into other lines."""
 
     hit: Hit
     symbol: str | None
@@ -96,13 +104,13 @@ def _pair(
         old, new = ([mention for mention in side if not mention.partner] for side in (old, new))
         if not old or not new:
             return
-        waiting: dict[Hashable, deque[Mention]] = defaultdict(deque)
+        buckets: dict[Hashable, deque[Mention]] = defaultdict(deque)
         for mention in old:
-            waiting[place(mention.hit), mention.symbol, key(mention)].append(mention)
+            buckets[place(mention.hit), mention.symbol, key(mention)].append(mention)
         for mention in new:
-            candidates = waiting.get((place(mention.hit), mention.symbol, key(mention)), deque())
+            candidates = buckets.get((place(mention.hit), mention.symbol, key(mention)), deque())
             for index, candidate in enumerate(islice(candidates, _CANDIDATES_TRIED)):
-                if _says_the_same(candidate, mention) and accepts(candidate.hit, mention.hit):
+                if _is_equivalent(candidate, mention) and accepts(candidate.hit, mention.hit):
                     del candidates[index]
                     candidate.partner, mention.partner = mention, candidate
                     candidate.moved = mention.moved = moved
@@ -113,7 +121,7 @@ def _window(before: int, after: int) -> Callable[[Mention], Hashable]:
     return lambda mention: (mention.before[-before:] if before else "", mention.after[:after])
 
 
-def _says_the_same(one: Mention, other: Mention) -> bool:
+def _is_equivalent(one: Mention, other: Mention) -> bool:
     return (
         one.after.startswith(other.right)
         and other.after.startswith(one.right)

@@ -12,7 +12,7 @@ from refscope.model import Hit
 
 
 class Verdict(NamedTuple):
-    """`change` is None for an unchanged line. `other` is the line on the other side that says the same."""
+    """`change` is None for an unchanged line. `other` is the equivalent line on the other side."""
 
     hit: Hit
     change: Kind | None
@@ -35,7 +35,11 @@ def judge(mentions: Iterable[Mention], unpaired: Kind) -> list[Verdict]:
 
 
 def side_by_side(old: Sequence[Verdict], new: Sequence[Verdict]) -> list[Pair]:
-    """In the new side's order. What left the old side stands after the unchanged line that it followed."""
+    """The rows of one function, in the new side's order.
+
+    Unchanged lines are the anchors. A line that left the old side goes after the anchor that it followed. Between two
+    anchors, a removed line and an added one whose changed symbols are the same share a row, as `replaced`.
+    """
     anchors = sorted({verdict.other.line for verdict in new if verdict.other and not verdict.change})
     gone: dict[int, list[Verdict]] = defaultdict(list)
     anchored = set(anchors)

@@ -1,4 +1,13 @@
-"""Pairs a listing's rows one to one with the lines of a file."""
+"""Pairs a listing's rows one to one with the lines of a file.
+
+Rows are grouped by their text, white space aside, and by the function that they name. Each group has the file's lines
+with that text in that function. Where a group has as many lines as rows, they pair in order. Those pairs show how far
+each part of the file has shifted, which gives every other row an expected line. In the remaining groups, rows and
+lines pair by nearness to that, still in order.
+
+That is enough to rank a file. Only for a file that is reported does `places` trace the unmatched rows: to the most
+similar free line nearby in the same function (`changed`), or else to the same text anywhere (`elsewhere`).
+"""
 
 import re
 from bisect import bisect_left
@@ -23,7 +32,7 @@ _MAX_SLOW_ROWS = 200
 _NEARBY_LINES = 150
 
 
-def squeezed(text: str) -> str:
+def without_spaces(text: str) -> str:
     return "".join(text.split())
 
 
@@ -41,7 +50,7 @@ def named_function(row: Row) -> str | None:
 class Placer:
     def __init__(self, file: HeldFile, rows: Sequence[Row], budget: Budget) -> None:
         self._file, self._rows, self._budget = file, rows, budget
-        self._texts = [squeezed(text) for text in file.rows]
+        self._texts = [without_spaces(text) for text in file.rows]
         self._lines_with: dict[str, list[int]] = defaultdict(list)
         for line, text in enumerate(self._texts, 1):
             self._lines_with[text].append(line)
@@ -75,29 +84,29 @@ class Placer:
         return self._names[self._owners[0][line - 1]] + self._names[self._owners[1][line - 1]]
 
     def _is_in(self, line: int, function: str | None) -> bool:
-        return function is None or squeezed(function) in map(squeezed, self._functions(line))
+        return function is None or without_spaces(function) in map(without_spaces, self._functions(line))
 
     def _lines_like(self, text: str) -> list[int]:
-        if exact := self._lines_with.get(squeezed(text)):
+        if exact := self._lines_with.get(without_spaces(text)):
             return exact
         visible, is_cut = visible_part(text)
-        part = squeezed(visible)
+        part = without_spaces(visible)
         return [line for line, whole in enumerate(self._texts, 1) if part in whole] if is_cut and part else []
 
     def _groups(self) -> Iterator[tuple[list[int], list[int]]]:
         """Rows of one text and function, with the lines that they may be. Rows that name a function come first."""
         groups: dict[str, dict[str | None, list[int]]] = defaultdict(lambda: defaultdict(list))
         for index, row in enumerate(self._rows):
-            groups[squeezed(row.text)][named_function(row)].append(index)
+            groups[without_spaces(row.text)][named_function(row)].append(index)
         for by_function in groups.values():
             self._budget.check_time()
             lines = self._lines_like(self._rows[next(iter(by_function.values()))[0]].text)
             in_function = defaultdict(list)
             for line in lines if set(by_function) != {None} else ():
-                for name in set(map(squeezed, self._functions(line))):
+                for name in set(map(without_spaces, self._functions(line))):
                     in_function[name].append(line)
             for function in sorted(by_function, key=lambda name: name is None):
-                yield by_function[function], lines if function is None else in_function[squeezed(function)]
+                yield by_function[function], lines if function is None else in_function[without_spaces(function)]
 
     def _match(self) -> None:
         """Where there are as many lines as rows, they pair in order. Their shifts then guide the other rows."""
@@ -144,7 +153,7 @@ class Placer:
         """What became of a row that is not matched."""
         expected, function = self._expected(row.line), named_function(row)
         nearby = range(max(expected - _NEARBY_LINES, 1), min(expected + _NEARBY_LINES, len(self._texts)) + 1)
-        matcher = SequenceMatcher(None, "", squeezed(row.text)[:_MAX_COMPARED_LENGTH], autojunk=False)
+        matcher = SequenceMatcher(None, "", without_spaces(row.text)[:_MAX_COMPARED_LENGTH], autojunk=False)
         best = (_SIMILAR, -len(self._texts), 0)
         for line in nearby:
             if line not in self._taken and self._is_in(line, function):

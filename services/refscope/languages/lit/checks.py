@@ -16,7 +16,7 @@ _KIND_BITS = 2
 _NO_DIRECTIVE = -1
 SUFFIX = re.compile(rb"-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-[0-9]+)\Z")
 _LITERAL = b"{LITERAL}:"
-_MOST_OPEN_PREFIXES = 64
+_MAX_WILDCARD_PREFIXES = 64
 
 
 class Checks(NamedTuple):
@@ -33,13 +33,15 @@ class Checks(NamedTuple):
     prefixes: list[bytes]
 
 
-class _Directives(dict[bytes, int]):
+class _DirectiveCache(dict[bytes, int]):
     """Maps a word that stands before a colon to its prefix's number and its kind, working each out once."""
 
     def __init__(self, declared: frozenset[bytes], comments: frozenset[bytes], numbers: dict[bytes, int]) -> None:
         super().__init__(dict.fromkeys(comments, _COMMENT))
         self._declared, self._numbers = declared, numbers
-        self._stems = tuple(sorted(prefix[:-1] for prefix in declared if prefix.endswith(b"*")))[:_MOST_OPEN_PREFIXES]
+        self._stems = tuple(sorted(prefix[:-1] for prefix in declared if prefix.endswith(b"*")))[
+            :_MAX_WILDCARD_PREFIXES
+        ]
 
     def __missing__(self, word: bytes) -> int:
         suffix = SUFFIX.search(word) if b"-" in word else None
@@ -62,7 +64,7 @@ def find_checks(pieces: Pieces, scripts: Sequence[Script], run_starts: Offsets) 
     heads, tails = _before_colons(pieces, scripts)
     starts = pieces.starts[heads]
     words, numbers = pieces.names(starts, pieces.ends[tails]), dict[bytes, int]()
-    readers = zip(_directives(scripts, numbers), pieces.by_file(starts), strict=True)
+    readers = zip(_directive_caches(scripts, numbers), pieces.by_file(starts), strict=True)
     found = chain.from_iterable(map(directives.__getitem__, words[rows]) for directives, rows in readers)
     codes = np.fromiter(found, np.intp, len(words))
 
@@ -86,12 +88,12 @@ def find_checks(pieces: Pieces, scripts: Sequence[Script], run_starts: Offsets) 
     )
 
 
-def _directives(scripts: Sequence[Script], numbers: dict[bytes, int]) -> Iterator[_Directives]:
-    known: dict[tuple[frozenset[bytes], frozenset[bytes]], _Directives] = {}
+def _directive_caches(scripts: Sequence[Script], numbers: dict[bytes, int]) -> Iterator[_DirectiveCache]:
+    known: dict[tuple[frozenset[bytes], frozenset[bytes]], _DirectiveCache] = {}
     for script in scripts:
         key = frozenset[bytes]().union(*script.checkers), frozenset(script.comment_prefixes)
         if key not in known:
-            known[key] = _Directives(*key, numbers)
+            known[key] = _DirectiveCache(*key, numbers)
         yield known[key]
 
 

@@ -1,8 +1,13 @@
 """Credits the check lines that stand outside every function to the function that they check.
 
-A heading that names a function (`CHECK-LABEL: foo:`) claims the check lines from there to the next heading or function.
-Lines that nothing claims go to a function that they touch, with no blank line between, or else to a neighbour that has
-no other checks. Gap i is the text above function i.
+`credit_checks` finds those lines for all files at once, and groups them into blocks: a check with the `-NEXT` lines and
+their kin right below it. Each block lies in a gap, and gap i is the text above function i.
+
+`_BlockAssigner` then takes one file. It cuts the blocks into runs, each starting at a heading or at the top of a gap.
+A heading that names a function (`CHECK-LABEL: foo:`) gives its run to that function, wherever it is. One that names
+nothing known, such as `entry:`, continues the run above it unless a blank line parts them. Other runs go by position.
+The blocks that touch the function above or below, with no blank line between, go to it. The rest go to a neighbour
+that has no other checks, unless their heading names something else, such as a global.
 """
 
 from bisect import bisect_right
@@ -16,7 +21,7 @@ from refscope.languages.lit.checks import FOLLOWER, LABEL, Checks
 from refscope.languages.lit.headings import MODULE, UNKNOWN, UNREAD, Headings
 from refscope.languages.lit.pieces import Pieces, first_of_each, where
 
-_NOBODY = MODULE
+_NO_FUNCTION = MODULE
 
 
 class _Blocks(NamedTuple):
@@ -36,7 +41,7 @@ class _Blocks(NamedTuple):
 def credit_checks(
     pieces: Pieces, checks: Checks, functions: list[list[Function]], *, by_position: bool
 ) -> list[list[Function]]:
-    """Each file's functions with their `also` filled in. Without `by_position`, only a heading can claim."""
+    """Each file's functions, with their check lines added to `also`. Without `by_position`, only headings count."""
     if not any(functions) or not len(checks.starts):
         return functions
     outermost = [_outermost(own) for own in functions]
@@ -62,12 +67,12 @@ def credit_checks(
         own, numbers = credited[file], outermost[file]
         if numbers and blocks.start < blocks.stop:
             inside = set(compress(range(len(numbers)), checked[first_functions[file] : first_functions[file + 1]]))
-            crediting = _Crediting(
+            assigner = _BlockAssigner(
                 pieces.files[file], _Blocks(*(c[blocks] for c in columns)), [own[n] for n in numbers]
             )
-            for owner, stretches in crediting.stretches(inside, by_position).items():
+            for owner, ranges in assigner.ranges(inside, by_position).items():
                 function = own[numbers[owner]]
-                own[numbers[owner]] = function._replace(also=(*function.also, *stretches))
+                own[numbers[owner]] = function._replace(also=(*function.also, *ranges))
     return credited
 
 
@@ -80,20 +85,20 @@ def _outermost(functions: list[Function]) -> list[int]:
     return numbers
 
 
-class _Crediting:
+class _BlockAssigner:
     def __init__(self, text: bytes, blocks: _Blocks, functions: list[Function]) -> None:
         self._text, self._blocks, self._functions = text, blocks, functions
         self._gaps, self._ends = blocks.gaps, blocks.ends
-        self._owners = [_NOBODY] * len(blocks.gaps)
+        self._owners = [_NO_FUNCTION] * len(blocks.gaps)
 
-    def stretches(self, checked_inside: set[int], by_position: bool) -> dict[int, list[tuple[int, int]]]:
-        """The stretches of whole lines that each function gains."""
+    def ranges(self, checked_inside: set[int], by_position: bool) -> dict[int, list[tuple[int, int]]]:
+        """The ranges of whole lines that each function gains."""
         self._assign(checked_inside, by_position)
         found: dict[int, list[tuple[int, int]]] = {}
         for owner, start, end in zip(self._owners, self._blocks.starts, self._ends, strict=True):
             if owner >= 0:
-                stretches = found.setdefault(owner, [])
-                stretches.append((stretches.pop()[0] if stretches and stretches[-1][1] + 1 == start else start, end))
+                ranges = found.setdefault(owner, [])
+                ranges.append((ranges.pop()[0] if ranges and ranges[-1][1] + 1 == start else start, end))
         return found
 
     def _assign(self, checked_inside: set[int], by_position: bool) -> None:
@@ -128,7 +133,7 @@ class _Crediting:
         return self._text.find(b"\n\n", self._ends[block - 1], self._blocks.starts[block]) < 0
 
     def _place(self, first: int, end: int, subject: int | None, next_subject: int | None, checked: set[int]) -> None:
-        """Deals out the blocks that open a gap (`subject` is None) or follow a heading that names no function here."""
+        """Assigns by position a run that opens a gap (`subject` is None), or whose heading names no function here."""
         gap = self._gaps[first]
         has_above = gap > 0 and subject is None
         is_last = next_subject is None or self._gaps[end] != gap
@@ -137,7 +142,7 @@ class _Crediting:
         elif gap < len(self._functions):
             below, limit = gap, self._functions[gap].start
         else:
-            below, limit = _NOBODY, len(self._text)
+            below, limit = _NO_FUNCTION, len(self._text)
         start = self._functions[gap - 1].end if has_above else self._ends[first]
         first_blank, last_blank = self._text.find(b"\n\n", start, limit), self._text.rfind(b"\n\n", start, limit)
 
@@ -150,16 +155,19 @@ class _Crediting:
                 self._give(bisect_right(self._ends, last_blank, first, end), end, below)
         elif below >= 0 and not has_above and (subject in (None, UNKNOWN) or (subject == UNREAD and is_last)):
             self._give(first, end, below)
-        elif has_above and self._owners[first] == _NOBODY:
+        elif has_above and self._owners[first] == _NO_FUNCTION:
             self._give(first, end, gap - 1)
 
     def _unchecked_neighbour(self, gap: int, checked: set[int]) -> int:
-        """Checks that are all in one place, above or below several functions, are no single function's."""
+        """The function beside this gap that has no other checks, on the side that the file's layout suggests.
+
+        There is none if all the file's checks stand together, above or below several functions.
+        """
         count, first_gap, last_gap = len(self._functions), self._gaps[0], self._gaps[-1]
         if count > 1 and first_gap == last_gap and gap in (0, count) and not checked:
-            return _NOBODY
+            return _NO_FUNCTION
         stand_below = first_gap > 0 and last_gap == count
         for number in (gap - 1, gap) if stand_below else (gap, gap - 1):
             if 0 <= number < count and (number not in checked or count == 1):
                 return number
-        return _NOBODY
+        return _NO_FUNCTION

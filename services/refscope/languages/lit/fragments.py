@@ -1,4 +1,4 @@
-"""A listing seldom shows a test's RUN lines, so there a check line is known by its looks."""
+"""A listing seldom shows a test's RUN lines, so there a check line is recognised by its form alone."""
 
 import re
 

@@ -28,7 +28,7 @@ class LitTests:
         return find_symbols(self._pieces, roles, self._scripts, self._runs, self._checks, host)
 
     def complete(self, analyses: list[Analysis], symbols: Symbols, *, by_position: bool) -> list[Analysis]:
-        """Deals the symbols out to the files' analyses, and fits their functions and statements to the test lines."""
+        """Adds each file's symbols to its analysis, and extends its functions and statements to the test lines."""
         pieces, checks = self._pieces, self._checks
         functions = credit_checks(pieces, checks, [each.functions for each in analyses], by_position=by_position)
         statements = with_test_lines(

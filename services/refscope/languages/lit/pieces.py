@@ -1,4 +1,4 @@
-"""Cuts tests into their words and lines, and sees which words a `.` or a `-` joins into one symbol.
+"""Splits tests into lines and words ("pieces"), and finds the chains of words that `.` or `-` joins into one symbol.
 
 Most tests are so small that numpy's cost for a call outweighs its work, so several are read at once, as one text.
 """
@@ -25,7 +25,7 @@ _NEWLINE, _SPACE, _DASH = b"\n -"
 _PADDING = b"\n" * 4
 _IS_WORD = bytes(byte != _SPACE for byte in WORD_TABLE)
 _HEX_ESCAPE = re.compile(rb"\\[0-9][0-9A-Fa-f]|\\[A-F][0-9A-F]")
-# Slicing one name out of the text takes as long as masking this many bytes.
+# `names` slices each name out, or blanks the rest and splits. One slice costs as much as blanking this many bytes.
 _SLICE_COST = 64
 
 
@@ -85,7 +85,7 @@ class Pieces:
         self.after: Bytes = self.codes[self.ends]
         self.is_number: Bools = self.first - np.uint8(ord("0")) < 10
 
-        # One sign joins, and so do two of a kind (`amdgcn--amdhsa`); `end-.Lstart` is a subtraction.
+        # One `.` or `-` joins two words, and so do two of a kind (`amdgcn--amdhsa`); `end-.Lstart` is a subtraction.
         self.joined: Bools = np.zeros(len(self.starts) + 1, np.bool_)
         signs = self.after[:-1]
         self.joined[1:-1] = (

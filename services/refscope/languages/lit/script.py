@@ -24,7 +24,7 @@ _CHECKING_SUBSTITUTION = re.compile(rb"%[\w-]{0,80}check")
 _PREFIX_WORD = re.compile(rb"[A-Z][\w-]*+")
 
 
-class Definition(NamedTuple):
+class DefineOption(NamedTuple):
     """The name in a `-DNAME=` option. `checker` is the index of the FileCheck command that has it, or None."""
 
     start: int
@@ -44,7 +44,7 @@ class Script:
     continued: list[int] = field(default_factory=list)
     checkers: list[set[bytes]] = field(default_factory=list)
     comment_prefixes: set[bytes] = field(default_factory=lambda: {b"COM", b"RUN"})
-    definitions: list[Definition] = field(default_factory=list)
+    definitions: list[DefineOption] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
@@ -60,7 +60,7 @@ def read_script(text: bytes) -> Script:
     for found in _FILECHECK.finditer(commands):
         checker_spans.append(found.span())
         script.checkers.append(_prefixes(found[0]) or {b"CHECK"})
-    _add_hidden_checker(commands, script)
+    _add_indirect_checker(commands, script)
     for option in _COMMENT_OPTION.findall(commands) if b"-comment-prefixes" in commands else ():
         script.comment_prefixes = {b"RUN", *option.split(b",")}
     if b"-D" in commands:
@@ -92,7 +92,10 @@ def _run_lines(text: bytes) -> list[tuple[int, int]]:
 
 
 def _commands(text: bytes, script: Script) -> bytes:
-    """The RUN lines end to end, each as long as it is in the text plus one byte: `;` where a command ends."""
+    """The RUN lines joined into one shell script. Also fills in `script.continued`.
+
+    Each line keeps its length, so that offsets map back to the text. One byte follows it: `;` where a command ends.
+    """
     parts = []
     for number, (start, end) in enumerate(script.lines):
         line = text[start:end]
@@ -116,17 +119,17 @@ def _prefixes(command: bytes) -> set[bytes]:
     return prefixes
 
 
-def _add_hidden_checker(commands: bytes, script: Script) -> None:
+def _add_indirect_checker(commands: bytes, script: Script) -> None:
     """Allows for FileCheck being run, or given its prefixes, through a substitution or a wrapper."""
     declared = set[bytes]().union(*script.checkers)
-    hidden = _prefixes(commands) - declared
+    indirect = _prefixes(commands) - declared
     if _CHECKING_SUBSTITUTION.search(commands):
-        hidden.add(b"CHECK*")
-    is_unknown = b"*" in declared or b"*" in hidden
+        indirect.add(b"CHECK*")
+    is_unknown = b"*" in declared or b"*" in indirect
     if is_unknown or (declared and b"%if" in commands):
-        hidden.update(_PREFIX_WORD.findall(commands))
-    if hidden:
-        script.checkers.append({b"CHECK", *hidden})
+        indirect.update(_PREFIX_WORD.findall(commands))
+    if indirect:
+        script.checkers.append({b"CHECK", *indirect})
     if is_unknown:
         for prefixes in script.checkers:
             prefixes.discard(b"*")
@@ -134,7 +137,7 @@ def _add_hidden_checker(commands: bytes, script: Script) -> None:
 
 def _definitions(
     commands: bytes, lines: list[tuple[int, int]], checker_spans: list[tuple[int, int]]
-) -> Iterator[Definition]:
+) -> Iterator[DefineOption]:
     line = line_offset = checker = 0
     for found in _DEFINITION.finditer(commands):
         start, end = found.span("name")
@@ -146,4 +149,4 @@ def _definitions(
         is_variable = checker < len(checker_spans) and checker_spans[checker][0] <= start
         if is_variable or found[0].startswith(b"-D" + found["name"]):
             shift = lines[line][0] - line_offset
-            yield Definition(start + shift, end + shift, bool(found["global"]), checker if is_variable else None)
+            yield DefineOption(start + shift, end + shift, bool(found["global"]), checker if is_variable else None)

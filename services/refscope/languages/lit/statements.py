@@ -1,4 +1,9 @@
-"""Makes a statement of each check line, and of each RUN line together with its continuations."""
+"""Makes a statement of each check line, and of each RUN line together with its continuations.
+
+Statements are stored as consecutive pieces of text, each pointing at the first piece of its statement. In a language
+with statements of its own, each test line is cut out as a new piece, and the code after it points back at the statement
+that was interrupted. Elsewhere every line is a piece. A continued RUN line then points at the one that it continues.
+"""
 
 from collections.abc import Sequence
 
@@ -34,7 +39,7 @@ def with_test_lines(
         for line in script.continued:
             heads[run_rows[runs.start + line]] = heads[run_rows[runs.start + line - 1]]
         if script.continued or code[number] is not None:
-            # A piece at the very end would fall in the file that is stored next.
+            # Drop a piece that starts at the file's very end: in a segment, that offset belongs to the next file.
             rows = slice(rows.start, rows.stop - (local_starts.item(rows.stop - 1) == len(pieces.files[number])))
             statements[number] = Statements(local_starts[rows], heads[rows] - rows.start)
     return statements

@@ -1,4 +1,10 @@
-"""Finds FileCheck's variables, and binds each use to its definition."""
+"""Finds FileCheck's variables, and binds each use to its definition.
+
+Every occurrence is a row: from `[[X]]`, from a numeric expression, or from a `-DX=` option. The rows are sorted by
+file, name and the order in which FileCheck meets them, so a running maximum gives each use the latest definition before
+it. That is the answer when both are under one prefix. Otherwise the search is made again for the use's prefix, over
+only the definitions that some FileCheck command reads together with it.
+"""
 
 import re
 from collections.abc import Sequence
@@ -14,7 +20,7 @@ from refscope.languages.lit.script import Script
 
 _EXPRESSION = re.compile(rb"\[\[[#@][^\[\]\n]*+\]\]")
 # Binding across prefixes takes a pass over a file's variables for each prefix. Real tests stay far below this.
-_MOST_STEPS, _COST_IN_PYTHON = 200_000_000, 20
+_MAX_STEPS, _COST_IN_PYTHON = 200_000_000, 20
 
 
 class Variables(NamedTuple):
@@ -29,8 +35,11 @@ class Variables(NamedTuple):
     apart: Offsets
 
 
-class _Mentions(NamedTuple):
-    """`times` orders a file's rows as FileCheck meets them. A scope is a prefix's number, or ~ a command's index."""
+class _Occurrences(NamedTuple):
+    """`times` orders a file's rows as FileCheck meets them.
+
+    `scopes` has the number of a row's prefix or, for a `-D` option, the complement (`~`) of its command's index.
+    """
 
     pieces: Offsets
     starts: Offsets
@@ -46,37 +55,37 @@ def find_variables(pieces: Pieces, checks: Checks, scripts: Sequence[Script]) ->
     in_pattern = pieces.within(checks.pattern_starts[has_variables], checks.ends[has_variables])
     strings = _string_variables(pieces, in_pattern)
     apart, numeric, closings = _numeric_variables(pieces, in_pattern)
-    mentions = _mentions(pieces, checks, strings, pieces.starts[strings])
-    others = [_mentions(pieces, checks, numeric, closings), _given(pieces, scripts)]
+    occurrences = _occurrences(pieces, checks, strings, pieces.starts[strings])
+    others = [_occurrences(pieces, checks, numeric, closings), _command_line_variables(pieces, scripts)]
     if any(len(other.starts) for other in others):
-        columns = [np.concatenate(column) for column in zip(mentions, *others, strict=True)]
+        columns = [np.concatenate(column) for column in zip(occurrences, *others, strict=True)]
         order = columns[1].argsort(kind="stable")
-        mentions = _Mentions(*(column[order] for column in columns))
+        occurrences = _Occurrences(*(column[order] for column in columns))
 
-    starts, defines = mentions.starts, mentions.defines != 0
-    names = pieces.names(starts, mentions.ends)
+    starts, defines = occurrences.starts, occurrences.defines != 0
+    names = pieces.names(starts, occurrences.ends)
     numbers = np.fromiter(map(dict[bytes, int]().setdefault, names, count()), np.intp, len(names))
-    keys = (pieces.files_of(starts) * len(names) + numbers) * 2 + mentions.is_global
-    order = np.lexsort((mentions.times, keys))
-    binder = _Binder(keys[order], defines[order], mentions.scopes[order])
+    keys = (pieces.files_of(starts) * len(names) + numbers) * 2 + occurrences.is_global
+    order = np.lexsort((occurrences.times, keys))
+    binder = _Binder(keys[order], defines[order], occurrences.scopes[order])
     for script, rows in zip(scripts, pieces.by_file(starts), strict=True):
         binder.respect_prefixes(rows, checks.prefixes, script.checkers)
     bindings = np.empty(len(names), np.intp)
     bindings[order] = np.where(binder.bound >= 0, pieces.local(starts)[order][binder.bound], -1)
-    references = References(names, starts, mentions.ends, np.where(defines, DEF, USE).astype(np.uint8))
-    return Variables(references, bindings, mentions.pieces, apart)
+    references = References(names, starts, occurrences.ends, np.where(defines, DEF, USE).astype(np.uint8))
+    return Variables(references, bindings, occurrences.pieces, apart)
 
 
-def _mentions(pieces: Pieces, checks: Checks, rows: Offsets, closings: Offsets) -> _Mentions:
+def _occurrences(pieces: Pieces, checks: Checks, rows: Offsets, closings: Offsets) -> _Occurrences:
     starts, ends, after = pieces.starts[rows], pieces.ends[rows], pieces.after[rows]
     defines = (after == ord(":")) | ((after == ord(" ")) & (pieces.codes[ends + 1] == ord(":")))
     # A definition takes effect where its brackets close: in `[[#N:N+1]]` the second N is the earlier one.
     times = np.where(defines, closings, starts)
     scopes = checks.prefix_numbers[checks.starts.searchsorted(starts) - 1]
-    return _Mentions(rows, starts, ends, defines, pieces.before[rows] == ord("$"), times, scopes)
+    return _Occurrences(rows, starts, ends, defines, pieces.before[rows] == ord("$"), times, scopes)
 
 
-def _given(pieces: Pieces, scripts: Sequence[Script]) -> _Mentions:
+def _command_line_variables(pieces: Pieces, scripts: Sequence[Script]) -> _Occurrences:
     """The variables that `-D` defines, which FileCheck has before it reads any check line."""
     rows = [
         (base + start, base + end, True, is_global, start - len(pieces.text), ~checker)
@@ -85,7 +94,7 @@ def _given(pieces: Pieces, scripts: Sequence[Script]) -> _Mentions:
         if checker is not None
     ]
     starts, *columns = np.array(rows, np.intp).reshape(-1, 6).T
-    return _Mentions(pieces.starts.searchsorted(starts, "right") - 1, starts, *columns)
+    return _Occurrences(pieces.starts.searchsorted(starts, "right") - 1, starts, *columns)
 
 
 def _string_variables(pieces: Pieces, in_pattern: Bools) -> Offsets:
@@ -119,7 +128,7 @@ class _Binder:
         self._rows = np.arange(len(keys))
         self._name_starts = np.maximum.accumulate(np.where(first_of_each(keys), self._rows, 0))
         self.bound = self._latest(slice(None), defines)
-        self._doubtful: Bools = (self.bound >= 0) & (scopes[self.bound] != scopes)
+        self._crosses_prefixes: Bools = (self.bound >= 0) & (scopes[self.bound] != scopes)
 
     def _latest(self, rows: slice, allowed: Bools) -> Offsets:
         found = np.maximum.accumulate(np.where(allowed, self._rows[rows], -1))
@@ -127,17 +136,18 @@ class _Binder:
 
     def respect_prefixes(self, rows: slice, prefixes: list[bytes], checkers: list[set[bytes]]) -> None:
         """Within one file, lets a use see only the definitions that some FileCheck command reads together with it."""
-        if rows.start == rows.stop or len(checkers) == 1 or not (doubtful := self._doubtful[rows]).any():
+        if rows.start == rows.stop or len(checkers) == 1 or not (crosses := self._crosses_prefixes[rows]).any():
             return
         scopes, bound = self._scopes[rows], self.bound[rows]
-        bound[doubtful] = -1
-        passes = _MOST_STEPS // (len(scopes) + _COST_IN_PYTHON * (len(prefixes) + sum(map(len, checkers)))) + 1
-        for scope in sorted(set(scopes[doubtful].tolist()))[:passes]:
+        bound[crosses] = -1
+        passes = _MAX_STEPS // (len(scopes) + _COST_IN_PYTHON * (len(prefixes) + sum(map(len, checkers)))) + 1
+        for scope in sorted(set(scopes[crosses].tolist()))[:passes]:
             runs = [_may_have(checker, prefixes[scope]) for checker in checkers]
             together = {prefixes[scope]}.union(*compress(checkers, runs))
             is_open = any(prefix.endswith(b"*") for prefix in together)
+            # The commands come last and reversed, so that a negative scope indexes its own.
             visible = np.array([is_open or prefix in together for prefix in prefixes] + runs[::-1])
-            uses = doubtful & (scopes == scope)
+            uses = crosses & (scopes == scope)
             bound[uses] = self._latest(rows, self._defines[rows] & visible[scopes])[uses]
 
 

@@ -23,7 +23,7 @@ _YAML_NAME = re.compile(
 
 
 def ir_functions(code: Code) -> list[list[Function]]:
-    """For each file."""
+    """The `define`s of each file."""
     pieces, codes = code.pieces, code.pieces.codes
     openers = pieces.starts[code.line_openers]
     openers = openers[codes[openers] == ord("d")]
@@ -48,7 +48,11 @@ def _defined(text: bytes, starts: list[int], braces: list[int]) -> list[Function
 
 
 def _body_end(text: bytes, braces: list[int], start: int, limit: int) -> int:
-    """After the first brace that closes all that opened since the name, and ends its line as a type's does not."""
+    """The offset after the body's closing brace.
+
+    That is the first `}` that starts a line, or that balances the braces since the name and has no code after it on
+    its line. The `}` of a struct type in the signature balances too, but more code follows it.
+    """
     depth = 0
     for index in range(bisect_left(braces, start), bisect_left(braces, limit)):
         offset = braces[index]

@@ -14,7 +14,7 @@ _ENDS_PARAMETER = byte_set(b",)")
 
 
 def assign_roles(code: Code, functions: list[list[Function]], *, machine: bool) -> Bytes:
-    """A role for each piece. That of a chain's first piece is the symbol's."""
+    """A role for each piece. A symbol of several pieces, such as `llvm.fabs.f32`, takes that of its first."""
     pieces, codes = code.pieces, code.pieces.codes
     roles = code.in_comment.view(np.uint8) * np.uint8(IGNORED)
     chains = where((_MAY_BE_NAMED[pieces.before] & ~code.in_comment)[pieces.heads])

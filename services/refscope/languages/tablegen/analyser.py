@@ -1,4 +1,10 @@
-"""References, roles, scopes and statements of one TableGen file. Nothing here depends on another file."""
+"""References, roles, scopes and statements of one TableGen file. Nothing here depends on another file.
+
+There is no parser, so that a broken file is still indexed. The text is masked and cut into statements at `;` and at
+the braces of bodies. Each identifier then gets its role from the word before it, the characters beside it, and whether
+it is inside `<>` or `()`, all computed for the whole file at once as arrays. A scope runs from a `class`, `multiclass`,
+`def` or `defm` to its `;` or closing brace.
+"""
 
 import re
 from itertools import compress, repeat
@@ -41,7 +47,7 @@ def analyse(text: bytes) -> Analysis:
     words = _identifiers(masked.syntax)
     kinds = np.fromiter(map(_KEYWORDS.get, words.names, repeat(_NAME)), np.uint8, len(words.names))
     if len(kinds):
-        # `$in` and `!if` are no keywords.
+        # After `$` or `!`, a word is not a keyword: `$in`, `!if`.
         kinds[_among(codes[words.starts - 1], b"$!") & (words.starts > 0)] = _NAME
         _assign_roles(words, kinds, codes, cuts)
     for directive in directives:
@@ -106,13 +112,13 @@ def _assign_roles(words: References, kinds: Bytes, codes: Bytes, cuts: Ints) -> 
 
 
 def _scopes(text: bytes, syntax: bytes, words: References, kinds: Bytes) -> list[Function]:
-    """Also settles the roles that depend on scopes. A multiclass is the scope of the defs in it."""
+    """A multiclass is the scope of the defs in it. Also gives the role `decl` to a class's forward declaration."""
     indexes = np.flatnonzero((kinds == _RECORD) | (kinds == _CLASS))
     starts = words.starts[indexes].tolist()
     class_starts = iter([*words.starts[kinds == _CLASS].tolist()[1:], len(syntax)])
     functions: list[Function] = []
     bodiless: dict[str, tuple[int, int]] = {}
-    announced = set()
+    forward_declarations = set()
     covered = 0
     for index, start, limit in zip(indexes.tolist(), starts, [*starts[1:], len(syntax)], strict=False):
         keyword = words.names[index]
@@ -129,7 +135,7 @@ def _scopes(text: bytes, syntax: bytes, words: References, kinds: Bytes) -> list
         written = text[name_start:name_end]
         name = b"".join(written.split())[:_LONGEST_SCOPE_NAME].decode(errors="ignore").replace("\0", "")
         name_end = name_start + len(written.partition(b"\n")[0].rstrip())
-        # A missing brace or semicolon costs one scope, not the rest of the file.
+        # A scope that is never closed ends at the next definition, so that it cannot take in the rest of the file.
         covered = head.end()
         if head["end"] == b"{":
             covered = _body_end(syntax, covered, next_class if keyword == b"multiclass" else limit)
@@ -137,12 +143,12 @@ def _scopes(text: bytes, syntax: bytes, words: References, kinds: Bytes) -> list
             if name in bodiless:
                 earlier_word, earlier_function = bodiless.pop(name)
                 words.roles[earlier_word] = DECL
-                announced.add(earlier_function)
+                forward_declarations.add(earlier_function)
             if syntax[name_end:covered].strip() == b";":
                 bodiless[name] = index + 1, len(functions)
         if name.strip('"'):
             functions.append(Function(name, name, start, covered, name_start, name_end))
-    return [function for number, function in enumerate(functions) if number not in announced]
+    return [function for number, function in enumerate(functions) if number not in forward_declarations]
 
 
 def _body_end(syntax: bytes, start: int, limit: int) -> int:

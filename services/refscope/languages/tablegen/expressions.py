@@ -7,8 +7,8 @@ from typing import TypeVar
 from refscope.languages.tablegen import forms
 from refscope.languages.tablegen.forms import Evaluate, RangePiece
 from refscope.languages.tablegen.masking import CLOSE_BITS, OPEN_BITS
-from refscope.languages.tablegen.outline import ANGLED, NAME, Call, Span, Variable
-from refscope.languages.tablegen.records import Record
+from refscope.languages.tablegen.outline import ANGLED, NAME, ClassRef, Span, VariableDeclaration
+from refscope.languages.tablegen.records import LazyRecord
 from refscope.languages.tablegen.values import Bits, EvaluationError
 
 T = TypeVar("T")
@@ -22,27 +22,27 @@ _WORD = re.compile(r"(?<![\w.$!])\w++", re.ASCII)
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t"}
 _TYPED_OPERATORS = {"cast": forms.cast, "isa": forms.is_a, "exists": forms.exists}
-_CHARACTERS_A_STEP = 16
+_CHARACTERS_PER_STEP = 16
 
 
 def steps_for(start: int, end: int) -> int:
     """What it costs to evaluate this much text once."""
-    return 1 + (end - start) // _CHARACTERS_A_STEP
+    return 1 + (end - start) // _CHARACTERS_PER_STEP
 
 
 def compile_value(span: Span) -> Evaluate:
-    parser = _Parser(span)
+    parser = _ExpressionParser(span)
     return parser.finished(parser.value())
 
 
 def compile_name(span: Span) -> Evaluate:
-    parser = _Parser(span)
+    parser = _ExpressionParser(span)
     return parser.finished(parser.value(is_name=True))
 
 
 def compile_range(span: Span) -> Evaluate:
     """What a loop runs over, or the bits that a `let` sets: a list, `0-3`, `0...3` or `{0, 2-3}`."""
-    parser = _Parser(span)
+    parser = _ExpressionParser(span)
     closer = CLOSE_BITS if parser.accept(OPEN_BITS) else ""
     return parser.finished(forms.numbers(parser.separated(parser.range_piece, closer)))
 
@@ -57,7 +57,7 @@ def mentions_name(span: Span, known: dict[Span, bool]) -> bool:
     return known[span]
 
 
-class _Parser:
+class _ExpressionParser:
     def __init__(self, span: Span) -> None:
         self._scope, self._source, self._end = span.scope, span.scope.source, span.end
         self._read_from(span.start)
@@ -119,8 +119,8 @@ class _Parser:
             return value, value
         start, word = self._token_start, self._next()
         if self._token == "<":
-            call = Call(self._scope, word, start, self._skip_angled())
-            value = self._suffixed(lambda frame: Record.instance(call, frame))
+            call = ClassRef(self._scope, word, start, self._skip_angled())
+            value = self._suffixed(lambda frame: LazyRecord.instance(call, frame))
             return value, value
         lone = forms.identifier(word, self._scope, start, is_name=False)
         value = self._suffixed(lone)
@@ -219,7 +219,7 @@ class _Parser:
 
     def _loop(self, *names: str) -> forms.Loop:
         start, outer = self._token_start, self._scope
-        variables = [Variable(name, start) for name in names]
+        variables = [VariableDeclaration(name, start) for name in names]
         self._scope = outer.nested(*variables)
         body = self.value()
         self._scope = outer

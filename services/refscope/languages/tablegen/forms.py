@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from refscope.languages.tablegen.operators import OPERATORS, checked_length, join_lists, join_strings, to_string
-from refscope.languages.tablegen.outline import Scope, Variable
-from refscope.languages.tablegen.records import Frame, Record
+from refscope.languages.tablegen.outline import LexicalScope, VariableDeclaration
+from refscope.languages.tablegen.records import Frame, LazyRecord
 from refscope.languages.tablegen.values import Bits, Dag, EvaluationError, Value
 
 Evaluate = Callable[[Frame], Value]
@@ -12,8 +12,8 @@ Evaluate = Callable[[Frame], Value]
 RangePiece = tuple[Evaluate, Evaluate | None]
 
 _WIDEST_BITS = 1 << 12
-_CHARACTERS_A_STEP = 32
-_ITEMS_A_STEP = 2
+_CHARACTERS_PER_STEP = 32
+_ITEMS_PER_STEP = 2
 _SIZED = frozenset({str, list, Dag})
 _PLAIN_TYPES = {"string": str, "code": str, "int": int, "bit": int, "bits": int, "list": list, "dag": Dag}
 
@@ -22,7 +22,7 @@ def constant(value: Value) -> Evaluate:
     return lambda frame: value
 
 
-def identifier(name: str, scope: Scope, offset: int, is_name: bool) -> Evaluate:
+def identifier(name: str, scope: LexicalScope, offset: int, is_name: bool) -> Evaluate:
     """In a record's name and after `#` (`is_name`), a word that is no local variable or field stands for itself."""
     found = scope.find(name, offset)
     definition = scope.record
@@ -34,28 +34,29 @@ def identifier(name: str, scope: Scope, offset: int, is_name: bool) -> Evaluate:
         if not scope.in_body or found[1].in_body:
             return otherwise
     else:
-        otherwise = constant(name) if is_name else lambda frame: frame.world.constant(name)
+        otherwise = constant(name) if is_name else lambda frame: frame.evaluator.constant(name)
     if definition is None:
         return otherwise
     own = definition.body.fields.get(name) if scope.in_body else None
     is_own = own is not None and own.offset < offset
 
     def field_or_other(frame: Frame) -> Value:
-        shapes = frame.world.shapes
-        if frame.record and (is_own or shapes.declaration(shapes.of(definition), name, inherited=True)):
+        hierarchy = frame.evaluator.hierarchy
+        if frame.record and (is_own or hierarchy.declaration(hierarchy.of(definition), name, inherited=True)):
             return frame.record.field(name)
         return otherwise(frame)
 
     return field_or_other
 
 
-def _paid_for(value: Value, frame: Frame) -> Value:
+def _charge_for(value: Value, frame: Frame) -> Value:
+    """Spends steps in proportion to the value's size, and returns it."""
     kind = type(value)
     if kind is str:
-        if len(value) > _CHARACTERS_A_STEP:
-            frame.world.spend(len(value) // _CHARACTERS_A_STEP)
+        if len(value) > _CHARACTERS_PER_STEP:
+            frame.evaluator.spend(len(value) // _CHARACTERS_PER_STEP)
     elif kind is list or kind is Dag:
-        frame.world.spend(len(value if kind is list else value.arguments) // _ITEMS_A_STEP)
+        frame.evaluator.spend(len(value if kind is list else value.arguments) // _ITEMS_PER_STEP)
     return value
 
 
@@ -63,8 +64,8 @@ def paste(first: Evaluate, as_names: list[Evaluate], as_values: list[Evaluate]) 
     def evaluate(frame: Frame) -> Value:
         head = first(frame)
         if type(head) is list:
-            return _paid_for(join_lists(head, *(operand(frame) for operand in as_values)), frame)
-        return _paid_for(join_strings([to_string(head), *[to_string(part(frame)) for part in as_names]]), frame)
+            return _charge_for(join_lists(head, *(operand(frame) for operand in as_values)), frame)
+        return _charge_for(join_strings([to_string(head), *[to_string(part(frame)) for part in as_names]]), frame)
 
     return evaluate
 
@@ -93,7 +94,7 @@ def numbers(pieces: list[RangePiece]) -> Evaluate:
             else:
                 found += start if isinstance(start, list) else [start]
                 checked_length(len(found))
-        return _paid_for(found, frame)
+        return _charge_for(found, frame)
 
     return evaluate
 
@@ -143,7 +144,7 @@ def is_true(value: Value) -> bool:
     if isinstance(value, int):
         return value != 0
     raise EvaluationError(
-        f"{value.name} is unknown" if isinstance(value, Record) and value.name else "a condition is no number"
+        f"{value.name} is unknown" if isinstance(value, LazyRecord) and value.name else "a condition is no number"
     )
 
 
@@ -158,7 +159,7 @@ def operation(name: str, operands: list[Evaluate]) -> Evaluate:
         result = function(*values)
         for value in (*values, result):
             if type(value) in _SIZED:
-                _paid_for(value, frame)
+                _charge_for(value, frame)
         return result
 
     return evaluate
@@ -171,7 +172,7 @@ def cast(type_name: str, operand: Evaluate) -> Evaluate:
             return to_string(value)
         if type_name in _PLAIN_TYPES or not isinstance(value, str):
             return value
-        return frame.world.record(value) or Record(value, None)
+        return frame.evaluator.record(value) or LazyRecord(value, None)
 
     return evaluate
 
@@ -181,47 +182,47 @@ def is_a(type_name: str, operand: Evaluate) -> Evaluate:
         value = operand(frame)
         if type_name in _PLAIN_TYPES:
             return isinstance(value, _PLAIN_TYPES[type_name])
-        return isinstance(value, Record) and value.is_a(type_name)
+        return isinstance(value, LazyRecord) and value.is_a(type_name)
 
     return evaluate
 
 
 def exists(type_name: str, operand: Evaluate) -> Evaluate:
-    return is_a(type_name, lambda frame: frame.world.record(operand(frame)))
+    return is_a(type_name, lambda frame: frame.evaluator.record(operand(frame)))
 
 
 class Loop:
-    """The body of `!foreach`, `!filter` or `!foldl`, whose text runs from `start` and costs `steps` a turn."""
+    """The body of `!foreach`, `!filter` or `!foldl`, whose text runs from `start` and costs `steps` each time."""
 
-    def __init__(self, variables: list[Variable], body: Evaluate, start: int, steps: int) -> None:
+    def __init__(self, variables: list[VariableDeclaration], body: Evaluate, start: int, steps: int) -> None:
         self._variables, self._body, self._start, self._steps = variables, body, start, steps
 
-    def _turn(self, outer: Frame, *values: Value) -> Value:
-        outer.world.spend(self._steps)
-        frame = Frame(outer.world, outer.record, outer, self._start)
+    def _iteration(self, outer: Frame, *values: Value) -> Value:
+        outer.evaluator.spend(self._steps)
+        frame = Frame(outer.evaluator, outer.record, outer, self._start)
         frame.update(zip(self._variables, values, strict=True))
         return self._body(frame)
 
     def map(self, sequence: Evaluate) -> Evaluate:
         def mapped(value: Value, frame: Frame) -> Value:
             if not isinstance(value, Dag):
-                return self._turn(frame, value)
+                return self._iteration(frame, value)
             return Dag(mapped(value.operator, frame), [mapped(each, frame) for each in value.arguments], value.names)
 
         def evaluate(frame: Frame) -> Value:
             items = sequence(frame)
-            return mapped(items, frame) if isinstance(items, Dag) else [self._turn(frame, item) for item in items]
+            return mapped(items, frame) if isinstance(items, Dag) else [self._iteration(frame, item) for item in items]
 
         return evaluate
 
     def filter(self, sequence: Evaluate) -> Evaluate:
-        return lambda frame: [item for item in sequence(frame) if is_true(self._turn(frame, item))]
+        return lambda frame: [item for item in sequence(frame) if is_true(self._iteration(frame, item))]
 
     def fold(self, initial: Evaluate, sequence: Evaluate) -> Evaluate:
         def evaluate(frame: Frame) -> Value:
             total = initial(frame)
             for item in sequence(frame):
-                total = self._turn(frame, total, item)
+                total = self._iteration(frame, total, item)
             return total
 
         return evaluate

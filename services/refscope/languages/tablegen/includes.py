@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from refscope.languages.tablegen.masking import Directive
+from refscope.languages.tablegen.masking import PreprocessorDirective
 
-_DEEPEST_INCLUDE = 100
+_MAX_INCLUDE_DEPTH = 100
 _END_OF_FILE = 1 << 40
 
 
@@ -22,7 +22,7 @@ class Visit(NamedTuple):
 class IncludeGraph:
     """Resolves includes among a source's own files, since no build is there to give the search path."""
 
-    def __init__(self, directives: Mapping[str, Sequence[Directive]]) -> None:
+    def __init__(self, directives: Mapping[str, Sequence[PreprocessorDirective]]) -> None:
         self._directives = directives
         self._by_file_name: defaultdict[str, list[str]] = defaultdict(list)
         for path in sorted(directives):
@@ -41,11 +41,11 @@ class IncludeGraph:
         beside = posixpath.normpath(posixpath.join(folder, name))
         if beside in self._directives:
             return beside
-        namesakes = self._by_file_name.get(posixpath.basename(name), [])
+        same_name = self._by_file_name.get(posixpath.basename(name), [])
         ending = "/" + name.replace("../", "")
         # The source may also have been cut below the include path: `IR/Intrinsics.td` for `llvm/IR/Intrinsics.td`.
-        candidates = [path for path in namesakes if f"/{path}".endswith(ending)] or [
-            path for path in namesakes if ending.endswith(f"/{path}")
+        candidates = [path for path in same_name if f"/{path}".endswith(ending)] or [
+            path for path in same_name if ending.endswith(f"/{path}")
         ]
 
         def closeness(path: str) -> tuple[int, bool, int]:
@@ -65,13 +65,13 @@ class IncludeGraph:
 
     def visits(self, root: str) -> list[Visit]:
         """Each distinct reading once, a file after those that it includes."""
-        walk = _Walk(self, self._directives)
-        walk.read(root, ())
-        return list(walk.visits.values())
+        preprocessor = _Preprocessor(self, self._directives)
+        preprocessor.read(root, ())
+        return list(preprocessor.visits.values())
 
 
-class _Walk:
-    def __init__(self, graph: IncludeGraph, directives: Mapping[str, Sequence[Directive]]) -> None:
+class _Preprocessor:
+    def __init__(self, graph: IncludeGraph, directives: Mapping[str, Sequence[PreprocessorDirective]]) -> None:
         self._graph, self._directives = graph, directives
         self._macros: set[str] = set()
         self._started: set[tuple[str, frozenset[str]]] = set()
@@ -81,7 +81,7 @@ class _Walk:
         directives = self._directives[path]
         # Reading a file again tells nothing new unless a macro that it tests has changed. This also ends cycles.
         tested = frozenset(each.argument for each in directives if each.kind != "include") & self._macros
-        if (path, tested) in self._started or len(position) > _DEEPEST_INCLUDE:
+        if (path, tested) in self._started or len(position) > _MAX_INCLUDE_DEPTH:
             return
         self._started.add((path, tested))
 

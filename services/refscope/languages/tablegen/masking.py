@@ -1,4 +1,14 @@
-"""Hides what is not TableGen syntax, keeping every offset, so that plain patterns can read the rest."""
+"""Hides what is not TableGen syntax, keeping every offset, so that plain patterns can read the rest.
+
+`mask` goes through the file once, from one comment, string or code block to the next. It turns a comment into spaces,
+and a string or a `[{ }]` block into two quotes around spaces. A `;` or a brace that is left is therefore real syntax,
+and the offsets of a match in the masked text also give its original text.
+
+`statement_syntax` then blanks the directives and any switched-off `#ifdef` arms, and deals with the two meanings of a
+brace. A pair with no `;` or brace inside is a value, such as `Inst{7-0}` or `{1, 0}`, and becomes two control
+characters; an empty pair is one only before `>`, `,`, `)` or `]`. Repeating that reaches nested values. Every brace
+that remains opens or closes a body.
+"""
 
 import re
 from typing import NamedTuple
@@ -8,7 +18,7 @@ OPEN_BITS, CLOSE_BITS = "\x01", "\x02"
 
 _HIDDEN = re.compile(rb'//[^\n]*|/\*|"(?:[^"\\\n]++|\\.)*+"?|\[\{')
 _COMMENT_MARK = re.compile(rb"/\*|\*/")
-# A body holds a semicolon, another body, or nothing at all.
+# Matches the braces of a value. Those of a body hold a semicolon, another body, or nothing at all.
 _VALUE_BRACES = re.compile(rb"\{(\s*+[^{};]++)\}|\{(\s*+)\}(?=\s*+[>,)\]])")
 _VALUE_BRACE_DEPTH = 4
 _DIRECTIVE = re.compile(
@@ -28,7 +38,7 @@ class Masked(NamedTuple):
     code: list[tuple[int, int]]
 
 
-class Directive(NamedTuple):
+class PreprocessorDirective(NamedTuple):
     """An `include` with its file, or a preprocessor line with its macro."""
 
     kind: str
@@ -41,6 +51,7 @@ def mask(text: bytes) -> Masked:
     """A comment or code block that never ends hides nothing."""
     syntax = bytearray(text)
     code = []
+    # Once a search for an end has failed, no other is made: each would read the rest of the file again.
     comments_end = blocks_end = True
     position = 0
     while found := _HIDDEN.search(text, position):
@@ -73,21 +84,21 @@ def _comment_end(text: bytes, position: int) -> int:
     return -1
 
 
-def find_directives(text: bytes, syntax: bytes) -> list[Directive]:
+def find_directives(text: bytes, syntax: bytes) -> list[PreprocessorDirective]:
     directives = []
     for found in _DIRECTIVE.finditer(syntax):
         start, end = found.span()
         if found["file"]:
             if not syntax[start - 1 : start].replace(b"_", b"a").isalnum():
                 name = text[found.start("file") + 1 : end - 1]
-                directives.append(Directive("include", name.decode(errors="replace"), start, end))
+                directives.append(PreprocessorDirective("include", name.decode(errors="replace"), start, end))
         elif _starts_line(syntax, start):
-            directives.append(Directive(found["directive"].decode(), found["macro"].decode(), start, end))
+            directives.append(PreprocessorDirective(found["directive"].decode(), found["macro"].decode(), start, end))
     return directives
 
 
-def read_directives(text: bytes) -> list[Directive]:
-    """The largest files hold none, and are spared the masking."""
+def read_directives(text: bytes) -> list[PreprocessorDirective]:
+    """Skips the masking when no directive's keyword occurs, as in the largest files."""
     may_hold_any = b"include" in text or _PREPROCESSOR_WORD.search(text)
     return find_directives(text, mask(text).syntax) if may_hold_any else []
 

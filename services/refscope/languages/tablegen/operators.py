@@ -4,13 +4,13 @@ import operator
 from collections.abc import Callable
 from functools import reduce
 
-from refscope.languages.tablegen.records import Record
+from refscope.languages.tablegen.records import LazyRecord
 from refscope.languages.tablegen.values import Dag, EvaluationError, Value
 
-# No list or string may grow past this. The step budget pays for smaller ones, but only once they exist.
+# Checked before a list or string is built. The step budget is charged only afterwards, too late for a huge one.
 LONGEST_VALUE = 1 << 20
 _WORD = 1 << 64
-_COMPARABLE = (int, str, Record)
+_COMPARABLE = (int, str, LazyRecord)
 
 
 def checked_length(length: int) -> int:
@@ -22,7 +22,7 @@ def checked_length(length: int) -> int:
 def to_string(value: Value) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, Record):
+    if isinstance(value, LazyRecord):
         return value.name
     if isinstance(value, int):
         return str(int(value))

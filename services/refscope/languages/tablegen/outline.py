@@ -10,13 +10,13 @@ from typing import NamedTuple
 from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
 from refscope.languages.tablegen.values import EvaluationError
 
-_DEEPEST_BRACKETS = 40
+_MAX_BRACKET_DEPTH = 40
 
 
 def _balanced(openers: str, closers: str) -> str:
     """A pattern for a bracketed stretch. Python's patterns cannot recurse, so it is unrolled."""
     pattern = "(?!)"
-    for _ in range(_DEEPEST_BRACKETS):
+    for _ in range(_MAX_BRACKET_DEPTH):
         pattern = f"[{openers}](?:[^{openers}{closers}]++|{pattern})*+[{closers}]"
     return pattern
 
@@ -77,13 +77,13 @@ class Span:
 
     __slots__ = ("compiled", "end", "scope", "start")
 
-    def __init__(self, scope: "Scope", start: int, end: int) -> None:
+    def __init__(self, scope: "LexicalScope", start: int, end: int) -> None:
         self.scope, self.start, self.end = scope, start, end
         self.compiled: object = None
 
 
 @dataclass(eq=False, slots=True)
-class Variable:
+class VariableDeclaration:
     """A template argument (it has an `index`), a defvar or a loop's variable. It can be used from `offset` on."""
 
     name: str
@@ -93,7 +93,7 @@ class Variable:
     width: int = 0
 
 
-NAME = Variable("NAME", -1)
+NAME = VariableDeclaration("NAME", -1)
 
 
 class Assignment(NamedTuple):
@@ -109,23 +109,25 @@ class Assignment(NamedTuple):
         return cls(value, bits, bool(is_literal) and not bits)
 
 
-class Scope:
+class LexicalScope:
     """One level of lexical nesting. `record` is set throughout a class or def, and `in_body` within its braces."""
 
-    def __init__(self, source: SourceText, parent: "Scope | None" = None, lets: tuple[int, int] | None = None) -> None:
+    def __init__(
+        self, source: SourceText, parent: "LexicalScope | None" = None, lets: tuple[int, int] | None = None
+    ) -> None:
         self.source, self.parent, self._let_text = source, parent, lets
-        self.variables: dict[str, Variable] = {}
-        self.record: Definition | None = parent.record if parent else None
+        self.variables: dict[str, VariableDeclaration] = {}
+        self.record: RecordDefinition | None = parent.record if parent else None
         self.in_body: bool = parent.in_body if parent else False
         self._lets: dict[str, list[Assignment]] | None = None
 
-    def nested(self, *variables: Variable) -> "Scope":
-        scope = Scope(self.source, self)
+    def nested(self, *variables: VariableDeclaration) -> "LexicalScope":
+        scope = LexicalScope(self.source, self)
         scope.variables = {variable.name: variable for variable in variables}
         return scope
 
-    def find(self, name: str, offset: int) -> "tuple[Variable, Scope] | None":
-        scope: Scope | None = self
+    def find(self, name: str, offset: int) -> "tuple[VariableDeclaration, LexicalScope] | None":
+        scope: LexicalScope | None = self
         while scope:
             if (variable := scope.variables.get(name)) and variable.offset <= offset:
                 return variable, scope
@@ -145,31 +147,31 @@ class Scope:
         return self._lets
 
 
-def _assignment(scope: Scope, start: int, end: int) -> tuple[str, Assignment]:
+def _assignment(scope: LexicalScope, start: int, end: int) -> tuple[str, Assignment]:
     if not (found := _ASSIGNMENT.match(scope.source.syntax, start, end)):
         raise EvaluationError("a malformed let")
     bits = Span(scope, *found.span(2)) if found[2] else None
     return found[1], Assignment.of(Span(scope, found.end(), end), bits)
 
 
-def declaration(scope: Scope, start: int, end: int) -> Variable:
+def declaration(scope: LexicalScope, start: int, end: int) -> VariableDeclaration:
     """Reads `type name` or `type name = value`."""
     if not (found := _DECLARATION.match(scope.source.syntax, start, end)):
         raise EvaluationError("a malformed declaration")
     value = Span(scope, found.end(), end) if found[0].endswith("=") else None
-    return Variable(found[2], end, value, width=int(found[1] or 0))
+    return VariableDeclaration(found[2], end, value, width=int(found[1] or 0))
 
 
-class Call:
+class ClassRef:
     """`Name<arguments>`: a class or multiclass, as it is named where it is used."""
 
     __slots__ = ("_arguments", "end", "name", "scope", "start")
 
-    def __init__(self, scope: Scope, name: str, start: int, end: int) -> None:
+    def __init__(self, scope: LexicalScope, name: str, start: int, end: int) -> None:
         self.scope, self.name, self.start, self.end = scope, name, start, end
         self._arguments: dict[int | str | None, Span] | None = None
 
-    def argument(self, parameter: Variable) -> Span | None:
+    def argument(self, parameter: VariableDeclaration) -> Span | None:
         arguments = self._arguments or self.arguments()
         return arguments.get(parameter.index) or arguments.get(parameter.name)
 
@@ -185,20 +187,20 @@ class Call:
         return self._arguments
 
 
-class Body(NamedTuple):
+class RecordBody(NamedTuple):
     """The fields that a class or def declares itself, and all its assignments to each field, latest first."""
 
-    fields: dict[str, Variable]
+    fields: dict[str, VariableDeclaration]
     assignments: dict[str, list[Assignment]]
 
 
 @dataclass(eq=False)
-class Definition:
+class RecordDefinition:
     """A class, multiclass, def or defm. `name` is None if it is anonymous or must be evaluated."""
 
     keyword: str
     start: int
-    outer: Scope
+    outer: LexicalScope
     name: str | None
     name_text: tuple[int, int]
     head_end: int
@@ -218,7 +220,7 @@ class Definition:
         return self.outer.source.part_end(self.name_text[1], self.head_end)
 
     @cached_property
-    def scope(self) -> Scope:
+    def scope(self) -> LexicalScope:
         """Where its template arguments live, and its parents' arguments are read."""
         if self.keyword == "defm":
             return self.outer
@@ -237,7 +239,7 @@ class Definition:
         return scope
 
     @cached_property
-    def parents(self) -> list[Call]:
+    def parents(self) -> list[ClassRef]:
         syntax, position, end = self.outer.source.syntax, self._parameters_end + 1, self.head_end
         calls = []
         while position < end:
@@ -245,15 +247,15 @@ class Definition:
                 raise EvaluationError("a malformed list of parents")
             angled = ANGLED.match(syntax, found.end(), end)
             position = angled.end() if angled else found.end(1)
-            calls.append(Call(self.scope, found[1], found.start(1), position))
+            calls.append(ClassRef(self.scope, found[1], found.start(1), position))
             if not (comma := _COMMA.match(syntax, position, end)):
                 break
             position = comma.end()
         return calls
 
     @cached_property
-    def body(self) -> Body:
-        body = Body({}, {})
+    def body(self) -> RecordBody:
+        body = RecordBody({}, {})
         position = self.head_end + 1
         if position >= self.body_end:
             return body
@@ -277,7 +279,7 @@ class Definition:
 @dataclass(eq=False, slots=True)
 class Foreach:
     start: int
-    variable: Variable
+    variable: VariableDeclaration
     values: Span
     statements: "list[Statement]"
 
@@ -297,18 +299,18 @@ class Defset:
     statements: "list[Statement]"
 
 
-Statement = Definition | Foreach | If | Defset
+Statement = RecordDefinition | Foreach | If | Defset
 
 
 @dataclass(eq=False)
-class Outline:
+class FileOutline:
     """A file's top-level statements, with `let` blocks flattened, and what they declare without being run."""
 
     source: SourceText
     statements: list[Statement] = field(default_factory=list)
-    classes: dict[str, Definition] = field(default_factory=dict)
-    multiclasses: dict[str, Definition] = field(default_factory=dict)
-    constants: dict[str, Definition | Variable | Defset] = field(default_factory=dict)
+    classes: dict[str, RecordDefinition] = field(default_factory=dict)
+    multiclasses: dict[str, RecordDefinition] = field(default_factory=dict)
+    constants: dict[str, RecordDefinition | VariableDeclaration | Defset] = field(default_factory=dict)
     # The offset of an include -> the innermost `let` around it.
-    lets_around: dict[int, Scope] = field(default_factory=dict)
+    lets_around: dict[int, LexicalScope] = field(default_factory=dict)
     problems: list[tuple[int, str]] = field(default_factory=list)

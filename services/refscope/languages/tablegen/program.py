@@ -1,4 +1,17 @@
-"""Runs the statements of one root and its includes, as far as the names of their records require."""
+"""The expander: runs one root file and its includes, as far as the names of their records require.
+
+llvm-tblgen computes every field of every record. Only the names are needed here, so the work is driven by them.
+`Program.run` takes the top-level statements in the order in which the includes put them, and skips those that can make
+only anonymous records. A `foreach` runs its body once for each value, and an `if` runs one branch. A `defm` binds its
+name to `NAME` and its arguments to a new frame, and runs each multiclass's body in that frame. A `def` evaluates its
+name and gives a `LazyRecord`, which remembers the chain of defms around it and has no fields yet.
+
+A name may read a global. That is looked up among the top-level declarations; then by running the files whose own
+records are not wanted, one at a time, in case they generate it; and last among the neighbouring files' declarations.
+
+Every operation is charged to a budget of steps, so that any input ends, and with the same result on every machine. A
+statement that fails or runs out of steps becomes a `Diagnostic`, and the next one runs.
+"""
 
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
@@ -9,17 +22,17 @@ from refscope.languages.tablegen.forms import Evaluate, is_true
 from refscope.languages.tablegen.operators import to_string
 from refscope.languages.tablegen.outline import (
     NAME,
-    Definition,
     Defset,
+    FileOutline,
     Foreach,
-    Outline,
-    Scope,
+    LexicalScope,
+    RecordDefinition,
     SourceText,
     Span,
     Statement,
-    Variable,
+    VariableDeclaration,
 )
-from refscope.languages.tablegen.records import Frame, Layer, Record, Shapes
+from refscope.languages.tablegen.records import ClassHierarchy, Frame, Layer, LazyRecord
 from refscope.languages.tablegen.values import ANONYMOUS, EvaluationError, OutOfStepsError, Value
 
 T = TypeVar("T")
@@ -27,19 +40,19 @@ T = TypeVar("T")
 # Operands are not type-checked, so a wrong one surfaces as one of Python's own errors.
 _TYPE_ERRORS = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError)
 FAILURES = (EvaluationError, RecursionError, *_TYPE_ERRORS)
-_STEPS_A_RECORD = 8
+_STEPS_PER_RECORD = 8
 _HIGHEST_BIT = 1 << 12
 
 
-class Reading(NamedTuple):
+class IncludedFile(NamedTuple):
     """A file as a root includes it. The records of one that is not `wanted` are made only if a name needs them."""
 
-    outline: Outline
+    outline: FileOutline
     position: tuple[int, ...]
     wanted: bool
 
 
-class Problem(NamedTuple):
+class Diagnostic(NamedTuple):
     path: str
     line: int
     reason: str
@@ -48,12 +61,12 @@ class Problem(NamedTuple):
 class Declarations:
     """What a set of files declares at its top level."""
 
-    def __init__(self, outlines: Iterable[Outline]) -> None:
-        self.classes: dict[str, Definition] = {}
-        self.multiclasses: dict[str, Definition] = {}
-        self.constants: dict[str, Definition | Variable | Defset] = {}
+    def __init__(self, outlines: Iterable[FileOutline]) -> None:
+        self.classes: dict[str, RecordDefinition] = {}
+        self.multiclasses: dict[str, RecordDefinition] = {}
+        self.constants: dict[str, RecordDefinition | VariableDeclaration | Defset] = {}
         for outline in outlines:
-            # A forward declaration may be read after the class that it announces.
+            # A class with a body, parameters or parents replaces an earlier one, which may be a forward declaration.
             for name in outline.classes.keys() & self.classes.keys():
                 if (new := outline.classes[name]).body_end or new.head_end > new.name_text[1] + 1:
                     self.classes[name] = new
@@ -62,7 +75,7 @@ class Declarations:
             self.constants |= outline.constants
 
     @classmethod
-    def unambiguous(cls, outlines: Collection[Outline]) -> "Declarations":
+    def unambiguous(cls, outlines: Collection[FileOutline]) -> "Declarations":
         """Only the names that just one of the files declares."""
         declarations = cls(())
         declarations.classes = _unique([outline.classes for outline in outlines])
@@ -76,44 +89,44 @@ def _unique(tables: list[dict[str, T]]) -> dict[str, T]:
     return {name: value for table in tables for name, value in table.items() if counts[name] == 1}
 
 
-class _Run(NamedTuple):
+class _RunContext(NamedTuple):
     """Where the records of a running statement go. Only a defset needs the anonymous ones."""
 
     source: SourceText
-    records: list[Record]
+    records: list[LazyRecord]
     with_anonymous: bool = False
     depth: int = 0
 
 
 class Program:
-    """`neighbours` gives declarations to fall back on, for when the file that ties the others together is missing."""
+    """`neighbours` gives nearby files' declarations, for a tree that lacks the root that would include them all."""
 
-    def __init__(self, readings: Sequence[Reading], neighbours: Callable[[], Declarations], steps: int) -> None:
-        self._readings, self._neighbours = readings, neighbours
-        self._declared = Declarations(reading.outline for reading in readings)
+    def __init__(self, files: Sequence[IncludedFile], neighbours: Callable[[], Declarations], steps: int) -> None:
+        self._files, self._neighbours = files, neighbours
+        self._declared = Declarations(file.outline for file in files)
         self._constants: dict[str, Value] = {}
-        self._postponed: deque[Reading] = deque(reading for reading in readings if not reading.wanted)
+        self._postponed: deque[IncludedFile] = deque(file for file in files if not file.wanted)
         self._mentions_name: dict[Span, bool] = {}
-        self._fruitful: dict[Statement, bool] = {}
+        self._makes_named_cache: dict[Statement, bool] = {}
         self._top = Frame(self)
         self.steps_left = steps
-        self.shapes = Shapes(self._find_class, self.spend, _lets_around(readings))
-        self.instances: dict[Hashable, Record] = {}
-        self.problems: dict[tuple[str, int], Problem] = {}
+        self.hierarchy = ClassHierarchy(self._find_class, self.spend, _lets_around(files))
+        self.instances: dict[Hashable, LazyRecord] = {}
+        self.problems: dict[tuple[str, int], Diagnostic] = {}
 
-    def run(self) -> list[Record]:
+    def run(self) -> list[LazyRecord]:
         """The named records of the wanted files. Each top-level statement may use half of the steps that are left."""
-        records: list[Record] = []
-        for reading in self._readings:
-            for offset, reason in reading.outline.problems if reading.wanted else ():
-                self.report(reading.outline.source, offset, EvaluationError(reason))
+        records: list[LazyRecord] = []
+        for file in self._files:
+            for offset, reason in file.outline.problems if file.wanted else ():
+                self.report(file.outline.source, offset, EvaluationError(reason))
         ordered = sorted(
             (
-                ((*reading.position, statement.start), statement, reading.outline.source)
-                for reading in self._readings
-                if reading.wanted
-                for statement in reading.outline.statements
-                if self._is_fruitful(statement)
+                ((*file.position, statement.start), statement, file.outline.source)
+                for file in self._files
+                if file.wanted
+                for statement in file.outline.statements
+                if self._makes_named_records(statement)
             ),
             key=lambda entry: entry[0],
         )
@@ -121,7 +134,7 @@ class Program:
             reserve = self.steps_left // 2
             self.steps_left -= reserve
             try:
-                self._run([statement], self._top, None, _Run(source, records))
+                self._run([statement], self._top, None, _RunContext(source, records))
             except OutOfStepsError as error:
                 self.report(source, statement.start, error)
             self.steps_left = max(self.steps_left, 0) + reserve
@@ -135,7 +148,7 @@ class Program:
                 "an operand has the wrong type or is out of range" if isinstance(error, _TYPE_ERRORS) else str(error)
             )
         if (source.path, offset) not in self.problems:
-            self.problems[source.path, offset] = Problem(source.path, source.locate(offset)[0], reason)
+            self.problems[source.path, offset] = Diagnostic(source.path, source.locate(offset)[0], reason)
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
@@ -156,87 +169,89 @@ class Program:
 
     def constant(self, name: str) -> Value:
         if not self._is_defined(name):
-            self._constants[name] = Record(name, None)
+            self._constants[name] = LazyRecord(name, None)
         return self._constants[name]
 
-    def record(self, name: str) -> Record | None:
+    def record(self, name: str) -> LazyRecord | None:
         found = self._constants[name] if self._is_defined(name) else None
-        return found if isinstance(found, Record) and found.layer else None
+        return found if isinstance(found, LazyRecord) and found.layer else None
 
     def _is_defined(self, name: str) -> bool:
-        """Puts the name's value among the constants, if it has one."""
+        """Whether a global has this name. If so, its value is now cached in `_constants`."""
         if name in self._constants:
             return True
         declared = self._declared.constants.get(name)
         while not declared and self._postponed:
             outline = self._postponed.popleft().outline
-            generating = [each for each in outline.statements if not _is_plain_def(each) and self._is_fruitful(each)]
-            self._run(generating, self._top, None, _Run(outline.source, []))
+            generating = [
+                each for each in outline.statements if not _is_plain_def(each) and self._makes_named_records(each)
+            ]
+            self._run(generating, self._top, None, _RunContext(outline.source, []))
             if name in self._constants:
                 return True
         declared = declared or self._neighbours().constants.get(name)
-        if isinstance(declared, Definition):
-            self._constants[name] = Record(name, Layer(declared, self._top, None, None))
-        elif isinstance(declared, Variable):
+        if isinstance(declared, RecordDefinition):
+            self._constants[name] = LazyRecord(name, Layer(declared, self._top, None, None))
+        elif isinstance(declared, VariableDeclaration):
             self._constants[name] = self._top[declared]
         elif declared:
-            members: list[Record] = []
-            self._run(declared.statements, self._top, None, _Run(declared.source, members, with_anonymous=True))
+            members: list[LazyRecord] = []
+            self._run(declared.statements, self._top, None, _RunContext(declared.source, members, with_anonymous=True))
             self._constants[name] = members
         return declared is not None
 
-    def _find_class(self, name: str) -> Definition | None:
+    def _find_class(self, name: str) -> RecordDefinition | None:
         return self._declared.classes.get(name) or self._neighbours().classes.get(name)
 
-    def _is_fruitful(self, statement: Statement) -> bool:
+    def _makes_named_records(self, statement: Statement) -> bool:
         """False if it can make only anonymous records, as patterns and aliases do."""
-        if isinstance(statement, Definition):
+        if isinstance(statement, RecordDefinition):
             return not statement.is_anonymous
-        if statement not in self._fruitful:
+        if statement not in self._makes_named_cache:
             otherwise = [] if isinstance(statement, Foreach | Defset) else statement.otherwise
-            self._fruitful[statement] = any(map(self._is_fruitful, statement.statements + otherwise))
-        return self._fruitful[statement]
+            self._makes_named_cache[statement] = any(map(self._makes_named_records, statement.statements + otherwise))
+        return self._makes_named_cache[statement]
 
-    def _run(self, statements: list[Statement], frame: Frame, outer: Layer | None, run: _Run) -> None:
+    def _run(self, statements: list[Statement], frame: Frame, outer: Layer | None, context: _RunContext) -> None:
         self.spend(1 + len(statements) // 4)
         for statement in statements:
-            if not (run.with_anonymous or self._is_fruitful(statement)):
+            if not (context.with_anonymous or self._makes_named_records(statement)):
                 continue
             try:
-                if isinstance(statement, Definition):
-                    self._define(statement, frame, outer, run)
+                if isinstance(statement, RecordDefinition):
+                    self._define(statement, frame, outer, context)
                 elif isinstance(statement, Foreach):
                     for value in self.evaluate(statement.values, frame, compile_range):
-                        turn = Frame(self, None, frame, statement.start)
-                        turn[statement.variable] = value
-                        self._run(statement.statements, turn, outer, run)
+                        iteration = Frame(self, None, frame, statement.start)
+                        iteration[statement.variable] = value
+                        self._run(statement.statements, iteration, outer, context)
                 elif isinstance(statement, Defset):
-                    self._run(statement.statements, frame, outer, run)
+                    self._run(statement.statements, frame, outer, context)
                 else:
                     holds = is_true(self.evaluate(statement.condition, frame))
-                    self._run(statement.statements if holds else statement.otherwise, frame, outer, run)
+                    self._run(statement.statements if holds else statement.otherwise, frame, outer, context)
             except FAILURES as error:
                 if isinstance(error, RecursionError) and outer:
                     raise
-                self.report(run.source, statement.start, error)
+                self.report(context.source, statement.start, error)
 
-    def _define(self, definition: Definition, frame: Frame, outer: Layer | None, run: _Run) -> None:
+    def _define(self, definition: RecordDefinition, frame: Frame, outer: Layer | None, context: _RunContext) -> None:
         name = self._name(definition, frame, is_in_multiclass=outer is not None)
-        self.spend(_STEPS_A_RECORD + run.depth + len(name) // 32)
+        self.spend(_STEPS_PER_RECORD + context.depth + len(name) // 32)
         if definition.keyword == "defm":
-            self._instantiate(definition, name, frame, outer, run)
+            self._instantiate(definition, name, frame, outer, context)
             return
-        record = Record(name, Layer(definition, frame, None, outer))
+        record = LazyRecord(name, Layer(definition, frame, None, outer))
         if ANONYMOUS not in name:
             # A statement runs again when a defset lists its records, and must give the same ones.
             known = self._constants.setdefault(name, record)
-            if not isinstance(known, Record) or not known.layer:
+            if not isinstance(known, LazyRecord) or not known.layer:
                 self._constants[name] = record
-            elif run.with_anonymous or known.layer.frame is frame:
+            elif context.with_anonymous or known.layer.frame is frame:
                 record = known
-        run.records.append(record)
+        context.records.append(record)
 
-    def _name(self, definition: Definition, frame: Frame, is_in_multiclass: bool) -> str:
+    def _name(self, definition: RecordDefinition, frame: Frame, is_in_multiclass: bool) -> str:
         if definition.is_anonymous:
             return ANONYMOUS
         prefix: str = frame[NAME] if is_in_multiclass else ""
@@ -245,7 +260,9 @@ class Program:
         name = to_string(self.evaluate(definition.name_span, frame, compile_name))
         return name if mentions_name(definition.name_span, self._mentions_name) else prefix + name
 
-    def _instantiate(self, definition: Definition, name: str, frame: Frame, outer: Layer | None, run: _Run) -> None:
+    def _instantiate(
+        self, definition: RecordDefinition, name: str, frame: Frame, outer: Layer | None, context: _RunContext
+    ) -> None:
         """Expands the multiclasses that a defm names, or that a multiclass inherits from."""
         for index, call in enumerate(definition.parents):
             multiclass = self._declared.multiclasses.get(call.name)
@@ -254,29 +271,27 @@ class Program:
                 break
             if not (multiclass := multiclass or self._neighbours().multiclasses.get(call.name)):
                 if not self._find_class(call.name):
-                    self.report(run.source, call.start, EvaluationError(f"{call.name} is unknown"))
+                    self.report(context.source, call.start, EvaluationError(f"{call.name} is unknown"))
                 continue
-            self.spend(_STEPS_A_RECORD)
+            self.spend(_STEPS_PER_RECORD)
             inner = Frame(self, call=call, caller=frame)
             inner[NAME] = name
             layer = Layer(definition, frame, call, outer)
-            inner_run = _Run(multiclass.outer.source, run.records, run.with_anonymous, run.depth + 1)
-            self._instantiate(multiclass, name, inner, layer, inner_run)
-            self._run(multiclass.statements, inner, layer, inner_run)
+            inner_context = _RunContext(
+                multiclass.outer.source, context.records, context.with_anonymous, context.depth + 1
+            )
+            self._instantiate(multiclass, name, inner, layer, inner_context)
+            self._run(multiclass.statements, inner, layer, inner_context)
 
 
-def _lets_around(readings: Sequence[Reading]) -> dict[SourceText, list[Scope]]:
+def _lets_around(files: Sequence[IncludedFile]) -> dict[SourceText, list[LexicalScope]]:
     """For each file, the `let` statements around the includes that lead to it, innermost first."""
-    scopes = {
-        (*reading.position, include): scope
-        for reading in readings
-        for include, scope in reading.outline.lets_around.items()
-    }
+    scopes = {(*file.position, include): scope for file in files for include, scope in file.outline.lets_around.items()}
     return {
         outline.source: [scopes[position[:end]] for end in range(len(position), 0, -1) if position[:end] in scopes]
-        for outline, position, _ in readings
+        for outline, position, _ in files
     }
 
 
 def _is_plain_def(statement: Statement) -> bool:
-    return isinstance(statement, Definition) and statement.keyword == "def" and statement.name is not None
+    return isinstance(statement, RecordDefinition) and statement.keyword == "def" and statement.name is not None

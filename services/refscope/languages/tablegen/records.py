@@ -1,21 +1,41 @@
-"""Records and the frames that hold variables. A value is computed when it is first asked for, and only once."""
+"""Lazy records, and the frames that hold variables. A value is computed when it is first asked for, and then cached.
+
+A record starts as a name and a chain of layers: its def, and each defm or multiclass inheritance around that. To read a
+field, `LazyRecord._compute` looks for the assignment that llvm-tblgen would have applied last. It tries the layers from
+the outermost inward. Within a layer it tries the body, then the enclosing `let`s, then the parent classes from right to
+left. An assignment to some bits only is set aside, and applied over the first one that sets the whole field.
+
+That assignment may stand in a distant ancestor and use its template arguments. So a frame is made for each class on
+the way there, and it evaluates an argument in the frame before it when the argument is first read.
+
+Which assignment wins depends on the definition alone, so `ClassHierarchy` caches it for all the records that one makes.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import NamedTuple, Protocol, cast
 
-from refscope.languages.tablegen.outline import NAME, Assignment, Call, Definition, Scope, SourceText, Span, Variable
+from refscope.languages.tablegen.outline import (
+    NAME,
+    Assignment,
+    ClassRef,
+    LexicalScope,
+    RecordDefinition,
+    SourceText,
+    Span,
+    VariableDeclaration,
+)
 from refscope.languages.tablegen.values import ANONYMOUS, Bits, Dag, EvaluationError, Value
 
-# The calls that lead from a definition up to one of its ancestors, each with the class that it names.
-Lineage = tuple[tuple[Call, Definition], ...]
+# The path from a definition up to one of its ancestors: each parent as it is written, with the class that it names.
+Lineage = tuple[tuple[ClassRef, RecordDefinition], ...]
 Setter = tuple[Lineage, Assignment]
 
 
-class World(Protocol):
+class Evaluator(Protocol):
     """What evaluation needs of the program around it."""
 
-    shapes: "Shapes"
-    instances: "dict[Hashable, Record]"
+    hierarchy: "ClassHierarchy"
+    instances: "dict[Hashable, LazyRecord]"
 
     def spend(self, steps: int) -> None: ...
 
@@ -26,37 +46,37 @@ class World(Protocol):
     def constant(self, name: str) -> Value:
         """A global record, defvar or defset. If it is unknown, a record that has nothing but this name."""
 
-    def record(self, name: str) -> "Record | None": ...
+    def record(self, name: str) -> "LazyRecord | None": ...
 
 
-class Frame(dict[Variable, Value]):
-    """The variables of one instance of a class or multiclass, or of one turn of a loop.
+class Frame(dict[VariableDeclaration, Value]):
+    """The variables of one instance of a class or multiclass, or of one iteration of a loop.
 
     Those declared before the offset `start` belong to `parent`. The arguments of `call` are read in `caller`.
     """
 
-    __slots__ = ("call", "caller", "parent", "record", "start", "world")
+    __slots__ = ("call", "caller", "evaluator", "parent", "record", "start")
 
     def __init__(
         self,
-        world: World,
-        record: "Record | None" = None,
+        evaluator: Evaluator,
+        record: "LazyRecord | None" = None,
         parent: "Frame | None" = None,
         start: int = 0,
-        call: Call | None = None,
+        call: ClassRef | None = None,
         caller: "Frame | None" = None,
     ) -> None:
-        self.world, self.record, self.parent, self.start = world, record, parent, start
+        self.evaluator, self.record, self.parent, self.start = evaluator, record, parent, start
         self.call, self.caller = call, caller
 
-    def __missing__(self, variable: Variable) -> Value:
+    def __missing__(self, variable: VariableDeclaration) -> Value:
         if self.parent is not None and variable.offset < self.start:
             return self.parent[variable]
         argument = self.call.argument(variable) if self.call and variable.index is not None else None
         if argument and self.caller is not None:
-            value = self.world.evaluate(argument, self.caller)
+            value = self.evaluator.evaluate(argument, self.caller)
         elif variable.value:
-            value = self.world.evaluate(variable.value, self)
+            value = self.evaluator.evaluate(variable.value, self)
         elif variable is NAME and self.record:
             value = self.record.name
         else:
@@ -69,42 +89,42 @@ def _sized(value: Value, width: int) -> Value:
     return Bits.of(value, width) if width and isinstance(value, int) else value
 
 
-def _hashable(value: Value, world: World) -> Hashable:
+def _hashable(value: Value, evaluator: Evaluator) -> Hashable:
     if type(value) is Dag:
         value = [Dag, value.operator, value.arguments, value.names]
     if type(value) is not list:
         return cast(Hashable, value)
-    world.spend(1 + len(value) // 4)
-    return tuple([_hashable(item, world) for item in value])
+    evaluator.spend(1 + len(value) // 4)
+    return tuple([_hashable(item, evaluator) for item in value])
 
 
-class Shape(NamedTuple):
+class Ancestry(NamedTuple):
     """A class or def with its parents looked up. `ancestors` includes a class itself."""
 
-    definition: Definition
-    parents: "list[tuple[Call, Shape]]"
+    definition: RecordDefinition
+    parents: "list[tuple[ClassRef, Ancestry]]"
     ancestors: frozenset[str]
     unknown_parent: str | None
     setters: dict[str, list[Setter]]
-    declarations: dict[str, Variable | None]
+    declarations: dict[str, VariableDeclaration | None]
 
 
-class Shapes:
+class ClassHierarchy:
     """Answers questions about inheritance once for each definition, however many records it makes."""
 
     def __init__(
         self,
-        find_class: Callable[[str], Definition | None],
+        find_class: Callable[[str], RecordDefinition | None],
         spend: Callable[[int], None],
-        lets_around: Mapping[SourceText, list[Scope]],
+        lets_around: Mapping[SourceText, list[LexicalScope]],
     ) -> None:
         self.find_class, self._spend, self._lets_around = find_class, spend, lets_around
-        self._shapes: dict[Definition, Shape] = {}
+        self._cache: dict[RecordDefinition, Ancestry] = {}
 
-    def of(self, definition: Definition) -> Shape:
+    def of(self, definition: RecordDefinition) -> Ancestry:
         """For a defm, the plain classes at the end of its list count as its parents."""
-        if shape := self._shapes.get(definition):
-            return shape
+        if ancestry := self._cache.get(definition):
+            return ancestry
         self._spend(1 + len(definition.parents))
         found = [(call, self.find_class(call.name)) for call in definition.parents]
         if definition.keyword in ("defm", "multiclass"):
@@ -117,55 +137,55 @@ class Shapes:
             ancestors = frozenset(own).union(*(parent.ancestors for _, parent in parents))
             self._spend(len(ancestors) // 8)
         unknown = [call.name for call, parent in found if not parent] + [each.unknown_parent for _, each in parents]
-        shape = Shape(definition, parents, ancestors, next(filter(None, unknown), None), {}, {})
-        self._shapes[definition] = shape
-        return shape
+        ancestry = Ancestry(definition, parents, ancestors, next(filter(None, unknown), None), {}, {})
+        self._cache[definition] = ancestry
+        return ancestry
 
-    def declaration(self, shape: Shape, name: str, *, inherited: bool = False) -> Variable | None:
+    def declaration(self, ancestry: Ancestry, name: str, *, inherited: bool = False) -> VariableDeclaration | None:
         """Where the field is declared; with `inherited`, only if a parent does so."""
-        if name not in shape.declarations:
-            self._spend(len(shape.parents))
-            declared = (self.declaration(parent, name) for _, parent in shape.parents)
-            shape.declarations[name] = next(filter(None, declared), None)
-        return shape.declarations[name] or (None if inherited else shape.definition.body.fields.get(name))
+        if name not in ancestry.declarations:
+            self._spend(len(ancestry.parents))
+            declared = (self.declaration(parent, name) for _, parent in ancestry.parents)
+            ancestry.declarations[name] = next(filter(None, declared), None)
+        return ancestry.declarations[name] or (None if inherited else ancestry.definition.body.fields.get(name))
 
-    def setters(self, shape: Shape, name: str) -> list[Setter]:
+    def setters(self, ancestry: Ancestry, name: str) -> list[Setter]:
         """The assignments that decide a field, latest first, back to one that sets all of it."""
-        if (setters := shape.setters.get(name)) is None:
+        if (setters := ancestry.setters.get(name)) is None:
             setters = []
-            for setter in self._all_setters(shape, name):
+            for setter in self._all_setters(ancestry, name):
                 setters.append(setter)
                 if not setter[1].bits:
                     break
-            self._spend(len(setters) + len(shape.parents))
-            shape.setters[name] = setters
+            self._spend(len(setters) + len(ancestry.parents))
+            ancestry.setters[name] = setters
         return setters
 
-    def _all_setters(self, shape: Shape, name: str) -> Iterator[Setter]:
-        definition = shape.definition
+    def _all_setters(self, ancestry: Ancestry, name: str) -> Iterator[Setter]:
+        definition = ancestry.definition
         if definition.keyword != "multiclass":
             scopes = [definition.outer, *self._lets_around.get(definition.outer.source, ())]
             for assignments in definition.body.assignments, *(scope.lets() for scope in scopes):
                 for assignment in assignments.get(name, ()):
                     yield (), assignment
-        for call, parent in reversed(shape.parents):
+        for call, parent in reversed(ancestry.parents):
             for lineage, assignment in self.setters(parent, name):
                 yield ((call, parent.definition), *lineage), assignment
 
 
 class Layer(NamedTuple):
-    """One statement's share in making a record: its def, or a defm or an inheritance clause around that.
+    """One link in the chain that makes a record: its def, or a defm or an inheritance clause around that.
 
     `frame` is the one that the statement runs in, and `call` names the multiclass that the inner layer stands in.
     """
 
-    definition: Definition
+    definition: RecordDefinition
     frame: Frame
-    call: Call | None
+    call: ClassRef | None
     outer: "Layer | None"
 
 
-class Record:
+class LazyRecord:
     """A def, an instance of a class, or (with no layer) a name that no known file defines."""
 
     __slots__ = ("_frames", "_values", "layer", "name")
@@ -176,20 +196,20 @@ class Record:
         self._frames: dict[tuple[int, Lineage], Frame] | None = None
 
     @classmethod
-    def instance(cls, call: Call, caller: Frame) -> "Record":
+    def instance(cls, call: ClassRef, caller: Frame) -> "LazyRecord":
         """As in llvm-tblgen, equal arguments give the same record. LLVM calls classes as functions a great deal."""
-        world = caller.world
-        if not (definition := world.shapes.find_class(call.name)):
+        evaluator = caller.evaluator
+        if not (definition := evaluator.hierarchy.find_class(call.name)):
             raise EvaluationError(f"the class {call.name} is unknown")
-        frame = Frame(world, call=call, caller=caller)
+        frame = Frame(evaluator, call=call, caller=caller)
         frame.record = record = cls(ANONYMOUS, Layer(definition, frame, None, None))
         try:
             given = [each for each in definition.scope.variables.values() if each is not NAME and call.argument(each)]
-            key = definition, *given, *[_hashable(frame[parameter], world) for parameter in given]
+            key = definition, *given, *[_hashable(frame[parameter], evaluator) for parameter in given]
         except EvaluationError:
             # The field that is wanted may not depend on the argument that fails.
             return record
-        return world.instances.setdefault(key, record)
+        return evaluator.instances.setdefault(key, record)
 
     def layers(self) -> list[Layer]:
         """Outermost first."""
@@ -202,7 +222,9 @@ class Record:
         return layers[::-1]
 
     def is_a(self, class_name: str) -> bool:
-        return any(class_name in layer.frame.world.shapes.of(layer.definition).ancestors for layer in self.layers())
+        return any(
+            class_name in layer.frame.evaluator.hierarchy.of(layer.definition).ancestors for layer in self.layers()
+        )
 
     def field(self, name: str) -> Value:
         if self._values is None:
@@ -214,24 +236,24 @@ class Record:
 
     def _compute(self, name: str) -> Value:
         layers = self.layers()
-        world = layers[0].frame.world
+        evaluator = layers[0].frame.evaluator
         partial: list[tuple[Assignment, Frame]] = []
         for depth, layer in enumerate(layers):
-            shape = world.shapes.of(layer.definition)
-            for lineage, assignment in world.shapes.setters(shape, name):
+            ancestry = evaluator.hierarchy.of(layer.definition)
+            for lineage, assignment in evaluator.hierarchy.setters(ancestry, name):
                 frame = layer.frame if assignment.is_literal else self._frame(depth, layer, lineage)
                 if assignment.bits:
                     partial.append((assignment, frame))
                     continue
-                value = world.evaluate(assignment.value, frame) if assignment.value else None
+                value = evaluator.evaluate(assignment.value, frame) if assignment.value else None
                 for later, frame in reversed(partial):
                     value = _with_bits(value or 0, later, frame)
                 if isinstance(value, int):
-                    declared = world.shapes.declaration(world.shapes.of(layers[-1].definition), name)
+                    declared = evaluator.hierarchy.declaration(evaluator.hierarchy.of(layers[-1].definition), name)
                     value = _sized(value, declared.width if declared else 0)
                 return value
-        if shape.unknown_parent:
-            raise EvaluationError(f"the class {shape.unknown_parent} is unknown")
+        if ancestry.unknown_parent:
+            raise EvaluationError(f"the class {ancestry.unknown_parent} is unknown")
         raise EvaluationError(f"{self.name.replace(ANONYMOUS, 'an anonymous record')} has no field {name}")
 
     def _frame(self, depth: int, layer: Layer, lineage: Lineage) -> Frame:
@@ -242,16 +264,16 @@ class Record:
         if (frame := self._frames.get((depth, lineage))) is None:
             if lineage:
                 caller = self._frame(depth, layer, lineage[:-1])
-                frame = Frame(caller.world, self, call=lineage[-1][0], caller=caller)
+                frame = Frame(caller.evaluator, self, call=lineage[-1][0], caller=caller)
             else:
-                frame = Frame(layer.frame.world, self, layer.frame, layer.definition.start + 1)
+                frame = Frame(layer.frame.evaluator, self, layer.frame, layer.definition.start + 1)
             self._frames[depth, lineage] = frame
         return frame
 
 
 def _with_bits(value: int, assignment: Assignment, frame: Frame) -> int:
     if assignment.bits and assignment.value:
-        given = frame.world.evaluate(assignment.value, frame)
-        for place, number in enumerate(reversed(frame.world.bit_numbers(assignment.bits, frame))):
+        given = frame.evaluator.evaluate(assignment.value, frame)
+        for place, number in enumerate(reversed(frame.evaluator.bit_numbers(assignment.bits, frame))):
             value = value & ~(1 << number) | (given >> place & 1) << number
     return value

@@ -1,4 +1,9 @@
-"""Finds the strings that name one of MLIR's passes, or an option of a pass or a driver, on the command line."""
+"""Finds the strings that name one of MLIR's passes, or an option of a pass or a driver, on the command line.
+
+A recipe says how a known class makes the name from its arguments: for `Pass<"toy-fold">` it is the first one. The file
+is read from the top, and each use of a class with a recipe has its arguments put in. If they are all strings, that is
+a name. If some are parameters of the enclosing class or multiclass, the result becomes a recipe for that wrapper.
+"""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +19,7 @@ _DRIVER_KINDS = b"Flag Joined Separate CommaJoined MultiArg JoinedOrSeparate Joi
 _RECIPES: dict[bytes, list[_Recipe]] = {
     **{kind: [(0,)] for kind in (b"Pass", b"InterfacePass", b"PassBase", b"Eq")},
     **{kind: [(1,)] for kind in (b"Option", b"ListOption", *_DRIVER_KINDS.split())},
-    # Clang's pair of flags, which it spells out through records' fields.
+    # Clang makes `ffold` and `fno-fold` from these arguments through fields, which are not followed here.
     b"BoolOption": [(0, 1), (0, b"no-", 1)],
 }
 _TEMPLATE = re.compile(rb"\b(?:(?:multi)?class\s++(\w++)\s*+<((?:[^<>]|<[^<>]*+>){0,2000}+)>|(\w++)\s*+<)")
@@ -22,8 +27,8 @@ _PARAMETER = re.compile(rb"\b(\w++)\s*+(?:=[^,]*+)?(?:,|\Z)")
 _ARGUMENT = re.compile(rb'\s*+(?:\[[^\[\]]*+\]|((?:"[^"\n]*+"|[\w\s#])++))\s*+[,>]')
 _PIECE = re.compile(rb'"([^"]*+)"|(\w++)')
 _NAME = re.compile(rb"-*+(\w[\w.+=-]*?)[=,:]?")
-# Far above real files. They keep classes that wrap each other from multiplying.
-_MOST_RECIPES, _MOST_PARTS = 8, 16
+# Classes that wrap each other could multiply recipes without end. Real files stay far below these limits.
+_MAX_RECIPES, _MAX_PARTS = 8, 16
 
 
 def find_registered(text: bytes, syntax: bytes) -> References:
@@ -41,7 +46,7 @@ def find_registered(text: bytes, syntax: bytes) -> References:
             parts, span = _apply(recipe, text, template.end(), parameters)
             known = [part for part in parts if isinstance(part, bytes)]
             if len(known) < len(parts):
-                if len(own := recipes.get(wrapper, [])) < _MOST_RECIPES and len(parts) <= _MOST_PARTS:
+                if len(own := recipes.get(wrapper, [])) < _MAX_RECIPES and len(parts) <= _MAX_PARTS:
                     recipes[wrapper] = [*own, parts]
             elif span and (name := _NAME.fullmatch(b"".join(known))):
                 found.add((*span, name[1]))

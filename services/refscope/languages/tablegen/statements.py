@@ -5,21 +5,21 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from refscope.languages.tablegen.outline import (
-    Definition,
     Defset,
+    FileOutline,
     Foreach,
     If,
-    Outline,
-    Scope,
+    LexicalScope,
+    RecordDefinition,
     SourceText,
     Span,
     Statement,
-    Variable,
+    VariableDeclaration,
     declaration,
 )
 from refscope.languages.tablegen.values import EvaluationError
 
-_DEEPEST_STATEMENT = 100
+_MAX_STATEMENT_DEPTH = 100
 _TOKEN = re.compile(r"\s*+(\w++|.|\Z)", re.ASCII | re.DOTALL)
 _HEAD = re.compile(r"\s*+(?P<name>(?P<plain>\w++)(?=\s*+[:;{]))?[^;{}]*+(?P<end>[;{])", re.ASCII)
 _CLASS_HEAD = re.compile(r"\s*+(?P<name>(?P<plain>\w++))[^;{}]*+(?P<end>[;{])", re.ASCII)
@@ -35,17 +35,17 @@ _REST_OF_STATEMENT = re.compile(r"[^;{}]*+;?")
 _PLAIN_NAME = re.compile(r"(?!\d++\Z|0x[0-9a-fA-F]|0b[01])")
 
 
-def parse(path: str, content: bytes, switched_off: Sequence[tuple[int, int]] = ()) -> Outline:
-    return _Parser(SourceText(path, content, switched_off)).parse()
+def parse(path: str, content: bytes, switched_off: Sequence[tuple[int, int]] = ()) -> FileOutline:
+    return _StatementParser(SourceText(path, content, switched_off)).parse()
 
 
-class _Parser:
+class _StatementParser:
     def __init__(self, source: SourceText) -> None:
         self._syntax, self._position, self._depth = source.syntax, 0, 0
-        self._outline = Outline(source)
-        self._top = Scope(source)
+        self._outline = FileOutline(source)
+        self._top = LexicalScope(source)
 
-    def parse(self) -> Outline:
+    def parse(self) -> FileOutline:
         while self._position < len(self._syntax):
             self._statements(self._top, self._outline.statements, is_static=True)
         return self._outline
@@ -60,7 +60,7 @@ class _Parser:
             return found
         raise EvaluationError("a syntax error")
 
-    def _statements(self, scope: Scope, into: list[Statement], is_static: bool) -> None:
+    def _statements(self, scope: LexicalScope, into: list[Statement], is_static: bool) -> None:
         """Reads past the next `}`. Static statements are outside every multiclass, loop and condition."""
         while (token := self._expect(_TOKEN))[1] not in ("}", ""):
             try:
@@ -69,11 +69,11 @@ class _Parser:
                 self._outline.problems.append((token.start(1), str(error)))
                 self._take(_REST_OF_STATEMENT)
 
-    def _block(self, scope: Scope, is_static: bool) -> list[Statement]:
+    def _block(self, scope: LexicalScope, is_static: bool) -> list[Statement]:
         """One statement, or several in braces."""
         # The brace is taken first, or it would be reported too, as a syntax error.
         is_braced = self._take(_OPEN)
-        if self._depth >= _DEEPEST_STATEMENT:
+        if self._depth >= _MAX_STATEMENT_DEPTH:
             raise EvaluationError("statements nested too deeply")
         statements: list[Statement] = []
         self._depth += 1
@@ -86,7 +86,7 @@ class _Parser:
             self._depth -= 1
         return statements
 
-    def _statement(self, token: re.Match[str], scope: Scope, into: list[Statement], is_static: bool) -> None:
+    def _statement(self, token: re.Match[str], scope: LexicalScope, into: list[Statement], is_static: bool) -> None:
         keyword, start = token[1], token.start(1)
         if keyword in ("def", "defm"):
             definition = self._definition(keyword, start, scope)
@@ -94,14 +94,14 @@ class _Parser:
             if is_static and keyword == "def" and definition.name:
                 self._outline.constants[definition.name] = definition
         elif keyword == "let":
-            inner = Scope(scope.source, scope, self._expect(_UP_TO_IN).span(1))
+            inner = LexicalScope(scope.source, scope, self._expect(_UP_TO_IN).span(1))
             into += self._block(inner, is_static)
             for include in self._includes_since(start):
                 self._outline.lets_around.setdefault(include, inner)
         elif keyword in ("class", "multiclass"):
             self._class(self._definition(keyword, start, scope))
         elif keyword == "foreach":
-            variable = Variable(self._expect(_LOOP_VARIABLE)[1], start)
+            variable = VariableDeclaration(self._expect(_LOOP_VARIABLE)[1], start)
             values = Span(scope, *self._expect(_UP_TO_IN).span(1))
             into.append(Foreach(start, variable, values, self._block(scope.nested(variable), False)))
         elif keyword == "if":
@@ -126,7 +126,7 @@ class _Parser:
         includes = self._outline.source.includes
         return includes[bisect_left(includes, start) : bisect_left(includes, self._position)]
 
-    def _definition(self, keyword: str, start: int, scope: Scope) -> Definition:
+    def _definition(self, keyword: str, start: int, scope: LexicalScope) -> RecordDefinition:
         is_class = keyword.endswith("class")
         head = self._expect(_CLASS_HEAD if is_class else _HEAD)
         name, name_text = head["plain"], head.span("name")
@@ -137,12 +137,12 @@ class _Parser:
             name_text = name_start, name_start + len(written.strip())
         elif not is_class and (not _PLAIN_NAME.match(name) or scope.find(name, start)):
             name = None
-        definition = Definition(keyword, start, scope, name, name_text, head.start("end"))
+        definition = RecordDefinition(keyword, start, scope, name, name_text, head.start("end"))
         if head["end"] == "{" and keyword != "multiclass":
             definition.body_end = self._expect(_BODY).end() - 1
         return definition
 
-    def _class(self, definition: Definition) -> None:
+    def _class(self, definition: RecordDefinition) -> None:
         name = definition.name or ""
         if definition.keyword == "multiclass":
             self._outline.multiclasses[name] = definition

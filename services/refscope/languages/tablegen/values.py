@@ -1,4 +1,4 @@
-"""What expressions evaluate to: int, str, list, Dag, Record, or None for `?`."""
+"""What expressions evaluate to: int, str, list, Dag, LazyRecord, or None for `?`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,7 @@ class EvaluationError(Exception):
 
 
 class OutOfStepsError(Exception):
-    """The budget is spent. Nothing but the outermost statement catches this."""
+    """The budget of steps is spent. It is not an `EvaluationError`, so that it ends the whole top-level statement."""
 
 
 class Bits(int):

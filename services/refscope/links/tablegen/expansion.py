@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from refscope.languages.tablegen.outline import Call, Definition, Outline
-from refscope.languages.tablegen.program import FAILURES, Declarations, Problem, Program, Reading
-from refscope.languages.tablegen.records import Layer, Record
+from refscope.languages.tablegen.outline import ClassRef, FileOutline, RecordDefinition
+from refscope.languages.tablegen.program import FAILURES, Declarations, Diagnostic, IncludedFile, Program
+from refscope.languages.tablegen.records import Layer, LazyRecord
 from refscope.languages.tablegen.statements import parse
 from refscope.languages.tablegen.values import OutOfStepsError
 from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place
@@ -34,7 +34,7 @@ parse_library = lru_cache(maxsize=256)(parse)
 class Expansion(NamedTuple):
     generated: set[Generated]
     entities: set[tuple[Entity, Place]]  # each with the outermost place that defines it
-    problems: set[Problem]
+    problems: set[Diagnostic]
 
 
 def expand(unit: Unit, texts: Mapping[str, bytes]) -> Expansion:
@@ -61,17 +61,17 @@ class _Expander:
             self._collect(program, records)
         return self._result
 
-    def _readings(self, root: Root) -> list[Reading]:
+    def _readings(self, root: Root) -> list[IncludedFile]:
         readings = []
         for (path, switched_off, position), wanted in zip(root.visits, root.wanted, strict=True):
             parser = self._parse if wanted else parse_library
-            readings.append(Reading(parser(path, self._texts[path], switched_off), position, wanted))
+            readings.append(IncludedFile(parser(path, self._texts[path], switched_off), position, wanted))
         return readings
 
-    def _outlines(self) -> set[Outline]:
+    def _outlines(self) -> set[FileOutline]:
         return {each.outline for root in self._unit.roots for each in self._readings(root) if each.wanted}
 
-    def _collect(self, program: Program, records: list[Record]) -> None:
+    def _collect(self, program: Program, records: list[LazyRecord]) -> None:
         for record in records:
             name = _decoded(record.name)
             if not name:
@@ -99,9 +99,9 @@ def _decoded(value: object) -> str:
     return ""
 
 
-def _place(link: Call | Definition) -> Place:
+def _place(link: ClassRef | RecordDefinition) -> Place:
     """The multiclass as a defm or an inheritance clause names it, or the first line of a def's name."""
-    if isinstance(link, Call):
+    if isinstance(link, ClassRef):
         source, start, end = link.scope.source, link.start, link.start + len(link.name)
     else:
         source, (start, end) = link.outer.source, link.name_text
@@ -109,8 +109,8 @@ def _place(link: Call | Definition) -> Place:
     return Place(source.path, line, column, column + len(source.syntax[start:end].partition("\n")[0].rstrip()))
 
 
-def _entity(program: Program, record: Record, name: str, layers: list[Layer]) -> Entity | None:
-    ancestors = program.shapes.of(layers[-1].definition).ancestors
+def _entity(program: Program, record: LazyRecord, name: str, layers: list[Layer]) -> Entity | None:
+    ancestors = program.hierarchy.of(layers[-1].definition).ancestors
     kind = next((kind for base, kind in _KINDS.items() if base in ancestors), None)
     if kind is Kind.INTRINSIC:
         if not name.startswith(INTRINSIC_PREFIX):
@@ -120,7 +120,7 @@ def _entity(program: Program, record: Record, name: str, layers: list[Layer]) ->
     return Entity(kind, name, _optional_field(record, "Namespace")) if kind else None
 
 
-def _optional_field(record: Record, name: str) -> str:
+def _optional_field(record: LazyRecord, name: str) -> str:
     try:
         return _decoded(record.field(name))
     except FAILURES:

@@ -17,8 +17,8 @@ from refscope.index.presence import build_presence
 from refscope.index.reader import IndexReader
 from refscope.index.terms import Numbering, build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
-from refscope.languages.tablegen.masking import Directive, read_directives
-from refscope.languages.tablegen.program import Problem
+from refscope.languages.tablegen.masking import PreprocessorDirective, read_directives
+from refscope.languages.tablegen.program import Diagnostic
 from refscope.links.tablegen import Linked, UnitMap
 from refscope.links.tablegen.expansion import expand, parse_library
 from refscope.links.tablegen.facts import (
@@ -42,7 +42,7 @@ _MOST_WARNINGS = 20
 class _Plan(msgspec.Struct):
     """What the next link can reuse: each file's directives by digest, and each unit's warnings by key."""
 
-    directives: dict[bytes, list[Directive]]
+    directives: dict[bytes, list[PreprocessorDirective]]
     units: dict[str, list[str]]
     warnings: list[str]
 
@@ -110,7 +110,7 @@ class Linker:
         names = (derived_name(part, key) for key in keys for part in (NAMES, ENTITIES))
         return {name: self._known[name] for name in names if name in self._known}
 
-    def _directives(self, earlier: list[_Plan]) -> dict[str, list[Directive]]:
+    def _directives(self, earlier: list[_Plan]) -> dict[str, list[PreprocessorDirective]]:
         found = {digest: directives for plan in earlier for digest, directives in plan.directives.items()}
         new = [path for path, digest in self._digests.items() if digest not in found]
         self._read(new)
@@ -182,7 +182,7 @@ def _index(key: str, entries: Iterable[tuple[str, tuple[Place, ...]]], paths: Nu
     return build_terms(key, terms.terms(), numbers, list(columns))
 
 
-def _warnings(problems: set[Problem]) -> Iterator[str]:
+def _warnings(problems: set[Diagnostic]) -> Iterator[str]:
     for path, group in groupby(sorted(problems), lambda problem: problem.path):
         first, *others = group
         more = f" (and at {len(others):,} more in this file)" if others else ""
