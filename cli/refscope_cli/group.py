@@ -22,9 +22,9 @@ _COMMANDS = {
     "unfollow": "follow",
     "serve": "services",
     "worker": "services",
-    "doctor": "upkeep",
-    "export": "upkeep",
-    "import": "upkeep",
+    "doctor": "admin",
+    "export": "admin",
+    "import": "admin",
 }
 
 

@@ -9,7 +9,7 @@ from refscope.index.reader import IndexReader
 from refscope.model import Source
 from refscope.settings import Settings
 from refscope.store.opening import open_store
-from refscope_cli.index import Hits, Walk, Watcher
+from refscope_cli.client import Hits, Walk, Watcher
 
 if TYPE_CHECKING:
     from refscope.features.calls.types import CallGraph, Direction

@@ -17,8 +17,8 @@ from refscope.ingest.job import Job
 from refscope.model import Hit, Page, Source, Total
 from refscope.settings import Settings
 from refscope_api.schemas import Explanation, JobList, Server, SourceList
+from refscope_cli.client import Hits, Walk, Watcher
 from refscope_cli.connection import Body, Connection
-from refscope_cli.index import Hits, Walk, Watcher
 
 if TYPE_CHECKING:
     from refscope.ingest.request import Request

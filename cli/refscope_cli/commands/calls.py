@@ -7,7 +7,7 @@ import click
 from refscope.features.calls.drawing import dot_lines, tree_lines
 from refscope.features.calls.types import Direction
 from refscope_cli.arguments import TEXT, Count, format_option
-from refscope_cli.index import Walk, open_index
+from refscope_cli.client import Walk, open_index
 from refscope_cli.terminal import Screen, counted, tell, warn, write_jsonl, write_lines
 
 

@@ -8,7 +8,7 @@ import click
 
 from refscope.features.diff.types import Change, Diff
 from refscope_cli.arguments import TEXT, QueryCommand, format_option, query_from
-from refscope_cli.index import open_index
+from refscope_cli.client import open_index
 from refscope_cli.terminal import Screen, Style, counted, tell, warn, write_jsonl, write_lines, write_table
 
 _SIGNS: dict[str, tuple[str, Style]] = {"added": ("+", "added"), "removed": ("-", "removed"), "moved": (">", "warning")}

@@ -11,8 +11,8 @@ from refscope.errors import RefscopeError
 from refscope.features.listing import listing_lines
 from refscope.model import Hit, Total
 from refscope_cli.arguments import TEXT, Count, QueryCommand, format_option, query_from
+from refscope_cli.client import open_index
 from refscope_cli.hits import for_screen, grep_lines
-from refscope_cli.index import open_index
 from refscope_cli.terminal import counted, tell, warn, write_jsonl, write_lines
 
 

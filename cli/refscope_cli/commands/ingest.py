@@ -3,7 +3,7 @@
 import click
 
 from refscope_cli.arguments import TEXT
-from refscope_cli.index import open_index
+from refscope_cli.client import open_index
 from refscope_cli.progress import report, watching
 from refscope_cli.terminal import tell
 

@@ -6,7 +6,7 @@ import click
 
 from refscope.ingest.job import Job
 from refscope_cli.arguments import TEXT, format_option
-from refscope_cli.index import open_index
+from refscope_cli.client import open_index
 from refscope_cli.progress import outcome, report, watching
 from refscope_cli.terminal import tell, visible, write_jsonl, write_lines, write_table
 

@@ -12,7 +12,7 @@ from refscope.features.locate.types import Candidate, RowPlace
 from refscope.inputs.paths import printable
 from refscope_api.schemas import LARGEST_LISTING
 from refscope_cli.arguments import TEXT, Count, format_option
-from refscope_cli.index import open_index
+from refscope_cli.client import open_index
 from refscope_cli.terminal import Screen, counted, tell, warn, write_jsonl, write_lines
 
 

@@ -3,7 +3,7 @@
 import click
 
 from refscope_cli.arguments import TEXT, format_option
-from refscope_cli.index import open_index
+from refscope_cli.client import open_index
 from refscope_cli.terminal import tell, warn, write_jsonl, write_table
 
 
