@@ -66,7 +66,7 @@ def main() -> None:
             signal.signal(number, _interrupt)
     # We do no linear algebra, and starting a thread for each core is a good part of numpy's start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Loading modules makes many objects and no garbage, so searching them for cycles only delays the answer.
+    # Loading modules makes many objects and no garbage, so collecting early only delays the answer.
     gc.set_threshold(100_000)
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:
@@ -81,8 +81,5 @@ def main() -> None:
         except OSError:
             # Otherwise Python tries again as it exits, and complains.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    if sys.argv[1:2] == ["find"]:
-        # It has closed all that it opened, and taking the modules apart would add a twentieth to its time.
-        os._exit(status)
-    gc.freeze()  # spares one more such search on the way out
+    gc.freeze()  # skips the garbage collection at exit
     sys.exit(status)
