@@ -18,9 +18,9 @@ from refscope_api.access import allow_origins
 from refscope_api.backend import Backend
 from refscope_api.metrics import count_request
 from refscope_api.openapi import describe_api
-from refscope_api.routes import files, health, ingesting, rebasing, searching, sources, suggesting
+from refscope_api.routes import features, health, ingesting, sources
 
-SUBJECTS = tuple(module.routes for module in (searching, suggesting, files, rebasing, sources, ingesting, health))
+OPERATIONS = (*features.operations, *sources.routes.operations, *ingesting.routes.operations, *health.routes.operations)
 
 _REQUEST_ID = re.compile(r"[\w.:-]{1,128}", re.ASCII)
 _PROBES = ("/healthz", "/readyz", "/metrics")
@@ -64,7 +64,7 @@ def _record(response: Response) -> Response:
 
 @cache
 def _description() -> bytes:
-    return msgspec.json.encode(describe_api(SUBJECTS))
+    return msgspec.json.encode(describe_api(OPERATIONS))
 
 
 def create_app(settings: Settings | None = None) -> _App:
@@ -79,11 +79,10 @@ def create_app(settings: Settings | None = None) -> _App:
     app.after_request(_record)
     if settings.cors_origins:
         allow_origins(app, settings.cors_origins)
-    for subject in SUBJECTS:
-        for operation in subject.operations:
-            rule = operation.path.replace("{", "<").replace("}", ">")
-            view = partial(operation.respond, app.backend)
-            app.add_url_rule(rule, operation.handler.__name__, view, methods=[operation.method])
+    for operation in OPERATIONS:
+        rule = operation.path.replace("{", "<").replace("}", ">")
+        view = partial(operation.respond, app.backend)
+        app.add_url_rule(rule, operation.name, view, methods=[operation.method])
     app.add_url_rule("/openapi.json", "openapi", lambda: Response(_description(), content_type="application/json"))
     app.register_blueprint(page.blueprint)
     return app

@@ -16,7 +16,7 @@ from refscope_worker.service import open_ingest
 
 _log = logging.getLogger(__name__)
 
-# It reads the tables that most queries need.
+# Loads the tables that most queries need into the cache.
 _WARMING_QUERY = "main in:main"
 
 
@@ -27,14 +27,14 @@ class Backend:
         self.settings = settings
         self.rate_limit = RateLimit(settings.max_requests_per_minute)
         self._reader: IndexReader | None = None
-        self._adopting = threading.Lock()
+        self._reader_lock = threading.Lock()
 
     @property
     def reader(self) -> IndexReader:
         if self._reader is None:
             # Opened outside the lock, or requests would queue to wait in turn for a store that is down.
             store = open_store(self.settings)
-            with self._adopting:
+            with self._reader_lock:
                 self._reader = self._reader or IndexReader(store, self.settings)
             if self._reader.store is not store:
                 store.close()
@@ -45,10 +45,10 @@ class Backend:
         return open_ingest(self.reader.store, self.settings)
 
     def start_upkeep(self) -> None:
-        threading.Thread(target=self._keep_up, name="upkeep", daemon=True).start()
+        threading.Thread(target=self._upkeep_loop, name="upkeep", daemon=True).start()
 
-    def _keep_up(self) -> None:
-        """Warms the reader whenever the sources change, resumes orphaned jobs, and collects."""
+    def _upkeep_loop(self) -> None:
+        """Warms the cache whenever the sources change, resumes orphaned jobs, and collects garbage."""
         warmed = None
         while True:
             try:

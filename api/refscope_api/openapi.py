@@ -1,13 +1,17 @@
-"""The OpenAPI description, derived from the operations and from the types that they really send."""
+"""The OpenAPI description, derived from the operations and from the types that they really send.
 
-import inspect
+The schemas are msgspec's. spectree 3.0 describes every answer as `application/json`, which is wrong for problem
+documents and text formats, and renames the schemas that generated clients use (`Hit` becomes `Page.b74f61d.Hit`).
+"""
+
 from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
 import msgspec
 
-from refscope_api.operations import Operation, Routes
+from refscope.features.feature import describe_parameters
+from refscope_api.operations import Operation
 from refscope_api.problems import PROBLEM_TYPE
 from refscope_api.schemas import Problem
 
@@ -54,8 +58,11 @@ def _parameters(operation: Operation) -> list[Json]:
     if operation.parameters is None:
         return []
     (whole,) = msgspec.json.schema(operation.parameters)["$defs"].values()
+    uploads = {each.name for each in describe_parameters(operation.parameters) if each.is_upload}
     described = []
     for name, schema in whole["properties"].items():
+        if name in uploads:
+            continue
         # A query string has no null: an optional parameter is just left out.
         for choice in schema.pop("anyOf", ()):
             if choice != {"type": "null"}:
@@ -80,20 +87,20 @@ def _success(operation: Operation, schemas: _Schemas) -> Json:
     content = {}
     if operation.answer is not None:
         content["application/json"] = {"schema": schemas.of(operation.answer)}
-    if operation.also_as:
-        content[operation.also_as] = {"schema": {"type": "string"}}
+    if operation.text_type:
+        content[operation.text_type] = {"schema": {"type": "string"}}
     headers = {name: {"description": text, "schema": {"type": "string"}} for name, text in operation.headers.items()}
     parts = {"description": "Accepted." if operation.status == 202 else "Done.", "content": content, "headers": headers}
     return {name: part for name, part in parts.items() if part}
 
 
-def _describe(operation: Operation, subject: str, schemas: _Schemas) -> Json:
-    summary, _, description = (inspect.getdoc(operation.handler) or "").partition("\n\n")
+def _describe(operation: Operation, schemas: _Schemas) -> Json:
+    summary, _, description = operation.summary.partition("\n\n")
     problem = {PROBLEM_TYPE: {"schema": schemas.of(Problem)}}
     failures = {status: {"description": text, "content": problem} for status, text in _FAILURES.items()}
     described: Json = {
-        "operationId": operation.handler.__name__,
-        "tags": [subject],
+        "operationId": operation.name,
+        "tags": [operation.tag],
         "summary": summary,
         "description": description,
         "parameters": _parameters(operation),
@@ -108,13 +115,11 @@ def _describe(operation: Operation, subject: str, schemas: _Schemas) -> Json:
     return described
 
 
-def describe_api(subjects: Sequence[Routes]) -> Json:
+def describe_api(operations: Sequence[Operation]) -> Json:
     schemas = _Schemas()
     paths: dict[str, Json] = {}
-    for routes in subjects:
-        for operation in routes.operations:
-            described = _describe(operation, routes.subject, schemas)
-            paths.setdefault(operation.path, {})[operation.method.lower()] = described
+    for operation in operations:
+        paths.setdefault(operation.path, {})[operation.method.lower()] = _describe(operation, schemas)
     token = {
         "type": "http",
         "scheme": "bearer",
@@ -123,7 +128,7 @@ def describe_api(subjects: Sequence[Routes]) -> Json:
     return {
         "openapi": "3.1.0",
         "info": {"title": "refscope", "version": version("refscope"), "description": "Cross-references for LLVM."},
-        "tags": [{"name": routes.subject} for routes in subjects],
+        "tags": [{"name": tag} for tag in dict.fromkeys(operation.tag for operation in operations)],
         "paths": paths,
         "components": {"schemas": _without_tuples(schemas.named), "securitySchemes": {"token": token}},
     }

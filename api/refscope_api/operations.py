@@ -1,10 +1,13 @@
-"""One declaration for each route, from which its access check, its parsing and its OpenAPI entry all follow."""
+"""One declaration for each route, from which its access check, its parsing and its OpenAPI entry all follow.
+
+This module, `parameters.py` and `openapi.py` are ours because no library keeps the API's promises. APIFlask and
+flask-openapi3 do not take msgspec Structs. spectree 3.0 does, and `parameters.py` and `openapi.py` say where it fails.
+"""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar, get_type_hints
-from urllib.parse import quote
 
 import msgspec
 from flask import Response, request
@@ -23,17 +26,13 @@ def json_response(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, content_type="application/json")
 
 
-def text_response(lines: Iterable[str], warnings: Iterable[str]) -> Response:
-    response = Response("".join(f"{line}\n" for line in lines), mimetype="text/plain")
-    for warning in warnings:
-        response.headers.add("Refscope-Warning", quote(warning, safe=" '`:;()*"))
-    return response
-
-
 @dataclass(frozen=True)
 class Operation:
     """`handler` takes the Backend and, if it has any, a Struct of parameters. It returns a Struct or a Response."""
 
+    name: str  # its operationId
+    summary: str  # one line, and optionally a blank line and more
+    tag: str
     method: str
     path: str
     handler: Callable[..., object]
@@ -41,7 +40,7 @@ class Operation:
     parameters: type[msgspec.Struct] | None
     answer: Any  # the type of its JSON answer, if it has one
     status: int
-    also_as: str | None  # the media type of its answer in text
+    text_type: str | None  # the media type of its answer in text
     headers: Mapping[str, str]  # the headers of its answer, with their meanings
     body: Mapping[str, Any]  # media type -> the type of the request's body
 
@@ -61,9 +60,9 @@ class Operation:
 
 @dataclass
 class Routes:
-    """The operations on one subject."""
+    """Operations that share an OpenAPI tag, and are not features."""
 
-    subject: str
+    tag: str
     operations: list[Operation] = field(default_factory=list)
 
     def add(
@@ -74,7 +73,7 @@ class Routes:
         access: Access = "read",
         answer: object = None,
         status: int = 200,
-        also_as: str | None = None,
+        text_type: str | None = None,
         headers: Mapping[str, str] | None = None,
         body: Mapping[str, object] | None = None,
     ) -> Callable[[Handler], Handler]:
@@ -85,6 +84,9 @@ class Routes:
             names = list(inspect.signature(handler).parameters)
             self.operations.append(
                 Operation(
+                    name=handler.__name__,
+                    summary=inspect.getdoc(handler) or "",
+                    tag=self.tag,
                     method=method,
                     path=path,
                     handler=handler,
@@ -92,7 +94,7 @@ class Routes:
                     parameters=hints[names[1]] if len(names) > 1 else None,
                     answer=answer if hints["return"] is Response else hints["return"],
                     status=status,
-                    also_as=also_as,
+                    text_type=text_type,
                     headers=headers or {},
                     body=body or {},
                 )

@@ -1,4 +1,8 @@
-"""A request's query string and path, read into a Struct."""
+"""A request's query string and path, read into a Struct.
+
+spectree 3.0 was tried on the same Structs. It refuses a repeatable parameter that is given once (`include=a`) and an
+empty one (`limit=`), and searches for the text `%FF` where the query string is not UTF-8.
+"""
 
 import functools
 import re
@@ -11,17 +15,12 @@ from flask import request
 from msgspec import Struct, inspect
 
 from refscope.errors import InputError
+from refscope.features.feature import Parameter, describe_parameters
 
 P = TypeVar("P", bound=Struct)
 
 
-def _bare(kind: inspect.Type) -> inspect.Type:
-    return kind.type if isinstance(kind, inspect.Metadata) else kind
-
-
-@functools.cache
-def _kinds(shape: type[Struct]) -> dict[str, inspect.Type]:
-    return {field.encode_name: _bare(inspect.type_info(field.type)) for field in msgspec.structs.fields(shape)}
+_describe = functools.cache(describe_parameters)
 
 
 def _pairs() -> list[tuple[str, str]]:
@@ -31,13 +30,12 @@ def _pairs() -> list[tuple[str, str]]:
         raise InputError("the query string is not UTF-8") from None
 
 
-def _explain(error: msgspec.ValidationError, kinds: Mapping[str, inspect.Type]) -> str:
+def _explain(error: msgspec.ValidationError, known: Mapping[str, Parameter]) -> str:
     if missing := re.fullmatch(r"Object missing required field `(\w+)`", str(error)):
         return f"the parameter {missing[1]} is required"
     reason, _, place = str(error).rpartition(" - at `$.")
     name = re.split(r"\W", place)[0]
-    kind = kinds.get(name)
-    match _bare(kind.types[0]) if isinstance(kind, inspect.UnionType) else kind:
+    match known[name].type if name in known else None:
         case inspect.LiteralType(values=values):
             return f"{name} must be one of {', '.join(map(str, values))}"
         case inspect.IntType(ge=int(least), le=int(most)):
@@ -49,18 +47,19 @@ def _explain(error: msgspec.ValidationError, kinds: Mapping[str, inspect.Type]) 
 
 
 def read_parameters(shape: type[P], from_path: Mapping[str, str], refuse_unknown: bool) -> P:
-    """An empty value counts as absent, unless the parameter is plain text."""
-    kinds = _kinds(shape)
-    given: dict[str, Any] = dict(from_path)
+    """An empty value counts as absent, unless the parameter is plain text. An upload is left empty."""
+    known = {each.name: each for each in _describe(shape) if not each.is_upload}
+    given: dict[str, Any] = {each.name: b"" for each in _describe(shape) if each.is_upload}
+    given |= from_path
     for name, value in _pairs():
-        kind = kinds.get(name)
-        if kind is None:
+        parameter = known.get(name)
+        if parameter is None:
             if refuse_unknown:
-                known = ", ".join(sorted(kinds.keys() - from_path.keys())) or "none"
-                raise InputError(f"there is no parameter {name!r}; this route takes {known}")
-        elif not value and not isinstance(kind, inspect.StrType):
+                names = ", ".join(sorted(known.keys() - from_path.keys())) or "none"
+                raise InputError(f"there is no parameter {name!r}; this route takes {names}")
+        elif not value and (parameter.nullable or not isinstance(parameter.type, inspect.StrType)):
             continue
-        elif isinstance(kind, inspect.VarTupleType):
+        elif isinstance(parameter.type, inspect.VarTupleType):
             given.setdefault(name, []).append(value)
         elif name in given:
             raise InputError(f"the parameter {name} is given more than once")
@@ -69,4 +68,4 @@ def read_parameters(shape: type[P], from_path: Mapping[str, str], refuse_unknown
     try:
         return msgspec.convert(given, shape, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(_explain(error, kinds)) from None
+        raise InputError(_explain(error, known)) from None

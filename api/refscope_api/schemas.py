@@ -2,12 +2,8 @@
 
 from msgspec import Struct
 
-from refscope.features.suggest.answers import Advice
 from refscope.ingest.job import Job
 from refscope.model import Source
-
-# Anyone who may read can have a listing located, so its limit is far below that of an ingest.
-LARGEST_LISTING = 16 << 20
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):
@@ -20,10 +16,6 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     request_id: str
     position: int | None = None
     hint: str | None = None
-
-
-class Explanation(Struct, frozen=True):
-    advice: list[Advice]
 
 
 class SourceList(Struct, frozen=True):

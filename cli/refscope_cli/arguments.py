@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -66,12 +66,12 @@ TEXT = _Text()
 
 
 class Count(click.ParamType[int]):
-    """A number from 1. Unlike Click's own range, it keeps its upper bound out of --help."""
+    """A whole number in a range. Unlike Click's own range, it keeps its bounds out of --help."""
 
     name = "count"
 
-    def __init__(self, most: int) -> None:
-        self._range = click.IntRange(1, most)
+    def __init__(self, most: int | None, least: int | None = 1) -> None:
+        self._range = click.IntRange(least, most)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         return self._range.convert(click.INT.convert(value, param, ctx), param, ctx)
@@ -97,11 +97,10 @@ def _point_at(query: str, position: int) -> None:
 
 
 @contextmanager
-def query_from(words: Sequence[str]) -> Iterator[str]:
-    """Joins the words. If the query is refused within the block, shows where and exits."""
-    query = " ".join(words)
+def showing_query_errors(query: str) -> Iterator[None]:
+    """If the query is refused within the block, shows where and exits."""
     try:
-        yield query
+        yield
     except QueryError as error:
         tell(str(error), "error")
         _point_at(query, error.position)

@@ -16,7 +16,7 @@ from refscope_api.schemas import Problem
 T = TypeVar("T")
 Parameters = Mapping[str, object]
 
-_KINDS: dict[str, type[http.client.HTTPConnection]] = {
+_SCHEMES: dict[str, type[http.client.HTTPConnection]] = {
     "http": http.client.HTTPConnection,
     "https": http.client.HTTPSConnection,
 }
@@ -25,7 +25,7 @@ _CONNECT_SECONDS = 10
 _WRITE_SECONDS = 3600
 
 
-class Body(NamedTuple):
+class RequestBody(NamedTuple):
     """`advance` is told the size of each piece that is sent."""
 
     file: IO[bytes]
@@ -45,7 +45,7 @@ class Connection:
     def __init__(self, settings: Settings) -> None:
         try:
             url = urlsplit(settings.server)
-            kind = _KINDS[url.scheme]
+            kind = _SCHEMES[url.scheme]
             if not url.hostname or "@" in url.netloc:
                 raise ValueError
             self._http = kind(url.hostname, url.port or kind.default_port, timeout=_CONNECT_SECONDS)
@@ -65,7 +65,12 @@ class Connection:
         return self.call("GET", path, shape, parameters)
 
     def call(
-        self, method: str, path: str, shape: type[T], parameters: Parameters | None = None, body: Body | None = None
+        self,
+        method: str,
+        path: str,
+        shape: type[T],
+        parameters: Parameters | None = None,
+        body: RequestBody | None = None,
     ) -> T:
         answer = self.send(method, path, parameters, body)
         try:
@@ -73,11 +78,13 @@ class Connection:
         except (msgspec.DecodeError, UnicodeError) as error:
             raise UnavailableError(f"{self.address} did not answer as this version of refscope does: {error}") from None
 
-    def send(self, method: str, path: str, parameters: Parameters | None = None, body: Body | None = None) -> bytes:
+    def send(
+        self, method: str, path: str, parameters: Parameters | None = None, body: RequestBody | None = None
+    ) -> bytes:
         given = {name: value for name, value in (parameters or {}).items() if value is not None}
         target = f"{self._prefix}{path}?{urlencode(given, doseq=True)}"
         if method != "GET":
-            # A write is never repeated, so it must not meet a connection that the server has since closed.
+            # A write is never retried, so open a new connection in case the server has closed the idle one.
             self._http.close()
         was_idle = self._http.sock is not None
         try:
@@ -89,10 +96,10 @@ class Connection:
             reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
             raise UnavailableError(f"no complete answer from the server at {self.address}: {reason}") from None
         if response.status >= 300:
-            raise self._refusal(response, answer)
+            raise self._error_from(response, answer)
         return answer
 
-    def _exchange(self, method: str, target: str, body: Body | None) -> tuple[http.client.HTTPResponse, bytes]:
+    def _exchange(self, method: str, target: str, body: RequestBody | None) -> tuple[http.client.HTTPResponse, bytes]:
         headers = dict(self._headers)
         if body:
             headers["Content-Type"] = body.media_type.encode()
@@ -106,7 +113,7 @@ class Connection:
         response = self._http.getresponse()
         return response, response.read()
 
-    def _refusal(self, response: http.client.HTTPResponse, answer: bytes) -> RefscopeError:
+    def _error_from(self, response: http.client.HTTPResponse, answer: bytes) -> RefscopeError:
         try:
             problem = msgspec.json.decode(answer, type=Problem)
         except (msgspec.DecodeError, UnicodeError):

@@ -5,8 +5,9 @@ import importlib
 import click
 
 from refscope.errors import RefscopeError
+from refscope.features.registry import FEATURES
 
-# Command -> its module under `commands`, in the order that --help shows.
+# The commands that are written by hand -> their modules under `commands`, in the order that --help shows.
 _COMMANDS = {
     "ingest": "ingest",
     "find": "find",
@@ -27,14 +28,35 @@ _COMMANDS = {
     "import": "admin",
 }
 
+_DEFAULT_COMMANDS = {entry.name: entry for entry in FEATURES if entry.command and entry.name not in _COMMANDS}
+
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        names = list(_COMMANDS)
+        after_reading = names.index("sources")
+        return [*names[:after_reading], *_DEFAULT_COMMANDS, *names[after_reading:]]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        # Click would load every feature only to read its summary.
+        listed = {
+            name: click.Command(name, help=entry.command)
+            if (entry := _DEFAULT_COMMANDS.get(name))
+            else self._load(name)
+            for name in self.list_commands(ctx)
+        }
+        width = formatter.width - 6 - max(map(len, listed))
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, command.get_short_help_str(width)) for name, command in listed.items()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
+        if cmd_name in _DEFAULT_COMMANDS:
+            from refscope_cli.feature_command import default_command
+
+            return default_command(_DEFAULT_COMMANDS[cmd_name].load())
+        return self._load(cmd_name) if cmd_name in _COMMANDS else None
+
+    def _load(self, cmd_name: str) -> click.Command:
         module = importlib.import_module(f"refscope_cli.commands.{_COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name}_command")
         return command

@@ -1,26 +1,23 @@
-"""The index in the store that `REFSCOPE_STORE` names."""
+"""The client of the store that `REFSCOPE_STORE` names."""
 
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from refscope.features import search
+from refscope.features.feature import A, Feature, P
 from refscope.index.reader import IndexReader
 from refscope.model import Source
 from refscope.settings import Settings
 from refscope.store.opening import open_store
-from refscope_cli.client import Hits, Walk, Watcher
+from refscope_cli.client import HitResults, Watcher
 
 if TYPE_CHECKING:
-    from refscope.features.calls.types import CallGraph, Direction
-    from refscope.features.diff.types import Diff
-    from refscope.features.locate.types import Located
-    from refscope.features.suggest.answers import Advice
     from refscope.ingest.service import IngestService, Job
     from refscope.inputs.types import InputOptions
 
 
-class LocalIndex:
+class LocalClient:
     def __init__(self, settings: Settings) -> None:
         self._reader = IndexReader(open_store(settings), settings)
 
@@ -30,29 +27,12 @@ class LocalIndex:
 
         return open_ingest(self._reader.store, self._reader.settings)
 
-    def find(self, query: str, limit: int | None) -> Hits:
-        # A stream passes each table once, so keeping them would only make memory grow as it goes.
+    def find(self, query: str, limit: int | None) -> HitResults:
+        # A stream reads each table once, so a large cache would only use memory.
         return search.find(self._reader.with_small_cache(), query)
 
-    def explain(self, query: str) -> "list[Advice]":
-        from refscope.features.suggest import explain_empty
-
-        return explain_empty(self._reader, query)
-
-    def diff(self, old: str, new: str, query: str) -> "Diff":
-        from refscope.features.diff.compare import diff
-
-        return diff(self._reader, old, new, query)
-
-    def calls(self, direction: "Direction", walk: Walk) -> "CallGraph":
-        from refscope.features.calls.graph import call_graph
-
-        return call_graph(self._reader, direction, **walk._asdict())
-
-    def locate(self, listing: bytes, name: str, sources: Sequence[str], limit: int) -> "Located":
-        from refscope.features.locate.finder import locate
-
-        return locate(self._reader, listing, name, sources, limit)
+    def run(self, feature: Feature[P, A], params: P) -> A:
+        return feature.run(self._reader, params)
 
     def sources(self) -> list[Source]:
         return self._reader.sources()

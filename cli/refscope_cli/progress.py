@@ -13,16 +13,16 @@ _QUIET_SECONDS = 10
 _SHOWN_PER_REASON = 10
 
 
-class _Lines:
+class _LogProgress:
     """Progress for a log: a line now and then."""
 
     def __init__(self) -> None:
-        self._told = time.monotonic()
+        self._last_shown = time.monotonic()
         self._waiting: str | None = None
 
     def _show(self, label: str, done: int, total: int, amount: str) -> None:
-        if time.monotonic() > self._told + _QUIET_SECONDS:
-            self._told = time.monotonic()
+        if time.monotonic() > self._last_shown + _QUIET_SECONDS:
+            self._last_shown = time.monotonic()
             tell(f"{label} {amount}".rstrip())
 
     def _bytes(self, label: str, done: int, size: int) -> None:
@@ -49,7 +49,7 @@ class _Lines:
         return advance
 
 
-class _Bar(_Lines):
+class _ProgressBar(_LogProgress):
     """Progress for a terminal."""
 
     def __init__(self) -> None:
@@ -77,11 +77,11 @@ class _Bar(_Lines):
 
 
 @contextmanager
-def watching() -> Iterator[_Lines]:
+def watching() -> Iterator[_LogProgress]:
     if not sys.stderr.isatty():
-        yield _Lines()
+        yield _LogProgress()
         return
-    bar = _Bar()
+    bar = _ProgressBar()
     with bar.display:
         yield bar
 

@@ -1,4 +1,4 @@
-"""The index behind the server that `REFSCOPE_SERVER` names."""
+"""The client of the server that `REFSCOPE_SERVER` names."""
 
 import io
 import tempfile
@@ -8,17 +8,16 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+import msgspec
+
 from refscope.errors import ForbiddenError, RefscopeError, TooLargeError, UnavailableError
-from refscope.features.calls.types import CallGraph, Direction
-from refscope.features.diff.types import Diff
-from refscope.features.locate.types import Located
-from refscope.features.suggest.answers import Advice
+from refscope.features.feature import A, Feature, P
 from refscope.ingest.job import Job
 from refscope.model import Hit, Page, Source, Total
 from refscope.settings import Settings
-from refscope_api.schemas import Explanation, JobList, Server, SourceList
-from refscope_cli.client import Hits, Walk, Watcher
-from refscope_cli.connection import Body, Connection
+from refscope_api.schemas import JobList, Server, SourceList
+from refscope_cli.client import HitResults, Watcher
+from refscope_cli.connection import Connection, RequestBody
 
 if TYPE_CHECKING:
     from refscope.ingest.request import Request
@@ -27,19 +26,19 @@ if TYPE_CHECKING:
 _PAGE_HITS = 1000
 _POLL_SECONDS = (0.05, 0.5)
 _OUTAGE_SECONDS = 60
-# Warnings about a page, which say nothing of a stream that reads every page.
+# These warn that one page is incomplete, which does not matter when every page is read.
 _PAGING_WARNINGS = ("counting stopped early", "the query's time ran out")
 
 
-class _RemoteHits:
+class _PagedHits:
     def __init__(self, connection: Connection, query: str, limit: int | None) -> None:
-        self._connection, self._asked, self._limit = connection, query, limit
+        self._connection, self._written_query, self._limit = connection, query, limit
         self._total: Total | None = None
         self.query = query
         self.warnings: list[str] = []
 
     def _page(self, **parameters: object) -> Page:
-        page = self._connection.get("/search", Page, q=self._asked, **parameters)
+        page = self._connection.get("/search", Page, q=self._written_query, **parameters)
         self.query = page.query
         self.warnings = [warning for warning in page.warnings if not warning.startswith(_PAGING_WARNINGS)]
         return page
@@ -48,11 +47,13 @@ class _RemoteHits:
         size = _PAGE_HITS if self._limit is None else min(self._limit + 1, _PAGE_HITS)
         page = self._page(limit=size, exact=self._limit is None)
         lines = files = 0
-        file = None
+        last_file = None
         while True:
             for hit in page.hits:
                 lines += 1
-                files += file != (file := (hit.source, hit.path))
+                if (hit.source, hit.path) != last_file:
+                    files += 1
+                    last_file = hit.source, hit.path
                 yield hit
             if page.next_cursor is None:
                 break
@@ -71,39 +72,32 @@ class _RemoteHits:
         return self._total
 
 
-def _segment(name: str) -> str:
+def _path_segment(name: str) -> str:
     """A name as one part of a URL's path. Servers read `%2F` as a slash, and no valid name has one."""
     return quote(name.replace("/", "%2F") or " ", safe="")
 
 
-class RemoteIndex:
+class RemoteClient:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._connection = Connection(settings)
 
-    def find(self, query: str, limit: int | None) -> Hits:
-        return _RemoteHits(self._connection, query, limit)
+    def find(self, query: str, limit: int | None) -> HitResults:
+        return _PagedHits(self._connection, query, limit)
 
-    def explain(self, query: str) -> list[Advice]:
-        return self._connection.get("/explain", Explanation, q=query).advice
-
-    def diff(self, old: str, new: str, query: str) -> Diff:
-        return self._connection.get("/diff", Diff, old=old, new=new, q=query)
-
-    def calls(self, direction: Direction, walk: Walk) -> CallGraph:
-        return self._connection.get(f"/{direction}", CallGraph, **walk._asdict())
-
-    def locate(self, listing: bytes, name: str, sources: Sequence[str], limit: int) -> Located:
-        body = Body(io.BytesIO(listing), "application/octet-stream")
-        return self._connection.call(
-            "POST", "/locate", Located, {"name": name, "source": sources, "limit": limit}, body
-        )
+    def run(self, feature: Feature[P, A], params: P) -> A:
+        path = f"/{feature.name}"
+        parameters = msgspec.to_builtins(params, builtin_types=[bytes])
+        if not feature.upload:
+            return self._connection.call("GET", path, feature.answer, parameters)
+        body = RequestBody(io.BytesIO(parameters.pop(feature.upload)), "application/octet-stream")
+        return self._connection.call("POST", path, feature.answer, parameters, body)
 
     def sources(self) -> list[Source]:
         return self._connection.get("/sources", SourceList).sources
 
     def remove(self, source: str) -> None:
-        self._connection.send("DELETE", f"/sources/{_segment(source)}")
+        self._connection.send("DELETE", f"/sources/{_path_segment(source)}")
 
     def ingest(
         self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher
@@ -116,7 +110,7 @@ class RemoteIndex:
             raise ForbiddenError(server.refusal)
         with ExitStack() as stack:
             inputs = [stack.enter_context(open_input(location, options, self._settings)) for location in locations]
-            return [self._follow(self._upload(each, server, watcher), watcher) for each in gather(inputs, source)]
+            return [self._wait(self._upload(each, server, watcher), watcher) for each in gather(inputs, source)]
 
     def _upload(self, request: "Request", server: Server, watcher: Watcher) -> Job:
         from refscope_api.parcel import PARCEL_TYPE, write_parcel
@@ -128,11 +122,11 @@ class RemoteIndex:
                     f"the upload would be {size:,} bytes, and the server takes {server.max_upload_bytes:,} "
                     "(REFSCOPE_MAX_UPLOAD_BYTES)"
                 )
-            body = Body(parcel, PARCEL_TYPE, watcher.transfer("uploading", size))
+            body = RequestBody(parcel, PARCEL_TYPE, watcher.transfer("uploading", size))
             return self._connection.call("POST", "/ingest", Job, body=body)
 
-    def _follow(self, job: Job, watcher: Watcher) -> Job:
-        """Returns the job when it is over. Like the job, it outlasts a restart of the server."""
+    def _wait(self, job: Job, watcher: Watcher) -> Job:
+        """Polls until the job is over. A job survives a restart of the server, so this retries through an outage."""
         pause, answered = _POLL_SECONDS[0], time.monotonic()
         try:
             while not job.over:
@@ -151,19 +145,19 @@ class RemoteIndex:
         return job
 
     def reindex(self, source: str, watcher: Watcher) -> Job:
-        return self._follow(self._connection.call("POST", f"/sources/{_segment(source)}/reindex", Job), watcher)
+        return self._wait(self._connection.call("POST", f"/sources/{_path_segment(source)}/reindex", Job), watcher)
 
     def jobs(self) -> list[Job]:
         return self._connection.get("/jobs", JobList).jobs
 
     def job(self, job_id: str) -> Job:
-        return self._connection.get(f"/jobs/{_segment(job_id)}", Job)
+        return self._connection.get(f"/jobs/{_path_segment(job_id)}", Job)
 
     def cancel(self, job_id: str) -> Job:
-        return self._connection.call("DELETE", f"/jobs/{_segment(job_id)}", Job)
+        return self._connection.call("DELETE", f"/jobs/{_path_segment(job_id)}", Job)
 
     def retry(self, job_id: str, watcher: Watcher) -> Job:
-        return self._follow(self._connection.call("POST", f"/jobs/{_segment(job_id)}/retry", Job), watcher)
+        return self._wait(self._connection.call("POST", f"/jobs/{_path_segment(job_id)}/retry", Job), watcher)
 
     def close(self) -> None:
         self._connection.close()

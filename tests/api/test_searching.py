@@ -103,6 +103,14 @@ def test_an_odd_name_in_a_path_is_just_unknown(each_server, name):
         each_server.call(method, path.format(name)).problem(404)
 
 
+def test_an_empty_optional_parameter_is_absent(server):
+    assert server.get("search?q=addUse&limit=&cursor=&format=").json["hits"]
+
+
+def test_a_diff_cannot_be_asked_to_drop_its_time_limit(server):
+    assert "whole number" in server.get("diff", old="demo", new="demo", q="a", limit="null").problem(400)
+
+
 def test_an_unknown_source_is_never_an_empty_result(server):
     answer = server.get("search", q="addUse source:absent")
     assert answer.status in (400, 404) and "absent" in answer.problem(answer.status)

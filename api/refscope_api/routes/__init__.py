@@ -1,1 +1,1 @@
-"""The routes, a module for each subject."""
+"""The routes, a module for each tag. `features.py` derives those that read the index."""

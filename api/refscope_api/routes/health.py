@@ -51,7 +51,7 @@ def readyz(backend: Backend) -> Health:
     return Health("ready")
 
 
-@routes.add("GET", "/metrics", also_as="text/plain")
+@routes.add("GET", "/metrics", text_type="text/plain")
 def metrics(backend: Backend) -> Response:
     """Prometheus metrics."""
     return Response(render_metrics(backend), content_type="text/plain; version=0.0.4; charset=utf-8")

@@ -28,7 +28,7 @@ JOB_LOCATION = {"Location": "Where to follow the job."}
 _LONGEST_JSON = 1 << 16
 
 
-class Ingest(Struct):
+class IngestParameters(Struct):
     source: Annotated[
         str | None, Meta(description="By default a tree's top folder, and `listings` for loose files and listings.")
     ] = None
@@ -45,11 +45,11 @@ class Ingest(Struct):
         return InputOptions(self.include, self.exclude, rev, self.path, self.kind, name, self.no_ignore)
 
 
-class OneJob(Struct):
+class JobParameters(Struct):
     id: Annotated[str, Meta(description="The job's id.")]
 
 
-class Jobs(Struct):
+class JobListParameters(Struct):
     limit: Annotated[int, Meta(ge=1, le=1000, description="The most jobs.")] = 100
 
 
@@ -59,9 +59,9 @@ def accepted(job: Job) -> Response:
     return response
 
 
-def _named_location(upload: Upload, asked: Ingest) -> Location | None:
+def _named_location(upload: Upload, params: IngestParameters) -> Location | None:
     """A body with a path or a name is a file, even a JSON file. Plain `curl -d` does not label JSON as such."""
-    if asked.path or asked.name or request.mimetype == "multipart/form-data":
+    if params.path or params.name or request.mimetype == "multipart/form-data":
         return None
     with open(upload.location, "rb") as body:
         start = body.read(_LONGEST_JSON)
@@ -84,14 +84,14 @@ def _permitted(location: Location, settings: Settings) -> tuple[str, str | None]
     raise InputError('a JSON body must have either "git", with an optional "rev", or "folder"')
 
 
-def _open(upload: Upload, asked: Ingest, settings: Settings, stack: ExitStack) -> Input:
+def _open(upload: Upload, params: IngestParameters, settings: Settings, stack: ExitStack) -> Input:
     if request.mimetype == PARCEL_TYPE:
         with open(upload.location, "rb") as parcel:
             return read_parcel(parcel, stack.enter_context(tempfile.NamedTemporaryFile()), settings)
-    if named := _named_location(upload, asked):
+    if named := _named_location(upload, params):
         location, rev = _permitted(named, settings)
-        return stack.enter_context(open_input(location, asked.options(rev=rev), settings))
-    return stack.enter_context(open_input(upload.location, asked.options(asked.name or upload.name or ""), settings))
+        return stack.enter_context(open_input(location, params.options(rev=rev), settings))
+    return stack.enter_context(open_input(upload.location, params.options(params.name or upload.name or ""), settings))
 
 
 @routes.add(
@@ -103,40 +103,40 @@ def _open(upload: Upload, asked: Ingest, settings: Settings, stack: ExitStack) -
     headers=JOB_LOCATION,
     body={**UPLOAD_BODY, "application/json": Location},
 )
-def ingest(backend: Backend, asked: Ingest) -> Response:
+def ingest(backend: Backend, params: IngestParameters) -> Response:
     """Starts a job that indexes a listing, a file, an archive, a folder or a git repository.
 
     A tree replaces its source's content; loose files and listings add to it. The input is safe in the store by the
     time of the answer.
     """
     settings = backend.settings
-    if asked.source is not None:
-        check_source_name(asked.source)
+    if params.source is not None:
+        check_source_name(params.source)
     backend.ingest.check_broker()
     with received_uploads(settings.max_upload_bytes, "REFSCOPE_MAX_UPLOAD_BYTES") as uploads, ExitStack() as stack:
-        inputs = [_open(upload, asked, settings, stack) for upload in uploads]
-        return accepted(backend.ingest.submit_opened(inputs, asked.source))
+        inputs = [_open(upload, params, settings, stack) for upload in uploads]
+        return accepted(backend.ingest.submit_opened(inputs, params.source))
 
 
 @routes.add("GET", f"{API}/jobs")
-def list_jobs(backend: Backend, asked: Jobs) -> JobList:
+def list_jobs(backend: Backend, params: JobListParameters) -> JobList:
     """Jobs, newest first, each with only the first of its skipped files."""
-    return JobList(backend.ingest.jobs(asked.limit))
+    return JobList(backend.ingest.jobs(params.limit))
 
 
 @routes.add("GET", f"{API}/jobs/{{id}}")
-def get_job(backend: Backend, asked: OneJob) -> Job:
+def get_job(backend: Backend, params: JobParameters) -> Job:
     """A job's state and progress, and each file that it skipped."""
-    return backend.ingest.job(asked.id)
+    return backend.ingest.job(params.id)
 
 
 @routes.add("DELETE", f"{API}/jobs/{{id}}", access="write")
-def cancel_job(backend: Backend, asked: OneJob) -> Job:
+def cancel_job(backend: Backend, params: JobParameters) -> Job:
     """Cancels a job, leaving its source as it was."""
-    return backend.ingest.cancel(asked.id)
+    return backend.ingest.cancel(params.id)
 
 
 @routes.add("POST", f"{API}/jobs/{{id}}/retry", access="write", status=202, answer=Job, headers=JOB_LOCATION)
-def retry_job(backend: Backend, asked: OneJob) -> Response:
+def retry_job(backend: Backend, params: JobParameters) -> Response:
     """Runs a failed job again, if it is `retryable`."""
-    return accepted(backend.ingest.retry(asked.id))
+    return accepted(backend.ingest.retry(params.id))

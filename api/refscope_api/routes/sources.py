@@ -14,7 +14,7 @@ from refscope_api.schemas import SourceList
 routes = Routes("Sources")
 
 
-class OneSource(Struct):
+class SourceParameters(Struct):
     name: Annotated[str, Meta(description="The source's name.")]
 
 
@@ -25,15 +25,15 @@ def list_sources(backend: Backend) -> SourceList:
 
 
 @routes.add("DELETE", f"{API}/sources/{{name}}", access="write", status=204)
-def remove_source(backend: Backend, asked: OneSource) -> Response:
+def remove_source(backend: Backend, params: SourceParameters) -> Response:
     """Removes a source, and ends the jobs that are under way for it."""
-    backend.ingest.remove(asked.name)
+    backend.ingest.remove(params.name)
     response = Response(status=204)
     del response.content_type
     return response
 
 
 @routes.add("POST", f"{API}/sources/{{name}}/reindex", access="write", status=202, answer=Job, headers=JOB_LOCATION)
-def reindex_source(backend: Backend, asked: OneSource) -> Response:
+def reindex_source(backend: Backend, params: SourceParameters) -> Response:
     """Starts a job that analyses a source's stored text again."""
-    return accepted(backend.ingest.submit_reindex(asked.name))
+    return accepted(backend.ingest.submit_reindex(params.name))

@@ -11,7 +11,7 @@ import click
 from refscope.errors import RefscopeError
 from refscope.settings import Settings
 from refscope_cli.arguments import TEXT, format_option
-from refscope_cli.client import local_settings
+from refscope_cli.opening import local_settings
 from refscope_cli.progress import watching
 from refscope_cli.terminal import Screen, Style, counted, size_text, tell, write_jsonl, write_lines
 

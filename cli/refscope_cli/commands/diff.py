@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import groupby
 
 import click
+from msgspec import UNSET
 
+from refscope.features.diff import DIFF
 from refscope.features.diff.types import Change, Diff
-from refscope_cli.arguments import TEXT, QueryCommand, format_option, query_from
-from refscope_cli.client import open_index
+from refscope_cli.arguments import format_option
+from refscope_cli.feature_command import feature_command
 from refscope_cli.terminal import Screen, Style, counted, tell, warn, write_jsonl, write_lines, write_table
 
 _SIGNS: dict[str, tuple[str, Style]] = {"added": ("+", "added"), "removed": ("-", "removed"), "moved": (">", "warning")}
@@ -49,10 +51,7 @@ def _print_summary(found: Diff, by: str) -> None:
         )
 
 
-@click.command("diff", cls=QueryCommand)
-@click.argument("old", type=TEXT)
-@click.argument("new", type=TEXT)
-@click.argument("words", metavar="QUERY", nargs=-1, required=True, type=TEXT)
+@feature_command(DIFF, limit=UNSET)
 @click.option(
     "--by",
     type=click.Choice(["line", "function", "symbol"]),
@@ -61,7 +60,7 @@ def _print_summary(found: Diff, by: str) -> None:
     help="List each change, or sum them up.",
 )
 @format_option("text", "jsonl")
-def diff_command(old: str, new: str, words: tuple[str, ...], by: str, output: str) -> None:
+def diff_command(found: Diff, by: str, output: str) -> None:
     """Compare a query's hits between two sources.
 
     Lines are compared by function and content, so shifted and reformatted lines are no change.
@@ -69,8 +68,6 @@ def diff_command(old: str, new: str, words: tuple[str, ...], by: str, output: st
     \b
     refscope diff llvm-16 llvm-19 'G_* role:case in:spvSelect' --by symbol
     """
-    with query_from(words) as query, open_index() as index:
-        found = index.diff(old, new, query)
     if output == "jsonl":
         write_jsonl(found.changes if by == "line" else found.functions if by == "function" else found.symbols)
     elif by == "line":
@@ -80,6 +77,6 @@ def diff_command(old: str, new: str, words: tuple[str, ...], by: str, output: st
     warn(found.warnings)
     total = found.total
     tell(
-        f"{found.query}: {counted(total.old_lines, 'line')} in {old}, {total.new_lines:,} in {new}; "
+        f"{found.query}: {counted(total.old_lines, 'line')} in {found.old}, {total.new_lines:,} in {found.new}; "
         f"{total.added:,} added, {total.removed:,} removed, {total.moved:,} moved"
     )

@@ -10,9 +10,10 @@ import click
 from refscope.errors import RefscopeError
 from refscope.features.listing import listing_lines
 from refscope.model import Hit, Total
-from refscope_cli.arguments import TEXT, Count, QueryCommand, format_option, query_from
-from refscope_cli.client import open_index
+from refscope_cli.arguments import TEXT, Count, QueryCommand, format_option, showing_query_errors
+from refscope_cli.client import Client
 from refscope_cli.hits import for_screen, grep_lines
+from refscope_cli.opening import open_client
 from refscope_cli.terminal import counted, tell, warn, write_jsonl, write_lines
 
 
@@ -30,6 +31,14 @@ def _describe(total: Total) -> str:
     return f"{counted(total.lines, 'line')} in {functions}, {counted(total.files, 'file')}"
 
 
+def _print_advice(client: Client, query: str) -> None:
+    from refscope.features.suggest import EXPLAIN
+
+    with suppress(RefscopeError):
+        for advice in client.run(EXPLAIN, EXPLAIN.parameters(query)).advice:
+            tell(f"hint: {advice.message.removesuffix('.')}. Try: {advice.query}")
+
+
 @click.command("find", cls=QueryCommand)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True, type=TEXT)
 @format_option("listing", "grep", "jsonl", "count")
@@ -44,8 +53,9 @@ def find_command(words: tuple[str, ...], output: str, limit: int | None) -> int:
     refscope find 'BuildMI -has:constrainAllUses path:SPIRV'
     refscope find 'TargetOpcode::G_* role:case' --format grep
     """
-    with query_from(words) as query, open_index(only_to_find=True) as index:
-        hits = index.find(query, limit)
+    query = " ".join(words)
+    with showing_query_errors(query), open_client() as client:
+        hits = client.find(query, limit)
         total = None
         if output == "count":
             total = hits.count()
@@ -62,7 +72,5 @@ def find_command(words: tuple[str, ...], output: str, limit: int | None) -> int:
             return 0
         # Looking for reasons takes more searches, which a script should not wait for.
         if sys.stderr.isatty():
-            with suppress(RefscopeError):
-                for advice in index.explain(query):
-                    tell(f"hint: {advice.message.removesuffix('.')}. Try: {advice.query}")
+            _print_advice(client, query)
         return 1

@@ -6,7 +6,7 @@ import click
 
 from refscope.errors import InputError
 from refscope_cli.arguments import TEXT, format_option
-from refscope_cli.client import local_settings
+from refscope_cli.opening import local_settings
 from refscope_cli.terminal import tell, write_jsonl, write_table
 
 

@@ -3,7 +3,7 @@
 import click
 
 from refscope_cli.arguments import TEXT
-from refscope_cli.client import open_index
+from refscope_cli.opening import open_client
 from refscope_cli.progress import report, watching
 from refscope_cli.terminal import tell
 
@@ -35,8 +35,8 @@ def ingest_command(
     from refscope.inputs.types import InputOptions
 
     options = InputOptions(include=include, exclude=exclude, rev=rev, path=path, kind=kind, no_ignore=no_ignore)
-    with open_index() as index, watching() as watcher:
-        jobs = index.ingest(inputs, source, options, watcher)
+    with open_client() as client, watching() as watcher:
+        jobs = client.ingest(inputs, source, options, watcher)
     published = [report(job) for job in jobs]
     return 0 if all(published) else 2
 
@@ -49,10 +49,10 @@ def reindex_command(names: tuple[str, ...]) -> int:
     With no NAME, every source that an older version of refscope analysed.
     """
     published = []
-    with open_index() as index:
-        for name in names or [source.name for source in index.sources() if source.stale]:
+    with open_client() as client:
+        for name in names or [source.name for source in client.sources() if source.stale]:
             with watching() as watcher:
-                job = index.reindex(name, watcher)
+                job = client.reindex(name, watcher)
             published.append(report(job))
     if not published:
         tell("every source is up to date; name one to analyse it again anyway")

@@ -6,7 +6,7 @@ import click
 
 from refscope.ingest.job import Job
 from refscope_cli.arguments import TEXT, format_option
-from refscope_cli.client import open_index
+from refscope_cli.opening import open_client
 from refscope_cli.progress import outcome, report, watching
 from refscope_cli.terminal import tell, visible, write_jsonl, write_lines, write_table
 
@@ -35,15 +35,15 @@ def jobs_command(job_id: str | None, cancel: bool, retry: bool, output: str) -> 
     """List ingest jobs, or show one with every file that it skipped."""
     if cancel + retry > (job_id is not None):
         raise click.UsageError("Give a job's ID with one of --cancel and --retry.")
-    with open_index() as index:
+    with open_client() as client:
         if job_id is None:
-            jobs = index.jobs()
+            jobs = client.jobs()
         elif retry:
             with watching() as watcher:
-                job = index.retry(job_id, watcher)
+                job = client.retry(job_id, watcher)
             return 0 if report(job) else 2
         else:
-            jobs = [index.cancel(job_id) if cancel else index.job(job_id)]
+            jobs = [client.cancel(job_id) if cancel else client.job(job_id)]
     if not jobs:
         tell("there are no jobs")
     elif output == "jsonl":

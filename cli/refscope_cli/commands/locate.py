@@ -1,18 +1,12 @@
 """`refscope locate`."""
 
-import os
 import sys
 from collections.abc import Iterator
-from typing import BinaryIO
 
-import click
-
-from refscope.errors import InputError, TooLargeError
-from refscope.features.locate.types import Candidate, RowPlace
-from refscope.inputs.paths import printable
-from refscope_api.schemas import LARGEST_LISTING
-from refscope_cli.arguments import TEXT, Count, format_option
-from refscope_cli.client import open_index
+from refscope.features.locate import LOCATE
+from refscope.features.locate.types import Candidate, Located, RowPlace
+from refscope_cli.arguments import format_option
+from refscope_cli.feature_command import feature_command
 from refscope_cli.terminal import Screen, counted, tell, warn, write_jsonl, write_lines
 
 
@@ -36,24 +30,13 @@ def _lines(candidates: list[Candidate]) -> Iterator[str]:
             yield from (screen.show(_row(place)) for place in candidate.places)
 
 
-@click.command("locate")
-@click.argument("listing", type=click.File("rb"))
-@click.option("--source", "sources", multiple=True, type=TEXT, metavar="S", help="Look only here. Repeatable.")
-@click.option("--limit", type=Count(1000), default=10, metavar="N", help="The most candidates (10).")
+@feature_command(LOCATE)
 @format_option("text", "jsonl")
-def locate_command(listing: BinaryIO, sources: tuple[str, ...], limit: int, output: str) -> int:
+def locate_command(located: Located, output: str) -> int:
     """Find where a listing came from, and where its rows are now.
 
     A LISTING of - is standard input. Exits with 1 if no file is a credible match.
     """
-    raw = listing.read(LARGEST_LISTING + 1)
-    if not raw:
-        raise InputError("the listing is empty")
-    if len(raw) > LARGEST_LISTING:
-        raise TooLargeError(f"the listing is larger than {LARGEST_LISTING:,} bytes")
-    name = "" if listing is sys.stdin.buffer else printable(os.path.basename(listing.name))
-    with open_index() as index:
-        located = index.locate(raw, name, sources, limit)
     if output == "jsonl":
         write_jsonl(located.candidates)
     else:

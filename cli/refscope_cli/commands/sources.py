@@ -3,7 +3,7 @@
 import click
 
 from refscope_cli.arguments import TEXT, format_option
-from refscope_cli.client import open_index
+from refscope_cli.opening import open_client
 from refscope_cli.terminal import tell, warn, write_jsonl, write_table
 
 
@@ -11,8 +11,8 @@ from refscope_cli.terminal import tell, warn, write_jsonl, write_table
 @format_option("table", "jsonl")
 def sources_command(output: str) -> None:
     """List what is indexed."""
-    with open_index() as index:
-        sources = index.sources()
+    with open_client() as client:
+        sources = client.sources()
     if not sources:
         tell("nothing is indexed yet; `refscope ingest FOLDER` adds a source")
     elif output == "jsonl":
@@ -29,6 +29,6 @@ def sources_command(output: str) -> None:
 @click.argument("name", type=TEXT)
 def remove_command(name: str) -> None:
     """Remove a source."""
-    with open_index() as index:
-        index.remove(name)
+    with open_client() as client:
+        client.remove(name)
     tell(f"removed {name}")

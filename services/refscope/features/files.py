@@ -2,10 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta, Struct, structs
 
 from refscope.errors import NotFoundError
+from refscope.features.feature import Feature, LineNumber
 from refscope.index.arrays import COLUMN_BITS, holding
 from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader, Snapshot
@@ -91,7 +94,7 @@ def _statement_lines(file: _OpenFile, position: int) -> tuple[int, int] | None:
     if after < len(statements.starts):
         end = min(end, statements.starts.item(after))
 
-    # A piece runs on to the next statement, so blank lines and comments at its ends are not part of it.
+    # The stored range runs up to the next statement, so trim blank lines and comments from its ends.
     first_row = (start >> COLUMN_BITS) - file.first_line
     end_row = min((end >> COLUMN_BITS) - file.first_line, len(file.numbers) - 1)
     at = (position >> COLUMN_BITS) - file.first_line
@@ -102,3 +105,44 @@ def _statement_lines(file: _OpenFile, position: int) -> tuple[int, int] | None:
         if code and not code.startswith((b"//", b"/*", b"* ", b"*/")):
             rows.append(row)
     return file.numbers[min(rows)], file.numbers[max(rows)]
+
+
+class _PathParameters(Struct):
+    source: Annotated[str, Meta(description="The source's name.")]
+    path: Annotated[str, Meta(description="The file's path in it.")]
+
+
+class FileParameters(_PathParameters):
+    start: Annotated[LineNumber, Meta(description="The first line to send.")] = 1
+    end: Annotated[LineNumber | None, Meta(description="The last line to send; the file's last by default.")] = None
+    outline: Annotated[bool, Meta(description="Whether to list the whole file's functions.")] = True
+
+
+def _run_file(reader: IndexReader, p: FileParameters) -> FileView:
+    view = view_file(reader, p.source, p.path, p.start, p.end)
+    return view if p.outline else structs.replace(view, outline=[])
+
+
+FILE = Feature(
+    name="file",
+    summary="A file's lines and outline.",
+    tag="Files",
+    parameters=FileParameters,
+    answer=FileView,
+    run=_run_file,
+)
+
+
+class ExtentParameters(_PathParameters):
+    line: Annotated[LineNumber, Meta(description="The line, from 1.")]
+    column: Annotated[int, Meta(ge=0, le=2**31 - 1, description="Code points from 0, as a match's `start`.")] = 0
+
+
+EXTENT = Feature(
+    name="extent",
+    summary="The statement and the function around a place.",
+    tag="Files",
+    parameters=ExtentParameters,
+    answer=Extent,
+    run=lambda reader, p: extent(reader, p.source, p.path, p.line, p.column),
+)

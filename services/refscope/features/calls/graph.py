@@ -9,13 +9,12 @@ from refscope.errors import NotFoundError, RefscopeError
 from refscope.features.calls.resolution import ends_with, same_scope
 from refscope.features.calls.spelling import split_name
 from refscope.features.calls.steps import MAX_GUESSES, Found, Stepper
-from refscope.features.calls.types import CallGraph, CallSite, Definition, Direction
+from refscope.features.calls.types import MAX_DEPTH, CallGraph, CallSite, Definition, Direction
 from refscope.features.pinned import hold
 from refscope.index.names import Pattern, join_globs
 from refscope.index.reader import IndexReader
 from refscope.query.syntax import Wild
 
-MAX_DEPTH = 100
 _EXAMPLES = 5
 
 

@@ -8,6 +8,8 @@ from refscope.model import Hit
 
 Direction = Literal["callers", "callees"]
 
+MAX_DEPTH = 100
+
 
 class Definition(Struct, frozen=True):
     """A function with a body. `line` is that of its name."""

@@ -1,0 +1,85 @@
+"""The route of each feature, derived from its declaration."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import quote, urlencode
+
+from flask import Response, request
+from msgspec import Meta, Struct, defstruct, structs
+
+from refscope.errors import InputError
+from refscope.features.feature import MAX_UPLOAD_BYTES, Feature
+from refscope.features.registry import FEATURES
+from refscope_api.backend import Backend
+from refscope_api.operations import API, Operation, json_response
+from refscope_api.uploads import UPLOAD_BODY, received_uploads
+
+
+def _with_format(feature: Feature[Any, Any]) -> type[Struct]:
+    """The feature's parameters, and `format` to choose among its renderings."""
+    if not feature.renderings:
+        return feature.parameters
+    formats = Literal[("json", *feature.renderings)]  # type: ignore[valid-type]
+    field: Any = Annotated[formats, Meta(description="Every format but `json` is plain text.")]
+    return defstruct(feature.parameters.__name__, [("format", field, "json")], bases=(feature.parameters,))
+
+
+def _with_upload(feature: Feature[Any, Any], field: str, params: Struct) -> Struct:
+    with received_uploads(MAX_UPLOAD_BYTES, f"the limit on a {field} to {feature.name}") as uploads:
+        if len(uploads) > 1:
+            raise InputError(f"send one {field} at a time")
+        changes: dict[str, object] = {field: Path(uploads[0].location).read_bytes()}
+    if feature.file_name and not getattr(params, feature.file_name):
+        changes[feature.file_name] = uploads[0].name or ""
+    return structs.replace(params, **changes)
+
+
+def _text_response(feature: Feature[Any, Any], rendering: str, answer: Struct) -> Response:
+    response = Response("".join(f"{line}\n" for line in feature.renderings[rendering](answer)), mimetype="text/plain")
+    for warning in getattr(answer, "warnings", ()):
+        response.headers.add("Refscope-Warning", quote(warning, safe=" '`:;()*"))
+    if cursor := getattr(answer, "next_cursor", None):
+        query = urlencode({**request.args.to_dict(flat=False), "cursor": cursor}, doseq=True)
+        response.headers["Link"] = f'<{quote(request.script_root)}{request.path}?{query}>; rel="next"'
+    return response
+
+
+def _text_headers(feature: Feature[Any, Any]) -> dict[str, str]:
+    """Describes the headers that `_text_response` sets."""
+    headers = {}
+    if "next_cursor" in feature.answer.__struct_fields__:
+        headers["Link"] = 'With a text format, the next page, as `rel="next"`.'
+    if "warnings" in feature.answer.__struct_fields__:
+        headers["Refscope-Warning"] = "With a text format, each warning, percent-encoded."
+    return headers
+
+
+def _handle(feature: Feature[Any, Any], backend: Backend, params: Any) -> Response:
+    if feature.upload:
+        params = _with_upload(feature, feature.upload, params)
+    answer = feature.run(backend.reader, params)
+    if feature.renderings and params.format != "json":
+        return _text_response(feature, params.format, answer)
+    return json_response(answer)
+
+
+def _operation(feature: Feature[Any, Any]) -> Operation:
+    return Operation(
+        name=feature.name,
+        summary=feature.summary,
+        tag=feature.tag,
+        method="POST" if feature.upload else "GET",
+        path=f"{API}/{feature.name}",
+        handler=partial(_handle, feature),
+        access="read",
+        parameters=_with_format(feature),
+        answer=feature.answer,
+        status=200,
+        text_type="text/plain" if feature.renderings else None,
+        headers=_text_headers(feature) if feature.renderings else {},
+        body=UPLOAD_BODY if feature.upload else {},
+    )
+
+
+operations = [_operation(entry.load()) for entry in FEATURES]

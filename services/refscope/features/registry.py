@@ -1,0 +1,35 @@
+"""The list of features. It names their modules, so that a command imports only the feature that it runs."""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from refscope.features.feature import Feature
+
+
+class FeatureEntry(NamedTuple):
+    """`module`, under `refscope.features`, declares the feature under its name in capitals.
+
+    `command` asks for the default command, and is its line in `refscope --help`.
+    """
+
+    name: str
+    module: str
+    command: str | None = None
+
+    def load(self) -> Feature[Any, Any]:
+        feature: Feature[Any, Any] = getattr(import_module(f"refscope.features.{self.module}"), self.name.upper())
+        return feature
+
+
+FEATURES = (
+    FeatureEntry("search", "searching"),
+    FeatureEntry("facets", "searching"),
+    FeatureEntry("suggest", "suggest"),
+    FeatureEntry("explain", "suggest"),
+    FeatureEntry("file", "files"),
+    FeatureEntry("extent", "files"),
+    FeatureEntry("diff", "diff"),
+    FeatureEntry("callers", "calls"),
+    FeatureEntry("callees", "calls"),
+    FeatureEntry("locate", "locate"),
+)
