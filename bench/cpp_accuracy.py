@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from refscope.languages import cpp
+from refscope.languages.cpp import analyser as cpp
 from refscope.model import ROLES
 
 FUNCTIONS = {"FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION", "FUNCTION_TEMPLATE"}

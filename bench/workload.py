@@ -10,7 +10,7 @@ from refscope.index.manifest import StoredFile
 from refscope.index.names import NameList
 from refscope.index.reader import Snapshot
 from refscope.index.terms import decode_popular
-from refscope.languages.registry import analyse
+from refscope.languages.analysing import analyse
 from refscope.model import ROLES
 from refscope.query.printer import quote
 

@@ -8,7 +8,7 @@ from refscope.index.analysis import DEF, Analysis, References
 from refscope.index.builder import build_segment
 from refscope.inputs.documents import excerpt_document, load_document
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
-from refscope.languages import registry
+from refscope.languages import analysing
 from refscope.model import ROLES, Document
 from refscope.query.parser import parse
 from refscope.query.printer import unparse
@@ -46,10 +46,10 @@ def analyser(language: str, data: bytes) -> None:
     document = load_document("input", data)
     if isinstance(document, Document) and isinstance(text := document.content, bytes):
         files = [text[: len(text) // 2].decode(errors="ignore").encode(), text, b""]
-        for file, analysis in zip(files, registry.analyse_as(language, files), strict=True):
+        for file, analysis in zip(files, analysing.analyse_as(language, files), strict=True):
             check_analysis(file, analysis)
-            assert _facts(analysis) == _facts(registry.analyse_as(language, [file])[0]), "files affect each other"
-        check_analysis(text, registry.analyse_rows_as(language, text.split(b"\n")))
+            assert _facts(analysis) == _facts(analysing.analyse_as(language, [file])[0]), "files affect each other"
+        check_analysis(text, analysing.analyse_rows_as(language, text.split(b"\n")))
 
 
 def check_analysis(text: bytes, analysis: Analysis) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate
 
-from refscope.languages.registry import analyse
+from refscope.languages.analysing import analyse
 from refscope.model import ROLES
 from refscope.query.syntax import Wild
 

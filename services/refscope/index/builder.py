@@ -21,7 +21,7 @@ from refscope.index.manifest import SegmentInfo
 from refscope.index.names import frame
 from refscope.index.terms import Numbering, build_terms
 from refscope.index.text_words import keep_words
-from refscope.languages.registry import analyse, analyse_excerpt
+from refscope.languages.analysing import analyse, analyse_excerpt
 from refscope.languages.version import ANALYSER_VERSION
 from refscope.model import LANGUAGES, Document, Excerpt, Skipped
 from refscope.store.protocol import Blob

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from refscope.languages import cpp
+from refscope.languages.cpp import analyser as cpp
 from tests.languages.cpp.views import analyse, check_contract
 
 # Enough of the language that random sequences reach every pass.

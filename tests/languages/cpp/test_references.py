@@ -2,7 +2,7 @@
 
 import pytest
 
-from refscope.languages import cpp
+from refscope.languages.cpp import analyser as cpp
 from tests.languages.cpp.views import analyse, check_contract, names, with_roles, without_roles
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from refscope.index.analysis import USE, Analysis, Function, Labelled, References
-from refscope.languages import cpp
+from refscope.languages.cpp import analyser as cpp
 from refscope.model import ROLES
 
 

@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from refscope.languages.registry import analyse, analyse_excerpt
+from refscope.languages.analysing import analyse, analyse_excerpt
 from refscope.model import ROLES
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from refscope.languages.registry import analyse_as
+from refscope.languages.analysing import analyse_as
 from tests.languages.lit.reading import read
 
 

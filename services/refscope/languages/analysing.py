@@ -77,7 +77,8 @@ def analyse_excerpt(path: str, excerpt: Excerpt) -> tuple[str, Analysis]:
 
 def analyse_as(language: str, texts: Sequence[bytes]) -> list[Analysis]:
     """Lets an analyser's failure through."""
-    from refscope.languages import cpp, tablegen
+    from refscope.languages import tablegen
+    from refscope.languages.cpp import analyser as cpp
     from refscope.languages.lit.script import read_script
 
     analyser = {"cpp": cpp.analyse, "tablegen": tablegen.analyse}.get(language)
@@ -86,7 +87,8 @@ def analyse_as(language: str, texts: Sequence[bytes]) -> list[Analysis]:
 
 
 def analyse_rows_as(language: str, rows: list[bytes]) -> Analysis:
-    from refscope.languages import cpp, tablegen
+    from refscope.languages import tablegen
+    from refscope.languages.cpp import analyser as cpp
     from refscope.languages.lit.fragments import guess_script
 
     text, code = b"\n".join(rows), []
@@ -99,7 +101,7 @@ def analyse_rows_as(language: str, rows: list[bytes]) -> Analysis:
 
 def _with_tests(language: str, texts: Sequence[bytes], scripts: "list[Script]", code: list[Analysis]) -> list[Analysis]:
     """`code` has the analyses of C++ or TableGen. Other code is read in one pass with its RUN and check lines."""
-    from refscope.languages import llvm as ir
+    from refscope.languages.llvm import analyser as ir
     from refscope.languages.lit.overlay import analyse_texts, overlay
 
     if language in ("llvm", "mir"):
