@@ -22,7 +22,7 @@ import msgspec
 import numpy as np
 
 from refscope.index.analysis import DEF
-from refscope.languages.tablegen import analyse
+from refscope.languages.tablegen.analyser import analyse
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.masking import read_directives
 from refscope.links.tablegen.expansion import expand

@@ -5,11 +5,11 @@ from functools import partial
 
 from refscope.errors import InputError, QueryError
 from refscope.index.analysis import DEF, Analysis, References
-from refscope.index.builder import build_segment
+from refscope.ingest.batch import analyse_into_segment
 from refscope.inputs.documents import excerpt_document, load_document
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
-from refscope.languages import analysing
-from refscope.model import ROLES, Document
+from refscope.languages.registry import analyser_of
+from refscope.model import LANGUAGES, ROLES, Document
 from refscope.query.parser import parse
 from refscope.query.printer import unparse
 from refscope.settings import Settings
@@ -38,7 +38,9 @@ def listing(data: bytes) -> None:
         lines = [row.line for row in excerpt.rows]
         assert lines == sorted(set(lines))
         assert not any("\n" in row.text for row in excerpt.rows)
-        assert not build_segment("fuzz", [excerpt_document(path, excerpt)]).degraded
+        warnings: list[str] = []
+        analyse_into_segment("fuzz", [excerpt_document(path, excerpt)], warnings)
+        assert not warnings
 
 
 def analyser(language: str, data: bytes) -> None:
@@ -46,10 +48,10 @@ def analyser(language: str, data: bytes) -> None:
     document = load_document("input", data)
     if isinstance(document, Document) and isinstance(text := document.content, bytes):
         files = [text[: len(text) // 2].decode(errors="ignore").encode(), text, b""]
-        for file, analysis in zip(files, analysing.analyse_as(language, files), strict=True):
+        for file, analysis in zip(files, analyser_of(language).analyse_files(files), strict=True):
             check_analysis(file, analysis)
-            assert _facts(analysis) == _facts(analysing.analyse_as(language, [file])[0]), "files affect each other"
-        check_analysis(text, analysing.analyse_rows_as(language, text.split(b"\n")))
+            assert _facts(analysis) == _facts(analyser_of(language).analyse_files([file])[0]), "files affect each other"
+        check_analysis(text, analyser_of(language).analyse_listing(text.split(b"\n")))
 
 
 def check_analysis(text: bytes, analysis: Analysis) -> None:
@@ -90,5 +92,5 @@ def _check_references(text: bytes, references: References) -> None:
 TARGETS: dict[str, Callable[[bytes], None]] = {
     "query": query,
     "listing": listing,
-    **{language: partial(analyser, language) for language in ("cpp", "tablegen", "llvm", "mir", "text")},
+    **{language: partial(analyser, language) for language in LANGUAGES},
 }

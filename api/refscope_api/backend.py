@@ -7,6 +7,7 @@ from functools import cached_property
 
 from refscope.errors import RefscopeError
 from refscope.features.search import search
+from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService
 from refscope.settings import Settings
@@ -52,7 +53,7 @@ class Backend:
         warmed = None
         while True:
             try:
-                if (sources := self.reader.sources()) and sources != warmed:
+                if (sources := list_sources(self.reader)) and sources != warmed:
                     warmed = sources
                     search(self.reader, _WARMING_QUERY, limit=1)
                 self.ingest.upkeep()

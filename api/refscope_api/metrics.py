@@ -11,6 +11,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from refscope.errors import UnavailableError
+from refscope.features.sources import list_sources
 from refscope.ingest.job import State
 from refscope.ingest.workers import live_workers
 from refscope_api.backend import Backend
@@ -51,7 +52,7 @@ class _StoreCollector(Collector):
     def _content(self) -> Iterator[Metric]:
         reader = self._backend.reader
         yield GaugeMetricFamily("refscope_store_bytes", "The store's size.", int(reader.store.describe()["bytes"]))
-        sources = reader.sources()
+        sources = list_sources(reader)
         for unit in ("files", "lines"):
             sizes = GaugeMetricFamily(f"refscope_source_{unit}", f"A source's {unit}.", labels=["source"])
             for source in sources:

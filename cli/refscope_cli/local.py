@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from refscope.features import search
-from refscope.features.feature import A, Feature, P
+from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope.model import Source
 from refscope.settings import Settings
@@ -35,7 +35,7 @@ class LocalClient:
         return feature.run(self._reader, params)
 
     def sources(self) -> list[Source]:
-        return self._reader.sources()
+        return list_sources(self._reader)
 
     def remove(self, source: str) -> None:
         self._service.remove(source)

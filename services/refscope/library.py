@@ -8,6 +8,7 @@ from warnings import warn
 import msgspec
 
 from refscope.features.search import find, search
+from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService, ingest_path
 from refscope.inputs.opening import InputOptions
@@ -55,7 +56,7 @@ class Index:
         return search(self._reader, query, limit, cursor, context)
 
     def sources(self) -> list[Source]:
-        return self._reader.sources()
+        return list_sources(self._reader)
 
     def remove(self, source: str) -> None:
         IngestService(self._reader.store, self._reader.settings).remove(source)

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+# In both lists, a name's position is its stored code: only append. Each language has a folder in `languages/`.
 LANGUAGES = ("cpp", "tablegen", "llvm", "mir", "text")
-# A role's position here is its stored code: only append.
 ROLES = ("use", "def", "decl", "call", "case", "write", "run", "check")
 
 

@@ -12,6 +12,7 @@ from refscope.admin.backup import export_sources, import_sources
 from refscope.admin.backup.format import FileEntry, SourceEntry, Writer
 from refscope.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from refscope.features.search import find
+from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import ingest_path
 from refscope.settings import Settings
@@ -48,7 +49,7 @@ def content(settings):
         reader = IndexReader(store)
         documents = {
             (source.name, file.path): reader.document(file).content
-            for source in reader.sources()
+            for source in list_sources(reader)
             for file in reader.source(source.name).files()
         }
         return documents, [list(find(reader, query)) for query in ("addUse", "def:ADDrr")] if documents else []

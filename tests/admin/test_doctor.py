@@ -29,7 +29,7 @@ def test_a_source_is_missing_then_sound_then_stale_then_damaged(store_location, 
         ingest_path(store, tmp_path, "main")
         assert problems(store=store_location) == {}
         assert store.list_records("doctor") == {}
-        monkeypatch.setattr("refscope.index.reader.ANALYSER_VERSION", 10**6)
+        monkeypatch.setattr("refscope.features.sources.ANALYSER_VERSION", 10**6)
         assert "refscope reindex main" in problems(store=store_location)["source main"].advice
         store.drop_owners(IndexReader(store).source("main").manifest.owners())
         assert problems(store=store_location)["source main"].status == "failed"

@@ -3,6 +3,7 @@
 from hashlib import sha256
 
 from refscope.features.search import find
+from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope.ingest.following import follows
 from refscope.ingest.records import list_jobs
@@ -32,7 +33,7 @@ def _brief(hit):
 
 def texts(store):
     reader, found = IndexReader(store), {}
-    for source in reader.sources():
+    for source in list_sources(reader):
         snapshot = reader.source(source.name)
         for file in snapshot.files():
             content = reader.document(file).content

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from refscope.index.cache import TableCache
 from refscope.index.codec import from_planes, to_planes
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.lookups import TermSearch
-from refscope.index.names import NameList, Pattern, frame, join_globs
+from refscope.index.names import NameList, Pattern, frame
 from refscope.index.presence import build_presence, may_hold, probes_for
 from refscope.index.substrings import Sketch, find_all, gram_hashes
 from refscope.index.terms import build_terms
-from refscope.query.syntax import Glob, Wild
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 

@@ -4,9 +4,9 @@ import pytest
 
 from refscope.errors import InputError, NotFoundError
 from refscope.features.search import find
-from refscope.index import builder
+from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
-from refscope.ingest import planner
+from refscope.ingest import batch, planner
 from refscope.ingest.job import Counts
 from refscope.ingest.service import ingest_path
 from refscope.inputs.opening import Input, InputFile, InputOptions
@@ -107,16 +107,16 @@ def test_a_file_that_vanishes_is_reported(service, store, tmp_path):
 
 def test_reindex_rebuilds_files_and_listings_from_stored_text(service, store, tmp_path, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(builder, "ANALYSER_VERSION", planner.ANALYSER_VERSION - 1)
+        older.setattr(batch, "ANALYSER_VERSION", planner.ANALYSER_VERSION - 1)
         service.ingest([str(write_tree(tmp_path / "main", cpp_files("v")))])
         service.ingest_opened([listing("z.cpp", {40: "probe(row);"})], "main")
     before = list(find(IndexReader(store), "probe"))
     write_tree(tmp_path / "main", {})
-    assert [source.stale for source in IndexReader(store).sources()] == [True]
+    assert [source.stale for source in list_sources(IndexReader(store))] == [True]
 
     assert service.reindex("main").counts == Counts(rebuilt=13, total=13)
     assert list(find(IndexReader(store), "probe")) == before
-    assert [source.stale for source in IndexReader(store).sources()] == [False]
+    assert [source.stale for source in list_sources(IndexReader(store))] == [False]
     assert not leftovers(store)
 
 
@@ -124,18 +124,18 @@ def test_reindex_rebuilds_files_and_listings_from_stored_text(service, store, tm
 def test_branches_share_their_files_again_after_reindex(service, store, tmp_path, monkeypatch):
     branch = cpp_files("v") | cpp_files("branch", 1)
     with monkeypatch.context() as older:
-        older.setattr(builder, "ANALYSER_VERSION", planner.ANALYSER_VERSION - 1)
+        older.setattr(batch, "ANALYSER_VERSION", planner.ANALYSER_VERSION - 1)
         ingest_path(store, write_tree(tmp_path / "main", cpp_files("v")))
         ingest_path(store, write_tree(tmp_path / "branch", branch))
     assert [service.reindex(name).progress.files for name in ("main", "branch")] == [12, 1]
-    assert not any(source.stale for source in IndexReader(store).sources())
+    assert not any(source.stale for source in list_sources(IndexReader(store)))
     assert found_rows(store, "branch") == expected_rows(branch)
 
 
 @embedded_only
 def test_files_of_an_older_analyser_are_not_reused(store, tmp_path, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(builder, "ANALYSER_VERSION", planner.ANALYSER_VERSION - 1)
+        older.setattr(batch, "ANALYSER_VERSION", planner.ANALYSER_VERSION - 1)
         ingest_path(store, write_tree(tmp_path / "main", cpp_files("v")))
     assert ingest_path(store, tmp_path / "main").counts.analysed == 12
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from refscope.languages.cpp import analyser as cpp
 from refscope.languages.analysing import analyse, analyse_documents
+from refscope.languages.cpp import analyser as cpp
 from refscope.model import Document, Excerpt, Row
 from tests.languages.lit.reading import read_rows
 

@@ -1,9 +1,10 @@
 import pickle
 from itertools import count
 
-from refscope.links.tablegen import link
+from refscope.index.globs import Glob, Wild
+from refscope.links.linker import LinkRequest
+from refscope.links.tablegen.linker import link_tablegen
 from refscope.links.tablegen.lookup import generated
-from refscope.query.syntax import Glob, Wild
 
 TARGETS = "ABCDEF"
 TREE = {
@@ -31,7 +32,9 @@ def relink(project, known):
         return [pickle.loads(pickle.dumps(function))(pickle.loads(pickle.dumps(unit))) for unit in units]
 
     files = project.reader.source("main").files()
-    return link(project.store, files, known, lambda: f"again{next(numbers)}", map_units), len(expanded)
+    return link_tablegen(LinkRequest(project.store, files, known, lambda: f"again{next(numbers)}", map_units)), len(
+        expanded
+    )
 
 
 def test_every_link_of_a_chain_is_a_hit(module_project):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import accumulate
 
+from refscope.index.globs import Wild
 from refscope.languages.analysing import analyse
 from refscope.model import ROLES
-from refscope.query.syntax import Wild
 
 
 @cache

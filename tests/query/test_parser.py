@@ -10,13 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refscope.errors import QueryError
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.model import LANGUAGES, ROLES
 from refscope.query.english import OPENINGS
 from refscope.query.parser import parse
 from refscope.query.printer import quote, quote_text, unparse
-from refscope.query.syntax import Glob, Query, Term, Wild
+from refscope.query.syntax import Query, Term
 from refscope.query.terms import LANGUAGE_DESCRIPTIONS, ROLE_DESCRIPTIONS, TERMS, TERMS_BY_NAME
-from refscope.query.tokens import glob_of
 from refscope.settings import Settings
 
 MANUAL = Path(__file__).parents[2] / "docs" / "queries.md"
@@ -165,7 +165,9 @@ def test_limits_come_from_the_settings():
 
 
 AWKWARD = st.text('ab:-+/|*?\\" \t(é', min_size=1, max_size=6)
-GLOBS = st.lists(AWKWARD | st.just("in:") | st.sampled_from(Wild), min_size=1, max_size=4).map(glob_of)
+GLOBS = st.lists(AWKWARD | st.just("in:") | st.sampled_from(Wild), min_size=1, max_size=4).map(
+    lambda pieces: join_globs(*pieces)
+)
 FREE_TERMS = st.builds(
     Term,
     st.sampled_from(["text", "full", "path", "source"]),

@@ -5,10 +5,10 @@ import random
 import time
 import uuid
 
-from refscope.index.builder import build_segment
 from refscope.index.catalog import Published, update_catalog
 from refscope.index.manifest import build_manifest
 from refscope.index.reader import IndexReader
+from refscope.ingest.batch import analyse_into_segment
 from refscope.model import Document
 
 VARIABLES = ["Reg", "reg", "Dst", "Src0", "Src1", "MRI", "größe", "tmp_1", "Kelvin"]
@@ -78,7 +78,7 @@ def store_segment(store, files):
     documents = (
         Document(path, hashlib.md5(repr(files[path]).encode()).digest(), files[path]) for path in sorted(files)
     )
-    built = build_segment(uuid.uuid4().hex, documents)
+    built = analyse_into_segment(uuid.uuid4().hex, documents, [])
     store.put_blobs(built.blobs)
     return IndexReader(store).segment_files([built.info])
 

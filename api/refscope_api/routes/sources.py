@@ -5,6 +5,7 @@ from typing import Annotated
 from flask import Response
 from msgspec import Meta, Struct
 
+from refscope.features import sources
 from refscope.ingest.job import Job
 from refscope_api.backend import Backend
 from refscope_api.operations import API, Routes
@@ -21,7 +22,7 @@ class SourceParameters(Struct):
 @routes.add("GET", f"{API}/sources")
 def list_sources(backend: Backend) -> SourceList:
     """Every source, by name."""
-    return SourceList(backend.reader.sources())
+    return SourceList(sources.list_sources(backend.reader))
 
 
 @routes.add("DELETE", f"{API}/sources/{{name}}", access="write", status=204)

@@ -14,6 +14,7 @@ import msgspec
 import psutil
 
 from refscope.errors import RefscopeError
+from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService
 from refscope.ingest.workers import live_workers
@@ -134,7 +135,7 @@ def _check_writes(store: Store) -> Iterator[Check]:
 
 
 def _check_sources(reader: IndexReader) -> Iterator[Check]:
-    sources = reader.sources()
+    sources = list_sources(reader)
     if not sources:
         yield Check("sources", "warning", "nothing is ingested yet", "run `refscope ingest FOLDER`")
     for source in sources:

@@ -4,17 +4,18 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
+from propcache import cached_property
 
 from refscope.errors import NotFoundError
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.catalog import read_catalog
+from refscope.index.globs import Glob
 from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader, Snapshot, unknown_source
-from refscope.lazy import lazy
 from refscope.matching.render import render
 from refscope.matching.run import Run
 from refscope.model import Hit
-from refscope.query.syntax import Field, Glob, Query, Term
+from refscope.query.syntax import Field, Query, Term
 
 _FILES_KEPT = 16
 _FIRST_BATCH_MATCHES = 64
@@ -25,7 +26,7 @@ def literal_term(field: Field, values: Iterable[str]) -> Term:
     return Term(field, tuple(map(Glob.of, values)))
 
 
-class HeldFile:
+class SourceFile:
     """A stored file's text and functions, each read when first asked for."""
 
     def __init__(self, snapshot: Snapshot, stored: StoredFile) -> None:
@@ -33,15 +34,15 @@ class HeldFile:
         self.segment = snapshot.reader.segment(stored.segment)
         self.first_line = self.segment.layout.file_lines.item(stored.number)
 
-    @lazy
+    @cached_property
     def text(self) -> str:
         return self.segment.text(self.first_line, self.first_line + self.stored.lines).decode()
 
-    @lazy
+    @cached_property
     def rows(self) -> list[str]:
         return self.text.split("\n")[:-1]
 
-    @lazy
+    @cached_property
     def _row_of_line(self) -> dict[int, int]:
         return {line: row for row, line in enumerate(self.segment.excerpts[self.stored.number].lines)}
 
@@ -61,7 +62,7 @@ class HeldFile:
         return int(self.segment.layout.functions_at(np.array([position]))[0])
 
 
-class HeldSource:
+class SourceView:
     """If the content is replaced and collected meanwhile, reading raises ContentGoneError."""
 
     def __init__(self, reader: IndexReader, name: str, snapshot_id: str) -> None:
@@ -70,10 +71,10 @@ class HeldSource:
         self.warnings: dict[str, None] = {}
         self.file = lru_cache(_FILES_KEPT)(self._open)
 
-    def _open(self, path: str) -> HeldFile:
+    def _open(self, path: str) -> SourceFile:
         if (stored := self.snapshot.find(path)) is None:
             raise NotFoundError(f"{self.name} has no file {path!r}")
-        return HeldFile(self.snapshot, stored)
+        return SourceFile(self.snapshot, stored)
 
     def hits(self, query: Query) -> Iterator[Hit]:
         """In growing batches, so that taking only the first few costs little."""
@@ -95,7 +96,7 @@ class HeldSource:
         self.warnings.update(dict.fromkeys(run.warnings))
 
 
-def hold(reader: IndexReader, names: Iterable[str] = ()) -> list[HeldSource]:
+def open_sources(reader: IndexReader, names: Iterable[str] = ()) -> list[SourceView]:
     """These sources, or else all of them in name order."""
     catalog = read_catalog(reader.store)
     chosen = list(names) or sorted(catalog.sources)
@@ -104,4 +105,4 @@ def hold(reader: IndexReader, names: Iterable[str] = ()) -> list[HeldSource]:
     for name in chosen:
         if name not in catalog.sources:
             raise NotFoundError(unknown_source(name, catalog))
-    return [HeldSource(reader, name, catalog.sources[name].snapshot) for name in chosen]
+    return [SourceView(reader, name, catalog.sources[name].snapshot) for name in chosen]

@@ -1,4 +1,4 @@
-"""What an analyser returns. Offsets count bytes of the analysed text from 0, and an end is exclusive."""
+"""What the index is told of a file. Offsets count bytes of the analysed text from 0, and an end is exclusive."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from refscope.model import ROLES
+from refscope.model import ROLES, Document
 
 Ints = NDArray[np.integer[Any]]
 
@@ -81,3 +81,9 @@ class Analysis:
     bindings: Ints | None = None
     # Why the file was indexed as plain words, if its own analyser failed.
     problem: str | None = None
+
+
+class AnalysedDocument(NamedTuple):
+    document: Document
+    language: str
+    analysis: Analysis

@@ -1,4 +1,4 @@
-"""Analyses a batch of documents and encodes them as one segment."""
+"""Encodes a batch of analysed documents as one segment."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.index import tables
-from refscope.index.analysis import Analysis, Function
+from refscope.index.analysis import AnalysedDocument
 from refscope.index.arrays import NOTHING, distinct, pack_positions
 from refscope.index.codec import Int64s, compress, pack, to_planes, to_steps
 from refscope.index.collectors import (
@@ -21,9 +21,7 @@ from refscope.index.manifest import SegmentInfo
 from refscope.index.names import frame
 from refscope.index.terms import Numbering, build_terms
 from refscope.index.text_words import keep_words
-from refscope.languages.analysing import analyse, analyse_excerpt
-from refscope.languages.version import ANALYSER_VERSION
-from refscope.model import LANGUAGES, Document, Excerpt, Skipped
+from refscope.model import LANGUAGES, Excerpt
 from refscope.store.protocol import Blob
 
 # Showing a hit decompresses one chunk, and a text search narrows to chunks.
@@ -31,19 +29,16 @@ _CHUNK_BYTES = 32 * 1024
 
 
 class BuiltSegment(NamedTuple):
-    """`degraded` names the files that were indexed as plain words because their analyser failed."""
-
     info: SegmentInfo
     blobs: list[Blob]
-    degraded: list[Skipped]
 
 
-def build_segment(segment_id: str, documents: Iterable[Document]) -> BuiltSegment:
+def build_segment(segment_id: str, documents: Iterable[AnalysedDocument], analyser_version: int) -> BuiltSegment:
     """The documents come in path order."""
     builder = _Builder()
     for document in documents:
         builder.add(document)
-    return builder.finish(segment_id)
+    return builder.finish(segment_id, analyser_version)
 
 
 class _Builder:
@@ -55,22 +50,17 @@ class _Builder:
         self._sizes: list[int] = []
         self._languages = bytearray()
         self._excerpts: dict[int, tables.ExcerptRows] = {}
-        self._degraded: list[Skipped] = []
         self._symbols, self._qualified = OccurrenceCollector(tables.SYMBOLS), OccurrenceCollector(tables.QUALIFIED)
         self._opcodes, self._registered = OccurrenceCollector(tables.OPCODES), OccurrenceCollector(tables.REGISTERED)
         self._functions, self._statements = FunctionCollector(), StatementCollector()
         self._builders, self._arms = StretchCollector(), StretchCollector()
 
-    def add(self, document: Document) -> None:
+    def add(self, analysed: AnalysedDocument) -> None:
+        document, language, analysis = analysed
         path = document.path.encode()
         if b"\n" in path or (self._paths and path <= self._paths[-1]):
             raise ValueError(f"paths must be single lines in ascending order: {document.path!r}")
-        if isinstance(document.content, Excerpt):
-            text, language, analysis = self._analyse_excerpt(document.path, document.content)
-        else:
-            text, (language, analysis) = document.content, analyse(document.path, document.content)
-        if analysis.problem:
-            self._degraded.append(Skipped(document.path, analysis.problem))
+        text = self._add_rows(document.content) if isinstance(document.content, Excerpt) else document.content
         self._paths.append(path)
         self._digests.append(document.digest)
         self._sizes.append(len(text))
@@ -88,26 +78,15 @@ class _Builder:
         self._builders.add(base, analysis.builders)
         self._arms.add(base, analysis.arms)
 
-    def _analyse_excerpt(self, path: str, excerpt: Excerpt) -> tuple[bytes, str, Analysis]:
+    def _add_rows(self, excerpt: Excerpt) -> bytes:
+        """Returns their text."""
         rows = excerpt.rows
         self._excerpts[len(self._paths)] = tables.ExcerptRows(
             [row.line for row in rows], [row.function for row in rows], [row.tag for row in rows], excerpt.searched
         )
-        language, analysis = analyse_excerpt(path, excerpt)
-        texts = [row.text.encode() + b"\n" for row in rows]
-        stretches: dict[str, list[tuple[int, int]]] = {}
-        offset = 0
-        for row, text in zip(rows, texts, strict=True):
-            if row.function:
-                stretches.setdefault(row.function, []).append((offset, offset + len(text)))
-            offset += len(text)
-        analysis.functions = [
-            Function(name, name, spans[0][0], spans[0][1], spans[0][0], spans[0][0], also=tuple(spans[1:]))
-            for name, spans in stretches.items()
-        ]
-        return b"".join(texts), language, analysis
+        return b"".join(row.text.encode() + b"\n" for row in rows)
 
-    def finish(self, segment: str) -> BuiltSegment:
+    def finish(self, segment: str, analyser_version: int) -> BuiltSegment:
         text = b"".join(self._texts)
         self._texts.clear()
         lines = Lines(text)
@@ -139,8 +118,8 @@ class _Builder:
             tables.LABELS: pack(tables.LabelsTable(self._builders.finish(lines), self._arms.finish(lines))),
         }
         blobs += [Blob(f"{segment}/{name}", data) for name, data in packed.items()]
-        info = SegmentInfo(segment, len(self._paths), sum(self._sizes), ANALYSER_VERSION)
-        return BuiltSegment(info, blobs, self._degraded)
+        info = SegmentInfo(segment, len(self._paths), sum(self._sizes), analyser_version)
+        return BuiltSegment(info, blobs)
 
 
 def _text_blobs(segment: str, text: bytes, cuts: Int64s) -> list[Blob]:

@@ -1,9 +1,12 @@
 """Keeps decoded tables in memory. Blobs never change, so nothing here can go stale."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from operator import itemgetter
 from typing import Any, TypeVar
+
+from cachetools import LRUCache
 
 from refscope.index.codec import decompress
 from refscope.store.protocol import Store
@@ -17,9 +20,9 @@ _ENTRY_OVERHEAD = 1024
 
 class TableCache:
     def __init__(self, store: Store, capacity: int) -> None:
-        self._store, self._capacity = store, capacity
-        self._entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
-        self._weight = 0
+        self._store = store
+        # Each entry is a table and its size in bytes.
+        self._entries: LRUCache[str, tuple[Any, int]] = LRUCache(capacity, getsizeof=itemgetter(1))
         self._lock = threading.Lock()
 
     def __contains__(self, key: str) -> bool:
@@ -31,23 +34,13 @@ class TableCache:
 
     def get_many(self, keys: Sequence[str], decode: Callable[[bytes], T]) -> list[T]:
         """Reads all that are missing in one request."""
-        found: dict[str, T] = {}
         with self._lock:
-            for key in keys:
-                if entry := self._entries.get(key):
-                    self._entries.move_to_end(key)
-                    found[key] = entry[0]
+            found: dict[str, T] = {key: entry[0] for key in keys if (entry := self._entries.get(key))}
         if missing := {key for key in keys if key not in found}:
             for key, blob in self._store.get_blobs(missing).items():
                 data = decompress(blob)
                 found[key] = decode(data)
-                self._keep(key, found[key], len(data) * _GROWTH + _ENTRY_OVERHEAD)
+                # A table larger than the whole cache is not kept.
+                with self._lock, suppress(ValueError):
+                    self._entries[key] = found[key], len(data) * _GROWTH + _ENTRY_OVERHEAD
         return [found[key] for key in keys]
-
-    def _keep(self, key: str, table: object, weight: int) -> None:
-        with self._lock:
-            if key not in self._entries:
-                self._entries[key] = table, weight
-                self._weight += weight
-            while self._weight > self._capacity:
-                self._weight -= self._entries.popitem(last=False)[1][1]

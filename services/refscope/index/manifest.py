@@ -8,7 +8,6 @@ import msgspec
 
 from refscope.index.catalog import Summary
 from refscope.index.codec import pack
-from refscope.languages.version import ANALYSER_VERSION
 from refscope.store.protocol import Blob
 
 
@@ -70,6 +69,6 @@ def build_manifest(snapshot: str, files: Iterable[StoredFile], derived: dict[str
         bytes=sum(file.size for file in ordered),
         functions=sum(file.functions for file in ordered),
         languages=dict(Counter(file.language for file in ordered).most_common()),
-        analyser_version=min((segment.analyser_version for segment in indexes), default=ANALYSER_VERSION),
+        analyser_version=min((segment.analyser_version for segment in indexes), default=0),
     )
     return Blob(manifest_key(snapshot), pack(Manifest(list(indexes), runs, derived))), summary

@@ -5,29 +5,17 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 import numpy as np
+from propcache import cached_property
 
 from refscope.index.arrays import NOTHING, distinct, holding, where
 from refscope.index.codec import Int64s
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.substrings import Sketch, find_all, gram_hashes
-from refscope.lazy import lazy
-from refscope.query.syntax import Glob, Wild
 
 # Making a sketch costs about as much as this many searches.
 _SEARCHES_BEFORE_SKETCH = 8
 _FEW_MATCHES = 256
 _SMALLEST_SKETCHED = 16 * 1024
-
-
-def join_globs(*parts: Glob | str | Wild) -> Glob:
-    pieces: list[str | Wild] = []
-    for part in parts:
-        for piece in part.pieces if isinstance(part, Glob) else (part,):
-            last = pieces[-1] if pieces else None
-            if isinstance(piece, str) and isinstance(last, str):
-                pieces[-1] = last + piece
-            elif piece != "" and not (piece is last is Wild.ANY):
-                pieces.append(piece)
-    return Glob(tuple(pieces))
 
 
 class Pattern:
@@ -39,7 +27,7 @@ class Pattern:
         self.is_exact = not ignore_case and glob.literal is not None
         self.is_prefix = not ignore_case and glob.pieces[1:] == (Wild.ANY,) and bool(self.prefix)
 
-    @lazy
+    @cached_property
     def _regex(self) -> re.Pattern[str]:
         stretches = [""]
         for piece in self.glob.pieces:
@@ -64,7 +52,7 @@ class Pattern:
                 return False
         return True
 
-    @lazy
+    @cached_property
     def needle(self) -> tuple[bytes, bool]:
         """Bytes that a matching name holds when it stands between newlines, and whether that proves a match."""
         framed = join_globs("\n", self.glob, "\n").pieces
@@ -75,11 +63,11 @@ class Pattern:
             return (needle.lower(), proves) if needle.isascii() else (b"", False)
         return needle, proves
 
-    @lazy
+    @cached_property
     def needle_hashes(self) -> list[int]:
         return gram_hashes(self.needle[0])
 
-    @lazy
+    @cached_property
     def has_newline(self) -> bool:
         return any(isinstance(piece, str) and "\n" in piece for piece in self.glob.pieces)
 
@@ -95,11 +83,11 @@ class NameList:
         self._searches = 0
         self._sketch: Sketch | None = None
 
-    @lazy
+    @cached_property
     def _newlines(self) -> Int64s:
         return where(np.frombuffer(self.framed, np.uint8) == ord("\n"))
 
-    @lazy
+    @cached_property
     def _non_ascii(self) -> Int64s:
         if self.framed.isascii():
             return NOTHING

@@ -1,6 +1,5 @@
 """The way into stored content: sources, their snapshots, and the files in them."""
 
-import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -8,19 +7,18 @@ from typing import TypeVar
 
 import msgspec
 import numpy as np
+from propcache import cached_property
 
 from refscope.errors import ContentGoneError, NotFoundError
 from refscope.index import tables, views
 from refscope.index.arrays import Bools
 from refscope.index.cache import TableCache
-from refscope.index.catalog import Catalog, Published, read_catalog
+from refscope.index.catalog import Catalog, read_catalog
 from refscope.index.lookups import TermSearch
 from refscope.index.manifest import Manifest, SegmentInfo, StoredFile, manifest_key
 from refscope.index.names import Pattern
 from refscope.index.segment import Segment, decode_files
-from refscope.languages.version import ANALYSER_VERSION
-from refscope.lazy import lazy
-from refscope.model import Document, Source
+from refscope.model import Document
 from refscope.settings import Settings
 from refscope.store.protocol import Store
 
@@ -43,9 +41,6 @@ class IndexReader:
     def with_small_cache(self) -> "IndexReader":
         size = min(self.settings.cache_bytes, _SMALL_CACHE_BYTES)
         return IndexReader(self.store, msgspec.structs.replace(self.settings, cache_bytes=size))
-
-    def sources(self) -> list[Source]:
-        return [_describe(name, published) for name, published in sorted(read_catalog(self.store).sources.items())]
 
     def source(self, name: str) -> "Snapshot":
         """The source's present content."""
@@ -87,7 +82,7 @@ class _Membership:
     def __init__(self, data: bytes) -> None:
         self.manifest = msgspec.msgpack.decode(data, type=Manifest)
 
-    @lazy
+    @cached_property
     def live(self) -> list[Bools | None]:
         masks = [np.zeros(info.files, np.bool_) for info in self.manifest.segments]
         for index, first, end in self.manifest.runs:
@@ -103,7 +98,7 @@ class Snapshot:
         self._membership = reader.cache.get(manifest_key(snapshot_id), _Membership)
         self.manifest = self._membership.manifest
 
-    @lazy
+    @cached_property
     def segments(self) -> list[Segment]:
         return [self.reader.segment(info) for info in self.manifest.segments]
 
@@ -135,18 +130,3 @@ class Snapshot:
 def unknown_source(name: str, catalog: Catalog) -> str:
     known = f"the sources are {', '.join(sorted(catalog.sources))}" if catalog.sources else "nothing is ingested yet"
     return f"there is no source named {name!r}; {known}"
-
-
-def _describe(name: str, published: Published) -> Source:
-    summary = published.summary
-    return Source(
-        name=name,
-        files=summary.files,
-        partial_files=summary.partial_files,
-        lines=summary.lines,
-        bytes=summary.bytes,
-        functions=summary.functions,
-        languages=summary.languages,
-        updated=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(published.updated)),
-        stale=summary.analyser_version < ANALYSER_VERSION,
-    )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 import numpy as np
+from propcache import cached_property
 
 from refscope.index import tables, views
 from refscope.index.arrays import holding, line_starts
@@ -11,7 +12,6 @@ from refscope.index.cache import TableCache
 from refscope.index.codec import decompress, from_planes
 from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.names import NameList, Pattern
-from refscope.lazy import lazy
 from refscope.model import LANGUAGES, Document, Excerpt, Row
 from refscope.store.protocol import Store
 
@@ -36,11 +36,11 @@ class Segment:
     def chunk_key(self, number: int) -> str:
         return f"{self.info.id}/{tables.TEXT}/{number}"
 
-    @lazy
+    @cached_property
     def layout(self) -> views.Layout:
         return self.cache.get(self.key(tables.LAYOUT), views.Layout)
 
-    @lazy
+    @cached_property
     def paths(self) -> views.Paths:
         return self.cache.get(self.key(tables.PATHS), views.Paths)
 
@@ -64,7 +64,7 @@ class Segment:
     def labels(self) -> views.Labels:
         return self.cache.get(self.key(tables.LABELS), views.Labels)
 
-    @lazy
+    @cached_property
     def excerpts(self) -> dict[int, tables.ExcerptRows]:
         return self.cache.get(self.key(tables.EXCERPTS), _decode_excerpts)
 

@@ -10,12 +10,12 @@ from itertools import count, pairwise
 
 import msgspec
 import numpy as np
+from propcache import cached_property
 
 from refscope.index.arrays import firsts
 from refscope.index.codec import Array, Int64s, compress, from_planes, from_steps, pack, to_planes, to_steps
 from refscope.index.names import NameList, Pattern, frame
 from refscope.index.presence import build_presence
-from refscope.lazy import lazy
 from refscope.store.protocol import Blob
 
 _BLOCK_POSTINGS = 4096
@@ -105,7 +105,7 @@ class Directory:
     def __init__(self, data: bytes) -> None:
         self._lowest, self._highest, self._cuts = msgspec.msgpack.decode(data, type=tuple[bytes, bytes, bytes])
 
-    @lazy
+    @cached_property
     def cuts(self) -> Int64s:
         """The number of each block's first term, then of all terms."""
         return from_steps(self._cuts)

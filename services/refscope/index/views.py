@@ -6,12 +6,12 @@ from itertools import chain
 
 import msgspec
 import numpy as np
+from propcache import cached_property
 
 from refscope.index import tables
 from refscope.index.arrays import COLUMN_BITS, Bools, holding, unpack_positions
 from refscope.index.codec import Int64s, from_planes, from_steps
 from refscope.index.names import NameList, frame
-from refscope.lazy import lazy
 
 
 class Layout:
@@ -27,11 +27,11 @@ class Layout:
         self._table = table
         self.function_count = self.file_functions.item(-1)
 
-    @lazy
+    @cached_property
     def region_starts(self) -> Int64s:
         return unpack_positions(self._table.region_starts)
 
-    @lazy
+    @cached_property
     def region_functions(self) -> Int64s:
         return from_planes(self._table.region_owners) - 1
 
@@ -44,7 +44,7 @@ class Layout:
 
 
 class Paths(NameList):
-    @lazy
+    @cached_property
     def file_names(self) -> NameList:
         return NameList(frame(path.rpartition(b"/")[2] for path in self.framed.split(b"\n")[1:-1]))
 

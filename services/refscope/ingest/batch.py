@@ -1,9 +1,10 @@
 """The step that runs in parallel: read some files, analyse them, and store them as one segment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from refscope.index.builder import build_segment
+from refscope.index.analysis import AnalysedDocument
+from refscope.index.builder import BuiltSegment, build_segment
 from refscope.index.codec import pack
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader
@@ -13,6 +14,8 @@ from refscope.ingest.staging import StageReader
 from refscope.ingest.stamps import mark, stamp_of
 from refscope.inputs.documents import load_document
 from refscope.inputs.opening import InputFile
+from refscope.languages.analysing import analyse_documents
+from refscope.languages.version import ANALYSER_VERSION
 from refscope.model import Document, Skipped
 from refscope.store.protocol import Blob
 
@@ -21,18 +24,25 @@ def run_batch(reader: IndexReader, job_id: str, plan: str, entries: Sequence[Ent
     """Returns the key of its report, and its segment unless every file was skipped. No two attempts share a blob."""
     report = Report()
     documents = _documents(reader, StageReader(reader.store, plan), entries, report)
-    segment, blobs = None, []
+    segment: SegmentInfo | None = None
+    blobs: list[Blob] = []
     if first := next(documents, None):
-        built = build_segment(new_owner(job_id), chain([first], documents))
-        segment, blobs = built.info, built.blobs
-        report.warnings += map(degraded_warning, built.degraded)
+        segment, blobs = analyse_into_segment(new_owner(job_id), chain([first], documents), report.warnings)
     key = f"{new_owner(job_id)}/report"
     reader.store.put_blobs([*blobs, Blob(key, pack(report))])
     return key, segment
 
 
-def degraded_warning(file: Skipped) -> str:
-    return f"{file.path} was indexed as plain words: {file.reason}"
+def analyse_into_segment(segment_id: str, documents: Iterable[Document], warnings: list[str]) -> BuiltSegment:
+    """The documents come in path order. Each whose analyser failed adds a warning."""
+
+    def analysed() -> Iterator[AnalysedDocument]:
+        for each in analyse_documents(documents):
+            if each.analysis.problem:
+                warnings.append(f"{each.document.path} was {each.analysis.problem}")
+            yield each
+
+    return build_segment(segment_id, analysed(), ANALYSER_VERSION)
 
 
 def read_input(file: InputFile) -> bytes | Skipped:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
 
@@ -149,7 +149,7 @@ class Driver:
             _log.info("the last step crashed", exc_info=True)
             self._record(Outcome(tasks.FINISH, None, crash_of(error)))
 
-    def _map_units(self, function: Callable[[object], object], units: Sequence[object]) -> Iterator[object]:
+    def _map_units(self, function: Callable[[object], object], units: Iterable[object]) -> Iterator[object]:
         for result in self._pool.map(function, units):
             self._update(lambda job: None)
             yield result

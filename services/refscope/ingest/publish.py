@@ -3,19 +3,17 @@
 import logging
 import random
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from refscope.errors import ConflictError, InputError
-from refscope.index.builder import build_segment
 from refscope.index.catalog import Catalog, Published, read_catalog, update_catalog
 from refscope.index.codec import unpack
 from refscope.index.manifest import StoredFile, build_manifest
 from refscope.index.reader import IndexReader
 from refscope.ingest import tasks
-from refscope.ingest.batch import degraded_warning
+from refscope.ingest.batch import analyse_into_segment
 from refscope.ingest.job import Counts
 from refscope.ingest.plan import Entry, Plan, Report, selected
 from refscope.ingest.records import (
@@ -30,7 +28,8 @@ from refscope.ingest.records import (
 from refscope.ingest.request import nothing_to_index
 from refscope.ingest.stamps import Stamps, load_stamps, stamps_blob
 from refscope.inputs.documents import excerpt_document, merge_excerpts
-from refscope.links.tablegen import link
+from refscope.links.linker import LinkRequest, ParallelMap
+from refscope.links.registry import link
 from refscope.model import Document, Excerpt, Skipped
 from refscope.store.protocol import Store
 
@@ -39,11 +38,9 @@ _MOST_WARNINGS = 50
 
 _log = logging.getLogger(__name__)
 
-MapUnits = Callable[..., Iterable[Any]]
-
 
 @dataclass
-class _Harvest:
+class _Results:
     """What the batches and the plan yield, whatever the source holds by now."""
 
     analysed: list[StoredFile]
@@ -58,16 +55,20 @@ class _WithdrawnError(Exception):
 
 
 def finish(
-    reader: IndexReader, job: JobRecord, plan: Plan, batch: Callable[[int], Sequence[Entry]], map_units: MapUnits = map
+    reader: IndexReader,
+    job: JobRecord,
+    plan: Plan,
+    batch: Callable[[int], Sequence[Entry]],
+    map_units: ParallelMap = map,
 ) -> None:
     """Ends the job as done, or raises. It may run again after a crash at any point, and twice at once."""
     store = reader.store
     try:
         _claim_present(store, job)
-        harvest = _harvest(reader, job, plan, batch)
+        results = _gather_results(reader, job, plan, batch)
         known: dict[str, str] = {}
         for attempt in range(_ATTEMPTS):
-            if _try_to_publish(reader, job, harvest, known, map_units):
+            if _try_to_publish(reader, job, results, known, map_units):
                 break
             time.sleep(random.uniform(0, min(1, 0.05 * attempt)))
         else:
@@ -98,7 +99,9 @@ def _claim_present(store: Store, job: JobRecord) -> tuple[str | None, list[str]]
     return update_catalog(store, claim)
 
 
-def _harvest(reader: IndexReader, job: JobRecord, plan: Plan, batch: Callable[[int], Sequence[Entry]]) -> _Harvest:
+def _gather_results(
+    reader: IndexReader, job: JobRecord, plan: Plan, batch: Callable[[int], Sequence[Entry]]
+) -> _Results:
     done = [task for task in job.tasks.values() if task.report]
     reports = [unpack(data, Report) for data in reader.store.get_blobs([task.report for task in done]).values()]
     report = Report(
@@ -117,34 +120,34 @@ def _harvest(reader: IndexReader, job: JobRecord, plan: Plan, batch: Callable[[i
                 report.skipped.append(Skipped(path, reason))
     built = reader.segment_files([task.segment for task in done if task.segment])
     rebuilt = [file for file in built if file.path in rebuilt_paths]
-    harvest = _Harvest(
+    results = _Results(
         analysed=[file for file in built if file.path not in rebuilt_paths],
         kept=selected(reader, plan.kept),
         rebuilt={file.path: file for file in (*selected(reader, plan.borrowed), *rebuilt)},
         excerpts=plan.excerpts,
         report=report,
     )
-    if job.kind != "reindex" and not (harvest.analysed or harvest.kept or harvest.excerpts):
+    if job.kind != "reindex" and not (results.analysed or results.kept or results.excerpts):
         raise InputError(nothing_to_index(job.source, report.skipped))
-    return harvest
+    return results
 
 
 def _try_to_publish(
-    reader: IndexReader, job: JobRecord, harvest: _Harvest, known: dict[str, str], map_units: MapUnits
+    reader: IndexReader, job: JobRecord, results: _Results, known: dict[str, str], map_units: ParallelMap
 ) -> bool:
     """False if another job changed the source meanwhile."""
     store = reader.store
     base, claimed = _claim_present(store, job)
     if base is None and job.kind == "reindex":
         raise InputError(f"the source {job.source!r} was removed")
-    report = Report(skipped=list(harvest.report.skipped), warnings=list(harvest.report.warnings))
+    report = Report(skipped=list(results.report.skipped), warnings=list(results.report.warnings))
     before = {file.path: file for file in reader.snapshot(base).files()} if base else {}
     published = None
     if base and _is_outdated(store, job, base):
         report.warnings.append(f"a later ingest of {job.source!r} finished first, and its content was kept")
         counts = Counts(total=len(before))
     else:
-        files, counts = _compose(reader, job, harvest, before, report)
+        files, counts = _compose(reader, job, results, before, report)
         for snapshot in claimed:
             known.update(reader.snapshot(snapshot).manifest.derived)
         derived = _link(store, job, files, known, map_units, report)
@@ -152,7 +155,7 @@ def _try_to_publish(
         snapshot = new_owner(job.id)
         manifest, summary = build_manifest(snapshot, files, derived)
         # Only a tree's stamps are kept, as those of loose files would pile up.
-        stamps = harvest.report.stamps if job.kind == "replace" else load_stamps(store, base) if base else Stamps()
+        stamps = results.report.stamps if job.kind == "replace" else load_stamps(store, base) if base else Stamps()
         store.put_blobs([manifest, stamps_blob(snapshot, stamps)])
         store.settle()
         published = Published(snapshot, summary, time.time())
@@ -179,19 +182,18 @@ def _is_outdated(store: Store, job: JobRecord, base: str) -> bool:
 
 
 def _compose(
-    reader: IndexReader, job: JobRecord, harvest: _Harvest, before: dict[str, StoredFile], report: Report
+    reader: IndexReader, job: JobRecord, results: _Results, before: dict[str, StoredFile], report: Report
 ) -> tuple[list[StoredFile], Counts]:
-    counts = Counts(analysed=len(harvest.analysed), unchanged=len(harvest.kept))
+    counts = Counts(analysed=len(results.analysed), unchanged=len(results.kept))
     files = {} if job.kind == "replace" else dict(before)
-    files.update((file.path, file) for file in (*harvest.kept, *harvest.analysed))
-    for path, rebuilt in harvest.rebuilt.items():
+    files.update((file.path, file) for file in (*results.kept, *results.analysed))
+    for path, rebuilt in results.rebuilt.items():
         if path in files and files[path].digest == rebuilt.digest:
             files[path] = rebuilt
             counts.rebuilt += 1
-    if documents := _merge_listings(reader, harvest.excerpts, files, counts, report):
-        built = build_segment(new_owner(job.id), documents)
+    if documents := _merge_listings(reader, results.excerpts, files, counts, report):
+        built = analyse_into_segment(new_owner(job.id), documents, report.warnings)
         reader.store.put_blobs(built.blobs)
-        report.warnings += map(degraded_warning, built.degraded)
         files.update((file.path, file) for file in reader.segment_files([built.info]))
     counts.removed, counts.total = len(before.keys() - files.keys()), len(files)
     return [files[path] for path in sorted(files)], counts
@@ -222,12 +224,14 @@ def _merge_listings(
 
 
 def _link(
-    store: Store, job: JobRecord, files: list[StoredFile], known: dict[str, str], map_units: MapUnits, report: Report
+    store: Store, job: JobRecord, files: list[StoredFile], known: dict[str, str], map_units: ParallelMap, report: Report
 ) -> dict[str, str]:
     if job.tasks[tasks.FINISH].deaths >= tasks.DEATHS_BEFORE_UNLINKED:
         report.warnings.append("names that TableGen generates are not indexed: expanding them failed every time")
         return {}
-    linked = link(store, files, {} if job.kind == "reindex" else known, partial(new_owner, job.id), map_units)
+    linked = link(
+        LinkRequest(store, files, {} if job.kind == "reindex" else known, partial(new_owner, job.id), map_units)
+    )
     report.warnings += linked.warnings
     return linked.derived
 

@@ -1,1 +1,1 @@
-"""One analyser a language: pure functions from text to references and functions."""
+"""A folder for each language. `lit/` holds what the languages of tests share."""

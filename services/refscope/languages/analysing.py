@@ -1,19 +1,16 @@
-"""Chooses a file's language and runs its analyser. Analysers are imported late: searching needs none of them."""
+"""Runs each file's analyser, and indexes the file as plain words if that fails."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from refscope.index.analysis import DEF, Analysis
+from refscope.index.analysis import DEF, AnalysedDocument, Analysis, Function
 from refscope.languages import words
 from refscope.languages.detection import language_of, language_of_rows
+from refscope.languages.registry import analyser_of
 from refscope.model import Document, Excerpt
-
-if TYPE_CHECKING:
-    from refscope.languages.lit.script import Script
 
 # Small tests are analysed together, up to this many bytes: more no longer fits the processor's cache.
 _BATCH_BYTES = 256 * 1024
@@ -25,7 +22,7 @@ def analyse(path: str, text: bytes) -> tuple[str, Analysis]:
     return language, _analyse_safely(language, [text])[0]
 
 
-def analyse_documents(documents: Iterable[Document]) -> Iterator[tuple[Document, str, Analysis]]:
+def analyse_documents(documents: Iterable[Document]) -> Iterator[AnalysedDocument]:
     """The same for each document in turn, and several times quicker for small files."""
     batch: list[Document] = []
     size = 0
@@ -39,7 +36,7 @@ def analyse_documents(documents: Iterable[Document]) -> Iterator[tuple[Document,
     yield from _analyse_batch(batch)
 
 
-def _analyse_batch(documents: list[Document]) -> Iterator[tuple[Document, str, Analysis]]:
+def _analyse_batch(documents: list[Document]) -> Iterator[AnalysedDocument]:
     results: dict[int, tuple[str, Analysis]] = {}
     by_language: defaultdict[str, dict[int, bytes]] = defaultdict(dict)
     for number, document in enumerate(documents):
@@ -51,12 +48,12 @@ def _analyse_batch(documents: list[Document]) -> Iterator[tuple[Document, str, A
         for number, analysis in zip(texts, _analyse_safely(language, list(texts.values())), strict=True):
             results[number] = language, analysis
     for number, document in enumerate(documents):
-        yield document, *results.pop(number)
+        yield AnalysedDocument(document, *results.pop(number))
 
 
 def _analyse_safely(language: str, texts: list[bytes]) -> list[Analysis]:
     try:
-        return analyse_as(language, texts)
+        return analyser_of(language).analyse_files(texts)
     except Exception as error:
         if len(texts) == 1:
             return [_plain_words(language, texts[0], error)]
@@ -68,55 +65,26 @@ def analyse_excerpt(path: str, excerpt: Excerpt) -> tuple[str, Analysis]:
     language = language_of_rows(path, [row.text for row in excerpt.rows])
     rows = [row.text.encode() for row in excerpt.rows]
     try:
-        analysis = analyse_rows_as(language, rows)
+        analysis = analyser_of(language).analyse_listing(rows)
     except Exception as error:
         analysis = _plain_words(language, b"\n".join(rows), error)
     _apply_listing(analysis, excerpt, rows)
+    analysis.functions = _listed_functions(excerpt, rows)
     return language, analysis
 
 
-def analyse_as(language: str, texts: Sequence[bytes]) -> list[Analysis]:
-    """Lets an analyser's failure through."""
-    from refscope.languages import tablegen
-    from refscope.languages.cpp import analyser as cpp
-    from refscope.languages.lit.script import read_script
-
-    analyser = {"cpp": cpp.analyse, "tablegen": tablegen.analyse}.get(language)
-    code = [analyser(text) for text in texts] if analyser else []
-    return _with_tests(language, texts, [read_script(text) for text in texts], code)
-
-
-def analyse_rows_as(language: str, rows: list[bytes]) -> Analysis:
-    from refscope.languages import tablegen
-    from refscope.languages.cpp import analyser as cpp
-    from refscope.languages.lit.fragments import guess_script
-
-    text, code = b"\n".join(rows), []
-    if language == "cpp":
-        code = [cpp.analyse_rows(rows)]
-    elif language == "tablegen":
-        code = [replace(tablegen.analyse(b"\n".join(map(_without_open_stretch, rows))), statements=None)]
-    return _with_tests(language, [text], [guess_script(text, strict=bool(code))], code)[0]
-
-
-def _with_tests(language: str, texts: Sequence[bytes], scripts: "list[Script]", code: list[Analysis]) -> list[Analysis]:
-    """`code` has the analyses of C++ or TableGen. Other code is read in one pass with its RUN and check lines."""
-    from refscope.languages.llvm import analyser as ir
-    from refscope.languages.lit.overlay import analyse_texts, overlay
-
-    if language in ("llvm", "mir"):
-        return ir.analyse(texts, scripts, machine=language == "mir")
-    if language == "text":
-        return analyse_texts(texts, scripts)
-    # A TableGen test checks what a backend prints, which seldom belongs to the nearest record.
-    return overlay(texts, scripts, code, by_position=language == "cpp")
-
-
-def _without_open_stretch(row: bytes) -> bytes:
-    """Blanks a TableGen row's unclosed comment or code bracket, which would swallow the rows after it."""
-    if (comment := row.rfind(b"/*")) >= 0 and b"*/" not in row[comment:] and row.count(b'"', 0, comment) % 2 == 0:
-        row = row[:comment].ljust(len(row))
-    return row.replace(b"[{", b"  ").replace(b"}]", b"  ")
+def _listed_functions(excerpt: Excerpt, rows: list[bytes]) -> list[Function]:
+    """Each function that the listing names is made of its rows. Where its own name stands is not known."""
+    stretches: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+    offset = 0
+    for row, text in zip(excerpt.rows, rows, strict=True):
+        if row.function:
+            stretches[row.function].append((offset, offset + len(text) + 1))
+        offset += len(text) + 1
+    return [
+        Function(name, name, start, end, start, start, also=tuple(others))
+        for name, ((start, end), *others) in stretches.items()
+    ]
 
 
 def _plain_words(language: str, text: bytes, error: Exception) -> Analysis:

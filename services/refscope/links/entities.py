@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from refscope.index.names import Pattern, join_globs
+from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.names import Pattern
 from refscope.index.reader import Snapshot
 from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Kind
 from refscope.links.tablegen.lookup import entities, lower_case
-from refscope.query.syntax import Glob, Wild
 
 _CPP, _MIR, _TABLEGEN = frozenset({"cpp"}), frozenset({"mir"}), frozenset({"tablegen"})
 # An IR test's check lines hold MIR when it stops after instruction selection.
@@ -75,7 +75,7 @@ class _Asked:
         self.stem: Glob | None = None
         self.class_name: Glob | None = None
         self._is_intrinsic = True
-        if self.qualifier is not None and self._same(_text(self.qualifier.split_qualifier()[1]), _QUALIFIER):
+        if self.qualifier is not None and self._same(str(self.qualifier.split_qualifier()[1]), _QUALIFIER):
             self.stem = self._plain
         elif self.qualifier is None and (rest := self._after(IR_PREFIX)):
             self.ir_name = name
@@ -130,7 +130,7 @@ class _Asked:
         """Records that do not state the namespace in which a TableGen backend lists them."""
         if self.qualifier is None or (plain := self._plain.literal) is None:
             return []
-        found = _ENUMERATED.fullmatch(f"{_text(self.qualifier.split_qualifier()[1])}::{plain}")
+        found = _ENUMERATED.fullmatch(f"{self.qualifier.split_qualifier()[1]}::{plain}")
         return [found[found.lastindex or 0]] if found else []
 
     def _namesakes(self) -> list[Entity]:
@@ -179,8 +179,8 @@ class _Asked:
         if self.class_name:
             yield SymbolPattern(record)
         # In lower case, a plain word such as `ADD` would be one of IR's keywords.
-        if self.class_name or not _text(record).isalpha():
-            yield SymbolPattern(lower_case(record), _MIR)
+        if self.class_name or not str(record).isalpha():
+            yield Spelling(lower_case(record), _MIR)
 
     def _conventional_ir(self, stem: Glob) -> SymbolPattern:
         """An underscore in the record's name may be a dot in IR. Only mangled types may follow."""
@@ -238,6 +238,7 @@ def _dotted_prefixes(name: str) -> Iterator[str]:
 
 
 def _common_prefix(names: Collection[str]) -> str:
+    """What all share is what the lowest and the highest share."""
     lowest, highest = min(names), max(names)
     return lowest[
         : next((at for at, pair in enumerate(zip(lowest, highest, strict=False)) if len(set(pair)) > 1), None)
@@ -254,11 +255,7 @@ def _without_types(name: str) -> str:
 
 def _names_dag_nodes(qualifier: Glob) -> bool:
     """`ISD::ADD` and `X86ISD::ADD` are nodes of the selection DAG, whatever instructions share their names."""
-    return _text(qualifier).upper().endswith("ISD")
-
-
-def _text(glob: Glob) -> str:
-    return "".join(piece if isinstance(piece, str) else piece.value for piece in glob.pieces)
+    return str(qualifier).upper().endswith("ISD")
 
 
 def _replaced(glob: Glob, old: str, new: str) -> Glob:

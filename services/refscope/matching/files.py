@@ -4,11 +4,11 @@ import numpy as np
 
 from refscope.index import tables, views
 from refscope.index.arrays import Bools
-from refscope.index.names import Pattern, join_globs
+from refscope.index.globs import Wild, join_globs
+from refscope.index.names import Pattern
 from refscope.index.reader import Snapshot
 from refscope.matching.plan import Plan
 from refscope.model import LANGUAGES
-from refscope.query.syntax import Wild
 
 
 def files_in_scope(snapshot: Snapshot, plan: Plan, indexes: list[int]) -> dict[int, Bools | None]:

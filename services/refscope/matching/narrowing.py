@@ -6,12 +6,12 @@ import numpy as np
 
 from refscope.index import tables
 from refscope.index.arrays import Bools
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.lookups import TermSearch
-from refscope.index.names import Pattern, join_globs
+from refscope.index.names import Pattern
 from refscope.index.reader import Snapshot
 from refscope.index.text_words import keep_words
 from refscope.matching.literals import AllOf, Need
-from refscope.query.syntax import Glob, Wild
 
 _SHORTEST_PART = 3
 _WORDS_A_LITERAL = 4

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+from propcache import cached_property
 
 from refscope.index.arrays import Bools, among, distinct
 from refscope.index.codec import Int64s
-from refscope.index.names import NameList, Pattern, join_globs
+from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.names import NameList, Pattern
 from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
-from refscope.lazy import lazy
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences
 from refscope.matching.symbols import SymbolFinder, as_opcode
-from refscope.query.syntax import Glob, Term, Wild
+from refscope.query.syntax import Term
 
 
 def ending_pattern(value: Glob, ignore_case: bool) -> Pattern:
@@ -53,7 +54,7 @@ class Places:
         self._terms = sorted(terms, key=lambda term: term.field != "in")
         self._tests: dict[Term, Callable[[Int64s], Bools]] = {}
 
-    @lazy
+    @cached_property
     def named_functions(self) -> Bools | None:
         """Which functions pass every `in:` term, the last entry standing for no function. None if there is no term."""
         terms = [term for term in self._terms if term.field == "in"]

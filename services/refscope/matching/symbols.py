@@ -5,18 +5,19 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 
 from refscope.index import tables
 from refscope.index.arrays import COLUMN_BITS, Bools
 from refscope.index.codec import Int64s
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.lookups import Postings, TermSearch
-from refscope.index.names import Pattern, join_globs
+from refscope.index.names import Pattern
 from refscope.index.reader import Snapshot
-from refscope.lazy import lazy
 from refscope.matching.budget import Budget
 from refscope.matching.occurrences import NAME_NUMBERS, NO_OCCURRENCES, Chained, Occurrences, joined, unbound
 from refscope.model import LANGUAGES, Site
-from refscope.query.syntax import Glob, Term, Wild
+from refscope.query.syntax import Term
 
 Accepts = Callable[[str], bool] | None
 
@@ -96,7 +97,7 @@ class SymbolFinder:
             pattern = written_pattern(value, self._ignore_case, accepts)
             self._patterns[_Shelf(tables.QUALIFIED, languages)].append(pattern)
 
-    @lazy
+    @cached_property
     def _searches(self) -> dict[_Shelf, TermSearch]:
         reader, segments = self._snapshot.reader, self._snapshot.segments
         return {
@@ -135,7 +136,7 @@ class SymbolFinder:
             found = found.take(wanted[layout.languages[layout.files_at(found.positions)]])
         return found
 
-    @lazy
+    @cached_property
     def _generated(self) -> dict[int, Occurrences]:
         """By segment, every link of the chains that make the names that `def:` asks for."""
         if not self._snapshot.manifest.derived:

@@ -6,18 +6,19 @@ from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
+from propcache import cached_property
 
 from refscope.errors import QueryError
 from refscope.index.arrays import COLUMN_BITS, NOTHING, among, distinct, firsts, holding, line_starts, spread
 from refscope.index.codec import Int64s, decompress
+from refscope.index.globs import Glob, Wild
 from refscope.index.segment import Segment
 from refscope.index.substrings import find_all
 from refscope.index.tables import ROLE_BITS
-from refscope.lazy import lazy
 from refscope.matching.budget import Budget
 from refscope.matching.literals import AllOf, AnyOf, Need, may_ignore_case, required_text
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
-from refscope.query.syntax import Glob, Term, Wild
+from refscope.query.syntax import Term
 
 # These see the ends of the whole text, not of a line, so such an expression must be given one line at a time.
 _SEES_TEXT_ENDS = re.compile(r"\\[AzC]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
@@ -31,7 +32,7 @@ class Window:
         self.text = b"".join(map(decompress, blobs))
         self._firsts, self._ends = segment.layout.chunk_lines[chunks], segment.layout.chunk_lines[chunks + 1]
 
-    @lazy
+    @cached_property
     def line_starts(self) -> Int64s:
         return line_starts(self.text)
 
@@ -105,7 +106,7 @@ class _Value:
             for match in self._regex.finditer(window.text[start : end - 1])
         )
 
-    @lazy
+    @cached_property
     def _regex(self) -> Any:
         import re2
 

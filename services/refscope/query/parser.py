@@ -4,7 +4,7 @@ import re
 
 from refscope.errors import QueryError
 from refscope.query import english
-from refscope.query.printer import plain, quote_text, unparse_term
+from refscope.query.printer import quote_text, unparse_term
 from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS, TERMS_BY_NAME, TermSpec
 from refscope.query.tokens import Token, scan
@@ -63,7 +63,7 @@ def _tokens(text: str, settings: Settings) -> list[Token]:
 
 
 def _read_case(token: Token, earlier: bool | None) -> bool:
-    written = "|".join(plain(value.glob) for value in token.values)
+    written = "|".join(str(value.glob) for value in token.values)
     ignore_case = _IGNORES_CASE.get(written.lower())
     if ignore_case is None:
         hint = "Write case:no to ignore case. For case labels, use role:case or under:."

@@ -2,8 +2,9 @@
 
 import re
 
+from refscope.index.globs import Glob
 from refscope.query.english import KEYWORDS
-from refscope.query.syntax import Glob, Query, Term
+from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS_BY_NAME
 
 _NEEDS_QUOTES = re.compile(r'[\s"\\*?|]|^:|^$')
@@ -26,7 +27,7 @@ def unparse_term(term: Term) -> str:
     if term.field == "text" and len(literals) == len(term.values):
         return sign + "|".join(map(quote_text, literals))
     if term.field == "ref":
-        bare = "|".join(map(plain, term.values))
+        bare = "|".join(map(str, term.values))
         if _BARE_SYMBOL.fullmatch(bare) and bare.lower() not in KEYWORDS:
             return sign + bare
     first, *others = map(_pattern, term.values)
@@ -43,11 +44,6 @@ def quote(value: str) -> str:
 def quote_text(value: str) -> str:
     """`value` in double quotes: on its own, the term that finds this text."""
     return '"' + _NEEDS_ESCAPE.sub(r"\\\g<0>", value) + '"'
-
-
-def plain(glob: Glob) -> str:
-    """The glob with nothing protected, for messages."""
-    return "".join(piece if isinstance(piece, str) else piece.value for piece in glob.pieces)
 
 
 def _pattern(glob: Glob) -> str:

@@ -1,11 +1,11 @@
 """Cuts a query into its space-separated parts, and reads the quotes, escapes and wildcards in each."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from refscope.errors import QueryError
-from refscope.query.syntax import Glob, Wild
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.query.terms import TERMS_BY_NAME
 
 # `--flag` is no negation. `word::` begins a qualifier, but `call:::exit` can only be a term with `::exit`.
@@ -40,18 +40,6 @@ class Token(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + len(self.written)
-
-
-def glob_of(pieces: Iterable[str | Wild]) -> Glob:
-    """Joins adjacent stretches and repeated stars."""
-    joined: list[str | Wild] = []
-    for piece in pieces:
-        last = joined[-1] if joined else None
-        if isinstance(piece, str) and isinstance(last, str):
-            joined[-1] = last + piece
-        elif piece != "" and not (piece is last is Wild.ANY):
-            joined.append(piece)
-    return Glob(tuple(joined))
 
 
 def scan(text: str) -> Iterator[Token]:
@@ -117,4 +105,4 @@ def _value(text: str, start: int) -> Value:
         raise QueryError("This quote is never closed", position, r'End it with ", or write \" for the character.')
     if text.startswith("\\", position):
         raise QueryError("Nothing follows this backslash", position, r"Write \\ for the character.")
-    return Value(glob_of(pieces), start, position, quoted=len(pieces) == 1 and text[start] == '"')
+    return Value(join_globs(*pieces), start, position, quoted=len(pieces) == 1 and text[start] == '"')

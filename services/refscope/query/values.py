@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterable
 
 from refscope.errors import QueryError
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.model import LANGUAGES, ROLES
-from refscope.query.printer import plain, quote, quote_text
-from refscope.query.syntax import Glob, Wild
+from refscope.query.printer import quote, quote_text
 from refscope.query.terms import LANGUAGE_ALIASES, TermSpec
-from refscope.query.tokens import Token, Value, glob_of
+from refscope.query.tokens import Token, Value
 
 SIGILS = "@%$!#.-"
 _NAME = r"\w++(?:[.-]++\w++)*+"
@@ -29,7 +29,7 @@ def read_values(spec: TermSpec, token: Token) -> tuple[Glob, ...]:
     for value in token.values:
         if not value.glob.pieces:
             raise _missing_value(spec, token, value)
-        if "\n" in plain(value.glob):
+        if "\n" in str(value.glob):
             raise QueryError("A value cannot span lines", value.start, "A hit is one line: search for one of them.")
         match spec.value:
             case "symbol":
@@ -87,14 +87,14 @@ def _symbol(token: Token, value: Value) -> Glob:
         pieces[0] = pieces[0].lstrip(SIGILS)
     if token.name is not None and isinstance(pieces[-1], str):
         pieces[-1] = _CALL_PARENTHESES.sub("", pieces[-1])
-    glob, written = glob_of(pieces), plain(value.glob)
+    glob, written = join_globs(*pieces), str(value.glob)
     shape = "".join(piece if isinstance(piece, str) else "x" for piece in glob.pieces)
     if is_symbol(shape) and not _NUMBERED_VALUE.fullmatch(written):
         return glob
     if _SPECIAL_FUNCTION.fullmatch(written):
         hint = f"in:{quote(written)} lists the definitions of that function; {quote_text(written)} finds the text."
     elif is_symbol(shape + "x") and shape.endswith(("::", ".", "-")):
-        hint = f"{plain(glob)}* finds every symbol that starts so; {quote_text(written)} finds the text."
+        hint = f"{glob}* finds every symbol that starts so; {quote_text(written)} finds the text."
     elif written[0] in "'\u2018\u201c":
         hint = 'Text goes between plain double quotes: "some text".'
     else:
@@ -105,7 +105,7 @@ def _symbol(token: Token, value: Value) -> Glob:
 
 def _function(value: Value) -> Glob:
     """The name with no `@` before it and no `()` after it."""
-    written, pieces = plain(value.glob), list(value.glob.pieces)
+    written, pieces = str(value.glob), list(value.glob.pieces)
     if _OPERATOR.search(written):
         pieces = [_tidy(piece) if isinstance(piece, str) else piece for piece in pieces]
     if isinstance(pieces[0], str):
@@ -114,15 +114,15 @@ def _function(value: Value) -> Glob:
         pieces[-1] = shorter
     if len(pieces) > 1 and pieces[-2:] == [Wild.ANY, "()"]:
         pieces.pop()
-    if not (glob := glob_of(pieces)).pieces:
+    if not (glob := join_globs(*pieces)).pieces:
         raise QueryError(f"{written} cannot be a function's name", value.start, "For example: in:legalize*")
-    if (name := plain(glob)).endswith("::"):
+    if (name := str(glob)).endswith("::"):
         raise QueryError(f"{name} lacks a function's name", value.start, f"in:{name}* is every function there.")
     return _not_a_regex(glob, value.start, "in:", "in:legalize*|select*")
 
 
 def _not_a_regex(glob: Glob, start: int, name: str, example: str) -> Glob:
-    written = plain(glob)
+    written = str(glob)
     if len(written) > 1 and written[0] == written[-1] == "/":
         raise QueryError(f"{name} takes no regular expression", start, f"Use *, ? and |, as in {example}")
     return glob
@@ -131,7 +131,7 @@ def _not_a_regex(glob: Glob, start: int, name: str, example: str) -> Glob:
 def _path(value: Value) -> Glob:
     """A shell completes paths with `./`, which no stored path starts with."""
     first, *others = value.glob.pieces
-    glob = glob_of([_THIS_FOLDER.sub("", first) if isinstance(first, str) else first, *others])
+    glob = join_globs(_THIS_FOLDER.sub("", first) if isinstance(first, str) else first, *others)
     return glob if glob.pieces else value.glob
 
 
@@ -141,16 +141,16 @@ def _tidy(stretch: str) -> str:
 
 def _spellings(name: Glob) -> list[Glob]:
     """`operator==` and `operator new[]` have one spelling. A conversion keeps the spaces that its source has."""
-    if not _OPERATOR.search(plain(name)):
+    if not _OPERATOR.search(str(name)):
         return [name]
     tight = _replaced(_SPACE_BESIDE_PUNCTUATION, "", name)
-    if not _CONVERSION.search(plain(name)):
+    if not _CONVERSION.search(str(name)):
         return [tight]
     return [tight, _replaced(_BEFORE_POINTER, " ", tight), name]
 
 
 def _replaced(pattern: re.Pattern[str], replacement: str, glob: Glob) -> Glob:
-    return glob_of(pattern.sub(replacement, piece) if isinstance(piece, str) else piece for piece in glob.pieces)
+    return join_globs(*(pattern.sub(replacement, piece) if isinstance(piece, str) else piece for piece in glob.pieces))
 
 
 def _regex(value: Value) -> Glob:
@@ -159,7 +159,7 @@ def _regex(value: Value) -> Glob:
     options = re2.Options()
     options.log_errors = False
     try:
-        re2.compile(plain(value.glob), options)
+        re2.compile(str(value.glob), options)
     except re2.error as error:
         reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
         hint = r"Put \ before a sign that stands for itself. RE2 has no look-around and no back-references."
@@ -168,7 +168,7 @@ def _regex(value: Value) -> Glob:
 
 
 def _choices(value: Value, noun: str, names: Collection[str], aliases: dict[str, str]) -> list[Glob]:
-    written = plain(value.glob)
+    written = str(value.glob)
     if value.glob.literal is None:
         from fnmatch import fnmatchcase
 

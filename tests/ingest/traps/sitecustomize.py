@@ -7,12 +7,12 @@ import sqlite3
 import time
 from pathlib import Path
 
-from refscope.index import builder
+from refscope.languages import analysing
 
-_analyse = builder.analyse
+_language_of = analysing.language_of
 
 
-def _trapped_analyse(path, text):
+def _trapped_language_of(path, text):
     if b"TRAP_GATE" in text:
         gate = Path(os.environ["TRAP_FOLDER"])
         (gate / f"waiting-{os.getpid()}").touch()
@@ -24,10 +24,10 @@ def _trapped_analyse(path, text):
         os.kill(os.getpid(), signal.SIGKILL)
     if b"TRAP_HANG" in text:
         time.sleep(600)
-    return _analyse(path, text)
+    return _language_of(path, text)
 
 
-builder.analyse = _trapped_analyse
+analysing.language_of = _trapped_language_of
 
 if host := os.environ.get("TRAP_HOST"):
     # As another machine, whose processes cannot be seen to have died.

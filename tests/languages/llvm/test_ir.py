@@ -2,7 +2,7 @@
 
 import pytest
 
-from refscope.languages.analysing import analyse_as
+from refscope.languages.llvm.analyser import analyse_files
 from tests.languages.lit.reading import read
 
 
@@ -107,5 +107,5 @@ def test_mir_has_machine_functions_and_embedded_ir():
 @pytest.mark.parametrize("following", [[], [b"ret void"]])
 def test_a_cut_off_define_ends_an_open_function_whatever_file_follows(following):
     text = b"define void @f() {\n  ret void\ndefine"
-    (function,) = analyse_as("llvm", [text, *following])[0].functions
+    (function,) = analyse_files([text, *following])[0].functions
     assert text[function.start : function.end] == b"define void @f() {\n  ret void"

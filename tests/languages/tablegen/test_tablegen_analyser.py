@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refscope.languages.tablegen import analyse
+from refscope.languages.tablegen.analyser import analyse
 from refscope.model import ROLES
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from refscope.languages.tablegen import analyse
+from refscope.languages.tablegen.analyser import analyse
 
 DRIVER = 'include "llvm/Option/OptParser.td"\n'
 SWITCH = 'multiclass Switch<list<int> ids, string name> { def on : Flag<["-"], name>; def off : F<"no-" # name>; }\n'

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from refscope.features.pinned import HeldSource, literal_term
+from refscope.features.pinned import SourceView, literal_term
 from refscope.model import Hit
 from refscope.query.syntax import Query
 
@@ -36,7 +36,7 @@ class Scope(NamedTuple):
 
 
 class Classes:
-    def __init__(self, source: HeldSource) -> None:
+    def __init__(self, source: SourceView) -> None:
         self._source = source
         self._scopes: dict[str, Scope] = {}
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.features.calls.types import Definition
-from refscope.features.pinned import HeldSource
+from refscope.features.pinned import SourceView
 from refscope.index import tables, views
 from refscope.index.arrays import holding
+from refscope.index.globs import Glob
 from refscope.index.names import NameList, Pattern
 from refscope.index.segment import Segment
 from refscope.model import LANGUAGES, Hit
-from refscope.query.syntax import Glob
 
 _CPP = LANGUAGES.index("cpp")
 # Up to here, searching a table for each name is quicker than decoding all of its names.
@@ -29,7 +29,7 @@ class Body(NamedTuple):
 
 
 class FunctionTable:
-    def __init__(self, source: HeldSource) -> None:
+    def __init__(self, source: SourceView) -> None:
         self._source = source
         self._by_name: dict[str, list[Body]] = {}
         snapshot, cache = source.snapshot, source.reader.cache

@@ -9,11 +9,11 @@ from refscope.errors import NotFoundError, RefscopeError
 from refscope.features.calls.resolution import ends_with, same_scope
 from refscope.features.calls.spelling import split_name
 from refscope.features.calls.steps import MAX_GUESSES, Found, Stepper
-from refscope.features.calls.types import MAX_DEPTH, CallGraph, CallSite, Definition, Direction
-from refscope.features.pinned import hold
-from refscope.index.names import Pattern, join_globs
+from refscope.features.calls.types import CallGraph, CallSite, Definition, Direction
+from refscope.features.pinned import open_sources
+from refscope.index.globs import Wild, join_globs
+from refscope.index.names import Pattern
 from refscope.index.reader import IndexReader
-from refscope.query.syntax import Wild
 
 _EXAMPLES = 5
 
@@ -38,7 +38,7 @@ def call_graph(
         raise RefscopeError("give a function's name, such as select or SIInstrInfo::copyPhysReg")
     if not plain.startswith("operator") and not set(name).isdisjoint("*?| "):
         raise RefscopeError(f"give one function's name; for a pattern, search for call:{name}")
-    steppers = [Stepper(each) for each in hold(reader, [source] if source else [])]
+    steppers = [Stepper(each) for each in open_sources(reader, [source] if source else [])]
     named = [_named(stepper, scopes, plain) for stepper in steppers]
     roots = _defined_at([function for functions in named for function in functions], name, path, line)
     walk = _Walk(direction, depth, limit, time.monotonic() + reader.settings.query_seconds)

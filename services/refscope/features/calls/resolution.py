@@ -10,7 +10,7 @@ from refscope.features.calls.functions import Body, FunctionTable
 from refscope.features.calls.spelling import Spelling, split_name
 from refscope.features.calls.types import Definition
 from refscope.features.calls.variables import Variable, variables_in
-from refscope.features.pinned import HeldSource
+from refscope.features.pinned import SourceView
 
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".cl", ".m", ".mm", ".cppm")
 _USING = re.compile(r"using\s+(namespace\s+)?(?:::)?([\w:]+)\s*;")
@@ -53,7 +53,7 @@ def same_scope(one: _Scopes, other: _Scopes) -> bool:
 class Resolver:
     """`interest` narrows the guesses: when looking for callers, only the functions asked about are worth weighing."""
 
-    def __init__(self, source: HeldSource, table: FunctionTable) -> None:
+    def __init__(self, source: SourceView, table: FunctionTable) -> None:
         self._source, self._table = source, table
         self._classes = Classes(source)
         self._imports = cache(self._read_imports)

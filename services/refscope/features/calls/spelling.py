@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from refscope.features.pinned import HeldFile
+from refscope.features.pinned import SourceFile
 from refscope.model import Hit, Match
 
 _LOOK_BACK = 300
@@ -34,7 +34,7 @@ class Spelling(NamedTuple):
     arrow: bool = False
 
 
-def spelling_of(file: HeldFile, hit: Hit, match: Match) -> Spelling:
+def spelling_of(file: SourceFile, hit: Hit, match: Match) -> Spelling:
     before = hit.text[max(match.start - _LOOK_BACK, 0) : match.start]
     if not before.strip() or before.lstrip().startswith(("::", ".", "->")):
         above = _COMMENT.sub("", (file.line(hit.line - 1) or "")[-_LOOK_BACK:]).rstrip("\\")

@@ -11,9 +11,10 @@ from refscope.features.calls.functions import Body, FunctionTable
 from refscope.features.calls.resolution import Resolver, ends_with, same_scope, scopes_of
 from refscope.features.calls.spelling import Spelling, spelling_of, symbol_of
 from refscope.features.calls.types import Call, Definition, Direction
-from refscope.features.pinned import HeldSource, literal_term
+from refscope.features.pinned import SourceView, literal_term
+from refscope.index.globs import Glob, Wild
 from refscope.model import Hit, Match
-from refscope.query.syntax import Glob, Query, Term, Wild
+from refscope.query.syntax import Query, Term
 
 # A name such as `size` has hundreds of definitions. Past this many, naming them would say nothing.
 MAX_GUESSES = 5
@@ -30,7 +31,7 @@ class Found(NamedTuple):
 
 
 class Stepper:
-    def __init__(self, source: HeldSource) -> None:
+    def __init__(self, source: SourceView) -> None:
         self.source = source
         self.table = FunctionTable(source)
         self._resolver = Resolver(source, self.table)

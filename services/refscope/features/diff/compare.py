@@ -20,7 +20,7 @@ from refscope.features.diff.pairing import Mention, mentions, pair_in_place, pai
 from refscope.features.diff.signatures import names_function
 from refscope.features.diff.types import Change, Diff, DiffTotal, FunctionDiff, Signature, SymbolDiff
 from refscope.features.diff.verdicts import Verdict, judge, side_by_side
-from refscope.features.pinned import HeldSource, hold
+from refscope.features.pinned import SourceView, open_sources
 from refscope.index.reader import IndexReader
 from refscope.matching.budget import Budget
 from refscope.model import Hit
@@ -35,7 +35,7 @@ _FunctionKey = tuple[str, str | None]
 class _Side:
     """One source's counts, and its matches in the functions that may have changed."""
 
-    source: HeldSource
+    source: SourceView
     lines: int = 0
     symbols: Counter[str] = field(default_factory=Counter)
     mentions: list[Mention] = field(default_factory=list)
@@ -51,7 +51,7 @@ def diff(reader: IndexReader, old: str, new: str, text: str, limit: int | None =
     if any(term.field == "source" for term in query.terms):
         hint = "The two sources are given beside the query."
         raise QueryError("source: cannot be used in a diff", max(text.find("source:"), 0), hint)
-    before, after = (_Side(source) for source in hold(reader, (old, new)))
+    before, after = (_Side(source) for source in open_sources(reader, (old, new)))
     _collect(before, after, query, Budget(inf if limit is None else reader.settings.query_seconds, 0))
     pair_moved(before.mentions, after.mentions)
     old_verdicts, new_verdicts = judge(before.mentions, "removed"), judge(after.mentions, "added")

@@ -2,14 +2,15 @@
 
 import re
 
-from refscope.features.pinned import HeldFile
+from refscope.features.pinned import SourceFile
+from refscope.languages.registry import languages
 
 _OPENING, _CLOSING, _SPACE_IN_STRING = "\x01", "\x02", "\x03"
-_C_LIKE = re.compile(
-    r"""(?P<string>"(?:[^"\\]|\\.)*+"?)|(?P<comment>//.*|/\*.*?(?:\*/|$))|(?<!\w)'(?:[^'\\]|\\.)'|\\$""", re.DOTALL
-)
-_IR_LIKE = re.compile(r'(?P<string>"[^"]*+"?)|(?P<comment>;.*)', re.DOTALL)
-_LEXERS = {"cpp": _C_LIKE, "tablegen": _C_LIKE, "llvm": _IR_LIKE, "mir": _IR_LIKE}
+_LEXERS = {
+    name: re.compile(language.strings_and_comments, re.DOTALL)
+    for name, language in languages().items()
+    if language.strings_and_comments
+}
 _COMMENT_MARK = re.compile(r"(?<!\S)(?://+|;+(?=\s)|\*(?=\s))")
 # A line that gains a brace, or that no longer ends its list or its chain of calls, says the same.
 EDGES = "{};," + _OPENING + _CLOSING
@@ -48,7 +49,7 @@ def _mask_piece(found: re.Match[str]) -> str:
 class Surroundings:
     """The squeezed text above and below a file's lines."""
 
-    def __init__(self, file: HeldFile) -> None:
+    def __init__(self, file: SourceFile) -> None:
         self._file = file
         self._squeezed: dict[bool, dict[int, str]] = {False: {}, True: {}}
 

@@ -19,7 +19,7 @@ from itertools import islice
 
 from refscope.features.diff.normalising import EDGES, Surroundings, join_strings, mask, squeeze
 from refscope.features.diff.signatures import names_function, signature_around
-from refscope.features.pinned import HeldFile
+from refscope.features.pinned import SourceFile
 from refscope.model import Hit
 
 # A longer line is compared whole, so that many matches on one enormous line cost no more than the line.
@@ -44,7 +44,7 @@ class Mention:
     moved: bool = False
 
 
-def mentions(file: HeldFile, hits: Sequence[Hit]) -> Iterator[Mention]:
+def mentions(file: SourceFile, hits: Sequence[Hit]) -> Iterator[Mention]:
     around = Surroundings(file)
     for hit in hits:
         code = mask(hit.text, hit.language)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from refscope.features.locate.placing import Placer, named_function, visible_part, without_spaces
 from refscope.features.locate.types import Candidate, Located
-from refscope.features.pinned import HeldSource, hold, literal_term
+from refscope.features.pinned import SourceView, literal_term, open_sources
 from refscope.index.reader import IndexReader
 from refscope.inputs.listings.reading import excerpts_of, parse_listing
 from refscope.matching.budget import Budget
@@ -41,7 +41,7 @@ class _ScoredFile(NamedTuple):
 def locate(reader: IndexReader, raw: bytes, name: str = "", sources: Sequence[str] = (), limit: int = 10) -> Located:
     """`limit` is the most candidates for each file of the paste."""
     excerpts = excerpts_of(parse_listing(raw, name), name)
-    held = hold(reader, dict.fromkeys(sources))
+    held = open_sources(reader, dict.fromkeys(sources))
     budget = Budget(reader.settings.query_seconds, 0)
     candidates, warnings = [], excerpts.warnings
     for listing, excerpt in excerpts.by_path:
@@ -59,7 +59,7 @@ def locate(reader: IndexReader, raw: bytes, name: str = "", sources: Sequence[st
     return Located(sum(len(excerpt.rows) for _, excerpt in excerpts.by_path), candidates, warnings)
 
 
-def _score_files(sources: list[HeldSource], listing: str, rows: Sequence[Row], budget: Budget) -> Iterator[_ScoredFile]:
+def _judge_all(sources: list[SourceView], listing: str, rows: Sequence[Row], budget: Budget) -> Iterator[_Judged]:
     probes = _probes(rows)
     for source in sources:
         for path in _likely_files(source, probes, budget):
@@ -89,7 +89,7 @@ def _probes(rows: Sequence[Row]) -> list[tuple[Row, Query]]:
     return probes
 
 
-def _likely_files(source: HeldSource, probes: list[tuple[Row, Query]], budget: Budget) -> list[str]:
+def _likely_files(source: SourceView, probes: list[tuple[Row, Query]], budget: Budget) -> list[str]:
     """A row found in few files says more than one found in many, and one on its own line more again."""
     votes: Counter[str] = Counter()
     cut_short = 0

@@ -16,11 +16,11 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 import numpy as np
+from propcache import cached_property
 
 from refscope.features.locate.types import RowPlace, Status
-from refscope.features.pinned import HeldFile
+from refscope.features.pinned import SourceFile
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK
-from refscope.lazy import lazy
 from refscope.matching.budget import Budget
 from refscope.model import Row
 
@@ -48,7 +48,7 @@ def named_function(row: Row) -> str | None:
 
 
 class Placer:
-    def __init__(self, file: HeldFile, rows: Sequence[Row], budget: Budget) -> None:
+    def __init__(self, file: SourceFile, rows: Sequence[Row], budget: Budget) -> None:
         self._file, self._rows, self._budget = file, rows, budget
         self._texts = [without_spaces(text) for text in file.rows]
         self._lines_with: dict[str, list[int]] = defaultdict(list)
@@ -60,14 +60,14 @@ class Placer:
         self.lines: dict[int, int] = {}
         self._match()
 
-    @lazy
+    @cached_property
     def _owners(self) -> tuple[list[int], list[int]]:
         """The function at the start of each line, and at its end."""
         starts = (self._file.first_line + np.arange(len(self._texts), dtype=np.int64)) << COLUMN_BITS
         layout = self._file.segment.layout
         return layout.functions_at(starts).tolist(), layout.functions_at(starts | COLUMN_MASK).tolist()
 
-    @lazy
+    @cached_property
     def _names(self) -> dict[int, tuple[str, ...]]:
         """Each function's name, and then the macro that defines it, which is what ctags calls it."""
         table, listed = self._file.segment.functions, self._file.segment.function_names()

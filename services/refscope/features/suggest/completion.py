@@ -8,13 +8,14 @@ from refscope.errors import QueryError
 from refscope.features.suggest.answers import Kind, Suggestion, Suggestions
 from refscope.features.suggest.vocabulary import Vocabulary
 from refscope.index import tables
-from refscope.index.names import Pattern, join_globs
+from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.names import Pattern
 from refscope.index.reader import IndexReader
 from refscope.matching.symbols import written_pattern
 from refscope.query import english
 from refscope.query.parser import is_readable
 from refscope.query.printer import quote, unparse_term
-from refscope.query.syntax import Glob, Term, Wild
+from refscope.query.syntax import Term
 from refscope.query.terms import LANGUAGE_DESCRIPTIONS, ROLE_DESCRIPTIONS, TERMS, TERMS_BY_NAME, TermSpec
 from refscope.query.tokens import Token, scan
 from refscope.query.values import SIGILS, is_symbol

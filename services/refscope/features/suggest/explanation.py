@@ -15,11 +15,11 @@ from refscope.features.suggest.answers import Advice, Reason
 from refscope.features.suggest.spelling import Lookup, near_spellings
 from refscope.features.suggest.vocabulary import Vocabulary
 from refscope.index import tables
-from refscope.index.names import join_globs
+from refscope.index.globs import Wild, join_globs
 from refscope.index.reader import IndexReader
 from refscope.query.parser import parse
-from refscope.query.printer import plain, unparse, unparse_term
-from refscope.query.syntax import Query, Term, Wild
+from refscope.query.printer import unparse, unparse_term
+from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS_BY_NAME
 
 _MOST_ADVICE, _MOST_SPELLINGS = 5, 3
@@ -118,9 +118,9 @@ class _Explainer:
             return
         qualifier, name = term.values[0].split_qualifier()
         if qualifier is not None:
-            yield "qualifier", f"{plain(name)} is there, but never with this qualifier.", replace(term, values=(name,))
+            yield "qualifier", f"{name} is there, but never with this qualifier.", replace(term, values=(name,))
         if term.field not in ("in", "ref"):
-            yield "role", f"{plain(name)} is there, but {term.field}: finds none of it.", Term("ref", term.values)
+            yield "role", f"{name} is there, but {term.field}: finds none of it.", Term("ref", term.values)
         yield from self._wider_readings(term)
         if term.field == "in":
             lookup: Lookup = self._vocabulary.functions
@@ -130,7 +130,7 @@ class _Explainer:
             lookup = partial(self._vocabulary.terms, tables.SYMBOLS)
         for near in near_spellings(name, lookup, _MOST_SPELLINGS):
             value = near if qualifier is None else join_globs(qualifier, "::", near)
-            yield "spelling", f"Did you mean {plain(near)}?", replace(term, values=(value,))
+            yield "spelling", f"Did you mean {near}?", replace(term, values=(value,))
 
     def _wider_readings(self, term: Term) -> Iterator[_Reading]:
         if len(term.values) != 1 or term.field not in ("ref", "def", "call", "in"):
@@ -143,9 +143,9 @@ class _Explainer:
             if longer != value:
                 wider = replace(term, values=(longer,))
                 if self.lines(self._alone(wider)):
-                    yield "part", f"{plain(value)} is part of longer names; a name is matched whole.", wider
+                    yield "part", f"{value} is part of longer names; a name is matched whole.", wider
         if term.field == "ref":
-            message = f"{plain(value)} is there as text: in comments, in strings or within other names."
+            message = f"{value} is there as text: in comments, in strings or within other names."
             yield "text", message, Term("text", (value,))
 
     def _without_filters(self) -> Iterator[_Idea]:

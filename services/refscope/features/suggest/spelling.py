@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from difflib import SequenceMatcher
 
-from refscope.index.names import Pattern, join_globs
-from refscope.query.syntax import Glob, Wild
+from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.names import Pattern
 
 Lookup = Callable[[Pattern, int], Counter[str]]
 

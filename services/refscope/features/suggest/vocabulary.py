@@ -14,10 +14,10 @@ import numpy as np
 from refscope.index import tables, views
 from refscope.index.catalog import read_catalog
 from refscope.index.codec import Int64s
+from refscope.index.globs import Glob
 from refscope.index.names import NameList, Pattern, frame
 from refscope.index.reader import IndexReader
 from refscope.index.terms import decode_popular
-from refscope.query.syntax import Glob
 
 # A sorted list of names, and how much each is used.
 Ranked = tuple[NameList, Int64s]

@@ -17,6 +17,18 @@ from refscope.languages.cpp import (
     switches,
 )
 from refscope.languages.cpp.tree import Tree
+from refscope.languages.lit.fragments import guess_script
+from refscope.languages.lit.overlay import overlay
+from refscope.languages.lit.script import read_script
+
+
+def analyse_files(texts: Sequence[bytes]) -> list[Analysis]:
+    return overlay(texts, list(map(read_script, texts)), list(map(analyse, texts)), by_position=True)
+
+
+def analyse_listing(rows: Sequence[bytes]) -> Analysis:
+    text = b"\n".join(rows)
+    return overlay([text], [guess_script(text, strict=True)], [analyse_rows(rows)], by_position=True)[0]
 
 
 def analyse(text: bytes) -> Analysis:

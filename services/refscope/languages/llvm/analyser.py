@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from refscope.index.analysis import NO_REFERENCES, Analysis, References
+from refscope.languages.lit.fragments import guess_script
 from refscope.languages.lit.overlay import LitTests
 from refscope.languages.lit.pieces import Bytes, Pieces
-from refscope.languages.lit.script import Script
+from refscope.languages.lit.script import Script, read_script
 from refscope.languages.lit.symbols import IGNORED, Host
 from refscope.languages.llvm.code import Code
 from refscope.languages.llvm.functions import ir_functions, machine_functions
@@ -20,7 +21,16 @@ _SUBREGISTER = re.compile(rb"%(?!ir\.|subreg\.)(?P<register>[A-Za-z_]\w*+)\.(?P<
 _FIRST_BODY = re.compile(rb"\nbody[ \t]*:")
 
 
-def analyse(files: Sequence[bytes], scripts: Sequence[Script], *, machine: bool) -> list[Analysis]:
+def analyse_files(texts: Sequence[bytes], *, machine: bool = False) -> list[Analysis]:
+    return _analyse(texts, list(map(read_script, texts)), machine=machine)
+
+
+def analyse_listing(rows: Sequence[bytes], *, machine: bool = False) -> Analysis:
+    text = b"\n".join(rows)
+    return _analyse([text], [guess_script(text, strict=False)], machine=machine)[0]
+
+
+def _analyse(files: Sequence[bytes], scripts: Sequence[Script], *, machine: bool) -> list[Analysis]:
     for script in scripts:
         if script.is_empty:
             # Another test's RUN line checks this file, or its own is switched off.

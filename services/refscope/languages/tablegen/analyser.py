@@ -7,12 +7,17 @@ it is inside `<>` or `()`, all computed for the whole file at once as arrays. A 
 """
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from refscope.index.analysis import DECL, DEF, WRITE, Analysis, Function, Ints, References, Statements
+from refscope.languages.lit.fragments import guess_script
+from refscope.languages.lit.overlay import overlay
+from refscope.languages.lit.script import read_script
 from refscope.languages.tablegen.code_blocks import analyse_code
 from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
 from refscope.languages.tablegen.registrations import find_registered
@@ -35,6 +40,24 @@ _LONGEST_SCOPE_NAME = 200
 
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
+
+
+def analyse_files(texts: Sequence[bytes]) -> list[Analysis]:
+    # A TableGen test checks what a backend prints, which seldom belongs to the nearest record.
+    return overlay(texts, list(map(read_script, texts)), list(map(analyse, texts)), by_position=False)
+
+
+def analyse_listing(rows: Sequence[bytes]) -> Analysis:
+    text = b"\n".join(rows)
+    code = replace(analyse(b"\n".join(map(_without_open_stretch, rows))), statements=None)
+    return overlay([text], [guess_script(text, strict=True)], [code], by_position=False)[0]
+
+
+def _without_open_stretch(row: bytes) -> bytes:
+    """Blanks a TableGen row's unclosed comment or code bracket, which would swallow the rows after it."""
+    if (comment := row.rfind(b"/*")) >= 0 and b"*/" not in row[comment:] and row.count(b'"', 0, comment) % 2 == 0:
+        row = row[:comment].ljust(len(row))
+    return row.replace(b"[{", b"  ").replace(b"}]", b"  ")
 
 
 def analyse(text: bytes) -> Analysis:

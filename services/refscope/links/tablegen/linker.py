@@ -17,9 +17,9 @@ from refscope.index.presence import build_presence
 from refscope.index.reader import IndexReader
 from refscope.index.terms import Numbering, build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
-from refscope.languages.tablegen.masking import PreprocessorDirective, read_directives
-from refscope.languages.tablegen.program import Diagnostic
-from refscope.links.tablegen import Linked, UnitMap
+from refscope.languages.tablegen.masking import Directive, read_directives
+from refscope.languages.tablegen.program import Problem
+from refscope.links.linker import Linked, LinkRequest, ParallelMap
 from refscope.links.tablegen.expansion import expand, parse_library
 from refscope.links.tablegen.facts import (
     ENTITIES,
@@ -60,7 +60,11 @@ class _Outcome(NamedTuple):
     warnings: list[str]
 
 
-class Linker:
+def link_tablegen(request: LinkRequest) -> Linked:
+    return _TableGenLinker(request.store, request.files, request.known).link(request.new_owner, request.map)
+
+
+class _TableGenLinker:
     def __init__(self, store: Store, files: Sequence[StoredFile], known: Mapping[str, str]) -> None:
         self._store, self._known = store, known
         self._files = _includable(files)
@@ -68,7 +72,7 @@ class Linker:
         self._reader = IndexReader(store)
         self._texts: dict[str, bytes] = {}
 
-    def link(self, new_owner: Callable[[], str], map_units: UnitMap) -> Linked:
+    def link(self, new_owner: Callable[[], str], map_units: ParallelMap) -> Linked:
         if not self._files:
             return Linked({}, [])
         name = derived_name(PLAN, fingerprint(sorted(self._digests.items())))
@@ -118,7 +122,7 @@ class Linker:
             found[self._digests[path]] = read_directives(self._texts[path])
         return {path: found[digest] for path, digest in self._digests.items()}
 
-    def _outcomes(self, units: list[Unit], map_units: UnitMap) -> Iterable[_Outcome]:
+    def _outcomes(self, units: list[Unit], map_units: ParallelMap) -> Iterable[_Outcome]:
         self._read({path for unit in units for path in unit.paths()})
         tasks = [_Task(unit, {path: self._texts[path] for path in unit.paths()}) for unit in units]
         return map_units(_run_task, tasks) if tasks else []

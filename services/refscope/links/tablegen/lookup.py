@@ -6,7 +6,8 @@ from operator import itemgetter
 
 import msgspec
 
-from refscope.index.names import Pattern, join_globs
+from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.names import Pattern
 from refscope.index.presence import may_hold, probes_for
 from refscope.index.reader import Snapshot
 from refscope.links.tablegen.facts import (
@@ -21,7 +22,6 @@ from refscope.links.tablegen.facts import (
     filter_term,
     owners_of,
 )
-from refscope.query.syntax import Glob, Wild
 
 __all__ = ["Generated", "Place", "entities", "generated", "lower_case"]
 

@@ -1,0 +1,5 @@
+"""Whatever no other language claims."""
+
+from refscope.languages.language import Language
+
+LANGUAGE = Language("any other text")
