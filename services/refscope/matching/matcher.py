@@ -17,13 +17,13 @@ from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
 from refscope.index.tables import DEF_ROLE, ROLE_BITS
 from refscope.matching.budget import Budget
-from refscope.matching.files import files_in_scope
 from refscope.matching.narrowing import Narrower
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
 from refscope.matching.places import Places, place_patterns
 from refscope.matching.plan import Plan
 from refscope.matching.symbols import SymbolFinder
 from refscope.matching.text import TextFinder, Window
+from refscope.query.terms.files import files_in_scope
 
 _FIRST_WINDOW_CHUNKS = 8
 _LARGEST_WINDOW_CHUNKS = 128

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from refscope.features.pinned import SourceView, literal_term
+from refscope.features.source_view import SourceView, literal_term
 from refscope.model import Hit
 from refscope.query.syntax import Query
 

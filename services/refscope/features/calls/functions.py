@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.features.calls.types import Definition
-from refscope.features.pinned import SourceView
+from refscope.features.source_view import SourceView
 from refscope.index import tables, views
 from refscope.index.arrays import holding
 from refscope.index.globs import Glob

@@ -10,7 +10,7 @@ from refscope.features.calls.functions import Body, FunctionTable
 from refscope.features.calls.spelling import Spelling, split_name
 from refscope.features.calls.types import Definition
 from refscope.features.calls.variables import Variable, variables_in
-from refscope.features.pinned import SourceView
+from refscope.features.source_view import SourceView
 
 _COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".cl", ".m", ".mm", ".cppm")
 _USING = re.compile(r"using\s+(namespace\s+)?(?:::)?([\w:]+)\s*;")

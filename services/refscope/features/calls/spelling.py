@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from refscope.features.pinned import SourceFile
+from refscope.features.source_view import SourceFile
 from refscope.model import Hit, Match
 
 _LOOK_BACK = 300

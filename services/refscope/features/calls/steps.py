@@ -11,7 +11,7 @@ from refscope.features.calls.functions import Body, FunctionTable
 from refscope.features.calls.resolution import Resolver, ends_with, same_scope, scopes_of
 from refscope.features.calls.spelling import Spelling, spelling_of, symbol_of
 from refscope.features.calls.types import Call, Definition, Direction
-from refscope.features.pinned import SourceView, literal_term
+from refscope.features.source_view import SourceView, literal_term
 from refscope.index.globs import Glob, Wild
 from refscope.model import Hit, Match
 from refscope.query.syntax import Query, Term

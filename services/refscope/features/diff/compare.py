@@ -20,7 +20,7 @@ from refscope.features.diff.pairing import Mention, mentions, pair_in_place, pai
 from refscope.features.diff.signatures import names_function
 from refscope.features.diff.types import Change, Diff, DiffTotal, FunctionDiff, Signature, SymbolDiff
 from refscope.features.diff.verdicts import Verdict, judge, side_by_side
-from refscope.features.pinned import SourceView, open_sources
+from refscope.features.source_view import SourceView, open_sources
 from refscope.index.reader import IndexReader
 from refscope.matching.budget import Budget
 from refscope.model import Hit

@@ -2,7 +2,7 @@
 
 import re
 
-from refscope.features.pinned import SourceFile
+from refscope.features.source_view import SourceFile
 from refscope.languages.registry import languages
 
 _OPENING, _CLOSING, _SPACE_IN_STRING = "\x01", "\x02", "\x03"

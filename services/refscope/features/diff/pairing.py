@@ -19,7 +19,7 @@ from itertools import islice
 
 from refscope.features.diff.normalising import EDGES, Surroundings, join_strings, mask, squeeze
 from refscope.features.diff.signatures import names_function, signature_around
-from refscope.features.pinned import SourceFile
+from refscope.features.source_view import SourceFile
 from refscope.model import Hit
 
 # A longer line is compared whole, so that many matches on one enormous line cost no more than the line.

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from refscope.features.diff.normalising import mask, unmask
-from refscope.features.pinned import SourceFile
+from refscope.features.source_view import SourceFile
 from refscope.languages.registry import languages
 from refscope.model import Hit, Match
 

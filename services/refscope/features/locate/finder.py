@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from refscope.features.locate.placing import Placer, named_function, visible_part, without_spaces
 from refscope.features.locate.types import Candidate, Located
-from refscope.features.pinned import SourceView, literal_term, open_sources
+from refscope.features.source_view import SourceView, literal_term, open_sources
 from refscope.index.reader import IndexReader
 from refscope.inputs.listings.reading import excerpts_of, parse_listing
 from refscope.matching.budget import Budget

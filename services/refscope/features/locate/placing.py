@@ -19,7 +19,7 @@ import numpy as np
 from propcache import cached_property
 
 from refscope.features.locate.types import RowPlace, Status
-from refscope.features.pinned import SourceFile
+from refscope.features.source_view import SourceFile
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK
 from refscope.matching.budget import Budget
 from refscope.model import Row

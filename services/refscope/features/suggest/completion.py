@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from refscope.errors import QueryError
 from refscope.features.suggest.answers import Kind, Suggestion, Suggestions
-from refscope.features.suggest.vocabulary import Vocabulary
 from refscope.index import tables
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
@@ -19,6 +18,7 @@ from refscope.query.syntax import Term
 from refscope.query.terms import LANGUAGE_DESCRIPTIONS, ROLE_DESCRIPTIONS, TERMS, TERMS_BY_NAME, TermSpec
 from refscope.query.tokens import Token, scan
 from refscope.query.values import SIGILS, is_symbol
+from refscope.query.vocabulary import Vocabulary
 
 # Stands for what is yet to be typed, so that an unfinished term reads as a whole one.
 _MORE = "\0"

@@ -13,7 +13,6 @@ from refscope.errors import LimitError, QueryError
 from refscope.features.search import search
 from refscope.features.suggest.answers import Advice, Reason
 from refscope.features.suggest.spelling import Lookup, near_spellings
-from refscope.features.suggest.vocabulary import Vocabulary
 from refscope.index import tables
 from refscope.index.globs import Wild, join_globs
 from refscope.index.reader import IndexReader
@@ -21,6 +20,7 @@ from refscope.query.parser import parse
 from refscope.query.printer import unparse, unparse_term
 from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS_BY_NAME
+from refscope.query.vocabulary import Vocabulary
 
 _MOST_ADVICE, _MOST_SPELLINGS = 5, 3
 _SECONDS, _SECONDS_A_QUERY, _SECONDS_A_COUNT = 3.0, 1.0, 0.1
