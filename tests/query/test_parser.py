@@ -14,9 +14,12 @@ from refscope.index.globs import Glob, Wild, join_globs
 from refscope.model import LANGUAGES, ROLES
 from refscope.query.english import OPENINGS
 from refscope.query.parser import parse
-from refscope.query.printer import quote, quote_text, unparse
+from refscope.query.printer import unparse
+from refscope.query.quoting import quote, quote_text
 from refscope.query.syntax import Query, Term
-from refscope.query.terms import LANGUAGE_DESCRIPTIONS, ROLE_DESCRIPTIONS, TERMS, TERMS_BY_NAME
+from refscope.query.terms import TERMS, TERMS_BY_NAME
+from refscope.query.terms.files import LANGUAGE_DESCRIPTIONS
+from refscope.query.terms.roles import ROLE_DESCRIPTIONS
 from refscope.settings import Settings
 
 MANUAL = Path(__file__).parents[2] / "docs" / "queries.md"

@@ -16,7 +16,7 @@ from refscope.matching.occurrences import Chained
 from refscope.matching.run import Run, on_present_content
 from refscope.model import LANGUAGES, ROLES, Facet, FacetValue
 from refscope.query.parser import parse
-from refscope.query.printer import unparse
+from refscope.query.planning import plan_of
 
 _Counts = Iterable[tuple[str, int]]
 
@@ -79,7 +79,7 @@ def facet(reader: IndexReader, text: str, by: str, limit: int = 100, exact: bool
     """The values with the most lines first. Lines with no value, such as those outside functions, are left out."""
     if by not in _COUNTERS:
         raise RefscopeError(f"there is no facet {by!r}; choose one of {', '.join(FACETS)}")
-    query, settings = parse(text, reader.settings), reader.settings
+    plan, settings = plan_of(parse(text, reader.settings)), reader.settings
 
     def count(run: Run) -> Facet:
         totals: Counter[str] = Counter()
@@ -93,6 +93,6 @@ def facet(reader: IndexReader, text: str, by: str, limit: int = 100, exact: bool
         is_exact = run.observe_the_rest(0, settings.query_seconds if in_full else settings.count_seconds)
         top = nsmallest(limit, totals.items(), key=lambda item: (-item[1], item[0]))
         values = [FacetValue(value, lines) for value, lines in top]
-        return Facet(unparse(query), by, values, is_exact, len(totals) > limit, run.warnings)
+        return Facet(plan.query, by, values, is_exact, len(totals) > limit, run.warnings)
 
-    return on_present_content(reader, query, settings.query_seconds, count)
+    return on_present_content(reader, plan, settings.query_seconds, count)

@@ -10,12 +10,13 @@ from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
 from refscope.matching.cursor import Cursor, make_cursor, read_cursor
 from refscope.matching.matcher import Found
+from refscope.matching.plan import Plan
 from refscope.matching.render import render
 from refscope.matching.run import Run, on_present_content
 from refscope.matching.tally import Tally
 from refscope.model import Hit, Page, Total
 from refscope.query.parser import parse
-from refscope.query.printer import unparse
+from refscope.query.planning import plan_of
 from refscope.query.syntax import Query
 
 MAX_LIMIT = 1000
@@ -23,7 +24,7 @@ MAX_CONTEXT = 100
 _STREAM_BATCH = 1000
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     target: int
     run: int
     line: int
@@ -32,25 +33,25 @@ class _Place(NamedTuple):
 class _Pager:
     """Deals a run's hits out in order. `place` is where the next one is, or None once there are no more."""
 
-    def __init__(self, run: Run, start: _Place) -> None:
+    def __init__(self, run: Run, start: _Position) -> None:
         self._run = run
         self._steps = self._walk(start)
-        self._held: tuple[_Place, Found] | None = None
-        self.place: _Place | None = start
+        self._pending: tuple[_Position, Found] | None = None
+        self.place: _Position | None = start
 
-    def _walk(self, start: _Place) -> Iterator[tuple[_Place, Found]]:
+    def _walk(self, start: _Position) -> Iterator[tuple[_Position, Found]]:
         for target in range(start.target, len(self._run.targets)):
             first = start[1:] if target == start.target else (0, 0)
             for step in self._run.matcher(target).scan(*first):
-                yield max(_Place(target, step.run, step.line), start), step.found
+                yield max(_Position(target, step.run, step.line), start), step.found
             self._run.release(target)
 
     def take(self, count: int) -> list[Found]:
         """This many lines, unless they run out or the query's time does."""
         batch: list[Found] = []
         start = self.place
-        while step := self._held or next(self._steps, None):
-            self._held = None
+        while step := self._pending or next(self._steps, None):
+            self._pending = None
             self.place, found = step
             occurrences = found.occurrences
             if self._run.budget.overdue and self.place != start:
@@ -62,7 +63,7 @@ class _Pager:
                 cut = heads.item(count)
                 self.place = self.place._replace(line=occurrences.positions.item(cut) >> COLUMN_BITS)
                 taken, rest = occurrences.cut_at(cut)
-                self._held = self.place, found._replace(occurrences=rest)
+                self._pending = self.place, found._replace(occurrences=rest)
                 return [*batch, found._replace(occurrences=taken)] if cut else batch
             batch.append(found)
             count -= len(heads)
@@ -78,14 +79,14 @@ def search(
         raise RefscopeError(f"limit must be between 0 and {MAX_LIMIT}")
     if not 0 <= context <= MAX_CONTEXT:
         raise RefscopeError(f"context must be between 0 and {MAX_CONTEXT}")
-    query, settings = parse(text, reader.settings), reader.settings
+    plan, settings = plan_of(parse(text, reader.settings)), reader.settings
     if cursor:
-        return _later_page(reader, query, read_cursor(cursor, unparse(query)), limit, context)
+        return _later_page(reader, plan, read_cursor(cursor, plan.query), limit, context)
 
     def first_page(run: Run) -> Page:
         tally = Tally()
         run.observe = tally.add
-        pager = _Pager(run, _Place(0, 0, 0))
+        pager = _Pager(run, _Position(0, 0, 0))
         batch = pager.take(limit)
         seconds = settings.query_seconds if exact else min(settings.count_seconds, settings.query_seconds)
         is_exact = pager.place is None or run.observe_the_rest(
@@ -96,17 +97,17 @@ def search(
             warnings.append("counting stopped early, so the totals are lower bounds; paging still reaches every hit")
         return _page(run, render(reader.store, batch, context), pager.place, total, warnings)
 
-    return on_present_content(reader, query, settings.query_seconds, first_page)
+    return on_present_content(reader, plan, settings.query_seconds, first_page)
 
 
-def _later_page(reader: IndexReader, query: Query, cursor: Cursor, limit: int, context: int) -> Page:
-    run = Run(reader, query, reader.settings.query_seconds, cursor.targets)
+def _later_page(reader: IndexReader, plan: Plan, cursor: Cursor, limit: int, context: int) -> Page:
+    run = Run(reader, plan, reader.settings.query_seconds, cursor.targets)
     snapshots = {snapshot for _, snapshot in cursor.targets}
     expired = CursorExpiredError("the cursor has expired and its content was replaced; start from the first page")
     if not snapshots <= run.catalog.snapshots():
         raise expired
     try:
-        pager = _Pager(run, _Place(0, cursor.run, cursor.line))
+        pager = _Pager(run, _Position(0, cursor.run, cursor.line))
         hits = render(reader.store, pager.take(limit), context)
         return _page(run, hits, pager.place, Total(*cursor.total), list(dict.fromkeys(cursor.warnings + run.warnings)))
     except ContentGoneError:
@@ -115,8 +116,8 @@ def _later_page(reader: IndexReader, query: Query, cursor: Cursor, limit: int, c
         raise expired from None
 
 
-def _page(run: Run, hits: list[Hit], following: _Place | None, total: Total, warnings: list[str]) -> Page:
-    understood, cursor = unparse(run.plan.query), None
+def _page(run: Run, hits: list[Hit], following: _Position | None, total: Total, warnings: list[str]) -> Page:
+    understood, cursor = run.plan.query, None
     if following:
         run.pin(following.target)
         cursor = make_cursor(
@@ -131,9 +132,9 @@ class HitStream:
     """Every hit of a query, with no deadline. `warnings` is complete once the hits have been read or counted."""
 
     def __init__(self, reader: IndexReader, query: Query) -> None:
-        self._reader, self._query = reader, query
-        self.query = unparse(query)
-        self._run = Run(reader, query, inf)
+        self._reader, self._plan = reader, plan_of(query)
+        self.query = self._plan.query
+        self._run = Run(reader, self._plan, inf)
         self._total: Total | None = None
 
     @property
@@ -148,15 +149,15 @@ class HitStream:
             run.observe = tally.add
             return tally.total(exact=run.observe_the_rest(0, inf))
 
-        return self._total or on_present_content(self._reader, self._query, inf, count_all)
+        return self._total or on_present_content(self._reader, self._plan, inf, count_all)
 
     def __iter__(self) -> Iterator[Hit]:
         def begin(run: Run) -> tuple[_Pager, Tally, list[Hit]]:
-            self._run, pager, tally = run, _Pager(run, _Place(0, 0, 0)), Tally()
+            self._run, pager, tally = run, _Pager(run, _Position(0, 0, 0)), Tally()
             run.observe = tally.add
             return pager, tally, self._next_batch(pager)
 
-        pager, tally, hits = on_present_content(self._reader, self._query, inf, begin)
+        pager, tally, hits = on_present_content(self._reader, self._plan, inf, begin)
         yield from hits
         while pager.place:
             yield from self._next_batch(pager)

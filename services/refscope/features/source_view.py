@@ -15,14 +15,15 @@ from refscope.index.reader import IndexReader, Snapshot, unknown_source
 from refscope.matching.render import render
 from refscope.matching.run import Run
 from refscope.model import Hit
-from refscope.query.syntax import Field, Query, Term
+from refscope.query.planning import plan_of
+from refscope.query.syntax import Query, Term
 
 _FILES_KEPT = 16
 _FIRST_BATCH_MATCHES = 64
 _LARGEST_BATCH_MATCHES = 4096
 
 
-def literal_term(field: Field, values: Iterable[str]) -> Term:
+def literal_term(field: str, values: Iterable[str]) -> Term:
     return Term(field, tuple(map(Glob.of, values)))
 
 
@@ -78,20 +79,20 @@ class SourceView:
 
     def hits(self, query: Query) -> Iterator[Hit]:
         """In growing batches, so that taking only the first few costs little."""
-        run = Run(self.reader, query, self.reader.settings.query_seconds, [(self.name, self.snapshot.id)])
-        batch, held, room = [], 0, _FIRST_BATCH_MATCHES
+        run = Run(self.reader, plan_of(query), self.reader.settings.query_seconds, [(self.name, self.snapshot.id)])
+        batch, filled, room = [], 0, _FIRST_BATCH_MATCHES
         for step in run.matcher(0).scan():
             occurrences = step.found.occurrences
             heads = occurrences.line_heads() if occurrences.size else np.empty(0, np.int64)
             start = 0
             while start < occurrences.size:
-                following = heads.searchsorted(start + room - held)
+                following = heads.searchsorted(start + room - filled)
                 end = heads.item(following) if following < len(heads) else occurrences.size
                 batch.append(step.found._replace(occurrences=occurrences.take(slice(start, end))))
-                held, start = held + end - start, end
-                if held >= room:
+                filled, start = filled + end - start, end
+                if filled >= room:
                     yield from render(self.reader.store, batch)
-                    batch, held, room = [], 0, min(4 * room, _LARGEST_BATCH_MATCHES)
+                    batch, filled, room = [], 0, min(4 * room, _LARGEST_BATCH_MATCHES)
         yield from render(self.reader.store, batch)
         self.warnings.update(dict.fromkeys(run.warnings))
 

@@ -1,4 +1,9 @@
-"""Looks terms up in term indexes, and decodes their postings."""
+"""Looks terms up in term indexes, and decodes their postings.
+
+A lookup first plans which blocks to read. A pattern with a prefix bisects the directory. One that would span many
+blocks is matched against the vocabulary instead, which also tells where in each block its terms lie. The first time
+that an index's postings are wanted, the planned blocks of the indexes after it come in the same request.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial

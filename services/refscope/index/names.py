@@ -72,6 +72,13 @@ class Pattern:
         return any(isinstance(piece, str) and "\n" in piece for piece in self.glob.pieces)
 
 
+def ending_pattern(value: Glob, ignore_case: bool) -> Pattern:
+    """Matches `a::b::c` if the value matches `c`, or has `::` and matches `b::c` or the whole."""
+    qualifier, whole = value.split_qualifier()[0], Pattern(value, ignore_case)
+    accepts = whole.matches_end if qualifier is not None else lambda name: whole.matches(name.rpartition("::")[2])
+    return Pattern(join_globs(Wild.ANY, value), ignore_case, accepts)
+
+
 def frame(names: Iterable[bytes]) -> bytes:
     """The stored form of a NameList: every name between two newlines."""
     return b"\n".join([b"", *names, b""])

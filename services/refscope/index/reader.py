@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 _RETRIES = 3
 _SMALL_CACHE_BYTES = 48 << 20
-# A command that asks one question is quicker without them.
+# Loading every Bloom filter pays only in a process that goes on searching.
 _SEARCHES_BEFORE_FILTERS = 16
 
 

@@ -1,4 +1,9 @@
-"""Flattens nested functions into regions, so that finding the function around a position is one binary search."""
+"""Flattens nested functions into regions, so that finding the function around a position is one binary search.
+
+The functions are swept in the order of their starts, with a stack of those that are still open. Opening one starts a
+region that it owns, and closing one starts a region that belongs to the function below it on the stack, or to none.
+An edge that is alone on its side of a line is then moved out to the line's end, so that a function owns whole lines.
+"""
 
 import numpy as np
 

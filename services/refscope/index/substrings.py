@@ -1,4 +1,12 @@
-"""Finds a needle in bytes, and in long bytes that are searched often, skips the parts that cannot hold it."""
+"""Finds a needle in bytes, and in long bytes that are searched often, skips the parts that cannot hold it.
+
+`find_all` compares the needle's two rarest bytes against the whole haystack at once, and checks its other bytes only
+at the offsets that survive.
+
+A `Sketch` cuts the haystack into 32 parts. It hashes every run of four bytes into a table, where each slot has one bit
+for each part that holds such a run. ANDing the slots of a needle's runs leaves the parts that may hold the needle, and
+only those are searched. Collisions can add parts, but never lose one.
+"""
 
 import numpy as np
 

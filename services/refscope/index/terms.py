@@ -2,6 +2,9 @@
 
 Under its key it has `directory` (each block's range of terms), `vocabulary` (all terms, for wildcards),
 `presence` (a filter of them), `popular` (the most used terms, for completion) and the numbered blocks.
+
+To build one, the terms are sorted, and the postings are sorted by their term's rank. That keeps each term's postings
+in the order of the first column, which is then stored as steps. Blocks are cut between terms.
 """
 
 from collections import defaultdict

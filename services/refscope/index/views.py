@@ -79,7 +79,11 @@ class Statements:
 
 
 class Stretches:
-    """Builder statements or switch arms, with their labels."""
+    """Builder statements or switch arms, with their labels.
+
+    Stretches overlap, and are sorted by start. The running maximum of their ends (`reach`) ascends too, so two binary
+    searches bound the stretches that can be around a position.
+    """
 
     def __init__(self, table: tables.Stretches) -> None:
         self._starts = unpack_positions(table.starts)

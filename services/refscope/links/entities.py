@@ -28,7 +28,7 @@ _MANGLED_TYPE = re.compile(
 )
 
 
-class SymbolPattern(NamedTuple):
+class EntitySpelling(NamedTuple):
     """References that match `symbol`, in these languages (None: all), and whose unqualified name `accepts` takes."""
 
     symbol: Glob
@@ -36,8 +36,8 @@ class SymbolPattern(NamedTuple):
     accepts: Callable[[str], bool] | None = None
 
 
-def spellings(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[SymbolPattern]:
-    asked = _Asked(snapshot, name, ignore_case)
+def spellings(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[EntitySpelling]:
+    asked = _NameReadings(snapshot, name, ignore_case)
     intrinsics, records = asked.intrinsics(), asked.records()
     found = [*_intrinsic_spellings(snapshot, intrinsics), *_record_spellings(records)]
     if name.literal is None or not found:
@@ -47,7 +47,7 @@ def spellings(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list
 
 def defined_as(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[Glob]:
     """The names under which TableGen would define what is written so. A qualified name gives qualified names."""
-    asked = _Asked(snapshot, name, ignore_case)
+    asked = _NameReadings(snapshot, name, ignore_case)
     usual = [join_globs(INTRINSIC_PREFIX, asked.stem)] if asked.stem else []
     if asked.ir_name:
         known = [entity.record for entity in asked.intrinsics()]
@@ -65,7 +65,18 @@ def defined_as(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> lis
     return [glob for glob in (*usual, *map(Glob.of, others)) if glob != name]
 
 
-class _Asked:
+def as_opcode(snapshot: Snapshot, name: Glob, ignore_case: bool) -> list[Glob]:
+    """The name, and C++'s spelling too if it names an intrinsic as TableGen or IR does."""
+    if not name.prefix.startswith((INTRINSIC_PREFIX, IR_PREFIX)):
+        return [name]
+    records = [
+        each for each in (name, *defined_as(snapshot, name, ignore_case)) if each.prefix.startswith(INTRINSIC_PREFIX)
+    ]
+    stems = (join_globs(record.prefix.removeprefix(INTRINSIC_PREFIX), *record.pieces[1:]) for record in records)
+    return [name, *(join_globs(f"{_QUALIFIER}::", stem) for stem in stems)]
+
+
+class _NameReadings:
     """The ways to read a name. `stem` is what follows `int_`, if it is an intrinsic's."""
 
     def __init__(self, snapshot: Snapshot, name: Glob, ignore_case: bool) -> None:
@@ -156,33 +167,33 @@ class _Asked:
             return not _names_dag_nodes(innermost)
         return Pattern(innermost, self._ignore_case).matches(entity.detail)
 
-    def conventional_spellings(self, intrinsics: list[Entity]) -> Iterator[SymbolPattern]:
+    def conventional_spellings(self, intrinsics: list[Entity]) -> Iterator[EntitySpelling]:
         if self.stem:
-            yield SymbolPattern(join_globs(INTRINSIC_PREFIX, self.stem), _TABLEGEN)
-            yield SymbolPattern(join_globs(f"{_QUALIFIER}::", self.stem))
+            yield EntitySpelling(join_globs(INTRINSIC_PREFIX, self.stem), _TABLEGEN)
+            yield EntitySpelling(join_globs(f"{_QUALIFIER}::", self.stem))
             if not intrinsics:
                 yield self._conventional_ir(self.stem)
         if self._is_intrinsic:
             if self.ir_name:
-                yield SymbolPattern(self.ir_name)
+                yield EntitySpelling(self.ir_name)
             return
         if self.qualifier is not None and (_names_dag_nodes(self.qualifier) or self._namesakes()):
-            yield SymbolPattern(self._name)
+            yield EntitySpelling(self._name)
             return
         # A function that merely shares an intrinsic's bare name is another thing.
         stems = {entity.record.removeprefix(INTRINSIC_PREFIX) for entity in intrinsics}
-        yield SymbolPattern(self._plain, None, (lambda symbol: symbol not in stems) if stems else None)
+        yield EntitySpelling(self._plain, None, (lambda symbol: symbol not in stems) if stems else None)
         record = self.class_name or self._plain
         if record.literal is None and not self.class_name:
             return
-        yield from (SymbolPattern(join_globs(record, suffix), _CPP) for suffix in _CLASS_SUFFIXES)
+        yield from (EntitySpelling(join_globs(record, suffix), _CPP) for suffix in _CLASS_SUFFIXES)
         if self.class_name:
-            yield SymbolPattern(record)
+            yield EntitySpelling(record)
         # In lower case, a plain word such as `ADD` would be one of IR's keywords.
         if self.class_name or not str(record).isalpha():
-            yield Spelling(lower_case(record), _MIR)
+            yield EntitySpelling(lower_case(record), _MIR)
 
-    def _conventional_ir(self, stem: Glob) -> SymbolPattern:
+    def _conventional_ir(self, stem: Glob) -> EntitySpelling:
         """An underscore in the record's name may be a dot in IR. Only mangled types may follow."""
         pattern = Pattern(stem, self._ignore_case)
 
@@ -191,10 +202,10 @@ class _Asked:
             readings = [_without_types(written), written] if stem.literal else [_without_types(written)]
             return any(pattern.matches(reading.replace(".", "_")) for reading in readings)
 
-        return SymbolPattern(join_globs(IR_PREFIX, stem.prefix.partition("_")[0], Wild.ANY), None, accepts)
+        return EntitySpelling(join_globs(IR_PREFIX, stem.prefix.partition("_")[0], Wild.ANY), None, accepts)
 
 
-def _intrinsic_spellings(snapshot: Snapshot, intrinsics: list[Entity]) -> Iterator[SymbolPattern]:
+def _intrinsic_spellings(snapshot: Snapshot, intrinsics: list[Entity]) -> Iterator[EntitySpelling]:
     if not intrinsics:
         return
     stems = {entity.record.removeprefix(INTRINSIC_PREFIX) for entity in intrinsics}
@@ -210,10 +221,10 @@ def _intrinsic_spellings(snapshot: Snapshot, intrinsics: list[Entity]) -> Iterat
     def accepts(symbol: str) -> bool:
         return next(filter(known.__contains__, _dotted_prefixes(symbol)), None) in wanted
 
-    yield SymbolPattern(family, None, accepts)
+    yield EntitySpelling(family, None, accepts)
 
 
-def _record_spellings(records: list[Entity]) -> Iterator[SymbolPattern]:
+def _record_spellings(records: list[Entity]) -> Iterator[EntitySpelling]:
     classes = {entity.record for entity in records if entity.kind is Kind.REGISTER_CLASS}
     yield from _any_of({entity.record for entity in records})
     yield from _any_of({name + suffix for name in classes for suffix in _CLASS_SUFFIXES})
@@ -223,11 +234,11 @@ def _record_spellings(records: list[Entity]) -> Iterator[SymbolPattern]:
 
 def _any_of(
     names: Collection[str], languages: frozenset[str] | None = None, qualifier: str = ""
-) -> list[SymbolPattern]:
+) -> list[EntitySpelling]:
     """Many names become one wildcard and a test, which is far quicker to look up."""
     if len(names) <= _FEW_NAMES:
-        return [SymbolPattern(Glob.of(qualifier + name), languages) for name in sorted(names)]
-    return [SymbolPattern(join_globs(qualifier, _common_prefix(names), Wild.ANY), languages, names.__contains__)]
+        return [EntitySpelling(Glob.of(qualifier + name), languages) for name in sorted(names)]
+    return [EntitySpelling(join_globs(qualifier, _common_prefix(names), Wild.ANY), languages, names.__contains__)]
 
 
 def _dotted_prefixes(name: str) -> Iterator[str]:

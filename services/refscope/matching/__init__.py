@@ -1,1 +1,1 @@
-"""The one matcher: it decides what a hit is, whichever store holds the index."""
+"""The one matcher: it runs the conditions that query terms give over segments, whichever store holds them."""

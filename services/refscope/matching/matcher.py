@@ -1,11 +1,16 @@
 """Decides which lines of a snapshot are hits.
 
-Symbols are answered from postings alone, a whole segment at once. Text and regex terms must read the stored text,
-so they cut the segment into windows, and a first page reads only the first few.
+A query's conditions are applied from the cheapest to the dearest. Symbols rule out segments through their directories
+and Bloom filters, and file conditions rule out more. In each segment that is left, the postings of the first positive
+symbol are cut down to the wanted files, functions and places; each further symbol keeps the lines that it shares with
+them, and each negated one removes its lines. That settles a whole segment at once.
+
+Text and regex conditions must read the stored text. The chunks that could hold a hit are cut into windows that grow
+in size, so that a first page reads only the first few.
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,19 +21,17 @@ from refscope.index.codec import Int64s
 from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
 from refscope.index.tables import DEF_ROLE, ROLE_BITS
-from refscope.matching.budget import Budget
+from refscope.matching.conditions import InFiles, Target
 from refscope.matching.narrowing import Narrower
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
-from refscope.matching.places import Places, place_patterns
-from refscope.matching.plan import Plan
-from refscope.matching.symbols import SymbolFinder
+from refscope.matching.places import PlaceFilter
+from refscope.matching.plan import Clause, Plan
 from refscope.matching.text import TextFinder, Window
-from refscope.query.terms.files import files_in_scope
 
 _FIRST_WINDOW_CHUNKS = 8
 _LARGEST_WINDOW_CHUNKS = 128
 _LARGEST_REQUEST_CHUNKS = 256
-# Looking ahead matches their symbols, with no look at the clock.
+# Reading ahead into a segment matches its symbols first, and the deadline is not checked meanwhile.
 _SEGMENTS_AHEAD = 12
 
 
@@ -51,31 +54,23 @@ class Step(NamedTuple):
 class Matcher:
     """`observe` is shown every window's matches once, when they are worked out."""
 
-    def __init__(
-        self,
-        source: str,
-        snapshot: Snapshot,
-        plan: Plan,
-        budget: Budget,
-        observe: Callable[[Found], None] | None = None,
-    ) -> None:
-        self.source, self.snapshot, self.plan, self._observe = source, snapshot, plan, observe
-        self.finders = {
-            term: SymbolFinder(snapshot, term, plan.roles_for(term), plan.ignore_case, budget)
-            for term in (*plan.symbols, *plan.terms("has", "with"))
-        }
-        indexes = list(range(len(snapshot.segments)))
-        for term, finder in self.finders.items():
-            indexes = indexes if term.negated else finder.possible_among(indexes)
-        self.files = files_in_scope(snapshot, plan, indexes)
-        for finder in self.finders.values():
+    def __init__(self, target: Target, plan: Plan, observe: Callable[[Found], None] | None = None) -> None:
+        self.target, self.plan, self._observe = target, plan, observe
+        self.source, self.snapshot = target.source, target.snapshot
+        self.finders = {clause: clause.condition.finder(target) for clause in plan.symbols}
+        self.qualifiers = [(clause.condition.test(target), clause.negated) for clause in plan.qualifiers]
+        self.places = {clause: clause.condition.place(target) for clause in plan.places}
+        self.texts = {clause: TextFinder(clause.condition, target.budget) for clause in plan.texts}
+
+        finders = [(finder, clause.negated) for clause, finder in self.finders.items()]
+        finders += [(place.finder, clause.negated) for clause, place in self.places.items() if place.finder]
+        indexes = list(range(len(self.snapshot.segments)))
+        for finder, negated in finders:
+            indexes = indexes if negated else finder.possible_among(indexes)
+        self.files = _files_in_scope(self.snapshot, plan.files, indexes)
+        for finder, _ in finders:
             finder.expect_only(self.files)
-        self.texts = {term: TextFinder(term, plan.ignore_case, budget) for term in plan.texts}
-        self.patterns = {
-            term: place_patterns(snapshot, term, plan.ignore_case) for term in plan.terms("in", "under", "builds")
-        }
-        self.narrower = Narrower(snapshot, list(self.files))
-        self.met_unplaced_rows = False
+        self.narrower = Narrower(self.snapshot, list(self.files))
         self._open: dict[int, _SegmentMatcher] = {}
         self._finished: set[int] = set()
         self._read_ahead: dict[tuple[int, int], list[bytes]] = {}
@@ -139,7 +134,7 @@ class Matcher:
 
     def _windows_from(self, index: int, window: int) -> Iterator[tuple[tuple[int, int], list[str]]]:
         yield (index, window), self._matcher(index).chunk_keys(window)
-        # A branch's segments are read in turns, so what is held for them must have a bound.
+        # A branch's runs alternate between segments, so chunks that were read ahead can pile up.
         if sum(map(len, self._read_ahead.values())) > _LARGEST_REQUEST_CHUNKS:
             return
         following = (other for other in self.files if other >= index and other not in self._finished)
@@ -166,7 +161,7 @@ class _SegmentMatcher:
     def __init__(self, owner: Matcher, index: int) -> None:
         self._owner, self._plan, self._index = owner, owner.plan, index
         self.segment, self._files = owner.snapshot.segments[index], owner.files[index]
-        self._places = Places(self.segment, index, self._plan.places, owner.patterns, owner.finders)
+        self._places = PlaceFilter(self.segment, index, self._plan.functions, owner.places)
         self.observed: set[int] = set()
         self._latest: tuple[int, Occurrences] = (-1, NO_OCCURRENCES)
         self._windows: list[Int64s] = []
@@ -195,19 +190,27 @@ class _SegmentMatcher:
         return list(map(self.segment.chunk_key, self._windows[window].tolist()))
 
     def _match_symbols(self) -> Occurrences | None:
-        finders = [self._owner.finders[term] for term in self._plan.symbols if not term.negated]
-        finders.sort(key=lambda finder: not finder.is_narrow)
-        if self._has_no_place(thoroughly=not (finders and finders[0].is_narrow)):
+        finders = self._owner.finders
+        positive = sorted((c for c in finders if not c.negated), key=lambda clause: not finders[clause].is_narrow)
+        if self._lacks_function(thoroughly=not (positive and finders[positive[0]].is_narrow)):
             return NO_OCCURRENCES
         found = self._in_place(self._function_names()).sorted() if self._plan.lists_functions else None
-        for finder in finders:
-            found = self._with(found, finder.find(self._index))
+        for clause in positive:
+            more = finders[clause].find(self._index)
+            found = self._with(found, self._qualifying(more) if clause.condition.is_qualifiable else more)
             if not found.size:
                 return found
         return found if found is None else self._without_excluded_symbols(found)
 
-    def _has_no_place(self, *, thoroughly: bool) -> bool:
-        if not self._plan.places:
+    def _qualifying(self, found: Occurrences) -> Occurrences:
+        for test, negated in self._owner.qualifiers:
+            if found.size:
+                found = found.take(test(self._index, found) != negated)
+        return found
+
+    def _lacks_function(self, *, thoroughly: bool) -> bool:
+        """Without `thoroughly` it reads nothing, and says no when it cannot tell."""
+        if not self._plan.functions:
             return False
         named = self._places.named_functions if thoroughly else None
         lacks_function = not named.any() if named is not None else self._places.surely_lacks_function()
@@ -229,9 +232,9 @@ class _SegmentMatcher:
         return joined([found.take(among(found.lines, distinct(more.lines))), more]).sorted()
 
     def _without_excluded_symbols(self, found: Occurrences) -> Occurrences:
-        for term in self._plan.symbols:
-            if term.negated and found.size:
-                found = _without(found, self._owner.finders[term].find(self._index))
+        for clause, finder in self._owner.finders.items():
+            if clause.negated and found.size:
+                found = _without(found, finder.find(self._index))
         return found
 
     def _in_place(self, found: Occurrences) -> Occurrences:
@@ -240,7 +243,9 @@ class _SegmentMatcher:
         if found.size and self._places.named_functions is not None and self.segment.layout.has_partial:
             layout = self.segment.layout
             unplaced = found.positions[layout.functions_at(found.positions) < 0]
-            self._owner.met_unplaced_rows |= bool(layout.partial[layout.files_at(unplaced)].any())
+            if layout.partial[layout.files_at(unplaced)].any():
+                source, _, _, warnings = self._owner.target
+                warnings[f"{source} has listed rows that name no function, so in: cannot place them"] = None
         return self._places.keep(found)
 
     def _candidate_chunks(self) -> Bools:
@@ -256,8 +261,8 @@ class _SegmentMatcher:
             regions = where(named[layout.region_functions])
             edges = layout.region_starts >> COLUMN_BITS
             chunks &= self._chunks_touching(edges[regions], edges[regions + 1])
-        for term, finder in self._owner.texts.items():
-            if not term.negated:
+        for clause, finder in self._owner.texts.items():
+            if not clause.negated:
                 chunks = self._owner.narrower.narrow(self._index, finder.need, finder.may_ignore_case, chunks)
         return chunks
 
@@ -274,12 +279,28 @@ class _SegmentMatcher:
         found = self._symbols
         if found is not None:
             found = found.between(starts.item(chunks[0]), starts.item(chunks[-1] + 1))
-        for term in sorted(self._plan.texts, key=lambda term: term.negated):
+        for clause in sorted(self._plan.texts, key=lambda clause: clause.negated):
             if found is None or found.size:
-                more = self._owner.texts[term].find(window)
-                found = _without(found, more) if term.negated and found is not None else self._with(found, more)
+                more = self._owner.texts[clause].find(window)
+                found = _without(found, more) if clause.negated and found is not None else self._with(found, more)
         assert found is not None
         return self._without_excluded_symbols(found) if self._symbols is None else found
+
+
+def _files_in_scope(
+    snapshot: Snapshot, clauses: Sequence[Clause[InFiles]], indexes: list[int]
+) -> dict[int, Bools | None]:
+    """For each of these segments that has any: its live files that pass the clauses, or None if all do."""
+    masks = {index: snapshot.live_files(index) for index in indexes}
+    for clause in clauses:
+        passing = clause.condition.masks(snapshot, [snapshot.segments[index] for index in masks])
+        masks = {
+            index: passes if mask is None else passes & mask
+            for (index, mask), matches in zip(masks.items(), passing, strict=True)
+            if np.count_nonzero(passes := ~matches if clause.negated else matches)
+        }
+    counts = ((index, mask, 1 if mask is None else np.count_nonzero(mask)) for index, mask in masks.items())
+    return {index: None if mask is None or count == len(mask) else mask for index, mask, count in counts if count}
 
 
 def _without(found: Occurrences, excluded: Occurrences) -> Occurrences:

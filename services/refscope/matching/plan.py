@@ -1,63 +1,64 @@
-"""Sorts a query's terms by the part that each plays in matching."""
+"""Sorts a query's conditions by the part that each plays in matching."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-import numpy as np
+from refscope.matching.conditions import (
+    AtPlace,
+    Condition,
+    HasSymbol,
+    HasText,
+    InFiles,
+    InFunction,
+    InSources,
+    Qualifies,
+)
 
-from refscope.index.arrays import Bools
-from refscope.index.names import Pattern
-from refscope.index.tables import ROLE_MASK
-from refscope.model import ROLES
-from refscope.query.syntax import Query, Term
+C = TypeVar("C", bound=Condition, covariant=True)
 
-_SYMBOL_FIELDS = ("ref", "def", "call", "entity")
-_TEXT_FIELDS = ("text", "full", "regex")
-_ALWAYS_COUNTED_FIELDS = ("in", "path", "lang", "source")
+
+@dataclass(frozen=True, eq=False)
+class Clause(Generic[C]):
+    """A condition that must hold, or must not. `term` names the term that gave it, for messages."""
+
+    term: str
+    negated: bool
+    condition: C
 
 
 class Plan:
-    """`symbols` and `texts` must (or must not) be on the line; `places` say where their matches must lie."""
+    """`query` is the query as it was understood, and `warnings` are those that it earns whatever is stored."""
 
-    def __init__(self, query: Query) -> None:
-        self.query, self.ignore_case = query, query.ignore_case
-        self.symbols, self.texts = list(self.terms(*_SYMBOL_FIELDS)), list(self.terms(*_TEXT_FIELDS))
-        self.places = list(self.terms("in", "has", "with", "under"))
-        has_subject = any(not term.negated for term in self.symbols + self.texts)
-        for term in self.terms("builds"):
-            if has_subject or term.negated:
-                self.places.append(term)
-            # Negated, it removes the line that names the opcode as well as the statement that builds it.
-            if not has_subject or term.negated:
-                self.symbols.append(term)
-        self.lists_functions = all(term.negated for term in self.symbols + self.texts)
+    def __init__(self, query: str, clauses: Sequence[Clause[Condition]], warnings: Sequence[str] = ()) -> None:
+        self.query, self.warnings = query, warnings
 
-    def terms(self, *fields: str) -> Iterator[Term]:
-        return (term for term in self.query.terms if term.field in fields)
+        def of(kind: type[C]) -> list[Clause[C]]:
+            return [Clause(c.term, c.negated, c.condition) for c in clauses if isinstance(c.condition, kind)]
 
-    def roles_for(self, term: Term) -> Bools | None:
-        """Which role codes satisfy a symbol term; None if all do."""
-        allowed = np.ones(ROLE_MASK + 1, np.bool_)
-        if term.field in ("def", "call"):
-            allowed &= np.arange(len(allowed)) == ROLES.index(term.field)
-        elif term.field in ("ref", "entity") and not term.negated:
-            for role in self.terms("role"):
-                named = [any(Pattern(value).matches(name) for value in role.values) for name in ROLES]
-                allowed[: len(ROLES)] &= np.array(named) != role.negated
-        return None if allowed.all() else allowed
+        self.sources, self.files, self.functions = of(InSources), of(InFiles), of(InFunction)
+        self.symbols, self.qualifiers, self.texts, self.places = of(HasSymbol), of(Qualifies), of(HasText), of(AtPlace)
+        place_terms = [clause.term for clause in self.places]
+        if self.lists_functions:
+            self._find_places_alone()
+        if self.lists_functions or any(clause.condition.qualified for clause in self.functions):
+            place_terms += [clause.term for clause in self.functions]
+        # The terms that a listing's rows cannot settle.
+        self.needs_whole_files = [f"{term}:" for term in dict.fromkeys(place_terms)]
+
+    def _find_places_alone(self) -> None:
+        for clause in list(self.places):
+            if clause.condition.alone and not clause.negated:
+                self.places.remove(clause)
+                self.symbols.append(Clause(clause.term, False, clause.condition.alone))
+
+    @property
+    def lists_functions(self) -> bool:
+        """With nothing to find on a line, the hits are the definitions of the functions that the query names."""
+        return all(clause.negated for clause in self.symbols) and all(clause.negated for clause in self.texts)
 
     @property
     def is_always_counted(self) -> bool:
-        """One literal symbol, narrowed by place alone: no deadline may stop its count."""
-        others = [term for term in self.query.terms if term.field not in _ALWAYS_COUNTED_FIELDS]
-        return [(term.field, [value.literal is not None for value in term.values]) for term in others] == [
-            ("ref", [True])
-        ]
-
-    @property
-    def needs_whole_files(self) -> list[str]:
-        """The terms that a listing's rows cannot settle."""
-        fields = [term.field for term in self.terms("has", "with", "under", "builds")]
-        for term in self.terms("in"):
-            if self.lists_functions or any(value.split_qualifier()[0] is not None for value in term.values):
-                fields.append("in")
-        return [f"{field}:" for field in dict.fromkeys(fields)]
+        """One literal symbol, narrowed only by function, file and source: no deadline may stop its count."""
+        is_one_literal = [clause.condition.is_literal for clause in self.symbols] == [True]
+        return is_one_literal and not (self.texts or self.places or self.qualifiers)

@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeVar
 
-from refscope.errors import ContentGoneError, NotFoundError, UnavailableError
+from refscope.errors import ContentGoneError, UnavailableError
 from refscope.index.catalog import Catalog, pin, read_catalog
-from refscope.index.names import Pattern
-from refscope.index.reader import IndexReader, unknown_source
+from refscope.index.reader import IndexReader
 from refscope.languages.version import ANALYSER_VERSION
 from refscope.matching.budget import Budget
+from refscope.matching.conditions import Target
 from refscope.matching.matcher import Found, Matcher
 from refscope.matching.plan import Plan
-from refscope.query.syntax import Query
 
 T = TypeVar("T")
 
@@ -26,9 +25,9 @@ class Run:
     """`targets` are sources with their snapshots, in name order; by default, the present ones that the query names."""
 
     def __init__(
-        self, reader: IndexReader, query: Query, seconds: float, targets: list[tuple[str, str]] | None = None
+        self, reader: IndexReader, plan: Plan, seconds: float, targets: list[tuple[str, str]] | None = None
     ) -> None:
-        self.reader, self.plan = reader, Plan(query)
+        self.reader, self.plan = reader, plan
         self.budget = Budget(seconds, reader.settings.max_expansion)
         self.catalog = read_catalog(reader.store)
         self.targets = _choose_sources(self.plan, self.catalog) if targets is None else targets
@@ -40,14 +39,12 @@ class Run:
     def matcher(self, target: int) -> Matcher:
         if target not in self._matchers:
             source, snapshot = self.targets[target]
-            self._matchers[target] = Matcher(
-                source, self.reader.snapshot(snapshot), self.plan, self.budget, self.observe
-            )
+            seen = Target(source, self.reader.snapshot(snapshot), self.budget, self._notes)
+            self._matchers[target] = Matcher(seen, self.plan, self.observe)
         return self._matchers[target]
 
     def release(self, target: int) -> None:
         """Frees a source that has been read to its end."""
-        self._note_unplaced_rows()
         self._matchers.pop(target, None)
 
     def observe_the_rest(self, first_target: int, seconds: float) -> bool:
@@ -83,10 +80,8 @@ class Run:
 
     @property
     def warnings(self) -> list[str]:
-        self._note_unplaced_rows()
         warnings = [] if self.catalog.sources else ["nothing is ingested yet; start with `refscope ingest FOLDER`"]
-        if any(value.prefix[:1].isdigit() for term in self.plan.terms("ref", "has", "with") for value in term.values):
-            warnings.append("a number in code is not a symbol; put it in double quotes to search for it as text")
+        warnings += self.plan.warnings
         for source, snapshot in self.targets:
             published = self.catalog.sources.get(source)
             if published is None or published.snapshot != snapshot:
@@ -100,17 +95,12 @@ class Run:
                 )
         return warnings + list(self._notes)
 
-    def _note_unplaced_rows(self) -> None:
-        for matcher in self._matchers.values():
-            if matcher.met_unplaced_rows:
-                self._notes[f"{matcher.source} has listed rows that name no function, so in: cannot place them"] = None
 
-
-def on_present_content(reader: IndexReader, query: Query, seconds: float, work: Callable[[Run], T]) -> T:
+def on_present_content(reader: IndexReader, plan: Plan, seconds: float, work: Callable[[Run], T]) -> T:
     """Starts again, this time holding on to the content, if a source is replaced and collected under `work`."""
     for attempt in range(_ATTEMPTS):
         with suppress(ContentGoneError):
-            run = Run(reader, query, seconds)
+            run = Run(reader, plan, seconds)
             if attempt:
                 run.pin()
             return work(run)
@@ -119,12 +109,7 @@ def on_present_content(reader: IndexReader, query: Query, seconds: float, work: 
 
 def _choose_sources(plan: Plan, catalog: Catalog) -> list[tuple[str, str]]:
     names = set(catalog.sources)
-    for term in plan.terms("source"):
-        named: set[str] = set()
-        for value in term.values:
-            if not (matching := set(filter(Pattern(value).matches, catalog.sources))):
-                shown = "".join(piece if isinstance(piece, str) else piece.value for piece in value.pieces)
-                raise NotFoundError(unknown_source(shown, catalog))
-            named |= matching
-        names = names - named if term.negated else names & named
+    for clause in plan.sources:
+        named = clause.condition.names(catalog)
+        names = names - named if clause.negated else names & named
     return [(name, catalog.sources[name].snapshot) for name in sorted(names)]

@@ -16,9 +16,9 @@ from refscope.index.segment import Segment
 from refscope.index.substrings import find_all
 from refscope.index.tables import ROLE_BITS
 from refscope.matching.budget import Budget
+from refscope.matching.conditions import HasText
 from refscope.matching.literals import AllOf, AnyOf, Need, may_ignore_case, required_text
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
-from refscope.query.syntax import Term
 
 # These see the ends of the whole text, not of a line, so such an expression must be given one line at a time.
 _SEES_TEXT_ENDS = re.compile(r"\\[AzC]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
@@ -42,12 +42,11 @@ class Window:
 
 
 class TextFinder:
-    def __init__(self, term: Term, ignore_case: bool, budget: Budget) -> None:
-        ignore_case = ignore_case or term.field == "full"
-        self._values = [_Value(value, term.field == "regex", ignore_case, budget) for value in term.values]
+    def __init__(self, condition: HasText, budget: Budget) -> None:
+        values, ignore_case, is_regex = condition.values, condition.ignore_case, condition.is_regex
+        self._values = [_Value(value, is_regex, ignore_case, budget) for value in values]
         self.need = AnyOf([value.need for value in self._values])
-        patterns = [value.prefix for value in term.values] if term.field == "regex" else []
-        self.may_ignore_case = ignore_case or any(map(may_ignore_case, patterns))
+        self.may_ignore_case = ignore_case or (is_regex and any(may_ignore_case(value.prefix) for value in values))
 
     def find(self, window: Window) -> Occurrences:
         return joined([value.find(window) for value in self._values])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from refscope.query.tokens import Token
+from refscope.query.syntax import Token
 
 OPENINGS = {
     ("calls", "to"): "call",

@@ -4,43 +4,44 @@ import re
 
 from refscope.errors import QueryError
 from refscope.query import english
-from refscope.query.printer import quote_text, unparse_term
-from refscope.query.syntax import Query, Term
-from refscope.query.terms import TERMS, TERMS_BY_NAME, TermSpec
-from refscope.query.tokens import Token, scan
-from refscope.query.values import nearest, read_values
+from refscope.query.printer import unparse_term
+from refscope.query.quoting import quote_text
+from refscope.query.syntax import Query, Term, Token
+from refscope.query.terms import TERMS, TERMS_BY_NAME
+from refscope.query.terms.base import TermType
+from refscope.query.tokens import scan
+from refscope.query.values import nearest
 from refscope.settings import Settings
 
 _DEFAULTS = Settings()
 _UNREADABLE = re.compile("[\0\ud800-\udfff]")
-_IGNORES_CASE = {"no": True, "yes": False}
-_HAS_ROLES = ("ref", "def", "call", "entity")
 
 
 def parse(text: str, settings: Settings = _DEFAULTS) -> Query:
-    terms: list[tuple[Token, Term]] = []
-    ignore_case: bool | None = None
+    query = Query(())
+    read: list[tuple[Token, Term]] = []
     for token in _tokens(text, settings):
-        spec = _spec_of(token)
-        if spec.name == "case":
-            ignore_case = _read_case(token, ignore_case)
-        else:
-            terms.append((token, Term(spec.name, read_values(spec, token), token.negated)))
-    _check_finds_something(terms)
-    return Query(tuple(term for _, term in terms), bool(ignore_case))
+        term_type = _type_of(token)
+        term = Term(term_type.name, term_type.read(token), token.negated)
+        query = term_type.add_to(query, term, token, [earlier for _, earlier in read])
+        read.append((token, term))
+    _check_finds_something([(token, term) for token, term in read if term in query.terms])
+    return query
 
 
 def is_readable(text: str) -> bool:
     return not _UNREADABLE.search(text)
 
 
-def _spec_of(token: Token) -> TermSpec:
+def _type_of(token: Token) -> TermType:
     if token.name is None:
         return TERMS_BY_NAME["text" if all(value.quoted for value in token.values) else "ref"]
-    if spec := TERMS_BY_NAME.get(token.name):
-        return spec
+    if term_type := TERMS_BY_NAME.get(token.name):
+        return term_type
     near = nearest(token.name, TERMS_BY_NAME)
-    hint = f"Did you mean {near}:?" if near else f"The terms are {', '.join(spec.name + ':' for spec in TERMS)}."
+    hint = (
+        f"Did you mean {near}:?" if near else f"The terms are {', '.join(term_type.name + ':' for term_type in TERMS)}."
+    )
     raise QueryError(
         f"{token.name}: is not a query term",
         token.start + token.written.index(token.name),
@@ -62,24 +63,11 @@ def _tokens(text: str, settings: Settings) -> list[Token]:
     return tokens
 
 
-def _read_case(token: Token, earlier: bool | None) -> bool:
-    written = "|".join(str(value.glob) for value in token.values)
-    ignore_case = _IGNORES_CASE.get(written.lower())
-    if ignore_case is None:
-        hint = "Write case:no to ignore case. For case labels, use role:case or under:."
-        raise QueryError("case: takes no or yes", token.values[0].start, hint)
-    if token.negated:
-        raise QueryError("case: cannot be negated", token.start, "Write case:no or case:yes.")
-    if earlier not in (None, ignore_case):
-        raise QueryError("case:no and case:yes contradict each other", token.start, "Keep one of them.")
-    return ignore_case
-
-
 def _check_finds_something(terms: list[tuple[Token, Term]]) -> None:
     if not terms:
         raise QueryError("The query has nothing to find", 0, "Give a symbol, as in: addUse in:legalize*")
-    positive = {term.field for _, term in terms if not term.negated}
-    if not any(TERMS_BY_NAME[field].finds for field in positive):
+    positive = [TERMS_BY_NAME[term.field] for _, term in terms if not term.negated]
+    if not any(term_type.finds for term_type in positive):
         token, term = terms[0]
         if term.negated and token.name is None and term.field == "ref":
             hint = f"A leading minus negates. To find a flag, leave its dash out: {token.written[1:]}"
@@ -87,6 +75,6 @@ def _check_finds_something(terms: list[tuple[Token, Term]]) -> None:
             hint = f"Add a symbol, or * for any symbol: * {' '.join(unparse_term(term) for _, term in terms)}"
         raise QueryError("The query only filters: it needs a symbol, text or /regex/ to find", token.start, hint)
     for token, term in terms:
-        if term.field == "role" and positive.isdisjoint(_HAS_ROLES):
-            hint = f"Only symbols have roles. Add one, or * for any symbol: * {unparse_term(term)}"
-            raise QueryError("role: has no symbol to apply to", token.start, hint)
+        if (noun := TERMS_BY_NAME[term.field].qualifies) and not any(each.finds_symbols for each in positive):
+            hint = f"Only symbols have {noun}. Add one, or * for any symbol: * {unparse_term(term)}"
+            raise QueryError(f"{term.field}: has no symbol to apply to", token.start, hint)

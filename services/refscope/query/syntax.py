@@ -1,15 +1,33 @@
-"""A parsed query."""
+"""A query as it was written, and as it was understood."""
 
-from typing import Literal
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from refscope.index.globs import Glob
 
-Field = Literal[
-    "ref", "def", "call", "role", "text", "full", "regex", "in", "has", "with", "under", "builds", "entity",
-    "path", "lang", "source",
-]  # fmt: skip
+
+class Value(NamedTuple):
+    """One alternative. `quoted` says that it is one pair of double quotes and nothing else."""
+
+    glob: Glob
+    start: int
+    end: int
+    quoted: bool = False
+
+
+class Token(NamedTuple):
+    """`name` is the word before the colon, or `regex` for an expression in slashes."""
+
+    written: str
+    start: int
+    negated: bool
+    name: str | None
+    values: tuple[Value, ...]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.written)
 
 
 class Term(Struct, frozen=True):
@@ -18,7 +36,7 @@ class Term(Struct, frozen=True):
     A regex is one literal value: its source. The parser turns wildcards in `role:` and `lang:` into literal names.
     """
 
-    field: Field
+    field: str
     values: tuple[Glob, ...]
     negated: bool = False
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from refscope.errors import QueryError
 from refscope.index.globs import Glob, Wild, join_globs
+from refscope.query.syntax import Token, Value
 from refscope.query.terms import TERMS_BY_NAME
 
 # `--flag` is no negation. `word::` begins a qualifier, but `call:::exit` can only be a term with `::exit`.
@@ -17,29 +17,6 @@ _PIECE = re.compile(
 _ESCAPE_IN_QUOTES = re.compile(r'\\(["\\])')
 _ESCAPE = re.compile(r"\\.", re.DOTALL)
 _NOT_SPACE = re.compile(r"\S")
-
-
-class Value(NamedTuple):
-    """One alternative. `quoted` says that it is one pair of double quotes and nothing else."""
-
-    glob: Glob
-    start: int
-    end: int
-    quoted: bool = False
-
-
-class Token(NamedTuple):
-    """`name` is the word before the colon, or `regex` for an expression in slashes."""
-
-    written: str
-    start: int
-    negated: bool
-    name: str | None
-    values: tuple[Value, ...]
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.written)
 
 
 def scan(text: str) -> Iterator[Token]:
@@ -69,10 +46,10 @@ def _past_repeated_head(text: str, start: int, name: str | None) -> int:
     """Reads `path:a|path:b` as `path:a|b`. Any other term there would be taken for a value that matches nothing."""
     head = _HEAD.match(text, start)
     assert head is not None
-    spec = TERMS_BY_NAME.get(head["name"])
-    if spec is None:
+    term_type = TERMS_BY_NAME.get(head["name"])
+    if term_type is None:
         return start
-    if head["sign"] or spec is not TERMS_BY_NAME.get(name or "ref"):
+    if head["sign"] or term_type is not TERMS_BY_NAME.get(name or "ref"):
         hint = f'| joins values of one term, as in path:a|b. If it is part of the value, write "{head[0]}".'
         raise QueryError("An alternative cannot be another term", start, hint)
     return head.end()

@@ -1,14 +1,12 @@
 """Checks and normalises a term's values, so that one which can match nothing is refused and not searched for."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from refscope.errors import QueryError
 from refscope.index.globs import Glob, Wild, join_globs
-from refscope.model import LANGUAGES, ROLES
-from refscope.query.printer import quote, quote_text
-from refscope.query.terms import LANGUAGE_ALIASES, TermSpec
-from refscope.query.tokens import Token, Value
+from refscope.query.quoting import quote, quote_text
+from refscope.query.syntax import Token, Value
 
 SIGILS = "@%$!#.-"
 _NAME = r"\w++(?:[.-]++\w++)*+"
@@ -24,33 +22,6 @@ _NEGATED = re.compile(r"-(?!-)")
 _CALL_PARENTHESES = re.compile(r"(?<=.)(?<!\boperator)\(\)\Z")
 
 
-def read_values(spec: TermSpec, token: Token) -> tuple[Glob, ...]:
-    globs: list[Glob] = []
-    for value in token.values:
-        if not value.glob.pieces:
-            raise _missing_value(spec, token, value)
-        if "\n" in str(value.glob):
-            raise QueryError("A value cannot span lines", value.start, "A hit is one line: search for one of them.")
-        match spec.value:
-            case "symbol":
-                globs.append(_symbol(token, value))
-            case "function":
-                globs += _spellings(_function(value))
-            case "label":
-                globs.append(_not_a_regex(value.glob, value.start, "under:", "under:G_FADD|G_FSUB"))
-            case "path":
-                globs.append(_path(value))
-            case "regex":
-                globs.append(_regex(value))
-            case "role":
-                globs += _choices(value, "role", ROLES, {})
-            case "language":
-                globs += _choices(value, "language", LANGUAGES, LANGUAGE_ALIASES)
-            case _:
-                globs.append(value.glob)
-    return tuple(dict.fromkeys(globs))
-
-
 def is_symbol(name: str) -> bool:
     """Whether an analyser could emit this name, with or without a qualifier."""
     if not name.isascii():
@@ -64,19 +35,7 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
     return next(iter(get_close_matches(word.lower(), list(known), n=1)), None)
 
 
-def _missing_value(spec: TermSpec, token: Token, value: Value) -> QueryError:
-    if len(token.values) > 1:
-        return QueryError("An alternative is empty", value.start, 'Write a|b with no spaces, or "|" to find the sign.')
-    if spec.value == "regex":
-        return QueryError("This regular expression is empty", value.start, 'Write "//" to find two slashes.')
-    if token.name is not None:
-        return QueryError(f"{token.name}: needs a value", value.start, f"No space may follow it: {spec.example}")
-    if value.quoted:
-        return QueryError("There is no text between these quotes", value.start, f"For example: {spec.example}")
-    return QueryError("Nothing follows this minus", token.start, 'Write -term to negate, or "-" to find the sign.')
-
-
-def _symbol(token: Token, value: Value) -> Glob:
+def read_symbol(token: Token, value: Value) -> Glob:
     pieces = list(value.glob.pieces)
     if value is not token.values[0] and _NEGATED.match(token.written, value.start - token.start):
         hint = "A minus negates a whole term: -a|b is neither a nor b. To find a flag, leave its dash out."
@@ -103,7 +62,7 @@ def _symbol(token: Token, value: Value) -> Glob:
     raise QueryError(f"{written} cannot be a symbol", value.start, hint)
 
 
-def _function(value: Value) -> Glob:
+def read_function(value: Value) -> Glob:
     """The name with no `@` before it and no `()` after it."""
     written, pieces = str(value.glob), list(value.glob.pieces)
     if _OPERATOR.search(written):
@@ -118,17 +77,17 @@ def _function(value: Value) -> Glob:
         raise QueryError(f"{written} cannot be a function's name", value.start, "For example: in:legalize*")
     if (name := str(glob)).endswith("::"):
         raise QueryError(f"{name} lacks a function's name", value.start, f"in:{name}* is every function there.")
-    return _not_a_regex(glob, value.start, "in:", "in:legalize*|select*")
+    return not_a_regex(glob, value.start, "in:", "in:legalize*|select*")
 
 
-def _not_a_regex(glob: Glob, start: int, name: str, example: str) -> Glob:
+def not_a_regex(glob: Glob, start: int, name: str, example: str) -> Glob:
     written = str(glob)
     if len(written) > 1 and written[0] == written[-1] == "/":
         raise QueryError(f"{name} takes no regular expression", start, f"Use *, ? and |, as in {example}")
     return glob
 
 
-def _path(value: Value) -> Glob:
+def read_path(value: Value) -> Glob:
     """A shell completes paths with `./`, which no stored path starts with."""
     first, *others = value.glob.pieces
     glob = join_globs(_THIS_FOLDER.sub("", first) if isinstance(first, str) else first, *others)
@@ -139,7 +98,7 @@ def _tidy(stretch: str) -> str:
     return re.sub(r"(?<=\boperator) (?=\W)", "", re.sub(r"\s+", " ", stretch))
 
 
-def _spellings(name: Glob) -> list[Glob]:
+def operator_spellings(name: Glob) -> list[Glob]:
     """`operator==` and `operator new[]` have one spelling. A conversion keeps the spaces that its source has."""
     if not _OPERATOR.search(str(name)):
         return [name]
@@ -153,7 +112,7 @@ def _replaced(pattern: re.Pattern[str], replacement: str, glob: Glob) -> Glob:
     return join_globs(*(pattern.sub(replacement, piece) if isinstance(piece, str) else piece for piece in glob.pieces))
 
 
-def _regex(value: Value) -> Glob:
+def read_regex(value: Value) -> Glob:
     import re2
 
     options = re2.Options()
@@ -167,7 +126,7 @@ def _regex(value: Value) -> Glob:
     return value.glob
 
 
-def _choices(value: Value, noun: str, names: Collection[str], aliases: dict[str, str]) -> list[Glob]:
+def read_choices(value: Value, noun: str, names: Collection[str], aliases: Mapping[str, str]) -> list[Glob]:
     written = str(value.glob)
     if value.glob.literal is None:
         from fnmatch import fnmatchcase

@@ -44,16 +44,16 @@ class Vocabulary:
         }
         self._segments = list(infos)
 
-    def popular(self, shelf: str, pattern: Pattern, limit: int) -> Counter[str]:
+    def popular(self, index: str, pattern: Pattern, limit: int) -> Counter[str]:
         """Only among each segment's most used terms, which stay in memory."""
-        return _most_used(self._reader.cache.get_many(self._keys(f"{shelf}/popular"), decode_popular), pattern, limit)
+        return _most_used(self._reader.cache.get_many(self._keys(f"{index}/popular"), decode_popular), pattern, limit)
 
-    def terms(self, shelf: str, pattern: Pattern, limit: int) -> Counter[str]:
+    def terms(self, index: str, pattern: Pattern, limit: int) -> Counter[str]:
         """Reads a term index's blocks only if the popular terms are too few."""
-        popular = self.popular(shelf, pattern, limit)
+        popular = self.popular(index, pattern, limit)
         if len(popular) >= limit:
             return popular
-        keys = self._keys(shelf)
+        keys = self._keys(index)
         search, counts, blocks = self._reader.term_search(keys, [pattern]), Counter[str](), 0
         for key in keys:
             blocks += len(search.blocks(key))

@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal["symbol", "function", "path", "source", "role", "language", "term", "value"]
+from refscope.query.completions import ValueKind
+
 Reason = Literal["case", "spelling", "text", "part", "qualifier", "role", "filter", "apart"]
 
 
@@ -15,7 +16,7 @@ class Suggestion(Struct, frozen=True):
     """
 
     value: str
-    kind: Kind
+    kind: ValueKind
     text: str
     query: str
     count: int = 0

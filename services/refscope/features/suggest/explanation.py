@@ -20,6 +20,8 @@ from refscope.query.parser import parse
 from refscope.query.printer import unparse, unparse_term
 from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS_BY_NAME
+from refscope.query.terms.base import SymbolValued
+from refscope.query.terms.functions import InTerm
 from refscope.query.vocabulary import Vocabulary
 
 _MOST_ADVICE, _MOST_SPELLINGS = 5, 3
@@ -114,7 +116,7 @@ class _Explainer:
 
     def _other_readings(self, term: Term) -> Iterator[_Reading]:
         """For a term that finds nothing even alone."""
-        if len(term.values) != 1 or TERMS_BY_NAME[term.field].value not in ("symbol", "function"):
+        if len(term.values) != 1 or not isinstance(TERMS_BY_NAME[term.field], SymbolValued | InTerm):
             return
         qualifier, name = term.values[0].split_qualifier()
         if qualifier is not None:

@@ -1,4 +1,9 @@
-"""Cuts a source's TableGen files into units that can be expanded apart from each other."""
+"""Cuts a source's TableGen files into units that can be expanded apart from each other.
+
+A root is a file that nothing includes, as one would give to llvm-tblgen. Expanding every root whole would define the
+records of `Target.td` once for each target. So a file that many roots read is a library: its records are wanted only
+from the smallest root that reads it, in a unit of their own, and the other roots read it just for its classes.
+"""
 
 import hashlib
 import posixpath

@@ -1,43 +1,102 @@
-"""Which files of a segment a query looks at."""
+"""`path:P`, `lang:L` and `source:S`: which files a query looks at."""
+
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from refscope.errors import NotFoundError
 from refscope.index import tables, views
 from refscope.index.arrays import Bools
-from refscope.index.globs import Wild, join_globs
+from refscope.index.catalog import Catalog
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
-from refscope.index.reader import Snapshot
-from refscope.matching.plan import Plan
+from refscope.index.reader import Snapshot, unknown_source
+from refscope.index.segment import Segment
+from refscope.languages.registry import languages
+from refscope.matching.conditions import Condition, InFiles, InSources
 from refscope.model import LANGUAGES
+from refscope.query import completions, values
+from refscope.query.completions import Completion
+from refscope.query.syntax import Term, Token, Value
+from refscope.query.terms.base import TermType
+from refscope.query.vocabulary import Vocabulary
+
+LANGUAGE_DESCRIPTIONS = {name: language.description for name, language in languages().items()}
+_LANGUAGE_ALIASES = {alias: name for name, language in languages().items() for alias in language.aliases}
 
 
-def files_in_scope(snapshot: Snapshot, plan: Plan, indexes: list[int]) -> dict[int, Bools | None]:
-    """For each of these segments that has any: its live files that pass `path:` and `lang:`, or None if all do."""
-    cache, masks = snapshot.reader.cache, {index: snapshot.live_files(index) for index in indexes}
-    for term in plan.terms("path", "lang"):
-        segments = [snapshot.segments[index] for index in masks]
-        if term.field == "path":
-            patterns = [Pattern(v if v.literal is None else join_globs(Wild.ANY, v, Wild.ANY)) for v in term.values]
-            by_name = [Pattern(value) for value in term.values if value.literal is None]
-            all_paths = cache.get_many([segment.key(tables.PATHS) for segment in segments], views.Paths)
-            passing = [_paths_matching(paths, patterns, by_name) for paths in all_paths]
-        else:
-            named = np.array([any(Pattern(value).matches(name) for value in term.values) for name in LANGUAGES])
-            layouts = cache.get_many([segment.key(tables.LAYOUT) for segment in segments], views.Layout)
-            passing = [named[layout.languages] for layout in layouts]
-        masks = {
-            index: passes if mask is None else passes & mask
-            for (index, mask), matches in zip(masks.items(), passing, strict=True)
-            if np.count_nonzero(passes := ~matches if term.negated else matches)
-        }
-    counts = ((index, mask, 1 if mask is None else np.count_nonzero(mask)) for index, mask in masks.items())
-    return {index: None if mask is None or count == len(mask) else mask for index, mask, count in counts if count}
+class PathTerm(TermType):
+    name = "path"
+    aliases = ("file",)
+    description = "is in a file whose path contains this"
+    details = "With a wildcard, the value must match the whole path or the file's name, and `*` crosses `/`"
+    example = "addUse path:AMDGPU"
+
+    def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        by_path = [Pattern(v if v.literal is None else join_globs(Wild.ANY, v, Wild.ANY)) for v in term.values]
+        by_name = [Pattern(value) for value in term.values if value.literal is None]
+
+        def mask(paths: views.Paths) -> Bools:
+            passes = np.zeros(len(paths), np.bool_)
+            for pattern in by_path:
+                passes[paths.matching(pattern)] = True
+            for pattern in by_name:
+                passes[paths.file_names.matching(pattern)] = True
+            return passes
+
+        def masks(snapshot: Snapshot, segments: Sequence[Segment]) -> list[Bools]:
+            keys = [segment.key(tables.PATHS) for segment in segments]
+            return list(map(mask, snapshot.reader.cache.get_many(keys, views.Paths)))
+
+        return [InFiles(masks)]
+
+    def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
+        return [values.read_path(value)]
+
+    def complete(self, vocabulary: Vocabulary, typed: Glob, limit: int) -> list[Completion]:
+        return completions.ranked(completions.paths(vocabulary, typed, limit), "path", typed)
 
 
-def _paths_matching(paths: views.Paths, patterns: list[Pattern], by_name: list[Pattern]) -> Bools:
-    passes = np.zeros(len(paths), np.bool_)
-    for pattern in patterns:
-        passes[paths.matching(pattern)] = True
-    for pattern in by_name:
-        passes[paths.file_names.matching(pattern)] = True
-    return passes
+class LangTerm(TermType):
+    name = "lang"
+    aliases = ("language",)
+    description = "is in this language"
+    example = "G_FADD lang:mir"
+
+    def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        named = np.array([Glob.of(language) in term.values for language in LANGUAGES])
+
+        def masks(snapshot: Snapshot, segments: Sequence[Segment]) -> list[Bools]:
+            keys = [segment.key(tables.LAYOUT) for segment in segments]
+            return [named[layout.languages] for layout in snapshot.reader.cache.get_many(keys, views.Layout)]
+
+        return [InFiles(masks)]
+
+    def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
+        return values.read_choices(value, "language", LANGUAGES, _LANGUAGE_ALIASES)
+
+    def complete(self, vocabulary: Vocabulary, typed: Glob, limit: int) -> list[Completion]:
+        return completions.choices(LANGUAGE_DESCRIPTIONS, "language", typed)
+
+
+class SourceTerm(TermType):
+    name = "source"
+    description = "is in this source"
+    details = "Without it, every source is searched"
+    example = "addUse source:llvm-19"
+
+    def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        def names(catalog: Catalog) -> set[str]:
+            named: set[str] = set()
+            for value in term.values:
+                if not (matching := set(filter(Pattern(value).matches, catalog.sources))):
+                    raise NotFoundError(unknown_source(str(value), catalog))
+                named |= matching
+            return named
+
+        return [InSources(names)]
+
+    def complete(self, vocabulary: Vocabulary, typed: Glob, limit: int) -> list[Completion]:
+        matches = Pattern(join_globs(typed, Wild.ANY), ignore_case=True).matches
+        sizes = {name: source.summary.files for name, source in vocabulary.catalog.sources.items() if matches(name)}
+        return completions.ranked(sizes, "source", typed)

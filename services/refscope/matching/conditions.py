@@ -1,0 +1,110 @@
+"""What a query term may ask of a hit. The matcher knows these few kinds of condition, and no term."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from refscope.index.arrays import Bools
+from refscope.index.catalog import Catalog
+from refscope.index.codec import Int64s
+from refscope.index.globs import Glob
+from refscope.index.names import Pattern
+from refscope.index.reader import Snapshot
+from refscope.index.segment import Segment
+from refscope.matching.budget import Budget
+from refscope.matching.occurrences import Occurrences
+
+
+class Target(NamedTuple):
+    """One source as a query sees it. What is added to `warnings` goes into the answer."""
+
+    source: str
+    snapshot: Snapshot
+    budget: Budget
+    warnings: dict[str, None]
+
+
+class Finder(Protocol):
+    """Finds some occurrences in a snapshot's segments, which it knows by their indexes."""
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it reads so little that it should be asked first."""
+
+    def possible_among(self, indexes: Sequence[int]) -> list[int]:
+        """Leaves out the segments that are known, without a read, to have no occurrence."""
+
+    def expect_only(self, indexes: Collection[int]) -> None:
+        """Names the segments that will be asked about, so that their blocks can be read together."""
+
+    def find(self, index: int) -> Occurrences:
+        """In no particular order."""
+
+
+PositionTest = Callable[[Int64s], Bools]
+
+
+class Place(NamedTuple):
+    """`test_in` is given a segment's index. `finder`, if any, must find something in a segment for it to pass."""
+
+    test_in: Callable[[int], PositionTest]
+    finder: Finder | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class InSources:
+    names: Callable[[Catalog], set[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class InFiles:
+    """`masks` gives, for each segment, the files that pass."""
+
+    masks: Callable[[Snapshot, Sequence[Segment]], list[Bools]]
+
+
+@dataclass(frozen=True, eq=False)
+class HasSymbol:
+    """The line has one of the finder's occurrences, which are then its matches.
+
+    If `is_qualifiable`, a query's `Qualifies` conditions apply to them. `is_literal` promises a cheap count.
+    """
+
+    finder: Callable[[Target], Finder]
+    is_qualifiable: bool = False
+    is_literal: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Qualifies:
+    """Each positive symbol passes this test, which is given a segment's index and the symbol's occurrences there."""
+
+    test: Callable[[Target], Callable[[int, Occurrences], Bools]]
+
+
+@dataclass(frozen=True, eq=False)
+class HasText:
+    """The line matches one of these. A regex is one literal value: its source."""
+
+    values: tuple[Glob, ...]
+    ignore_case: bool
+    is_regex: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class InFunction:
+    """The match lies in a function whose plain or qualified name matches one of the respective patterns."""
+
+    plain: list[Pattern]
+    qualified: list[Pattern]
+
+
+@dataclass(frozen=True, eq=False)
+class AtPlace:
+    """The match lies at such a place. In a query that has nothing else to find, `alone` is found instead."""
+
+    place: Callable[[Target], Place]
+    alone: HasSymbol | None = None
+
+
+Condition = InSources | InFiles | HasSymbol | Qualifies | HasText | InFunction | AtPlace

@@ -1,0 +1,79 @@
+"""The values that could follow what has been typed, for each kind of value that terms take."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from refscope.index import tables
+from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.names import Pattern
+from refscope.matching.finders import written_pattern
+from refscope.query.values import SIGILS, is_symbol
+from refscope.query.vocabulary import Vocabulary
+
+ValueKind = Literal["symbol", "function", "path", "source", "role", "language", "term", "value"]
+
+
+class Completion(NamedTuple):
+    value: str
+    kind: ValueKind
+    uses: int = 0
+    description: str = ""
+
+
+def ranked(counts: Mapping[str, int], kind: ValueKind, typed: Glob) -> list[Completion]:
+    """The most used first, and among equals the very name that was typed."""
+    names = sorted(counts, key=lambda name: (-counts[name], name != typed.literal, len(name), name))
+    return [Completion(name, kind, counts[name]) for name in names]
+
+
+def choices(descriptions: Mapping[str, str], kind: ValueKind, typed: Glob) -> list[Completion]:
+    matches = Pattern(join_globs(typed, Wild.ANY), ignore_case=True).matches
+    return [Completion(name, kind, 0, description) for name, description in descriptions.items() if matches(name)]
+
+
+def symbols(vocabulary: Vocabulary, typed: Glob, limit: int) -> Counter[str]:
+    start = _start_of_symbol(typed)
+    if start.split_qualifier()[0] is not None:
+        return qualified_symbols(vocabulary, tables.QUALIFIED, typed, limit)
+    lookup = vocabulary.terms if start.prefix else vocabulary.popular
+    found = lookup(tables.SYMBOLS, Pattern(start), limit)
+    return found or vocabulary.popular(tables.SYMBOLS, Pattern(start, ignore_case=True), limit)
+
+
+def qualified_symbols(vocabulary: Vocabulary, index: str, typed: Glob, limit: int) -> Counter[str]:
+    """From an index of qualified names. Each keeps the qualifier that was typed, unless that has a wildcard."""
+    start = _start_of_symbol(typed)
+    qualifier = start.split_qualifier()[0]
+    lead = "" if qualifier is None else f"{qualifier.literal}::"
+    counts = Counter[str]()
+    for term, count in vocabulary.terms(index, written_pattern(start, ignore_case=False), limit).items():
+        symbol, _, written = term.partition("\t")
+        counts[(written if qualifier is not None and qualifier.literal is None else lead) + symbol] += count
+    return Counter({symbol: count for symbol, count in counts.items() if is_symbol(symbol)})
+
+
+def _start_of_symbol(typed: Glob) -> Glob:
+    if typed.prefix:
+        typed = join_globs(typed.prefix.lstrip(SIGILS), *typed.pieces[1:])
+    return join_globs(typed, Wild.ANY)
+
+
+def functions(vocabulary: Vocabulary, typed: Glob, limit: int) -> Counter[str]:
+    start = join_globs(typed, Wild.ANY)
+    qualified = "::" in start.prefix
+    if found := vocabulary.functions(Pattern(start), limit, qualified=qualified):
+        return found
+    other_case = (
+        join_globs(start.prefix[:1].swapcase() + start.prefix[1:], *start.pieces[1:]) if start.prefix else start
+    )
+    return vocabulary.functions(Pattern(other_case), limit, qualified=qualified)
+
+
+def paths(vocabulary: Vocabulary, typed: Glob, limit: int) -> Counter[str]:
+    start = join_globs(typed, Wild.ANY)
+    found = vocabulary.path_parts(Pattern(start), limit)
+    if found and not start.prefix.endswith("/"):
+        return found
+    found.update(vocabulary.paths(Pattern(join_globs(Wild.ANY, start)), limit))
+    return found or vocabulary.path_parts(Pattern(join_globs(Wild.ANY, start), ignore_case=True), limit)

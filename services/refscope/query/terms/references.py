@@ -1,0 +1,69 @@
+"""`X`, `call:X` and `entity:X`: references by the name that is written."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from refscope.index.globs import Glob
+from refscope.index.reader import Snapshot
+from refscope.links.entities import spellings
+from refscope.matching.conditions import (
+    Condition,
+    HasSymbol,
+)
+from refscope.matching.finders import Lookup, look_up, symbol_lookup
+from refscope.query.english import KEYWORDS
+from refscope.query.syntax import Term
+from refscope.query.terms.base import SymbolValued, warn_of_numbers
+
+_BARE_SYMBOL = re.compile(r"(?:[\w*?]|::)(?:[\w*?|.-]|::)*+")
+
+
+class RefTerm(SymbolValued):
+    name = "ref"
+    aliases = ("refs",)
+    description = "refers to this symbol"
+    details = (
+        "The name `ref:` may be left out. Several symbols must share the line. `*` is any symbol. "
+        "`A::X` is X written with a qualifier that ends in `A`, and `::X` with the bare `::`"
+    )
+    example = "TargetOpcode::G_*"
+    finds = finds_symbols = True
+
+    def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        lookups = [symbol_lookup(value, ignore_case) for value in term.values]
+        is_literal = len(term.values) == 1 and term.values[0].literal is not None
+        return [HasSymbol(lambda target: look_up(target, lookups), is_qualifiable=True, is_literal=is_literal)]
+
+    def shorthand(self, values: tuple[Glob, ...]) -> str | None:
+        bare = "|".join(map(str, values))
+        return bare if _BARE_SYMBOL.fullmatch(bare) and bare.lower() not in KEYWORDS else None
+
+    def warnings(self, term: Term) -> list[str]:
+        return warn_of_numbers(term)
+
+
+class CallTerm(SymbolValued):
+    name = "call"
+    description = "calls this function"
+    example = "call:BuildMI"
+    finds = finds_symbols = True
+
+    def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        lookups = [symbol_lookup(value, ignore_case)._replace(role="call") for value in term.values]
+        return [HasSymbol(lambda target: look_up(target, lookups))]
+
+
+class EntityTerm(SymbolValued):
+    name = "entity"
+    description = "refers to this thing under any of its spellings"
+    details = "Those are its names in TableGen, C++, IR and MIR"
+    example = "entity:amdgcn_rcp"
+    finds = finds_symbols = True
+
+    def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        def lookups(snapshot: Snapshot) -> Iterator[Lookup]:
+            for value in term.values:
+                for symbol, where, accepts in spellings(snapshot, value, ignore_case):
+                    yield symbol_lookup(symbol, ignore_case, accepts)._replace(languages=where)
+
+        return [HasSymbol(lambda target: look_up(target, lookups(target.snapshot)), is_qualifiable=True)]
