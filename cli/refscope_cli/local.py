@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from refscope.features import search
+from refscope.features.feature import A, Feature, P
 from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope.model import Source

@@ -14,7 +14,7 @@ from refscope.query.terms.base import TermType
 ROOT = Path(__file__).parents[2]
 # For each term: a query, and what the term adds to it.
 EFFECTS = {
-    "ref": ("addUse", "Dst"),
+    "ref": ("*", "addUse"),
     "def": ("*", "def:select"),
     "call": ("*", "call:addUse"),
     "role": ("*", "role:case"),

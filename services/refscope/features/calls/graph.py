@@ -9,7 +9,7 @@ from refscope.errors import NotFoundError, RefscopeError
 from refscope.features.calls.resolution import ends_with, same_scope
 from refscope.features.calls.spelling import split_name
 from refscope.features.calls.steps import MAX_GUESSES, Found, Stepper
-from refscope.features.calls.types import CallGraph, CallSite, Definition, Direction
+from refscope.features.calls.types import MAX_DEPTH, CallGraph, CallSite, Definition, Direction
 from refscope.features.source_view import open_sources
 from refscope.index.globs import Wild, join_globs
 from refscope.index.names import Pattern

@@ -41,12 +41,12 @@ class _ScoredFile(NamedTuple):
 def locate(reader: IndexReader, raw: bytes, name: str = "", sources: Sequence[str] = (), limit: int = 10) -> Located:
     """`limit` is the most candidates for each file of the paste."""
     excerpts = excerpts_of(parse_listing(raw, name), name)
-    held = open_sources(reader, dict.fromkeys(sources))
+    views = open_sources(reader, dict.fromkeys(sources))
     budget = Budget(reader.settings.query_seconds, 0)
     candidates, warnings = [], excerpts.warnings
     for listing, excerpt in excerpts.by_path:
         rows = excerpt.rows
-        scored = sorted(_score_files(held, listing, rows, budget), key=lambda each: each.rank, reverse=True)
+        scored = sorted(_score_files(views, listing, rows, budget), key=lambda each: each.rank, reverse=True)
         credible = [each for each in scored if _is_credible(each, rows)]
         for each in credible[:limit]:
             matched, places = len(each.placer.lines), each.placer.places()
@@ -55,11 +55,11 @@ def locate(reader: IndexReader, raw: bytes, name: str = "", sources: Sequence[st
             warnings.append(_no_match(listing if name or len(excerpts.by_path) > 1 else "the listing", scored, rows))
         elif len(tied := {each.path for each in credible if each.rank == credible[0].rank}) > 1:
             warnings.append(f"{listing} fits {len(tied)} or more files equally well")
-    warnings += [warning for source in held for warning in source.warnings]
+    warnings += [warning for source in views for warning in source.warnings]
     return Located(sum(len(excerpt.rows) for _, excerpt in excerpts.by_path), candidates, warnings)
 
 
-def _judge_all(sources: list[SourceView], listing: str, rows: Sequence[Row], budget: Budget) -> Iterator[_Judged]:
+def _score_files(sources: list[SourceView], listing: str, rows: Sequence[Row], budget: Budget) -> Iterator[_ScoredFile]:
     probes = _probes(rows)
     for source in sources:
         for path in _likely_files(source, probes, budget):

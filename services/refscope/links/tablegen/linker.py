@@ -17,8 +17,8 @@ from refscope.index.presence import build_presence
 from refscope.index.reader import IndexReader
 from refscope.index.terms import Numbering, build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
-from refscope.languages.tablegen.masking import Directive, read_directives
-from refscope.languages.tablegen.program import Problem
+from refscope.languages.tablegen.masking import PreprocessorDirective, read_directives
+from refscope.languages.tablegen.program import Diagnostic
 from refscope.links.linker import Linked, LinkRequest, ParallelMap
 from refscope.links.tablegen.expansion import expand, parse_library
 from refscope.links.tablegen.facts import (
