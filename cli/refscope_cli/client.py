@@ -33,7 +33,7 @@ class Watcher(Protocol):
         """Begins a step of this many bytes, and gives the function that reports more of them done."""
 
 
-class Client(Protocol):
+class IndexClient(Protocol):
     def run(self, feature: Feature[P, A], params: P) -> A: ...
 
     def find(self, query: str, limit: int | None) -> HitResults:

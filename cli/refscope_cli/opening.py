@@ -4,7 +4,7 @@ from contextlib import closing
 
 from refscope.errors import InputError
 from refscope.settings import Settings
-from refscope_cli.client import Client
+from refscope_cli.client import IndexClient
 
 
 def local_settings(command: str) -> Settings:
@@ -15,7 +15,7 @@ def local_settings(command: str) -> Settings:
     return settings
 
 
-def open_client() -> closing[Client]:
+def open_client() -> closing[IndexClient]:
     # Each is imported only when chosen: one loads NumPy, and the other HTTP and TLS.
     settings = Settings.from_environment()
     if settings.server:

@@ -11,7 +11,7 @@ from refscope.errors import RefscopeError
 from refscope.features.listing import listing_lines
 from refscope.model import Hit, Total
 from refscope_cli.arguments import TEXT, Count, QueryCommand, format_option, showing_query_errors
-from refscope_cli.client import Client
+from refscope_cli.client import IndexClient
 from refscope_cli.hits import for_screen, grep_lines
 from refscope_cli.opening import open_client
 from refscope_cli.terminal import counted, tell, warn, write_jsonl, write_lines
@@ -31,7 +31,7 @@ def _describe(total: Total) -> str:
     return f"{counted(total.lines, 'line')} in {functions}, {counted(total.files, 'file')}"
 
 
-def _print_advice(client: Client, query: str) -> None:
+def _print_advice(client: IndexClient, query: str) -> None:
     from refscope.features.suggest import EXPLAIN
 
     with suppress(RefscopeError):
