@@ -49,7 +49,7 @@ class Operation:
             backend.rate_limit.admit(request.remote_addr or "")
             (require_write if self.access == "write" else require_read)(backend.settings)
         if self.parameters:
-            # A misspelt parameter of a write could replace the wrong source.
+            # A write refuses unknown parameters, since a misspelt `source` would replace the wrong one.
             result = self.handler(backend, read_parameters(self.parameters, from_path, self.access == "write"))
         else:
             result = self.handler(backend)

@@ -1,4 +1,4 @@
-"""A parcel: input that the command line has opened, on its way to a server.
+"""A parcel is the upload format of `refscope ingest`: the files that it has read from the local inputs.
 
 It is one Zstandard stream of frames, each a four-byte length and MessagePack. The last frame is the `_End`.
 The server then sees just what a local ingest would, with .gitignore applied and skipped files named.
@@ -24,7 +24,7 @@ PARCEL_TYPE = "application/vnd.refscope.parcel"
 
 _LENGTH = struct.Struct("<I")
 _LAST_LINE = 10**9
-_FRAME_ROOM = 64 << 20
+_FRAME_OVERHEAD = 64 << 20
 
 
 class _File(msgspec.Struct, tag="file"):
@@ -75,7 +75,7 @@ def _frames_in(parcel: IO[bytes], settings: Settings) -> Iterator[_Frame]:
                 (length,) = _LENGTH.unpack(stream.read(_LENGTH.size))
                 unpacked += length
                 check_unpacked_size(unpacked, settings)
-                if length > settings.max_file_bytes + _FRAME_ROOM:
+                if length > settings.max_file_bytes + _FRAME_OVERHEAD:
                     raise TooLargeError(f"a file in the upload is {oversize_reason(settings)}")
                 yield decoder.decode(stream.read(length))
     except (zstandard.ZstdError, struct.error, msgspec.DecodeError, UnicodeError, RecursionError):

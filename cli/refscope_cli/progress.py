@@ -100,13 +100,13 @@ def _tell_skipped(job: Job) -> None:
 
 def outcome(job: Job) -> str:
     counts = job.counts
-    fates = {
+    amounts = {
         "analysed": counts.analysed + counts.rebuilt,
         "unchanged": counts.unchanged,
         "removed": counts.removed,
         "skipped": counts.skipped,
     }
-    changes = ", ".join(f"{number:,} {fate}" for fate, number in fates.items() if number)
+    changes = ", ".join(f"{number:,} {label}" for label, number in amounts.items() if number)
     return f"{counted(counts.total, 'file')} ({changes or 'no change'})"
 
 
