@@ -2,15 +2,18 @@ import codecs
 import gzip
 import random
 
+import chardet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refscope.inputs.decoding import decode
+from refscope.inputs.decoding import decode, decode_file
 from refscope.inputs.documents import excerpt_document, load_document, merge_excerpts
 from refscope.model import Excerpt, Row, Skipped
+from tests.inputs.helpers import read, write_tree
 
 TEXT = "// café — “quoted”\nint grow(int by) { return by + 1; }\n\f\nint shrink();\n"
+SYMBOLS = b"\x01\x02_grow\0\x03\x04_shrink\0\x05\x06_fill\0\x07\x08_drain\0\x01"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r\r\n"])
@@ -37,7 +40,7 @@ def test_every_way_of_saving_gives_the_same_text(mark, encoding, line_end):
     ("raw", "text"),
     [
         (b"", ""),
-        ("é".encode() + b" \xe9 \x81", "é é \x81"),
+        ("é".encode() + b" \xe9 \x81", "Ã© é \ufffd"),
         (b"a\rb\n", "a\rb\n"),
         (b"int a;\0int b;\n", "int a; int b;\n"),
         (b"\x01\x02 no NUL, so text", "\x01\x02 no NUL, so text"),
@@ -62,6 +65,54 @@ def test_any_text_is_clean_utf8(mark, raw):
         assert not text.decode().startswith("\ufeff")
         assert b"\r\n" not in text
         assert b"\0" not in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "int a;\n" * 100_000 + "// café\n",
+        "\x1b[31mred\x1b[0m\n" * 3,
+        "int a;\n" * 50 + "\x1a",
+        "# coding: cp1252\nname = 'café'\n",
+        "%PDF- is how a PDF begins, café or not\n",
+    ],
+    ids=len,
+)
+def test_valid_utf8_is_read_as_it_is_with_no_warning(text):
+    assert decode_file(text.encode()) == (text.encode(), None)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_stored_text_reads_back_unchanged(text):
+    """Importing a backup depends on this."""
+    assert decode_file(text.encode()) == (text.encode(), None)
+
+
+def test_chardet_alone_would_skip_a_source_and_index_an_object_file():
+    source = b"char bell = '\a', escape = '\x01';\n"
+    assert chardet.detect(source)["encoding"] is None
+    assert decode(source) == source
+    assert chardet.detect(SYMBOLS)["encoding"].startswith("utf-16")
+    assert decode(SYMBOLS) is None
+
+
+def test_chardet_alone_would_read_a_source_with_a_stray_nul_as_utf16():
+    source = b"int grow(int by) {\0 return by + 1; } // \x01 is a control\n "
+    assert chardet.detect(source)["encoding"].startswith("utf-16")
+    assert decode(source) == source.replace(b"\0", b" ")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "named"), [("utf-8", None), ("utf-8-sig", None), ("cp1252", "cp1252"), ("utf-16", "utf-16")]
+)
+def test_a_file_or_listing_that_is_not_utf8_is_named(tmp_path, encoding, named):
+    expected = [f"a.txt is not UTF-8, and was read as {named}"] if named else []
+    warnings = []
+    load_document("a.txt", TEXT.encode(encoding), warnings)
+    assert warnings == expected
+    write_tree(tmp_path, {"a.txt": "7 grow(1); // café  in main()\n".encode(encoding)})
+    assert read(tmp_path / "a.txt").warnings == expected
 
 
 def test_newer_rows_win_and_equal_rows_keep_their_function():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from refscope.errors import InputError
 from refscope.features.listing import listing_lines
-from refscope.inputs.listings.furniture import searched_symbols
+from refscope.inputs.listings.boilerplate import searched_symbols
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
 from refscope.model import Hit, Line, Row
 from tests.inputs.helpers import read, write_tree

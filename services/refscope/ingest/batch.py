@@ -64,7 +64,7 @@ def _documents(reader: IndexReader, stage: StageReader, entries: Sequence[Entry]
         stamp = entry.stamp if isinstance(entry, Staged) else stamp_of(entry)
         if isinstance(raw, Skipped):
             report.skipped.append(raw)
-        elif isinstance(document := load_document(entry.path, raw), Skipped):
+        elif isinstance(document := load_document(entry.path, raw, report.warnings), Skipped):
             report.skipped.append(document)
             if stamp is not None:
                 report.stamps.skipped[mark(stamp)] = document.reason

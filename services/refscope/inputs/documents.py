@@ -4,7 +4,7 @@ import hashlib
 
 import msgspec
 
-from refscope.inputs.decoding import decode
+from refscope.inputs.decoding import decode_file, encoding_warnings
 from refscope.model import Document, Excerpt, Row, Skipped
 
 
@@ -13,9 +13,14 @@ def digest_of(raw: bytes) -> bytes:
     return hashlib.sha256(raw).digest()[:16]
 
 
-def load_document(path: str, raw: bytes) -> Document | Skipped:
-    text = decode(raw)
-    return Skipped(path, "binary") if text is None else Document(path, digest_of(raw), text)
+def load_document(path: str, raw: bytes, warnings: list[str] | None = None) -> Document | Skipped:
+    """A file that was not read as UTF-8 is named in `warnings`."""
+    decoded = decode_file(raw)
+    if decoded is None:
+        return Skipped(path, "binary")
+    if warnings is not None:
+        warnings += encoding_warnings(path, decoded.read_as)
+    return Document(path, digest_of(raw), decoded.text)
 
 
 def excerpt_document(path: str, excerpt: Excerpt) -> Document:

@@ -11,6 +11,7 @@ from typing import IO
 
 from refscope.errors import InputError
 from refscope.inputs import archives, git
+from refscope.inputs.decoding import encoding_warnings
 from refscope.inputs.folders import read_folder
 from refscope.inputs.listings.parser import Paste
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
@@ -23,7 +24,7 @@ from refscope.settings import Settings
 __all__ = ["Input", "InputFile", "InputOptions", "open_input"]
 
 KINDS = ("tree", "file", "listing")
-_DESKTOP_LITTER = re.compile(r"(?:^|/)(?:\.DS_Store|Thumbs\.db|desktop\.ini|\._[^/]*)$")
+_DESKTOP_METADATA = re.compile(r"(?:^|/)(?:\.DS_Store|Thumbs\.db|desktop\.ini|\._[^/]*)$")
 _COMPRESSION_SUFFIX = re.compile(r"\.(?:gz|bz2|xz|zst)$")
 
 
@@ -128,8 +129,8 @@ class _Opener:
 
     def _open_many(self, label: str, read: Callable[[Selection], Input], *, may_be_listings: bool = True) -> Input:
         found = read(self._selection)
-        idle = self._selection.idle_includes([file.path for file in found.files])
-        found.warnings += [f"--include '{printable(glob)}' matches no file" for glob in idle]
+        unmatched = self._selection.unmatched_includes([file.path for file in found.files])
+        found.warnings += [f"--include '{printable(glob)}' matches no file" for glob in unmatched]
         found.files = with_printable_paths(found.files)
         if not found.files:
             # Publishing an empty tree would wipe its source.
@@ -160,7 +161,7 @@ class _Opener:
         for name, paste in pastes:
             excerpts = excerpts_of(paste, name, self._options.path)
             result.excerpts += excerpts.by_path
-            result.warnings += excerpts.warnings
+            result.warnings += encoding_warnings(name or "the listing", paste.read_as) + excerpts.warnings
         return result
 
 
@@ -168,7 +169,7 @@ def _recognise_all(files: list[InputFile]) -> list[tuple[str, Paste]]:
     """The files' listings if every one is a listing, or else none."""
     pastes = []
     for file in files:
-        if not _DESKTOP_LITTER.search(file.path):
+        if not _DESKTOP_METADATA.search(file.path):
             try:
                 paste = recognise(file.read(), file.path)
             except OSError:

@@ -36,7 +36,7 @@ class Selection:
             return False
         return not self._prefixes or any(folder.startswith(p) or p.startswith(folder) for p in self._prefixes)
 
-    def idle_includes(self, paths: Sequence[str]) -> list[str]:
+    def unmatched_includes(self, paths: Sequence[str]) -> list[str]:
         """The `--include` globs that match none of these paths."""
         return [glob for glob in self._given if not any(map(Selection([glob]).takes, paths))]
 

@@ -1,11 +1,25 @@
-"""Cuts a paste into listings, and sorts its lines into rows, headers, furniture and the unknown."""
+"""Parses pasted text into listings, each holding the rows of one file.
+
+First the damage of copying is undone: colour codes, odd spaces, mail quoting, Markdown fences, and files run together
+by `cat`. A saved page goes through `saved_html`, which finds its rows from the markup. Then each line is taken as the
+first of these that fits:
+
+1. A row, which starts with a line number.
+2. A header (`xref:`, `Lines Matching`, `Searched`), which gives the path or the symbols searched for.
+3. On the search page, a file's name or its folder.
+4. Boilerplate, such as a menu or a footer, which is dropped.
+5. Unknown. These are kept, for warnings and for `recognition` to judge whether the text is a listing at all.
+
+A listing ends at the next header or file name, or where the line numbers stop rising. Only then are its rows split
+into text, function and tag, because `rows` needs them all to tell which spacing the server used.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from refscope.inputs.listings import saved_html
-from refscope.inputs.listings.furniture import is_furniture, searched_symbols
+from refscope.inputs.listings.boilerplate import is_boilerplate, searched_symbols
 from refscope.inputs.listings.rows import split_rows
 from refscope.inputs.listings.saved_html import LinkedRow
 from refscope.model import Line, Row
@@ -16,6 +30,7 @@ _XREF = re.compile(r"xref:\s*(/.+)")
 _REVISION = re.compile(r" \(revision [^()]*\)$")
 _HEADER = re.compile(r"Lines Matching\b(.*)")
 _SEARCHED = re.compile(r"Searched (.*?)(?: ?\(Results \d+ ?\S ?(\d{1,9}) of (\d{1,9})\)| sorted by )")
+# A file on the search page: its History, Annotate and Download links, its name, and perhaps its first row.
 _FILE = re.compile(r"(?:H ?A ?D|A ?D|H ?D|D)(?:\t([^\t]+)|(?<!^D) +(\S+)| +(\S+\.\w+))(?:[ \t]+(.*))?")
 _FOLDER = re.compile(r"/(?:[^\t*]*/)?")
 _MORE = re.compile(r"\[all ?(?:…|\.\.\.)\]$")
@@ -50,24 +65,25 @@ class Paste:
     first_row: int = 0
     marked: bool = False
     incomplete: bool = False
+    read_as: str | None = None  # its encoding, unless that is UTF-8
 
 
 def parse_paste(text: str) -> Paste:
     text = _COLOUR.sub("", text if text.isascii() else text.translate(_SPACES))
     if "\n" not in text.rstrip("\n"):
         text = text.replace("\r", "\n")
-    reader = _Reader()
+    parser = _PasteParser()
     is_markup = _is_markup(text)
     for number, item in saved_html.read_markup(text) if is_markup else _lines(text):
         if isinstance(item, LinkedRow):
-            reader.read_linked_row(number, item)
+            parser.read_linked_row(number, item)
         else:
-            reader.read_line(number, reader.unfenced(_unquoted(item)), rows_allowed=not is_markup)
-    reader.finish_listing()
-    reader.paste.unknown.sort(key=lambda line: line.line)
+            parser.read_line(number, parser.unfenced(_unquoted(item)), rows_allowed=not is_markup)
+    parser.finish_listing()
+    parser.paste.unknown.sort(key=lambda line: line.line)
     if is_markup and saved_html.is_whole_page(text):
-        reader.paste.unknown.clear()
-    return reader.paste
+        parser.paste.unknown.clear()
+    return parser.paste
 
 
 def _unquoted(line: str) -> str:
@@ -95,16 +111,16 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
         yield number, line[start:]
 
 
-class _Reader:
+class _PasteParser:
     def __init__(self) -> None:
         self.paste = Paste()
         self._listing = Listing()
         self._numbered: list[tuple[int, str]] = []
-        self._last_line = 0
+        self._last_line = 0  # the line number that the latest row states
         self._on_search_page = False
         self._folder = ""
         self._in_fence = False
-        self._last_number = 0
+        self._last_row_position = 0  # the line of the paste that holds that row
         self._out_of_order = False
 
     def unfenced(self, line: str) -> str:
@@ -125,7 +141,7 @@ class _Reader:
         rows = split_rows(self._numbered, collapsed=self._on_search_page)
         if self._out_of_order and len(rows) == 1 and _is_prose(rows[0]):
             # A title or a footer that starts with a number, such as `3 results found`.
-            self.paste.unknown.append(Line(self._last_number, f"{rows[0].line} {rows[0].text}"))
+            self.paste.unknown.append(Line(self._last_row_position, f"{rows[0].line} {rows[0].text}"))
         else:
             listing.rows += rows
         if listing.rows:
@@ -149,7 +165,7 @@ class _Reader:
         if not stripped or (self._on_search_page and _PAGE_NUMBERS.fullmatch(stripped) and line[0] in "1<"):
             return
         row = _ROW.fullmatch(line) if rows_allowed else None
-        # A number alone is an empty line shown for context, if it is in its place.
+        # A number alone is a row for an empty line, provided that the numbers keep rising.
         if row and (stripped != row[1] or int(row[1]) > self._last_line):
             self._begin_row(number, int(row[1]))
             self._numbered.append((int(row[1]), row[2] or ""))
@@ -163,15 +179,16 @@ class _Reader:
                 self.read_line(number, file[4], rows_allowed=True)
         elif _FOLDER.fullmatch(stripped) and not stripped.startswith("//"):
             self._folder = stripped
-        elif not is_furniture(stripped):
+        elif not is_boilerplate(stripped):
             self.paste.unknown.append(Line(number, stripped))
 
     def _begin_row(self, number: int, line: int) -> None:
         if line <= self._last_line:
+            # Either side of the break may be a title or a footer, so both listings are flagged.
             self._out_of_order = True
             self.finish_listing()
             self._out_of_order = True
-        self._last_line, self._last_number = line, number
+        self._last_line, self._last_row_position = line, number
         self.paste.first_row = self.paste.first_row or number
 
     def _read_header(self, line: str) -> bool:
@@ -181,7 +198,7 @@ class _Reader:
             self._listing = Listing(path, headed=bool(revisions))
         elif header := _HEADER.match(line):
             if self._last_line:
-                # With no header of its own, what stands above one may be a title.
+                # Rows above the first header may be a title that starts with a number.
                 self._out_of_order |= not self.paste.marked
                 self.finish_listing()
                 self._listing = Listing()

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from refscope.errors import InputError
-from refscope.inputs.decoding import decode
+from refscope.inputs.decoding import Decoded, decode_file
 from refscope.inputs.documents import digest_of, merge_excerpts, same_text
 from refscope.inputs.listings.parser import Listing, Paste, parse_paste
 from refscope.inputs.listings.recognition import is_listing
@@ -15,7 +15,7 @@ from refscope.model import Excerpt, Line, Row
 _QUOTED_LINES = 20
 _QUOTED_CHARACTERS = 60
 _SAMPLE_BYTES = 1 << 16
-# Keeps the search for a file that agrees with a listing linear.
+# A listing with no path is compared with only this many earlier files, which keeps the time linear.
 _FILES_TRIED = 8
 
 
@@ -26,22 +26,29 @@ class Excerpts(NamedTuple):
 
 def recognise(raw: bytes, name: str) -> Paste | None:
     """The parsed text, if it is a listing."""
-    text = decode(raw)
-    if text is None:
+    decoded = decode_file(raw)
+    if decoded is None:
         return None
+    text = decoded.text
     # A large source file is ruled out by its beginning; a saved page may have a long head.
     beginning = text[:_SAMPLE_BYTES].decode(errors="ignore")
     if len(text) > _SAMPLE_BYTES and "<" not in beginning[:1000] and not parse_paste(beginning).listings:
         return None
-    paste = parse_paste(text.decode())
+    paste = _parse(decoded)
     return paste if is_listing(paste, name) else None
 
 
 def parse_listing(raw: bytes, name: str) -> Paste:
     """Parses what is said to be a listing, and refuses it if it has no rows."""
-    paste = parse_paste((decode(raw) or b"").decode())
-    if not paste.listings:
+    decoded = decode_file(raw)
+    if not decoded or not (paste := _parse(decoded)).listings:
         raise InputError(f"{name or 'the text'} is not a listing: it has no rows such as '12 text  in name()'")
+    return paste
+
+
+def _parse(decoded: Decoded) -> Paste:
+    paste = parse_paste(decoded.text.decode())
+    paste.read_as = decoded.read_as
     return paste
 
 

@@ -13,7 +13,7 @@ _CODE_LINE = re.compile(
     r".*(?:\{|\"\"\"|R\"\w*\(|; ?\})$|(?=.*[(=*_:]).*;$"
 )
 _CODE_PUNCTUATION = re.compile(r"[;{}=\[#%<$@]|\w\(|::|\w_\w")
-# A title, a greeting and a signature, around a listing of any length.
+# Even a short listing may have this many unknown lines around it: a title, a greeting, a signature.
 _FEW_LINES = 8
 
 

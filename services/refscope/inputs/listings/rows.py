@@ -1,4 +1,10 @@
-"""Splits what follows a row's number into the line's text, its function and its tag."""
+"""Splits what follows a row's number into the line's text, its function and its tag.
+
+OpenGrok appends `in name()` and a tag such as `function in Class` to the line, with nothing but spaces to set them
+apart. Current servers put two spaces there; older ones and the search page put one, and then a comment that ends in
+`set in init()` looks the same. So the candidate suffix of every row is found first, the listing as a whole decides
+which spacing it has, and only suffixes with that spacing are cut off.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +12,8 @@ from collections.abc import Sequence
 from refscope.model import Row
 
 _KINDS = "function|argument|local|member|macro|enumerator|enum|class|struct|union|typedef|variable|namespace"
-# A space only where C++ has one: `operator new`, `(anonymous namespace)::Pass`, `Map<K, V>`.
+# The class that a tag names. It holds a space only where C++ has one:
+# `operator new`, `(anonymous namespace)::Pass`, `Map<K, V>`.
 _OWNER = r"(?: in (?:[^\s,]|, |(?<=anonymous) )+)"
 _NAME = r"operator\b(?:(?! in ).){1,200}?|\S+?"
 _SCOPE = re.compile(rf" in (?P<name>{_NAME})\(\)(?: +(?P<tag>(?:{_KINDS}){_OWNER}?)|  +(?P<other>[a-z]+{_OWNER}?))?")
@@ -16,7 +23,7 @@ _TAG = re.compile(rf" (?P<tag>(?:{_KINDS})(?P<owner>{_OWNER})?)$")
 _COMMENT = re.compile(r"//|/\*(?!.*\*/)|^\s*(?:[*;]|# )")
 _WORD = re.compile(r"\w")
 _MAX_TAG_LENGTH = 500
-# `in name()`, then `function in Class`: the scope's ` in ` is one of the last two.
+# A row may end in `in name()  function in Class`, so the function follows one of the last two ` in `.
 _SCOPE_CANDIDATES = 2
 
 

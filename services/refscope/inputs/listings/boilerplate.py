@@ -10,7 +10,7 @@ _MENU_WORDS = frozenset(
         sorted by last modified time relevance relevancy any opengrok toggle revisions xref next previous prev""",
     )
 )
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"(?:```|~~~)[`~]*\s*[\w+-]*$|[-=_*]{3,}$|\{?OpenGrok\b|Cross Reference\b|served by\b|Completed in \d|"
     r"Last index update\b|Index(?:es)? created\b",
     re.IGNORECASE,
@@ -21,8 +21,8 @@ _SYMBOL_FIELDS = ("refs", "defs", "full", "")
 _OPERATORS = ("AND", "OR", "NOT")
 
 
-def is_furniture(line: str) -> bool:
-    if _FURNITURE.match(line):
+def is_boilerplate(line: str) -> bool:
+    if _BOILERPLATE.match(line):
         return True
     words = re.sub(r"[|#:()\[\]<>«»·,]", " ", line.lower()).split()
     return _MENU_WORDS.issuperset(words)
