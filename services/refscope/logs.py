@@ -1,16 +1,17 @@
 """Logs as one JSON object a line, with the ids of the request and job at hand, and with no secret."""
 
-import json
 import logging
 import re
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
-from functools import lru_cache
-from types import MappingProxyType
+from functools import lru_cache, partial
 from urllib.parse import unquote
+
+from structlog.contextvars import bound_contextvars, merge_contextvars
+from structlog.processors import JSONRenderer, format_exc_info
+from structlog.stdlib import ExtraAdder, ProcessorFormatter
+from structlog.typing import EventDict
 
 from refscope.settings import Settings
 
@@ -19,13 +20,10 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*(?=@)")
 _AUTHORIZATION = re.compile(r"(?i)\b((?:bearer|basic|apikey) )[\w.~+/=-]{8,}")
 _PARAMETER = re.compile(r"(?i)([?&]\w*(?:token|password|secret|api_key)=)[^&\s\"']+")
 _SECRET_SETTING = re.compile(r"(token|password|secret|api_key)$")
-# Hiding a shorter secret wherever it occurs would mangle ordinary words, and so reveal it.
+# A shorter secret is not hidden wherever it occurs: the gaps in ordinary words would give it away.
 _SHORTEST_SECRET = 6
 # These log every request to the search server, or a traceback for a failure that refscope reports itself.
 _NOISY_LIBRARIES = ("opensearch", "elasticsearch", "elastic_transport", "urllib3")
-_STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
-
-_ids: ContextVar[Mapping[str, str]] = ContextVar("log_ids", default=MappingProxyType({}))
 
 
 def configure(settings: Settings) -> None:
@@ -39,14 +37,9 @@ def configure(settings: Settings) -> None:
         logging.getLogger(name).setLevel(logging.ERROR)
 
 
-@contextmanager
-def bound(**ids: str) -> Iterator[None]:
+def bound(**ids: str) -> AbstractContextManager[None]:
     """Adds these fields, such as `request_id` or `job_id`, to all that this thread logs inside the block."""
-    token = _ids.set({**_ids.get(), **ids})
-    try:
-        yield
-    finally:
-        _ids.reset(token)
+    return bound_contextvars(**ids)
 
 
 def redact(text: str, settings: Settings | None = None) -> str:
@@ -69,25 +62,26 @@ def _secrets(settings: Settings) -> list[str]:
     return sorted((secret for secret in secrets if len(secret) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 
-class JsonFormatter(logging.Formatter):
-    """Whatever a call passes as `extra` becomes a field."""
+class JsonFormatter(ProcessorFormatter):
+    """Formats the standard library's records, ours and other libraries'. What a call passes as `extra` is a field."""
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__()
-        self._settings = settings
+        super().__init__(
+            foreign_pre_chain=[_add_standard_fields, merge_contextvars, ExtraAdder(), format_exc_info],
+            processors=[self.remove_processors_meta, partial(_redact_fields, settings), JSONRenderer()],
+        )
 
-    def format(self, record: logging.LogRecord) -> str:
-        fields: dict[str, object] = {
-            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
-            "level": record.levelname.lower(),
-            "logger": record.name,
-            "message": record.getMessage(),
-            **_ids.get(),
-            **{name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS},
-        }
-        if record.exc_info:
-            fields["exception"] = self.formatException(record.exc_info)
-        return json.dumps({name: self._clean(value) for name, value in fields.items()})
 
-    def _clean(self, value: object) -> object:
-        return value if value is None or isinstance(value, int | float) else redact(str(value), self._settings)
+def _add_standard_fields(_logger: object, level: str, fields: EventDict) -> EventDict:
+    record = fields["_record"]
+    time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+    message = fields.pop("event")
+    return {"time": time, "level": level, "logger": record.name, "message": message, **fields}
+
+
+def _redact_fields(settings: Settings, _logger: object, _level: str, fields: EventDict) -> EventDict:
+    """Runs before rendering, since JSON's escapes would disguise a secret."""
+    return {
+        name: value if value is None or isinstance(value, int | float) else redact(str(value), settings)
+        for name, value in fields.items()
+    }
