@@ -1,4 +1,9 @@
-"""The embedded store's SQLite file: its creation, its connections, and its failures in plain words."""
+"""The embedded store's SQLite file: its creation, its connections, and its failures in plain words.
+
+Connections are pooled, and each is used by one thread at a time. In write-ahead-log mode SQLite must create the log
+even to read, which fails in a read-only folder or on a full disk. There the file is opened as immutable instead, with
+no locks, and the answer is thrown away if the file changed meanwhile.
+"""
 
 import os
 import sqlite3
@@ -31,19 +36,19 @@ COMMIT;
 """
 
 
-class _Idle(NamedTuple):
+class _PooledConnection(NamedTuple):
     connection: sqlite3.Connection
     inode: int
 
 
 class Database:
-    """Lends each thread a connection of its own. The write-ahead log lets readers go on while one process writes."""
+    """A pool of connections. The write-ahead log lets readers go on while one process writes."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._file = folder / FILE_NAME
         self._log = folder / f"{FILE_NAME}-wal"
-        self._idle: list[_Idle] = []
+        self._idle: list[_PooledConnection] = []
         _databases.add(self)
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -57,7 +62,8 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         try:
-            with self._lend_frozen() if self._is_frozen() else self._lend() as connection:
+            acquire = self._immutable_connection if self._needs_immutable_mode() else self._pooled_connection
+            with acquire() as connection:
                 yield connection
         except (sqlite3.DatabaseError, OSError) as error:
             raise self._explain(error) from None
@@ -71,14 +77,14 @@ class Database:
             connection.execute("COMMIT")
             # SQLite restarts the log only at a moment with no reader, which a busy server may never have.
             if _size(self._log) > _LOG_BYTES:
-                self._empty_log(connection)
+                self._checkpoint(connection)
 
     def shrink(self) -> None:
         """Returns free pages to the file system, in steps that let other writers in."""
         with self.reading() as connection:
             while connection.execute("PRAGMA freelist_count").fetchone()[0]:
                 connection.executescript(f"PRAGMA incremental_vacuum({_LOG_BYTES // 4 // _PAGE_BYTES})")
-            self._empty_log(connection)
+            self._checkpoint(connection)
 
     def size(self) -> int:
         return _size(self._file) + _size(self._log)
@@ -88,14 +94,14 @@ class Database:
         while idle := self._take_idle():
             idle.connection.close()
 
-    def _take_idle(self) -> _Idle | None:
+    def _take_idle(self) -> _PooledConnection | None:
         try:
             return self._idle.pop()
         except IndexError:
             return None
 
     @contextmanager
-    def _lend(self) -> Iterator[sqlite3.Connection]:
+    def _pooled_connection(self) -> Iterator[sqlite3.Connection]:
         idle = self._take_idle()
         if idle and idle.inode != _inode(self._file):
             # The folder was deleted or replaced, and an old connection would answer from the old file for ever.
@@ -110,7 +116,7 @@ class Database:
             raise
         self._idle.append(idle)
 
-    def _connect(self) -> _Idle:
+    def _connect(self) -> _PooledConnection:
         connection = sqlite3.connect(self._file, _LOCK_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             inode = _inode(self._file)
@@ -125,9 +131,9 @@ class Database:
         except BaseException:
             connection.close()
             raise
-        return _Idle(connection, inode)
+        return _PooledConnection(connection, inode)
 
-    def _is_frozen(self) -> bool:
+    def _needs_immutable_mode(self) -> bool:
         """Whether nobody has the store open, and this user cannot make the log that SQLite wants even for reading."""
         if self._idle or not _size(self._file) or self._log.exists():
             return False
@@ -137,7 +143,7 @@ class Database:
         return os.access(self.folder, os.W_OK) and (os.access(self._file, os.W_OK) or not self._file.exists())
 
     @contextmanager
-    def _lend_frozen(self) -> Iterator[sqlite3.Connection]:
+    def _immutable_connection(self) -> Iterator[sqlite3.Connection]:
         modified = self._file.stat().st_mtime_ns
         connection = sqlite3.connect(f"{self._file.as_uri()}?immutable=1", isolation_level=None, uri=True)
         try:
@@ -165,8 +171,8 @@ class Database:
             )
         return False
 
-    def _empty_log(self, connection: sqlite3.Connection) -> None:
-        """Gives up soon if others are in the way: the next write tries again."""
+    def _checkpoint(self, connection: sqlite3.Connection) -> None:
+        """Empties the log. Gives up soon if others are in the way, since the next write tries again."""
         connection.executescript(
             f"PRAGMA busy_timeout = {_LOG_WAIT_MILLISECONDS}; PRAGMA wal_checkpoint(TRUNCATE);"
             f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}"

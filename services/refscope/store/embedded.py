@@ -47,7 +47,7 @@ class EmbeddedStore:
         owners: set[str] = set()
         start = ""
         with self._database.reading() as connection:
-            # One seek an owner, not one step a blob.
+            # A skip scan: find the first key, then seek past all the keys of its owner.
             while key := connection.execute("SELECT min(key) FROM blobs WHERE key >= ?", (start,)).fetchone()[0]:
                 owner = key.partition("/")[0]
                 owners.add(owner)
@@ -58,13 +58,13 @@ class EmbeddedStore:
         remaining = list(owners)
         while remaining:
             with self._database.writing() as connection:
-                allowance = _DELETES_PER_TRANSACTION
-                while remaining and allowance:
-                    allowance -= connection.execute(
+                budget = _DELETES_PER_TRANSACTION
+                while remaining and budget:
+                    budget -= connection.execute(
                         "DELETE FROM blobs WHERE rowid IN (SELECT rowid FROM blobs WHERE key >= ? AND key < ? LIMIT ?)",
-                        (*_key_range(remaining[-1]), allowance),
+                        (*_key_range(remaining[-1]), budget),
                     ).rowcount
-                    if allowance:
+                    if budget:
                         remaining.pop()
         if owners:
             self._database.shrink()
@@ -75,7 +75,7 @@ class EmbeddedStore:
         return Record(*rows[0]) if rows else None
 
     def put_record(self, key: str, data: bytes, expected: str | None) -> bool:
-        # A counter would start again after a delete, and let a stale writer through.
+        # Versions are random: a counter would restart after a delete, and a stale writer's version could match.
         version = os.urandom(12).hex()
         with self._database.writing() as connection:
             if expected is None:

@@ -8,7 +8,7 @@ from refscope.errors import InputError
 from refscope.settings import Settings
 from refscope.store.protocol import Store
 
-# A URL of any scheme, or `host:9200`: a folder of such a name is a slip, not a wish.
+# A URL of any scheme, or `host:9200`. This is a mistyped address, so no folder of that name is created.
 _LIKE_AN_ADDRESS = r"[\w+.-]{2,}:/|[^/\\]+:\d+(/|$)"
 
 

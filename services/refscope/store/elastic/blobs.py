@@ -9,7 +9,7 @@ from refscope.errors import ContentGoneError
 from refscope.store.batches import by_count, by_size
 from refscope.store.elastic.client import Client, bulk_action
 from refscope.store.elastic.indices import document_id
-from refscope.store.elastic.replies import Document, Documents, Searched
+from refscope.store.elastic.replies import MultiGetReply, SearchReply, ServerDocument
 from refscope.store.protocol import Blob
 
 # The server refuses a request over 100 MB, and holds several copies of each in its heap.
@@ -23,17 +23,17 @@ _NARROWING_TERMS = 10_000
 _PAGE = 5000
 
 
-class _Fields(msgspec.Struct):
+class _BlobFields(msgspec.Struct):
     data: tuple[bytes] = (b"",)
     parts: tuple[int] = (1,)
 
 
-class _Count(msgspec.Struct):
+class _DocCount(msgspec.Struct):
     doc_count: int
 
 
 class _Present(msgspec.Struct):
-    present: _Count
+    present: _DocCount
 
 
 class _Bucket(msgspec.Struct):
@@ -80,7 +80,7 @@ class Blobs:
         paging: dict[str, Any] = {"size": _PAGE, "sources": [{"owner": {"terms": {"field": "owner"}}}]}
         while True:
             body = {"size": 0, "aggs": {"owners": {"composite": paging}}}
-            reply = self._client.search(self._index, body, Searched[None, _Owners]).aggregations
+            reply = self._client.search(self._index, body, SearchReply[None, _Owners]).aggregations
             if not reply or not reply.owners.buckets:
                 return owners
             owners.update(bucket.key["owner"] for bucket in reply.owners.buckets)
@@ -92,7 +92,7 @@ class Blobs:
             body = {"size": _PAGE, "query": {"terms": {"owner": part}}, "sort": ["_doc"]}
             while True:
                 self.settle()
-                hits = self._client.search(self._index, body, Searched[None, None]).hits.hits
+                hits = self._client.search(self._index, body, SearchReply[None, None]).hits.hits
                 if not hits:
                     break
                 self._client.write(self._index, [bulk_action("delete", {"_id": hit.id}) for hit in hits])
@@ -100,11 +100,11 @@ class Blobs:
             # Merges keep a deleted document until a flush has covered its deletion.
             self._client.administer("POST", f"/{self._index}/_flush")
 
-    def _fetch(self, ids: Sequence[str]) -> Iterator[Document[_Fields]]:
+    def _fetch(self, ids: Sequence[str]) -> Iterator[ServerDocument[_BlobFields]]:
         for part in by_count(ids, _KEYS_PER_GET):
-            yield from self._client.get(self._index, part, "data,parts", Documents[_Fields])
+            yield from self._client.get(self._index, part, "data,parts", MultiGetReply[_BlobFields])
 
-    def _narrow(self, ids: Sequence[str], terms: list[str]) -> Iterable[Document[_Fields]]:
+    def _narrow(self, ids: Sequence[str], terms: list[str]) -> Iterable[ServerDocument[_BlobFields]]:
         """The aggregation ignores `post_filter`, so one request also proves that the blobs left out exist."""
         body = {
             "size": len(ids),
@@ -114,19 +114,19 @@ class Blobs:
             "stored_fields": ["data", "parts"],
             "sort": ["_doc"],
         }
-        reply = self._client.search(self._index, body, Searched[_Fields, _Present])
+        reply = self._client.search(self._index, body, SearchReply[_BlobFields, _Present])
         if reply.aggregations and reply.aggregations.present.doc_count == len(ids):
             return reply.hits.hits
         # Either gone or not refreshed yet, which a plain read tells apart.
         return self._fetch(ids)
 
-    def _join(self, key: str, document: Document[_Fields]) -> bytes:
+    def _join(self, key: str, document: ServerDocument[_BlobFields]) -> bytes:
         first = _fields(key, document)
         later = (self._fetch([_part_id(key, number)]) for number in range(1, first.parts[0]))
         return b"".join([first.data[0], *(_fields(key, part).data[0] for (part,) in later)])
 
 
-def _fields(key: str, document: Document[_Fields]) -> _Fields:
+def _fields(key: str, document: ServerDocument[_BlobFields]) -> _BlobFields:
     if document.found is False or document.fields is None:
         raise ContentGoneError(f"stored content ({key}) was removed while it was being read; try again")
     return document.fields

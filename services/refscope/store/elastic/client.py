@@ -1,24 +1,31 @@
 """Requests that are answered in full or raise. The server reports most failures inside a reply of status 200."""
 
-import random
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import msgspec
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chain, wait_random
 
 from refscope.errors import RefscopeError, StoreFullError, UnavailableError
 from refscope.store.elastic.adapters import JSON, NDJSON, NoReplyError, Product, Reply, adapter_for, identify
 from refscope.store.elastic.address import Address
-from refscope.store.elastic.replies import Broadcast, Bulk, Cause, Document, Documents, Refusal, Searched
+from refscope.store.elastic.replies import (
+    BulkReply,
+    Cause,
+    ErrorReply,
+    MultiGetReply,
+    RefreshReply,
+    SearchReply,
+    ServerDocument,
+)
 
 T = TypeVar("T")
 A = TypeVar("A")
 
-# Somebody waits for a read, so it soon gives up. A write outlasts a burst of load.
+# Seconds between attempts. A user is waiting for a read, so it gives up soon. A write outlasts a burst of load.
 _READ_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 _WRITE_PAUSES = (*_READ_PAUSES, 3.2, 6.4, 6.4, 6.4)
-# Enough for a kept-alive connection that the server has closed, and no long wait for a server that is down.
+# Attempts with no reply at all: enough to replace a stale keep-alive connection, yet quick if the server is down.
 _LOST_REPLIES = 3
 _REASON_LENGTH = 300
 
@@ -38,42 +45,44 @@ class Client:
         self.address = address
         self._seconds = seconds
         self._server = f"the search server at {address.origin}"
-        self.product = self._persist(self._identify, _READ_PAUSES)
+        self.product = self._retry(self._identify, _READ_PAUSES)
         self._adapter = adapter_for(self.product, address)
 
     def read(self, target: str, shape: type[T]) -> T:
-        return self._persist(lambda: self._exchange("GET", target, None, shape), _READ_PAUSES)
+        return self._retry(lambda: self._exchange("GET", target, None, shape), _READ_PAUSES)
 
     def administer(self, method: str, target: str, body: object = None) -> None:
         encoded = None if body is None else msgspec.json.encode(body)
-        self._persist(lambda: self._exchange(method, target, encoded, msgspec.Raw, slow=True), _WRITE_PAUSES)
+        self._retry(lambda: self._exchange(method, target, encoded, msgspec.Raw, slow=True), _WRITE_PAUSES)
 
     def refresh(self, index: str) -> None:
         """Shows searches every write that has returned."""
 
         def attempt() -> None:
-            if self._exchange("POST", f"/{index}/_refresh", None, Broadcast, slow=True).shards.failed:
+            if self._exchange("POST", f"/{index}/_refresh", None, RefreshReply, slow=True).shards.failed:
                 raise _TransientError(f"{self._server} could not refresh all of its shards")
 
-        self._persist(attempt, _READ_PAUSES)
+        self._retry(attempt, _READ_PAUSES)
 
-    def search(self, index: str, body: dict[str, Any], shape: type[Searched[T, A]]) -> Searched[T, A]:
+    def search(self, index: str, body: dict[str, Any], shape: type[SearchReply[T, A]]) -> SearchReply[T, A]:
         encoded = msgspec.json.encode({"track_total_hits": False, **body})
 
-        def attempt() -> Searched[T, A]:
+        def attempt() -> SearchReply[T, A]:
             reply = self._exchange("POST", f"/{index}/_search?allow_partial_search_results=false", encoded, shape)
             # A shard with no live copy is not always counted as failed.
             if reply.timed_out or reply.shards.failed or reply.shards.successful < reply.shards.total:
                 raise _TransientError(f"{self._server} answered from only part of its shards")
             return reply
 
-        return self._persist(attempt, _READ_PAUSES)
+        return self._retry(attempt, _READ_PAUSES)
 
-    def get(self, index: str, ids: Sequence[str], fields: str, shape: type[Documents[T]]) -> list[Document[T]]:
+    def get(
+        self, index: str, ids: Sequence[str], fields: str, shape: type[MultiGetReply[T]]
+    ) -> list[ServerDocument[T]]:
         """One document an id, in order, refreshed or not. A missing one has `found` false."""
         encoded = msgspec.json.encode({"ids": ids})
 
-        def attempt() -> list[Document[T]]:
+        def attempt() -> list[ServerDocument[T]]:
             documents = self._exchange("POST", f"/{index}/_mget?stored_fields={fields}", encoded, shape).docs
             for document in documents:
                 if document.found is None:
@@ -82,7 +91,7 @@ class Client:
                 raise _TransientError(f"{self._server} answered in part")
             return documents
 
-        return self._persist(attempt, _READ_PAUSES)
+        return self._retry(attempt, _READ_PAUSES)
 
     def write(self, index: str, actions: Sequence[bytes]) -> None:
         """Unconditional bulk actions. Only those that were turned down are sent again."""
@@ -95,7 +104,7 @@ class Client:
             if failures:
                 raise next((error for error in failures if not isinstance(error, _TransientError)), failures[0])
 
-        self._persist(attempt, _WRITE_PAUSES)
+        self._retry(attempt, _WRITE_PAUSES)
 
     def write_if(self, index: str, action: bytes) -> bool | None:
         """One conditional action. None: it met a conflict, which may be with an earlier attempt of its own."""
@@ -111,7 +120,7 @@ class Client:
                 raise outcome
             return True
 
-        return self._persist(attempt, _WRITE_PAUSES)
+        return self._retry(attempt, _WRITE_PAUSES)
 
     def close(self) -> None:
         self._adapter.close()
@@ -125,7 +134,7 @@ class Client:
     def _bulk(self, index: str, actions: Sequence[bytes]) -> Iterator[RefscopeError | None]:
         # Without `require_alias`, a late write to a deleted index would make a new one with guessed mappings.
         target = f"/{index}/_bulk?require_alias=true&timeout=2s&filter_path=items.*.status,items.*.error"
-        items = self._exchange("POST", target, b"".join(actions), Bulk, NDJSON, slow=True).items
+        items = self._exchange("POST", target, b"".join(actions), BulkReply, NDJSON, slow=True).items
         if len(items) != len(actions):
             raise _TransientError(f"{self._server} answered in part")
         for item in items:
@@ -144,27 +153,35 @@ class Client:
         except msgspec.DecodeError as error:
             raise _TransientError(f"{self._server} sent a reply that cannot be read ({error})") from None
 
-    def _persist(self, attempt: Callable[[], T], pauses: Sequence[float]) -> T:
-        lost = 0
-        remaining = iter(pauses)
-        while True:
-            try:
-                return attempt()
-            except NoReplyError as error:
-                lost += 1
-                if error.timed_out:
-                    raise UnavailableError(f"{self._server} did not answer in time") from None
-                failure = f"cannot reach {self._server}: {error}"
-            except _TransientError as error:
-                failure = str(error)
-            pause = next(remaining, None)
-            if pause is None or lost == _LOST_REPLIES:
-                raise UnavailableError(failure)
-            time.sleep(pause * random.uniform(0.5, 1))
+    def _retry(self, attempt: Callable[[], T], pauses: Sequence[float]) -> T:
+        """Tries again after each pause, with jitter. The clients' own retries cannot see a partial answer."""
+        lost_replies = 0
+
+        def is_worth_retrying(error: BaseException) -> bool:
+            nonlocal lost_replies
+            if isinstance(error, NoReplyError):
+                lost_replies += 1
+                return not error.timed_out and lost_replies < _LOST_REPLIES
+            return isinstance(error, _TransientError)
+
+        retrying = Retrying(
+            retry=retry_if_exception(is_worth_retrying),
+            stop=stop_after_attempt(len(pauses) + 1),
+            wait=wait_chain(*(wait_random(pause / 2, pause) for pause in pauses)),
+            reraise=True,
+        )
+        try:
+            return retrying(attempt)
+        except NoReplyError as error:
+            if error.timed_out:
+                raise UnavailableError(f"{self._server} did not answer in time") from None
+            raise UnavailableError(f"cannot reach {self._server}: {error}") from None
+        except _TransientError as error:
+            raise UnavailableError(str(error)) from None
 
     def _explain_reply(self, reply: Reply) -> RefscopeError:
         try:
-            error = msgspec.json.decode(reply.body, type=Refusal).error
+            error = msgspec.json.decode(reply.body, type=ErrorReply).error
         except (msgspec.DecodeError, UnicodeDecodeError):
             error = ""
         return self._explain(reply.status, error if isinstance(error, Cause) else Cause(reason=error))

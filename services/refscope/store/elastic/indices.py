@@ -8,7 +8,7 @@ import msgspec
 from refscope.errors import FormatError, UnavailableError
 from refscope.settings import Settings
 from refscope.store.elastic.client import Client, RefusedError
-from refscope.store.elastic.replies import Searched
+from refscope.store.elastic.replies import SearchReply
 from refscope.store.protocol import FORMAT_VERSION
 
 _ID_BYTES = 512
@@ -31,7 +31,7 @@ class _Mappings(msgspec.Struct):
     meta: dict[str, Any] = msgspec.field(name="_meta", default={})
 
 
-class _Index(msgspec.Struct):
+class _IndexMapping(msgspec.Struct):
     mappings: _Mappings
 
 
@@ -44,7 +44,11 @@ class Indices:
         self.records = f"{client.address.prefix}.records"
 
     def prepare(self, settings: Settings) -> None:
-        """Blobs are created first, so records alone are damage, and so are blobs alone unless there are none."""
+        """Creates what is missing, unless an index has been lost.
+
+        The blobs index is created first. So a records index without it is damage. A blobs index alone is a creation
+        that was cut short or is under way if it is empty, and damage if it is not.
+        """
         present = self._present()
         if not present:
             self._create(self.blobs, _BLOB_FIELDS, settings.store_shards, settings.store_replicas)
@@ -61,7 +65,9 @@ class Indices:
 
     def _present(self) -> set[str]:
         present = set()
-        found = self._client.read(f"/{self.blobs},{self.records}/_mapping?ignore_unavailable=true", dict[str, _Index])
+        found = self._client.read(
+            f"/{self.blobs},{self.records}/_mapping?ignore_unavailable=true", dict[str, _IndexMapping]
+        )
         for name, index in found.items():
             version, holds = index.mappings.meta.get("refscope_format"), index.mappings.meta.get("holds")
             if not isinstance(version, int):
@@ -76,13 +82,13 @@ class Indices:
 
     def _has_blobs(self) -> bool:
         self._client.refresh(self.blobs)
-        return bool(self._client.search(self.blobs, {"size": 1}, Searched[None, None]).hits.hits)
+        return bool(self._client.search(self.blobs, {"size": 1}, SearchReply[None, None]).hits.hits)
 
     def _create(self, alias: str, fields: dict[str, Any], shards: int, replicas: int | None) -> None:
         copies = {"auto_expand_replicas": "0-1"} if replicas is None else {"number_of_replicas": replicas}
         body = {
             "aliases": {alias: {}},
-            # Whoever needs a refresh asks for one, and no filter is used twice.
+            # Refreshes are asked for explicitly. No filter is used twice, so the query cache would be wasted.
             "settings": {"number_of_shards": shards, "refresh_interval": "30s", "queries.cache.enabled": False}
             | copies,
             "mappings": {
@@ -112,7 +118,7 @@ class Indices:
 
 
 def document_id(key: str) -> str:
-    """A key that cannot be an id is hashed. The mark keeps the two kinds of id apart."""
+    """A key that cannot be an id is hashed. A leading `#` keeps the two kinds of id apart."""
     encoded = key.encode()
     return key if 0 < len(encoded) <= _ID_BYTES and key[0] != "#" else f"#{hashlib.sha256(encoded).hexdigest()}"
 

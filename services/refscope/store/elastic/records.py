@@ -1,7 +1,9 @@
 """Records as documents, changed by compare-and-swap on the server's sequence numbers.
 
-A write whose reply is lost may have happened, and repeating it then conflicts with itself. So a record lists random
-marks of its latest writes, newest first, and the writer looks for its own.
+A write whose reply is lost may have happened, and repeating it then conflicts with itself. So each write has a
+random id, and a record lists the ids of its latest writes, newest first. After such a conflict the writer reads the
+record. If its own id is listed, it won. If the list reaches back to the version that it expected and lacks its id, it
+lost. If so many writes followed that the list no longer reaches back, the outcome is unknown, and that is an error.
 """
 
 import os
@@ -13,10 +15,10 @@ import msgspec
 from refscope.errors import UnavailableError
 from refscope.store.elastic.client import Client, bulk_action
 from refscope.store.elastic.indices import document_id
-from refscope.store.elastic.replies import Document, Documents, Searched
+from refscope.store.elastic.replies import MultiGetReply, SearchReply, ServerDocument
 from refscope.store.protocol import Record
 
-_MARKS_KEPT = 16
+_WRITE_IDS_KEPT = 16
 _PAGE = 1000
 # Servers refuse a prefix of over 1,000 bytes.
 _PREFIX_LENGTH = 200
@@ -24,7 +26,7 @@ _FIELDS = ["key", "data", "writes"]
 _VERSION = re.compile(r"(\d+):(\d+):([0-9a-f.]+)")
 
 
-class _Fields(msgspec.Struct):
+class _RecordFields(msgspec.Struct):
     key: tuple[str]
     writes: tuple[str]
     data: tuple[bytes] = (b"",)
@@ -36,22 +38,22 @@ class Records:
         self._index = index
 
     def get(self, key: str) -> Record | None:
-        (document,) = self._client.get(self._index, [document_id(key)], ",".join(_FIELDS), Documents[_Fields])
+        (document,) = self._client.get(self._index, [document_id(key)], ",".join(_FIELDS), MultiGetReply[_RecordFields])
         return self._entry(document)[1] if document.found else None
 
     def put(self, key: str, data: bytes, expected: str | None) -> bool:
         target: dict[str, Any] = {"_id": document_id(key)}
-        marks = [os.urandom(6).hex()]
+        write_ids = [os.urandom(6).hex()]
         if expected is not None:
             if not (version := _VERSION.fullmatch(expected)):
                 return False
             target |= {"if_seq_no": int(version[1]), "if_primary_term": int(version[2])}
-            marks += _marks(expected)[: _MARKS_KEPT - 1]
-        document = {"key": key, "data": data, "writes": ".".join(marks)}
+            write_ids += _write_ids(expected)[: _WRITE_IDS_KEPT - 1]
+        document = {"key": key, "data": data, "writes": ".".join(write_ids)}
         written = self._client.write_if(
             self._index, bulk_action("create" if expected is None else "index", target, document)
         )
-        return self._took_effect(key, marks) if written is None else written
+        return self._took_effect(key, write_ids) if written is None else written
 
     def delete(self, key: str) -> None:
         self._client.write(self._index, [bulk_action("delete", {"_id": document_id(key)})])
@@ -67,31 +69,31 @@ class Records:
             "seq_no_primary_term": True,
         }
         while True:
-            hits = self._client.search(self._index, body, Searched[_Fields, None]).hits.hits
+            hits = self._client.search(self._index, body, SearchReply[_RecordFields, None]).hits.hits
             page = [self._entry(hit) for hit in hits]
             records.update((key, record) for key, record in page if key.startswith(prefix))
             if len(page) < _PAGE:
                 return records
             body["search_after"] = [page[-1][0]]
 
-    def _took_effect(self, key: str, marks: list[str]) -> bool:
-        """`marks` is what the write would have stored: its own mark, then those of the version that it expected."""
+    def _took_effect(self, key: str, write_ids: list[str]) -> bool:
+        """`write_ids` is what the write would store: its own id, then those of the version that it expected."""
         record = self.get(key)
-        latest = _marks(record.version) if record else []
-        if marks[0] in latest:
+        latest = _write_ids(record.version) if record else []
+        if write_ids[0] in latest:
             return True
-        reaches_back = marks[1] in latest if len(marks) > 1 else 0 < len(latest) < _MARKS_KEPT
+        reaches_back = write_ids[1] in latest if len(write_ids) > 1 else 0 < len(latest) < _WRITE_IDS_KEPT
         if reaches_back:
             return False
         raise UnavailableError(
             f"the search server at {self._client.address.origin} did not say whether a write took effect; try again"
         )
 
-    def _entry(self, document: Document[_Fields]) -> tuple[str, Record]:
+    def _entry(self, document: ServerDocument[_RecordFields]) -> tuple[str, Record]:
         if not (fields := document.fields):
             raise UnavailableError(f"the search server at {self._client.address.origin} sent a record with no content")
         return fields.key[0], Record(fields.data[0], f"{document.sequence}:{document.term}:{fields.writes[0]}")
 
 
-def _marks(version: str) -> list[str]:
+def _write_ids(version: str) -> list[str]:
     return version.rpartition(":")[2].split(".")

@@ -15,7 +15,7 @@ class Cause(msgspec.Struct):
     root_cause: "list[Cause]" = []
 
 
-class Refusal(msgspec.Struct):
+class ErrorReply(msgspec.Struct):
     error: Cause | str = ""
 
 
@@ -25,11 +25,11 @@ class Shards(msgspec.Struct):
     failed: int
 
 
-class Broadcast(msgspec.Struct):
+class RefreshReply(msgspec.Struct):
     shards: Shards = msgspec.field(name="_shards")
 
 
-class Document(msgspec.Struct, Generic[Fields]):
+class ServerDocument(msgspec.Struct, Generic[Fields]):
     """A hit of a search, or an item of a multi-get."""
 
     id: str = msgspec.field(name="_id")
@@ -40,27 +40,27 @@ class Document(msgspec.Struct, Generic[Fields]):
     error: Cause | None = None
 
 
-class Documents(msgspec.Struct, Generic[Fields]):
-    docs: list[Document[Fields]]
+class MultiGetReply(msgspec.Struct, Generic[Fields]):
+    docs: list[ServerDocument[Fields]]
 
 
-class Hits(msgspec.Struct, Generic[Fields]):
-    hits: list[Document[Fields]]
+class SearchHits(msgspec.Struct, Generic[Fields]):
+    hits: list[ServerDocument[Fields]]
 
 
-class Searched(msgspec.Struct, Generic[Fields, Aggregations]):
+class SearchReply(msgspec.Struct, Generic[Fields, Aggregations]):
     timed_out: bool
     shards: Shards = msgspec.field(name="_shards")
-    hits: Hits[Fields]
+    hits: SearchHits[Fields]
     aggregations: Aggregations | None = None
 
 
-class Outcome(msgspec.Struct):
+class BulkItem(msgspec.Struct):
     """What became of one action of a bulk request."""
 
     status: int
     error: Cause | None = None
 
 
-class Bulk(msgspec.Struct):
-    items: list[dict[str, Outcome]]
+class BulkReply(msgspec.Struct):
+    items: list[dict[str, BulkItem]]

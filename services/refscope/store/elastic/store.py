@@ -15,7 +15,7 @@ from refscope.store.elastic.records import Records
 from refscope.store.protocol import FORMAT_VERSION, Blob, Record
 
 
-class _Health(msgspec.Struct):
+class _ClusterHealth(msgspec.Struct):
     status: str
     number_of_data_nodes: int
 
@@ -64,7 +64,7 @@ class SearchServerStore:
         both = f"{self._indices.blobs},{self._indices.records}"
         location = self._client.address.location
         statistics = self._client.read(f"/{both}/_stats/store", dict[str, Any])
-        health = self._client.read(f"/_cluster/health/{both}?timeout=1s", _Health)
+        health = self._client.read(f"/_cluster/health/{both}?timeout=1s", _ClusterHealth)
         if health.status == "red":
             raise UnavailableError(f"some shards of the store at {location} are on no running node")
         return {
