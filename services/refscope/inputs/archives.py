@@ -1,4 +1,9 @@
-"""Reads tar and zip archives. Their members go into one spool file, so no member's name reaches the file system."""
+"""Reads tar and zip archives. Their members go into one spool file, so no member's name reaches the file system.
+
+One forward pass checks the limits and appends each selected member to the spool, noting its offset. Only afterwards is
+it known whether all paths share a top folder, which is dropped. So the pass keeps a member if the globs select its path
+either with or without the first folder. A second pass is needed only when a hard link names a member that was not kept.
+"""
 
 import errno
 import os
@@ -25,7 +30,7 @@ from refscope.settings import Settings
 _ARCHIVE_SUFFIX = re.compile(r"\.(?:zip|tar|tgz|tbz2?|txz|tzst|tar\.(?:gz|bz2|xz|zst))$", re.IGNORECASE)
 _ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 _CHUNK_BYTES = 1 << 17
-# zipfile bounds only deflate's output. Of bzip2, this much input can already give 45 MB.
+# zipfile limits the output of one read only for deflate. With bzip2, even this much input can expand to 45 MB.
 _UNBOUNDED_CHUNK_BYTES = 64
 _ZIP_END_BYTES = 22 + 0xFFFF
 _ZIP64_COUNT = 0xFFFF
@@ -119,10 +124,10 @@ def _spool(
             check_file_count(count, settings)
             if not path:
                 unsafe.append(Skipped(member.name, "its path leads out of the archive"))
-            elif not _is_litter(path):
+            elif not _is_metadata(path):
                 if member.size > settings.max_file_bytes:
                     entry = oversize_reason(settings)
-                # Whether a top folder will be dropped from the paths is known only at the end.
+                # The first folder may yet be dropped from the path.
                 elif member.content and (selection.takes(path) or selection.takes(path.partition("/")[2])):
                     offset = spool.tell()
                     spool.writelines(member.content)
@@ -131,7 +136,7 @@ def _spool(
     return entries, unsafe
 
 
-def _is_litter(path: str) -> bool:
+def _is_metadata(path: str) -> bool:
     """Version control's own files, and the resource forks that macOS packs beside the top folder."""
     parts = path.split("/")
     return parts[0] == "__MACOSX" or parts[0].startswith("._") or not VERSION_CONTROL.isdisjoint(parts)

@@ -21,7 +21,7 @@ from refscope.settings import Settings
 VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
 
 _STAMP = struct.Struct("<QQdd")
-# A file written this recently could change again within one tick of the file system's clock.
+# A file this new gets no stamp: it could change again within one tick of the clock, and keep the same times.
 _SETTLING_SECONDS = 2.0
 _MAX_IGNORE_FILE_BYTES = 1 << 20
 
@@ -51,8 +51,11 @@ class _Checkout:
         return False
 
 
-class _Rules(NamedTuple):
-    """What holds in one folder. Each ignore file, innermost first, comes with the length of its folder's location."""
+class _IgnoreRules(NamedTuple):
+    """The rules in force in one folder.
+
+    `files` are innermost first. Each comes with the offset at which a location becomes relative to that file's folder.
+    """
 
     files: tuple[tuple[int, IgnoreFile], ...] = ()
     checkout: _Checkout | None = None
@@ -68,10 +71,16 @@ class _Rules(NamedTuple):
 
 
 def read_folder(folder: str, selection: Selection, settings: Settings, *, no_ignore: bool = False) -> Input:
-    return _Walk(folder, selection, settings, no_ignore).run()
+    return _FolderWalk(folder, selection, settings, no_ignore).run()
 
 
-class _Walk:
+class _FolderWalk:
+    """Visits one folder at a time, carrying down the ignore rules of the folders above.
+
+    A `.git` starts the rules afresh, and a `.gitignore` adds to them. An ignored entry is listed as skipped, unless git
+    tracks it. An ignored folder with tracked files in it is entered, and all else in it inherits the folder's reason.
+    """
+
     def __init__(self, folder: str, selection: Selection, settings: Settings, no_ignore: bool) -> None:
         self._root = os.path.join(os.path.realpath(folder), "")
         self._selection = selection
@@ -82,7 +91,7 @@ class _Walk:
         self._found = Input("tree", source_name(os.path.basename(os.path.abspath(folder))))
 
     def run(self) -> Input:
-        pending = [(self._root, _Rules() if self._no_ignore else self._rules_from_above())]
+        pending = [(self._root, _IgnoreRules() if self._no_ignore else self._rules_from_above())]
         while pending:
             pending += self._visit(*pending.pop())
             check_file_count(len(self._found.files), self._settings)
@@ -93,7 +102,7 @@ class _Walk:
             )
         return self._found
 
-    def _visit(self, folder: str, rules: _Rules) -> list[tuple[str, _Rules]]:
+    def _visit(self, folder: str, rules: _IgnoreRules) -> list[tuple[str, _IgnoreRules]]:
         """Takes the folder's files, and returns the folders in it that are to be visited."""
         try:
             with os.scandir(folder) as scan:
@@ -149,12 +158,12 @@ class _Walk:
     def _skip(self, location: str, reason: str) -> None:
         self._found.skipped.append(Skipped(location[len(self._root) :], reason))
 
-    def _rules_from_above(self) -> _Rules:
+    def _rules_from_above(self) -> _IgnoreRules:
         """The rules of the checkout around the root, unless they ignore the root, which was asked for by name."""
         folder, names = self._root, list[str]()
         while not os.path.lexists(folder + ".git"):
             if folder == "/":
-                return _Rules()
+                return _IgnoreRules()
             parent, name = os.path.split(folder[:-1])
             folder = os.path.join(parent, "")
             names.append(name)
@@ -162,15 +171,15 @@ class _Walk:
         for name in reversed(names):
             rules = self._with_ignore_file(rules, folder, ".gitignore")
             if rules.reason_to_ignore(folder + name, name, True):
-                return _Rules(checkout=rules.checkout)
+                return _IgnoreRules(checkout=rules.checkout)
             folder += name + "/"
         return rules
 
-    def _repository_rules(self, top: str, walked: str) -> _Rules:
-        rules = _Rules(checkout=_Checkout(walked, self._found.warnings))
+    def _repository_rules(self, top: str, walked: str) -> _IgnoreRules:
+        rules = _IgnoreRules(checkout=_Checkout(walked, self._found.warnings))
         return self._with_ignore_file(rules, top, ".git/info/exclude")
 
-    def _with_ignore_file(self, rules: _Rules, folder: str, name: str) -> _Rules:
+    def _with_ignore_file(self, rules: _IgnoreRules, folder: str, name: str) -> _IgnoreRules:
         try:
             text = decode(InputFile(name, _MAX_IGNORE_FILE_BYTES, folder + name, 0).read())
         except OSError:

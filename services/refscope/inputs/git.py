@@ -31,7 +31,7 @@ _CONFIGURATION = (
 # Set when refscope runs from a git hook, where they would point every command at the hook's repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _STALL_SECONDS = 600
-_QUESTION_SECONDS = 60
+_LS_REMOTE_SECONDS = 60
 _LINK_MODE = b"120000"
 
 
@@ -81,7 +81,7 @@ def ref_state(location: str, rev: str | None, settings: Settings) -> str:
     rev = _checked_ref(rev)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
         url = repository_folder(location) if os.path.isdir(location) else _checked_url(location)
-        _contact(folder, url, ("ls-remote", "--", url, rev, f"{rev}^{{}}"), settings, output, _QUESTION_SECONDS)
+        _run_remote(folder, url, ("ls-remote", "--", url, rev, f"{rev}^{{}}"), settings, output, _LS_REMOTE_SECONDS)
         output.seek(0)
         return output.read().decode(errors="replace")
 
@@ -111,7 +111,7 @@ def _resolve(folder: str, rev: str) -> str | None:
 def _list_blobs(
     folder: str, tree: str, selection: Selection, settings: Settings, found: Input
 ) -> dict[str, tuple[bytes, int]]:
-    """The object name and size of each file to read. The listing is streamed: a tiny tree can repeat itself vastly."""
+    """The object name and size of each file to read. Streamed, as a tiny tree can expand to billions of paths."""
     blobs = {}
     with tempfile.TemporaryFile() as errors, _start(folder, ("ls-tree", "-rzl", tree), subprocess.PIPE, errors) as job:
         assert job.stdout
@@ -171,7 +171,7 @@ def _fetch(folder: str, url: str, rev: str, settings: Settings) -> str | None:
         _download(folder, url, ("--depth=1", "--no-tags"), (rev,), settings)
         return _resolve(folder, "FETCH_HEAD")
     except InputError as error:
-        # A server hands out neither an abbreviated commit nor `main~2`, and a plain web server nothing shallow.
+        # An abbreviated hash, `main~2` or a "dumb" HTTP server rules out a shallow fetch, so fetch all history.
         if not re.fullmatch(r"[0-9a-fA-F]{4,64}|.*[~^].*", rev) and "dumb http" not in str(error):
             raise
     refspecs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
@@ -183,15 +183,15 @@ def _fetch(folder: str, url: str, rev: str, settings: Settings) -> str | None:
 
 def _download(folder: str, url: str, flags: tuple[str, ...], refspecs: tuple[str, ...], settings: Settings) -> None:
     arguments = ("fetch", "--quiet", "--keep", "--no-recurse-submodules", *flags, "--", url, *refspecs)
-    _contact(folder, url, arguments, settings, subprocess.DEVNULL, _STALL_SECONDS)
+    _run_remote(folder, url, arguments, settings, subprocess.DEVNULL, _STALL_SECONDS)
 
 
-def _contact(
-    folder: str, url: str, arguments: tuple[str, ...], settings: Settings, output: IO[bytes] | int, patience: int
+def _run_remote(
+    folder: str, url: str, arguments: tuple[str, ...], settings: Settings, output: IO[bytes] | int, stall_seconds: int
 ) -> None:
     with tempfile.TemporaryFile() as errors, _start(folder, arguments, output, errors) as job:
         try:
-            _watch(job, folder, settings, patience)
+            _watch(job, folder, settings, stall_seconds)
             _check(job, errors)
         except InputError as error:
             message = str(error).replace(url, without_credentials(url))
@@ -212,7 +212,7 @@ def _secrets(url: str) -> list[str]:
     return [form for secret in written if secret for form in (secret, unquote(secret))]
 
 
-def _watch(job: subprocess.Popen[bytes], folder: str, settings: Settings, patience: int) -> None:
+def _watch(job: subprocess.Popen[bytes], folder: str, settings: Settings, stall_seconds: int) -> None:
     """Waits for a fetch, and gives up on one that grows too large or stalls."""
     size, grew = 0, time.monotonic()
     while job.poll() is None:
@@ -222,8 +222,8 @@ def _watch(job: subprocess.Popen[bytes], folder: str, settings: Settings, patien
             if (now := sum(pack.stat().st_size for pack in Path(folder, "objects/pack").iterdir())) != size:
                 size, grew = now, time.monotonic()
         check_unpacked_size(size, settings)
-        if time.monotonic() - grew > patience:
-            raise InputError(f"nothing arrived for {patience} seconds")
+        if time.monotonic() - grew > stall_seconds:
+            raise InputError(f"nothing arrived for {stall_seconds} seconds")
 
 
 def _git(folder: str, *arguments: str) -> bytes:

@@ -1,4 +1,14 @@
-"""The rules of one .gitignore file, compiled so that a path costs two matches however many rules there are."""
+"""The rules of one .gitignore file, compiled so that a path costs two matches however many rules there are.
+
+This is not left to a library, because each fails a test in `tests/inputs/test_folders.py`. pathspec 1.1 with RE2
+refuses `[[:alpha:]]` and an unclosed `[`, and even without them disagrees with git on some generated rules. Git 2.39
+takes exponential time on a rule with many `**`, and refuses a checkout that another user owns. So git is asked only
+which files it tracks.
+
+Each rule becomes a regex. A rule with a `/` is anchored, and is matched against the path; any other against the name
+alone. The rules of each kind are joined into one alternation, last rule first, and each alternative ends in an empty
+group whose number tells which rule matched. Of the two kinds' winners, the later rule decides.
+"""
 
 import re
 from typing import NamedTuple
@@ -63,8 +73,8 @@ def _parse(line: str) -> Rule | None:
 
 
 def _translate(glob: str) -> str:
-    """Each stretch between wildcards is matched once, at its first place, so no rule can take exponential time."""
-    stretches = [""]
+    """Cuts the glob into runs of names at each `**`, as `_translate_name` cuts a name at each `*`."""
+    runs = [""]
     parts = [""]
     for piece in _PIECE.findall(glob):
         if piece == "/":
@@ -74,11 +84,11 @@ def _translate(glob: str) -> str:
     *folders, name = parts
     for folder in folders:
         if _is_any_depth(folder):
-            stretches.append("")
+            runs.append("")
         else:
-            stretches[-1] += _translate_name(folder) + "/"
-    stretches[-1] += ".+" if _is_any_depth(name) else _translate_name(name)
-    return _join(stretches, "(?:[^/]+/)*")
+            runs[-1] += _translate_name(folder) + "/"
+    runs[-1] += ".+" if _is_any_depth(name) else _translate_name(name)
+    return _join(runs, "(?:[^/]+/)*")
 
 
 def _is_any_depth(part: str) -> bool:
@@ -86,21 +96,26 @@ def _is_any_depth(part: str) -> bool:
 
 
 def _translate_name(glob: str) -> str:
-    stretches = [""]
+    runs = [""]
     for piece in _PIECE.findall(glob):
         if piece == "*":
-            stretches.append("")
+            runs.append("")
         elif piece in ("[", "\\"):
             return _NEVER
         elif piece == "?":
-            stretches[-1] += "[^/]"
+            runs[-1] += "[^/]"
         else:
-            stretches[-1] += _translate_class(piece[1:-1]) if piece[0] == "[" else re.escape(piece[-1])
-    return _join(stretches, "[^/]*")
+            runs[-1] += _translate_class(piece[1:-1]) if piece[0] == "[" else re.escape(piece[-1])
+    return _join(runs, "[^/]*")
 
 
-def _join(stretches: list[str], gap: str) -> str:
-    first, *others = stretches
+def _join(runs: list[str], gap: str) -> str:
+    """Joins the runs between wildcards, with `gap` as the wildcard's regex.
+
+    The earliest match of a middle run leaves the most room for the rest, so no later one need be tried. An atomic
+    group says so, and rules out exponential backtracking. Only the last run must reach the end.
+    """
+    first, *others = runs
     return first + "".join(f"(?>{gap}?{middle})" for middle in others[:-1]) + (gap + others[-1] if others else "")
 
 

@@ -40,10 +40,10 @@ def export_sources(
                 pins.renew()
                 snapshot = reader.snapshot(snapshot_id)
                 files, done = snapshot.files(), 0
-                for stretch in _stretches(files):
+                for run in _adjacent_runs(files):
                     pins.renew()
-                    _write(writer, snapshot, stretch)
-                    done += len(stretch)
+                    _write(writer, snapshot, run)
+                    done += len(run)
                     if progress:
                         progress(name, done, len(files))
                 copied.append(Copied(name, len(files), sum(stored.size for stored in files)))
@@ -62,7 +62,7 @@ def _choose(store: Store, names: Sequence[str]) -> dict[str, str]:
 
 
 class _Pins:
-    """Keeps collection away from the snapshots."""
+    """A lease on the snapshots, renewed as the export goes on, which keeps garbage collection from deleting them."""
 
     def __init__(self, store: Store, snapshots: Collection[str]) -> None:
         self._store, self._snapshots = store, snapshots
@@ -70,34 +70,32 @@ class _Pins:
 
     def renew(self) -> None:
         if time.monotonic() >= self._due:
-            # A full or read-only store is when a backup matters most. Unpinned content that goes is still an error.
+            # A full or read-only store cannot take a pin, yet needs a backup most. Content that vanishes still raises.
             with suppress(UnavailableError):
                 pin(self._store, self._snapshots, _PIN_SECONDS)
             self._due = time.monotonic() + _PIN_SECONDS / 4
 
 
-def _stretches(files: Sequence[StoredFile]) -> Iterator[list[StoredFile]]:
+def _adjacent_runs(files: Sequence[StoredFile]) -> Iterator[list[StoredFile]]:
     """Files that lie side by side in a segment, so that one read gets them all."""
-    stretch: list[StoredFile] = []
+    run: list[StoredFile] = []
     size = 0
     for file in files:
-        if stretch and (
-            size > _READ_BYTES or (file.segment, file.number - 1) != (stretch[-1].segment, stretch[-1].number)
-        ):
-            yield stretch
-            stretch, size = [], 0
-        stretch.append(file)
+        if run and (size > _READ_BYTES or (file.segment, file.number - 1) != (run[-1].segment, run[-1].number)):
+            yield run
+            run, size = [], 0
+        run.append(file)
         size += file.size
-    if stretch:
-        yield stretch
+    if run:
+        yield run
 
 
-def _write(writer: Writer, snapshot: Snapshot, stretch: Sequence[StoredFile]) -> None:
-    segment = snapshot.reader.segment(stretch[0].segment)
-    first_line = segment.layout.file_lines.item(stretch[0].number)
-    first_lines = [0, *accumulate(file.lines for file in stretch)]
+def _write(writer: Writer, snapshot: Snapshot, run: Sequence[StoredFile]) -> None:
+    segment = snapshot.reader.segment(run[0].segment)
+    first_line = segment.layout.file_lines.item(run[0].number)
+    first_lines = [0, *accumulate(file.lines for file in run)]
     text = segment.text(first_line, first_line + first_lines.pop())
-    for file, start in zip(stretch, line_starts(text)[first_lines].tolist(), strict=True):
+    for file, start in zip(run, line_starts(text)[first_lines].tolist(), strict=True):
         content = segment.document(file).content if file.partial else text[start : start + file.size]
         if isinstance(content, Excerpt):
             writer.add(ListingEntry(file.path, content))

@@ -31,11 +31,11 @@ def import_sources(
         if file.exists() and not file.is_file():
             raise InputError(f"{file} is not an ordinary file; a backup is read twice, so it cannot be a pipe")
         with file.open("rb") as stream:
-            held = _survey(read_entries(stream, str(file), largest), str(file), settings)
+            available = _verify(read_entries(stream, str(file), largest), str(file), settings)
             for name in names:
-                if name not in held:
-                    raise NotFoundError(f"{file} has no source named {name!r}; it has {', '.join(held)}")
-            chosen = set(names or held)
+                if name not in available:
+                    raise NotFoundError(f"{file} has no source named {name!r}; it has {', '.join(available)}")
+            chosen = set(names or available)
             with closing(open_store(settings)) as store:
                 if not replace and (taken := sorted(chosen & read_catalog(store).sources.keys())):
                     raise ConflictError(f"the store already has {', '.join(taken)}; add --replace to overwrite")
@@ -46,7 +46,8 @@ def import_sources(
         raise InputError(f"cannot import {file}: {error.strerror or error}") from None
 
 
-def _survey(entries: Entries, name: str, settings: Settings) -> list[str]:
+def _verify(entries: Entries, name: str, settings: Settings) -> list[str]:
+    """Reads the whole backup, checks its order and the limits, and returns the names of its sources."""
     sources: list[str] = []
     last_path, files, size = "", 0, 0
     for entry, text in entries:
@@ -74,17 +75,17 @@ def _unpack(entries: Entries, chosen: set[str]) -> Iterator[Input]:
         given: Input | None = None
         for entry, text in entries:
             if isinstance(entry, SourceEntry):
-                yield from _hand_over(given, spool)
+                yield from _flush_source(given, spool)
                 given = Input("tree", entry.name) if entry.name in chosen else None
             elif given and isinstance(entry, FileEntry):
                 given.files.append(InputFile(entry.path, entry.size, spool.name, spool.tell()))
                 spool.write(text)
             elif given and not isinstance(entry, FileEntry):
                 given.excerpts.append((entry.path, entry.excerpt))
-        yield from _hand_over(given, spool)
+        yield from _flush_source(given, spool)
 
 
-def _hand_over(given: Input | None, spool: IO[bytes]) -> Iterator[Input]:
+def _flush_source(given: Input | None, spool: IO[bytes]) -> Iterator[Input]:
     if given:
         spool.flush()
         yield given
