@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later, git and make. docs/development.md describes each target.
+# Needs only Python 3.11 or later, git and make; `make lint` also needs npm. docs/development.md describes each target.
 
 PYTHON ?=
 SRC ?=
@@ -26,11 +26,12 @@ test: .venv/has-dev services ## Run every test, against a real search server, Re
 	@$(BIN)/python -m tests.support.browser
 	$(BIN)/pytest $(ARGS)
 
-lint: .venv/has-dev ## Check style, types and the direction of imports
+lint: .venv/has-dev node_modules/has-tools ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python lint/javascript.py
 
 services: .venv/has-services ## Start OpenSearch and Redis on loopback, and write .local/env
 	@$(LOCAL) services
@@ -54,4 +55,10 @@ bench: .venv/has-dev services ## Measure refscope beside ripgrep, cscope and GNU
 
 .venv/has-%: pyproject.toml
 	@sh deploy/install.sh $(filter-out base,$*)
+	@touch $@
+
+# The versions are exact and there is no lock file, which would record the registry's address.
+node_modules/has-tools: package.json
+	@command -v npm >/dev/null || { echo "make lint needs Node.js and npm, to check JavaScript" >&2; exit 2; }
+	npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel=error
 	@touch $@
