@@ -1,4 +1,9 @@
-"""Who may read, who may write, and which other origins' pages may call."""
+"""Who may read, who may write, and which other origins' pages may call.
+
+Flask-Cors 6 fails tests/api/test_access.py in three ways, and working round them takes more code than `allow_origins`.
+It sends no `Vary: Origin` to an unlisted origin, so a cache could hand that answer to a listed one. It reads
+`http://[::1]:8001` as a regular expression. And its preflight names the allowed headers only when asked for them.
+"""
 
 import hashlib
 import hmac
@@ -22,15 +27,15 @@ def is_loopback(host: str | None) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def _presents(token: str) -> bool:
+def _has_bearer_token(token: str) -> bool:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-    # WSGI gives header bytes as Latin-1. Comparing digests hides the token's length too.
+    # WSGI decodes headers as Latin-1. Digests are compared so that timing does not reveal even the token's length.
     given_digest = hashlib.sha256(given.strip(" \t").encode("latin-1", "replace")).digest()
     digest = hashlib.sha256(token.encode(errors="surrogateescape")).digest()
     return hmac.compare_digest(given_digest, digest) and bool(token) and scheme.lower() == "bearer"
 
 
-def _token_refusal(action: str, variable: str) -> UnauthorizedError:
+def _unauthorized(action: str, variable: str) -> UnauthorizedError:
     if "Authorization" in request.headers:
         return UnauthorizedError(f"that token does not allow {action}: it needs the server's {variable}")
     return UnauthorizedError(f"{action} needs the server's {variable}, sent as 'Authorization: Bearer TOKEN'")
@@ -44,7 +49,10 @@ def _host_name(host: str) -> str | None:
 
 
 def _why_not_local() -> str | None:
-    """Judged from each request, and not from how the server was started, so it holds under any WSGI server."""
+    """Why this request may not write without a token, or None if it comes from a local user.
+
+    It looks only at the request, not at how the server was started, so it works under any WSGI server.
+    """
     headers = request.headers
     if not is_loopback(request.environ.get("SERVER_NAME")) or not is_loopback(request.remote_addr):
         return "this server listens on an address that is not loopback, so it is read-only"
@@ -62,14 +70,15 @@ def _why_not_local() -> str | None:
 
 
 def require_read(settings: Settings) -> None:
-    if settings.read_token and not _presents(settings.read_token) | _presents(settings.token):
-        raise _token_refusal("reading", "REFSCOPE_READ_TOKEN")
+    # `|` makes both comparisons, so that timing does not reveal which token matched.
+    if settings.read_token and not _has_bearer_token(settings.read_token) | _has_bearer_token(settings.token):
+        raise _unauthorized("reading", "REFSCOPE_READ_TOKEN")
 
 
 def require_write(settings: Settings) -> None:
     if settings.token:
-        if not _presents(settings.token):
-            raise _token_refusal("writing", "REFSCOPE_TOKEN")
+        if not _has_bearer_token(settings.token):
+            raise _unauthorized("writing", "REFSCOPE_TOKEN")
         return
     require_read(settings)
     if reason := _why_not_local():

@@ -1,7 +1,7 @@
 """Prometheus metrics. With PROMETHEUS_MULTIPROC_DIR, which `refscope serve` sets, all processes count together."""
 
+import collections
 import os
-from collections import Counter as Tally
 from collections.abc import Iterator
 from typing import get_args
 
@@ -19,23 +19,23 @@ from refscope_api.backend import Backend
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 _METHODS = frozenset({"GET", "HEAD", "POST", "DELETE", "OPTIONS"})
 
-_this_process = CollectorRegistry()
+_process_registry = CollectorRegistry()
 _requests = Counter(
-    "refscope_http_requests", "Requests answered.", ("route", "method", "status"), registry=_this_process
+    "refscope_http_requests", "Requests answered.", ("route", "method", "status"), registry=_process_registry
 )
 _seconds = Histogram(
-    "refscope_http_request_seconds", "Time taken to answer.", ("route",), buckets=_BUCKETS, registry=_this_process
+    "refscope_http_request_seconds", "Time taken to answer.", ("route",), buckets=_BUCKETS, registry=_process_registry
 )
 
 
 def count_request(route: str, method: str, status: int, seconds: float) -> None:
-    """`route` is a pattern, never a path, and unknown methods share a label: a client cannot add series."""
+    """`route` is a pattern, never a path, and unknown methods share a label, which bounds label cardinality."""
     _requests.labels(route, method if method in _METHODS else "other", status).inc()
     _seconds.labels(route).observe(seconds)
 
 
 class _StoreCollector(Collector):
-    """Read from the store at each scrape, so they hold for every server and worker that shares it."""
+    """Gauges that are read from the store at each scrape, so they cover every server and worker that shares it."""
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
@@ -43,13 +43,13 @@ class _StoreCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         up = GaugeMetricFamily("refscope_store_up", "Whether the store answered.")
         try:
-            content = list(self._content())
+            gauges = list(self._store_gauges())
         except UnavailableError:
-            content = []
-        up.add_metric([], bool(content))
-        yield from [up, *content]
+            gauges = []
+        up.add_metric([], bool(gauges))
+        yield from [up, *gauges]
 
-    def _content(self) -> Iterator[Metric]:
+    def _store_gauges(self) -> Iterator[Metric]:
         reader = self._backend.reader
         yield GaugeMetricFamily("refscope_store_bytes", "The store's size.", int(reader.store.describe()["bytes"]))
         sources = list_sources(reader)
@@ -59,7 +59,7 @@ class _StoreCollector(Collector):
                 sizes.add_metric([source.name], getattr(source, unit))
             yield sizes
         jobs = GaugeMetricFamily("refscope_jobs", "The jobs on record.", labels=["state"])
-        states = Tally(job.state for job in self._backend.ingest.jobs())
+        states = collections.Counter(job.state for job in self._backend.ingest.jobs())
         for state in get_args(State):
             jobs.add_metric([state], states[state])
         yield jobs
@@ -71,6 +71,6 @@ def render_metrics(backend: Backend) -> bytes:
     if os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:
-        registry.register(_this_process)
+        registry.register(_process_registry)
     registry.register(_StoreCollector(backend))
     return generate_latest(registry)

@@ -27,17 +27,17 @@ from refscope_worker.service import check_settings
 _log = logging.getLogger(__name__)
 
 _THREADS = 16
-_STALL_SECONDS = 60
+_SOCKET_TIMEOUT_SECONDS = 60
 _KEEP_ALIVE_SECONDS = 75  # longer than load balancers keep an idle connection, so that they close it first
-_CURSOR_ROOM = 1 << 15
-_REFUSALS = {
+_URL_OVERHEAD_BYTES = 1 << 15  # for all but the query, chiefly a paging cursor
+_PARSE_ERRORS = {
     errors.LimitRequestLine: (414, "the URL is too long (REFSCOPE_MAX_QUERY_LENGTH)"),
     errors.LimitRequestHeaders: (431, "the request has too many headers, or one that is too long"),
 }
 
 
 class _Logger(glogging.Logger):  # type: ignore[misc]
-    """Sends gunicorn's own messages the way of all our logs."""
+    """Passes gunicorn's warnings and errors to our log handlers."""
 
     def setup(self, cfg: Any) -> None:
         self.loglevel = logging.WARNING
@@ -51,7 +51,7 @@ class _Worker(ThreadWorker):  # type: ignore[misc]
         if not isinstance(exc, errors.ParseException):
             super().handle_error(req, client, addr, exc)
             return
-        status, detail = _REFUSALS.get(type(exc), (400, f"the request is not valid HTTP ({type(exc).__name__})"))
+        status, detail = _PARSE_ERRORS.get(type(exc), (400, f"the request is not valid HTTP ({type(exc).__name__})"))
         request_id = uuid.uuid4().hex
         _log.warning(detail, extra={"request_id": request_id, "status": status})
         body = encode_problem(status, detail, request_id)
@@ -84,16 +84,17 @@ def _listen(host: str, port: int) -> socket.socket:
     except (OSError, UnicodeError) as error:
         reason = getattr(error, "strerror", "that is not a host name").partition(" (while")[0]
         raise InputError(f"cannot listen on {host} port {port}: {reason}") from None
-    # Accepted sockets inherit these, so a client that stalls gives its thread back.
+    # Accepted sockets inherit these, so a stalled client times out and frees its thread.
     for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
-        listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _STALL_SECONDS, 0))
-    # Gunicorn sets this only later, and a client that connected before would wait 40 ms for every answer.
+        listener.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _SOCKET_TIMEOUT_SECONDS, 0))
+    # Gunicorn disables Nagle's algorithm only once it starts. A client that connected earlier would wait 40 ms for
+    # every answer.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 def _check_store(settings: Settings) -> None:
-    """A wrong setting stops the server at once. A store that is merely down is waited for."""
+    """Raises on a wrong setting. A store that is down is only logged, since it may come back."""
     if settings.broker:
         check_settings(settings)
     try:
@@ -109,10 +110,10 @@ def serve(settings: Settings, host: str, port: int, processes: int) -> None:
     address, port = listener.getsockname()[:2]
     url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
     mode = "" if settings.token or is_loopback(address) else ", read-only since REFSCOPE_TOKEN is not set"
-    # Gunicorn's ceiling is 8 KB, and a query's character can take 12 bytes of a URL.
-    message.MAX_REQUEST_LINE = 12 * settings.max_query_length + _CURSOR_ROOM
+    # Gunicorn caps the request line at 8 KB, too little for the longest query: a character can take 12 bytes of a URL.
+    message.MAX_REQUEST_LINE = 12 * settings.max_query_length + _URL_OVERHEAD_BYTES
 
-    # The metrics library decides when it is imported whether processes share their counts.
+    # prometheus_client reads this variable when it is imported, so the app is imported only afterwards.
     metrics_folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="refscope-metrics-")
     from refscope_api.app import create_app
 

@@ -77,6 +77,24 @@ def test_cors_answers_only_the_listed_origins(guarded, server):
 
 
 @pytest.mark.parametrize(
+    ("listed", "origin", "allowed"),
+    [
+        ("http://[::1]:8001", "http://[::1]:8001", "http://[::1]:8001"),
+        ("http://[::1]:8001", "http://1:8001", None),
+        ("https://Tool.example/", TOOL, TOOL),
+        (TOOL, "https://toolxexample", None),
+        (TOOL, None, None),
+        ("*", TOOL, "*"),
+        ("*", None, "*"),
+    ],
+)
+def test_origins_match_literally_and_every_answer_varies_by_origin(tmp_path, listed, origin, allowed):
+    client = create_app(Settings(store=str(tmp_path), cors_origins=(listed,))).test_client()
+    headers = client.get("/healthz", headers={"Origin": origin} if origin else {}).headers
+    assert (headers.get("Access-Control-Allow-Origin"), headers["Vary"]) == (allowed, "Origin")
+
+
+@pytest.mark.parametrize(
     "headers",
     [
         {"Origin": TOOL},
