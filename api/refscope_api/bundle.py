@@ -1,7 +1,9 @@
-"""Joins the files under `static/` into one script or one style sheet, so that the page needs no build step.
+"""Joins the component's ES modules into `/embed.js`, and a style sheet with its imports, with no build step.
 
-The scripts are standard ES modules, limited to named imports, imports of style sheets, and `export` before a
-declaration. Joined, they run as a classic script, which another origin can load without CORS.
+The search page loads its modules natively, but the component cannot. Host pages load it as a classic script, where
+`import` is a syntax error, and may pin it with `integrity`, which would not cover what it imported.
+
+Its modules are limited to named imports, imports of style sheets, and `export` before a declaration.
 """
 
 import json

@@ -1,52 +1,40 @@
 """The search page, the embeddable component and the API reference. They hold no indexed content, so need no token."""
 
-import gzip
-import hashlib
 from functools import cache
 
-from flask import Blueprint, Response, abort, request
+import msgspec
+from flask import Blueprint, abort, redirect
+from werkzeug import Response
 
-from refscope_api.bundle import STATIC, join_scripts, join_styles
+from refscope.query.terms import TERMS
+from refscope_api.assets import asset_response, static_files, static_version
+from refscope_api.bundle import STATIC, join_scripts
 
 blueprint = Blueprint("page", __name__)
 
-CONTENT_SECURITY_POLICY = "; ".join(
-    (
-        "default-src 'none'",
-        "script-src 'self'",
-        "style-src 'self'",
-        "img-src 'self'",
-        "connect-src 'self'",
-        "base-uri 'none'",
-        "form-action 'self'",
-        "frame-ancestors 'none'",
-        "require-trusted-types-for 'script'",
-    )
-)
-
-_ASSETS = {
+_DAY = 86_400
+# Stable names for the entry points, whose own URLs change with the version.
+_ENTRY_POINTS = {
     "page.js": "page/main.js",
     "page.css": "page/main.css",
-    "docs.js": "docs/main.js",
-    "docs.css": "docs/main.css",
-    "icon.svg": "icon.svg",
+    "docs.js": "reference/main.js",
+    "docs.css": "reference/main.css",
 }
-_MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 
 
 @blueprint.get("/")
 def search_page() -> Response:
-    return _serve("page/index.html")
+    return _html("page/index.html")
 
 
 @blueprint.get("/docs")
 def api_reference() -> Response:
-    return _serve("docs/index.html")
+    return _html("reference/index.html")
 
 
 @blueprint.get("/embed.js")
 def component() -> Response:
-    response = _serve("embed/main.js")
+    response = asset_response("embed.js", _component_script())
     # Lets a host page load it with `crossorigin`, `integrity` or under cross-origin isolation.
     response.headers["Access-Control-Allow-Origin"] = "*"
     response.headers["Cross-Origin-Resource-Policy"] = "cross-origin"
@@ -55,38 +43,38 @@ def component() -> Response:
 
 @blueprint.get("/assets/<name>")
 def asset(name: str) -> Response:
-    if name not in _ASSETS:
+    if name == "icon.svg":
+        # A browser asks for the icon whenever the page's URL changes, which is at every keystroke.
+        return asset_response(name, static_files()[name], _DAY)
+    if name == "terms.json":
+        return asset_response(name, _term_help())
+    if name not in _ENTRY_POINTS:
         abort(404)
-    return _serve(_ASSETS[name])
+    return redirect(f"{static_version()}/{_ENTRY_POINTS[name]}")
 
 
-def _serve(entry: str) -> Response:
-    compressed = request.accept_encodings["gzip"] > 0
-    body = _body(entry, compressed)
-    response = Response(body, mimetype=_MEDIA_TYPES[entry.rpartition(".")[2]])
-    if compressed:
-        response.content_encoding = "gzip"
-    response.vary.add("Accept-Encoding")
-    if entry == "icon.svg":
-        # A browser wants the icon again whenever the URL changes, which is at every key.
-        response.cache_control.max_age = 86_400
-    else:
-        response.cache_control.no_cache = True
-    response.headers["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    response.headers["Referrer-Policy"] = "same-origin"
-    response.set_etag(hashlib.sha256(body).hexdigest()[:32])
-    response.make_conditional(request)
-    return response
+@blueprint.get("/assets/<version>/<path:name>")
+def versioned_asset(version: str, name: str) -> Response:
+    if name not in static_files():
+        abort(404)
+    # During a rolling upgrade, a page from another server may ask for another version. It gets ours, but not to keep.
+    max_age = 365 * _DAY if version == static_version() else 0
+    return asset_response(name, static_files()[name], max_age)
+
+
+def _html(name: str) -> Response:
+    return asset_response(name, static_files()[name].replace(b"{version}", static_version().encode()))
 
 
 @cache
-def _body(entry: str, compressed: bool) -> bytes:
-    if compressed:
-        return gzip.compress(_body(entry, False), mtime=0)
-    path = STATIC / entry
-    if path.suffix == ".js":
-        return join_scripts(path).encode()
-    if path.suffix == ".css":
-        return join_styles(path).encode()
-    return path.read_bytes()
+def _component_script() -> bytes:
+    return join_scripts(STATIC / "embed/main.js").encode()
+
+
+def _term_help() -> bytes:
+    return msgspec.json.encode(
+        [
+            {"name": term.name, "aliases": term.aliases, "description": term.description, "example": term.example}
+            for term in TERMS
+        ]
+    )

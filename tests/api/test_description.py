@@ -20,7 +20,7 @@ from tests.api.harness import LEGALIZER, TREE, serving, tar_of
 
 DOCS = Path(__file__).parents[2] / "docs"
 CHECKS = (not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance)
-PAGE_ROUTES = {"/", "/docs", "/embed.js", "/assets/<name>", "/openapi.json"}
+PAGE_ROUTES = {"/", "/docs", "/embed.js", "/assets/<name>", "/assets/<version>/<path:name>", "/openapi.json"}
 
 
 @pytest.fixture(scope="module")

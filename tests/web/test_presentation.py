@@ -1,4 +1,4 @@
-"""Accessibility, themes, the content policy, the API reference and the README's picture."""
+"""Accessibility, themes, the content policy, the terms' help and the README's picture."""
 
 import os
 import re
@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from refscope.query.terms import TERMS
 from tests.web.driving import LEGALIZER, MISSION, assert_accessible, box, visit
 from tests.web.test_rebasing import LISTING
 
@@ -71,17 +72,13 @@ def test_the_policy_is_strict_and_files_are_revalidated(page, path):
     assert page.request.get(path, headers={"If-None-Match": headers["etag"]}).status == 304
 
 
-def test_the_reference_shows_every_route_and_can_send_one(page):
-    described = page.request.get("/openapi.json").json()
-    page.goto("/docs")
-    expect(page.locator(".contents a")).to_have_count(sum(map(len, described["paths"].values())))
-    search = page.locator("#search")
-    search.get_by_text("Try it").click()
-    search.get_by_role("button", name="Send").click()
-    expect(search.locator("pre")).to_contain_text('"query": "addUse in:legalize*"')
-    search.get_by_role("link", name="Page").click()
-    expect(page.locator("#type-Page")).to_be_in_viewport()
-    assert_accessible(page, ["dark"])
+def test_the_home_view_shows_every_term(page):
+    visit(page)
+    names = [" ".join(f"{name}:" for name in (term.name, *term.aliases)) for term in TERMS]
+    expect(page.locator(".terms dt")).to_have_text(names)
+    expect(page.locator(".terms dd")).to_have_text(
+        [text for term in TERMS for text in (term.description, term.example)]
+    )
 
 
 def test_the_picture_in_the_readme(page, tmp_path):

@@ -5,38 +5,19 @@ import { number, plural } from "../shared/text.js";
 import { address, searchAddress } from "./addresses.js";
 import { workingExamples } from "./examples.js";
 import { listSources } from "./session.js";
+import { termHelp } from "./terms.js";
 import { attempt } from "./widgets.js";
-
-const TERMS = [
-  ["name*  A::b  a|b", "a symbol, with wildcards"],
-  ['"text"  /regex/', "text, comments too"],
-  ["def:X  call:X", "X defined; X called"],
-  ["role:case", "or decl, write, run, check, use"],
-  ["in:select*", "in these functions"],
-  ["has:X", "in a function that refers to X"],
-  ["with:X", "in a statement that refers to X"],
-  ["under:X", "in the switch arm of case X"],
-  ["builds:X", "builds an instruction X"],
-  ["entity:X", "X in TableGen, C++, IR or MIR"],
-  ["path:AMDGPU", "in a path that contains this"],
-  ["lang:cpp", "or tablegen, llvm, mir, text"],
-  ["source:name", "in one source"],
-  ["-term  case:no", "negate; ignore case"],
-];
 
 export async function homeView(_, signal) {
   const sources = await listSources(signal);
+  const terms = await termHelp(signal);
   const key = (name) => h("kbd", null, name);
   const element = h(
     "div.column.home",
     null,
     sources.length ? indexed(sources, signal) : nothingIndexed(),
     h("h2", null, "Terms"),
-    h(
-      "dl.terms",
-      null,
-      TERMS.map(([written, meaning]) => [h("dt", null, h("code", null, written)), h("dd", null, meaning)]),
-    ),
+    terms,
     h(
       "footer",
       null,

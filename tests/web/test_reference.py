@@ -1,0 +1,56 @@
+"""Swagger UI at /docs. The `page` fixture fails a test that breaches the content policy or calls another host."""
+
+import pytest
+from playwright.sync_api import Locator, Page, expect
+
+
+def send_search(page: Page) -> Locator:
+    search = page.locator(".opblock").filter(has=page.locator('[data-path="/api/v1/search"]'))
+    search.locator(".opblock-summary-control").click()
+    search.get_by_role("button", name="Try it out").click()
+    search.locator("[data-param-name=q] input").fill("addUse in:legalize*")
+    search.get_by_role("button", name="Execute").click()
+    return search.locator(".live-responses-table")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_reference_shows_every_route_and_can_send_one(page, scheme):
+    described = page.request.get("/openapi.json").json()
+    page.emulate_media(color_scheme=scheme)
+    page.goto("/docs")
+    expect(page.locator(".opblock")).to_have_count(sum(map(len, described["paths"].values())))
+    expect(send_search(page)).to_contain_text('"query": "addUse in:legalize*"')
+
+
+def test_every_route_and_schema_opens(page):
+    page.goto("/docs")
+    routes = page.locator(".opblock-summary-control")
+    expect(routes.first).to_be_visible()
+    routes.evaluate_all("(buttons) => buttons.forEach((button) => button.click())")
+    expect(page.locator(".responses-wrapper")).to_have_count(routes.count())
+    page.get_by_role("button", name="Expand all").evaluate_all("(all) => all.forEach((button) => button.click())")
+    expect(page.locator(".models .json-schema-2020-12-property").first).to_be_visible()
+    expect(page.get_by_text("Could not render")).to_have_count(0)
+
+
+def test_the_reference_sends_a_token(page, guarded_server):
+    page.goto(f"{guarded_server}/docs")
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    dialog = page.locator(".modal-ux")
+    dialog.locator("input").first.fill("to-read")
+    dialog.locator("button.authorize").first.click()
+    dialog.locator(".close-modal").click()
+    expect(send_search(page)).to_contain_text('"query": "addUse in:legalize*"')
+
+
+def test_both_pages_work_under_a_proxys_prefix(page, server):
+    page.route("**/*", lambda route: route.abort())
+    page.route(
+        f"{server}/tools/**",
+        lambda route: route.fulfill(response=route.fetch(url=route.request.url.replace("/tools/", "/", 1))),
+    )
+    page.goto("/tools/docs")
+    expect(send_search(page)).to_contain_text('"query": "addUse in:legalize*"')
+    page.goto("/tools/")
+    expect(page.locator(".terms dt").first).to_be_visible()
+    page.unroute_all(behavior="ignoreErrors")
