@@ -10,7 +10,7 @@ from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
 from refscope.matching.cursor import Cursor, make_cursor, read_cursor
 from refscope.matching.matcher import Found
-from refscope.matching.plan import Plan
+from refscope.matching.plan import QueryPlan
 from refscope.matching.render import render
 from refscope.matching.run import Run, on_present_content
 from refscope.matching.tally import Tally
@@ -100,7 +100,7 @@ def search(
     return on_present_content(reader, plan, settings.query_seconds, first_page)
 
 
-def _later_page(reader: IndexReader, plan: Plan, cursor: Cursor, limit: int, context: int) -> Page:
+def _later_page(reader: IndexReader, plan: QueryPlan, cursor: Cursor, limit: int, context: int) -> Page:
     run = Run(reader, plan, reader.settings.query_seconds, cursor.targets)
     snapshots = {snapshot for _, snapshot in cursor.targets}
     expired = CursorExpiredError("the cursor has expired and its content was replaced; start from the first page")

@@ -159,12 +159,12 @@ class StretchCollector:
     def add(self, base: int, stretches: list[Labelled]) -> None:
         self._stretches += [(base + start, base + end, labels) for start, end, labels in stretches if start < end]
 
-    def finish(self, lines: Lines) -> tables.Stretches:
+    def finish(self, lines: Lines) -> tables.StretchesTable:
         self._stretches.sort()
         spans = [(start, end, len(labels)) for start, end, labels in self._stretches]
         start_offsets, end_offsets, counts = np.array(spans, np.int64).reshape(-1, 3).T
         starts, ends = lines.positions(start_offsets), lines.ends(end_offsets)
-        return tables.Stretches(
+        return tables.StretchesTable(
             starts=pack_positions(starts),
             end_lines_below=to_planes((ends >> COLUMN_BITS) - (starts >> COLUMN_BITS)),
             end_columns=to_planes(ends & COLUMN_MASK),

@@ -57,8 +57,8 @@ class Segment:
         return in_memory and self.function_names(qualified=qualified).surely_lacks(pattern)
 
     @property
-    def statements(self) -> views.Statements:
-        return self.cache.get(self.key(tables.STATEMENTS), views.Statements)
+    def statements(self) -> views.StatementBounds:
+        return self.cache.get(self.key(tables.STATEMENTS), views.StatementBounds)
 
     @property
     def labels(self) -> views.Labels:

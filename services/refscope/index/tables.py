@@ -79,7 +79,7 @@ class StatementsTable(msgspec.Struct, array_like=True):
     back: bytes
 
 
-class Stretches(msgspec.Struct, array_like=True):
+class StretchesTable(msgspec.Struct, array_like=True):
     """Labelled stretches in the order of their starts. `counts` deals the labels out to them."""
 
     starts: PackedPositions
@@ -90,5 +90,5 @@ class Stretches(msgspec.Struct, array_like=True):
 
 
 class LabelsTable(msgspec.Struct, array_like=True):
-    builders: Stretches
-    arms: Stretches
+    builders: StretchesTable
+    arms: StretchesTable

@@ -66,7 +66,7 @@ class Functions:
         return named - above, named, named + below
 
 
-class Statements:
+class StatementBounds:
     def __init__(self, data: bytes) -> None:
         table = msgspec.msgpack.decode(data, type=tables.StatementsTable)
         self.starts, back = unpack_positions(table.starts), from_planes(table.back)
@@ -85,7 +85,7 @@ class Stretches:
     searches bound the stretches that can be around a position.
     """
 
-    def __init__(self, table: tables.Stretches) -> None:
+    def __init__(self, table: tables.StretchesTable) -> None:
         self._starts = unpack_positions(table.starts)
         end_lines = (self._starts >> COLUMN_BITS) + from_planes(table.end_lines_below)
         self._ends = end_lines << COLUMN_BITS | from_planes(table.end_columns)

@@ -44,7 +44,7 @@ class Finder(Protocol):
 PositionTest = Callable[[Int64s], Bools]
 
 
-class Place(NamedTuple):
+class PlaceTests(NamedTuple):
     """`test_in` is given a segment's index. `finder`, if any, must find something in a segment for it to pass."""
 
     test_in: Callable[[int], PositionTest]
@@ -103,7 +103,7 @@ class InFunction:
 class AtPlace:
     """The match lies at such a place. In a query that has nothing else to find, `alone` is found instead."""
 
-    place: Callable[[Target], Place]
+    place: Callable[[Target], PlaceTests]
     alone: HasSymbol | None = None
 
 

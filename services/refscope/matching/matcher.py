@@ -25,7 +25,7 @@ from refscope.matching.conditions import InFiles, Target
 from refscope.matching.narrowing import Narrower
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
 from refscope.matching.places import PlaceFilter
-from refscope.matching.plan import Clause, Plan
+from refscope.matching.plan import Clause, QueryPlan
 from refscope.matching.text import TextFinder, Window
 
 _FIRST_WINDOW_CHUNKS = 8
@@ -54,7 +54,7 @@ class Step(NamedTuple):
 class Matcher:
     """`observe` is shown every window's matches once, when they are worked out."""
 
-    def __init__(self, target: Target, plan: Plan, observe: Callable[[Found], None] | None = None) -> None:
+    def __init__(self, target: Target, plan: QueryPlan, observe: Callable[[Found], None] | None = None) -> None:
         self.target, self.plan, self._observe = target, plan, observe
         self.source, self.snapshot = target.source, target.snapshot
         self.finders = {clause: clause.condition.finder(target) for clause in plan.symbols}

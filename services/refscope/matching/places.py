@@ -7,7 +7,7 @@ from propcache import cached_property
 
 from refscope.index.arrays import Bools
 from refscope.index.segment import Segment
-from refscope.matching.conditions import AtPlace, InFunction, Place, PositionTest
+from refscope.matching.conditions import AtPlace, InFunction, PlaceTests, PositionTest
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences
 from refscope.matching.plan import Clause
 
@@ -20,7 +20,7 @@ class PlaceFilter:
         segment: Segment,
         index: int,
         functions: Sequence[Clause[InFunction]],
-        places: Mapping[Clause[AtPlace], Place],
+        places: Mapping[Clause[AtPlace], PlaceTests],
     ) -> None:
         self._segment, self._index, self._functions, self._places = segment, index, functions, places
         self._tests: dict[Clause[AtPlace], PositionTest] = {}

@@ -27,7 +27,7 @@ class Clause(Generic[C]):
     condition: C
 
 
-class Plan:
+class QueryPlan:
     """`query` is the query as it was understood, and `warnings` are those that it earns whatever is stored."""
 
     def __init__(self, query: str, clauses: Sequence[Clause[Condition]], warnings: Sequence[str] = ()) -> None:

@@ -12,7 +12,7 @@ from refscope.languages.version import ANALYSER_VERSION
 from refscope.matching.budget import Budget
 from refscope.matching.conditions import Target
 from refscope.matching.matcher import Found, Matcher
-from refscope.matching.plan import Plan
+from refscope.matching.plan import QueryPlan
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ class Run:
     """`targets` are sources with their snapshots, in name order; by default, the present ones that the query names."""
 
     def __init__(
-        self, reader: IndexReader, plan: Plan, seconds: float, targets: list[tuple[str, str]] | None = None
+        self, reader: IndexReader, plan: QueryPlan, seconds: float, targets: list[tuple[str, str]] | None = None
     ) -> None:
         self.reader, self.plan = reader, plan
         self.budget = Budget(seconds, reader.settings.max_expansion)
@@ -96,7 +96,7 @@ class Run:
         return warnings + list(self._notes)
 
 
-def on_present_content(reader: IndexReader, plan: Plan, seconds: float, work: Callable[[Run], T]) -> T:
+def on_present_content(reader: IndexReader, plan: QueryPlan, seconds: float, work: Callable[[Run], T]) -> T:
     """Starts again, this time holding on to the content, if a source is replaced and collected under `work`."""
     for attempt in range(_ATTEMPTS):
         with suppress(ContentGoneError):
@@ -107,7 +107,7 @@ def on_present_content(reader: IndexReader, plan: Plan, seconds: float, work: Ca
     raise ContentGoneError("part of the stored content is missing, or keeps being replaced; try again")
 
 
-def _choose_sources(plan: Plan, catalog: Catalog) -> list[tuple[str, str]]:
+def _choose_sources(plan: QueryPlan, catalog: Catalog) -> list[tuple[str, str]]:
     names = set(catalog.sources)
     for clause in plan.sources:
         named = clause.condition.names(catalog)

@@ -1,12 +1,12 @@
 """Turns a query into the matcher's plan, by asking each term for its conditions."""
 
-from refscope.matching.plan import Clause, Plan
+from refscope.matching.plan import Clause, QueryPlan
 from refscope.query.printer import unparse
 from refscope.query.syntax import Query
 from refscope.query.terms import TERMS_BY_NAME
 
 
-def plan_of(query: Query) -> Plan:
+def plan_of(query: Query) -> QueryPlan:
     clauses, warnings = [], []
     for term in query.terms:
         term_type = TERMS_BY_NAME[term.field]
@@ -14,4 +14,4 @@ def plan_of(query: Query) -> Plan:
             raise NotImplementedError(f"{term.field}: gives no condition, so it would be ignored")
         clauses += [Clause(term.field, term.negated, condition) for condition in conditions]
         warnings += term_type.warnings(term)
-    return Plan(unparse(query), clauses, list(dict.fromkeys(warnings)))
+    return QueryPlan(unparse(query), clauses, list(dict.fromkeys(warnings)))

@@ -17,12 +17,12 @@ EDGES = "{};," + _OPENING + _CLOSING
 _NEIGHBOURS = 60
 
 
-def squeeze(masked: str) -> str:
+def normalise(masked: str) -> str:
     return join_strings("".join(masked.split()))
 
 
-def join_strings(squeezed: str) -> str:
-    return squeezed.replace(_CLOSING + _OPENING, "")
+def join_strings(normalised: str) -> str:
+    return normalised.replace(_CLOSING + _OPENING, "")
 
 
 def unmask(masked: str) -> str:
@@ -47,11 +47,11 @@ def _mask_piece(found: re.Match[str]) -> str:
 
 
 class Surroundings:
-    """The squeezed text above and below a file's lines."""
+    """The normalised text above and below a file's lines."""
 
     def __init__(self, file: SourceFile) -> None:
         self._file = file
-        self._squeezed: dict[bool, dict[int, str]] = {False: {}, True: {}}
+        self._normalised: dict[bool, dict[int, str]] = {False: {}, True: {}}
 
     def above(self, line: int, length: int, prose: bool) -> str:
         pieces = self._lines(range(line - 1, line - _NEIGHBOURS, -1), length, prose)
@@ -61,15 +61,15 @@ class Surroundings:
         return join_strings("".join(self._lines(range(line + 1, line + _NEIGHBOURS), length, prose)))[:length]
 
     def _lines(self, numbers: range, length: int, prose: bool) -> list[str]:
-        known, pieces = self._squeezed[prose], []
+        known, pieces = self._normalised[prose], []
         for number in numbers:
-            if (squeezed := known.get(number)) is None:
+            if (normalised := known.get(number)) is None:
                 if (text := self._file.line(number)) is None:
                     break
-                squeezed = known[number] = squeeze(mask(text, self._file.stored.language, prose=prose))
-            if squeezed:
-                pieces.append(squeezed)
+                normalised = known[number] = normalise(mask(text, self._file.stored.language, prose=prose))
+            if normalised:
+                pieces.append(normalised)
                 # Joining a split string drops two marks.
-                if (length := length - len(squeezed) + 2) <= 0:
+                if (length := length - len(normalised) + 2) <= 0:
                     break
         return pieces

@@ -17,7 +17,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from refscope.features.diff.normalising import EDGES, Surroundings, join_strings, mask, squeeze
+from refscope.features.diff.normalising import EDGES, Surroundings, join_strings, mask, normalise
 from refscope.features.diff.signatures import names_function, signature_around
 from refscope.features.source_view import SourceFile
 from refscope.model import Hit
@@ -53,10 +53,10 @@ def mentions(file: SourceFile, hits: Sequence[Hit]) -> Iterator[Mention]:
         for match in hit.matches[:1] if is_long else hit.matches:
             prose = bool(hit.text[match.start : match.end].strip()) and not code[match.start : match.end].strip()
             masked = mask(hit.text, hit.language, prose=True) if prose or (is_long and not match.symbol) else code
-            left, right = squeeze(masked[: match.start]), squeeze(masked[match.start :])
+            left, right = normalise(masked[: match.start]), normalise(masked[match.start :])
             if names_function(hit, match) and not prose and not is_long:
                 halves = signature_around(file, hit, match)
-                left, right = squeeze(halves.left), squeeze(halves.right)
+                left, right = normalise(halves.left), normalise(halves.right)
                 yield Mention(hit, match.symbol, left, right, left, right, halves.readable())
             else:
                 if prose not in neighbours:

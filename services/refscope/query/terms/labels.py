@@ -8,7 +8,7 @@ from refscope.index import tables, views
 from refscope.index.globs import Glob
 from refscope.index.names import Pattern, ending_pattern
 from refscope.links.entities import as_opcode
-from refscope.matching.conditions import AtPlace, Condition, Finder, HasSymbol, Place, PositionTest, Target
+from refscope.matching.conditions import AtPlace, Condition, Finder, HasSymbol, PlaceTests, PositionTest, Target
 from refscope.matching.finders import Lookup, look_up, written_pattern
 from refscope.query import completions, values
 from refscope.query.completions import Completion
@@ -24,7 +24,9 @@ class UnderTerm(TermType):
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
         patterns = [ending_pattern(value, ignore_case) for value in term.values]
-        return [AtPlace(lambda target: Place(lambda at: _covered(target.snapshot.segments[at].labels.arms, patterns)))]
+        return [
+            AtPlace(lambda target: PlaceTests(lambda at: _covered(target.snapshot.segments[at].labels.arms, patterns)))
+        ]
 
     def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
         return [values.not_a_regex(value.glob, value.start, "under:", "under:G_FADD|G_FSUB")]
@@ -49,9 +51,9 @@ class BuildsTerm(SymbolValued):
                 target, [Lookup(tables.OPCODES, written_pattern(name, ignore_case)) for name in opcodes(target)]
             )
 
-        def place(target: Target) -> Place:
+        def place(target: Target) -> PlaceTests:
             patterns = [ending_pattern(name, ignore_case) for name in opcodes(target)]
-            return Place(lambda index: _covered(target.snapshot.segments[index].labels.builders, patterns))
+            return PlaceTests(lambda index: _covered(target.snapshot.segments[index].labels.builders, patterns))
 
         # Negated, it removes the line that names the opcode as well as the statement that builds it.
         return [AtPlace(place), HasSymbol(finder)] if term.negated else [AtPlace(place, alone=HasSymbol(finder))]

@@ -11,7 +11,7 @@ from refscope.index.segment import Segment
 from refscope.matching.conditions import (
     AtPlace,
     Condition,
-    Place,
+    PlaceTests,
     PositionTest,
     Target,
 )
@@ -26,9 +26,11 @@ class _Neighbour(SymbolValued):
         """Which positions are near one of these others."""
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
-        def place(target: Target) -> Place:
+        def place(target: Target) -> PlaceTests:
             finder = look_up(target, [symbol_lookup(value, ignore_case) for value in term.values])
-            return Place(lambda index: self.test(target.snapshot.segments[index], finder.find(index).positions), finder)
+            return PlaceTests(
+                lambda index: self.test(target.snapshot.segments[index], finder.find(index).positions), finder
+            )
 
         return [AtPlace(place)]
 
