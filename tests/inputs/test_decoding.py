@@ -41,6 +41,7 @@ def test_every_way_of_saving_gives_the_same_text(mark, encoding, line_end):
     [
         (b"", ""),
         ("é".encode() + b" \xe9 \x81", "Ã© é \ufffd"),
+        (codecs.BOM_UTF8 + b"#define A // Andr\xe9", "#define A // André"),
         (b"a\rb\n", "a\rb\n"),
         (b"int a;\0int b;\n", "int a; int b;\n"),
         (b"\x01\x02 no NUL, so text", "\x01\x02 no NUL, so text"),

@@ -26,6 +26,8 @@ def decode_file(raw: bytes) -> Decoded | None:
     """None for a binary file."""
     import chardet  # slow to load, and no query needs it
 
+    # With one stray byte after it, the mark would be read as three letters of cp1252.
+    raw = raw.removeprefix(codecs.BOM_UTF8)
     # The default `max_bytes` would miss a first accent late in a large file.
     evidence = without_stray_controls(raw)
     found = chardet.detect(evidence, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS, compat_names=False)

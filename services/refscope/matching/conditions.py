@@ -67,18 +67,22 @@ class InFiles:
 class HasSymbol:
     """The line has one of the finder's occurrences, which are then its matches.
 
-    If `is_qualifiable`, a query's `Qualifies` conditions apply to them. `is_literal` promises a cheap count.
+    `settles` names the aspects, such as the role, that it fixes itself. `is_literal` promises a cheap count.
     """
 
     finder: Callable[[Target], Finder]
-    is_qualifiable: bool = False
+    settles: tuple[str, ...] = ()
     is_literal: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Qualifies:
-    """Each positive symbol passes this test, which is given a segment's index and the symbol's occurrences there."""
+    """Each positive symbol that does not settle this aspect itself passes the test.
 
+    The test is given a segment's index and the symbol's occurrences there.
+    """
+
+    aspect: str
     test: Callable[[Target], Callable[[int, Occurrences], Bools]]
 
 

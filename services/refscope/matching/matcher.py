@@ -58,7 +58,7 @@ class Matcher:
         self.target, self.plan, self._observe = target, plan, observe
         self.source, self.snapshot = target.source, target.snapshot
         self.finders = {clause: clause.condition.finder(target) for clause in plan.symbols}
-        self.qualifiers = [(clause.condition.test(target), clause.negated) for clause in plan.qualifiers]
+        self.qualifiers = {clause: clause.condition.test(target) for clause in plan.qualifiers}
         self.places = {clause: clause.condition.place(target) for clause in plan.places}
         self.texts = {clause: TextFinder(clause.condition, target.budget) for clause in plan.texts}
 
@@ -197,15 +197,15 @@ class _SegmentMatcher:
         found = self._in_place(self._function_names()).sorted() if self._plan.lists_functions else None
         for clause in positive:
             more = finders[clause].find(self._index)
-            found = self._with(found, self._qualifying(more) if clause.condition.is_qualifiable else more)
+            found = self._with(found, self._qualifying(more, clause.condition.settles))
             if not found.size:
                 return found
         return found if found is None else self._without_excluded_symbols(found)
 
-    def _qualifying(self, found: Occurrences) -> Occurrences:
-        for test, negated in self._owner.qualifiers:
-            if found.size:
-                found = found.take(test(self._index, found) != negated)
+    def _qualifying(self, found: Occurrences, settled: tuple[str, ...]) -> Occurrences:
+        for clause, test in self._owner.qualifiers.items():
+            if found.size and clause.condition.aspect not in settled:
+                found = found.take(test(self._index, found) != clause.negated)
         return found
 
     def _lacks_function(self, *, thoroughly: bool) -> bool:

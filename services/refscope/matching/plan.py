@@ -33,11 +33,16 @@ class QueryPlan:
     def __init__(self, query: str, clauses: Sequence[Clause[Condition]], warnings: Sequence[str] = ()) -> None:
         self.query, self.warnings = query, warnings
 
+        unsorted = set(clauses)
+
         def of(kind: type[C]) -> list[Clause[C]]:
+            unsorted.difference_update(c for c in clauses if isinstance(c.condition, kind))
             return [Clause(c.term, c.negated, c.condition) for c in clauses if isinstance(c.condition, kind)]
 
         self.sources, self.files, self.functions = of(InSources), of(InFiles), of(InFunction)
         self.symbols, self.qualifiers, self.texts, self.places = of(HasSymbol), of(Qualifies), of(HasText), of(AtPlace)
+        if unsorted:
+            raise NotImplementedError(f"the matcher cannot apply the condition of {unsorted.pop().term}:")
         place_terms = [clause.term for clause in self.places]
         if self.lists_functions:
             self._find_places_alone()

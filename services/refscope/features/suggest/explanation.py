@@ -20,8 +20,6 @@ from refscope.query.parser import parse
 from refscope.query.printer import unparse, unparse_term
 from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS_BY_NAME
-from refscope.query.terms.base import SymbolValued
-from refscope.query.terms.functions import InTerm
 from refscope.query.vocabulary import Vocabulary
 
 _MOST_ADVICE, _MOST_SPELLINGS = 5, 3
@@ -116,7 +114,7 @@ class _Explainer:
 
     def _other_readings(self, term: Term) -> Iterator[_Reading]:
         """For a term that finds nothing even alone."""
-        if len(term.values) != 1 or not isinstance(TERMS_BY_NAME[term.field], SymbolValued | InTerm):
+        if len(term.values) != 1 or not TERMS_BY_NAME[term.field].takes_written_names:
             return
         qualifier, name = term.values[0].split_qualifier()
         if qualifier is not None:

@@ -26,6 +26,8 @@ class TermType(ABC):
     finds_symbols: ClassVar[bool] = False
     # For a term that applies to the query's symbols: what it tests of them, in the plural.
     qualifies: ClassVar[str] = ""
+    # Whether its values are names as the code writes them, so that an empty result may be due to their spelling.
+    takes_written_names: ClassVar[bool] = False
     # Whether completion offers its name.
     is_offered: ClassVar[bool] = True
 
@@ -73,6 +75,8 @@ class TermType(ABC):
 
 class SymbolValued(TermType):
     """A term whose values are symbols as they are written."""
+
+    takes_written_names = True
 
     def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
         return [read_symbol(token, value)]

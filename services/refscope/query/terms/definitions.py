@@ -48,14 +48,14 @@ class DefTerm(SymbolValued):
             ]
             return look_up(target, lookups, GivenFinder(_chain_links(target, [*term.values, *records], ignore_case)))
 
-        return [HasSymbol(finder)]
+        return [HasSymbol(finder, settles=("roles",))]
 
 
 def _chain_links(target: Target, names: list[Glob], ignore_case: bool) -> dict[int, Occurrences]:
     """By segment, every link of the chains of `defm`s that generate these names."""
     snapshot, place_of = target.snapshot, cache(target.snapshot.place)
     links: defaultdict[int, list[tuple[int, int, Chained]]] = defaultdict(list)
-    for name in names if snapshot.manifest.derived else ():
+    for name in names:
         for record in generated(snapshot, name, ignore_case):
             target.budget.spend_names(1)
             target.budget.check_time()

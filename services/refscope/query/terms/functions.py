@@ -17,7 +17,7 @@ class InTerm(TermType):
     description = "lies in a function of this name"
     details = "With `::`, the end of the qualified name is matched"
     example = "addUse in:legalize*"
-    finds = True
+    finds = takes_written_names = True
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
         plain, qualified = [], []

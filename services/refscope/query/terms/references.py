@@ -32,7 +32,7 @@ class RefTerm(SymbolValued):
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
         lookups = [symbol_lookup(value, ignore_case) for value in term.values]
         is_literal = len(term.values) == 1 and term.values[0].literal is not None
-        return [HasSymbol(lambda target: look_up(target, lookups), is_qualifiable=True, is_literal=is_literal)]
+        return [HasSymbol(lambda target: look_up(target, lookups), is_literal=is_literal)]
 
     def shorthand(self, values: tuple[Glob, ...]) -> str | None:
         bare = "|".join(map(str, values))
@@ -50,7 +50,7 @@ class CallTerm(SymbolValued):
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
         lookups = [symbol_lookup(value, ignore_case)._replace(role="call") for value in term.values]
-        return [HasSymbol(lambda target: look_up(target, lookups))]
+        return [HasSymbol(lambda target: look_up(target, lookups), settles=("roles",))]
 
 
 class EntityTerm(SymbolValued):
@@ -66,4 +66,4 @@ class EntityTerm(SymbolValued):
                 for symbol, where, accepts in spellings(snapshot, value, ignore_case):
                     yield symbol_lookup(symbol, ignore_case, accepts)._replace(languages=where)
 
-        return [HasSymbol(lambda target: look_up(target, lookups(target.snapshot)), is_qualifiable=True)]
+        return [HasSymbol(lambda target: look_up(target, lookups(target.snapshot)))]

@@ -34,7 +34,7 @@ class RoleTerm(TermType):
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
         named = np.array([Glob.of(role) in term.values for role in ROLES])
-        return [Qualifies(lambda target: lambda index, found: named[found.roles])]
+        return [Qualifies(self.qualifies, lambda target: lambda index, found: named[found.roles])]
 
     def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
         return values.read_choices(value, "role", ROLES, {})
