@@ -62,6 +62,20 @@ class Statements(NamedTuple):
     heads: Ints
 
 
+class Declaration(NamedTuple):
+    """The text that declares a name outside any function: all of it but a body, and the comment that documents it.
+
+    With no comment, `comment_start` equals `comment_end`.
+    """
+
+    name_start: int
+    start: int
+    end: int
+    comment_start: int
+    comment_end: int
+    is_function: bool
+
+
 @dataclass(slots=True)
 class Analysis:
     references: References
@@ -79,6 +93,11 @@ class Analysis:
     statements: Statements | None = None
     # Parallel to `references`: the offset of the definition that each is bound to, or -1.
     bindings: Ints | None = None
+    declarations: list[Declaration] = field(default_factory=list)
+    # The headers that it includes in any `#if` arm, in order and with their delimiters: `"a/b.h"`, `<vector>`.
+    includes: list[str] = field(default_factory=list)
+    # A digest of all that a file which includes this one can see of it. Comments, layout and most bodies are left out.
+    interface: bytes = b""
     # Why the file was indexed as plain words, if its own analyser failed.
     problem: str | None = None
 
