@@ -83,9 +83,9 @@ def store_segment(store, files):
     return IndexReader(store).segment_files([built.info])
 
 
-def publish(store, source, stored_files):
+def publish(store, source, stored_files, derived=None):
     snapshot = uuid.uuid4().hex
-    manifest, summary = build_manifest(snapshot, stored_files, {})
+    manifest, summary = build_manifest(snapshot, stored_files, derived or {})
     store.put_blobs([manifest])
     store.settle()
     update_catalog(store, lambda catalog: catalog.sources.update({source: Published(snapshot, summary, time.time())}))

@@ -17,6 +17,7 @@ from refscope.index.collectors import (
     StatementCollector,
     StretchCollector,
 )
+from refscope.index.declarations import DeclarationCollector
 from refscope.index.manifest import SegmentInfo
 from refscope.index.names import frame
 from refscope.index.terms import Numbering, build_terms
@@ -54,6 +55,8 @@ class _Builder:
         self._opcodes, self._registered = OccurrenceCollector(tables.OPCODES), OccurrenceCollector(tables.REGISTERED)
         self._functions, self._statements = FunctionCollector(), StatementCollector()
         self._builders, self._arms = StretchCollector(), StretchCollector()
+        self._includes: dict[int, tables.FileIncludes] = {}
+        self._declarations = DeclarationCollector()
 
     def add(self, analysed: AnalysedDocument) -> None:
         document, language, analysis = analysed
@@ -77,6 +80,9 @@ class _Builder:
         self._statements.add(base, analysis.statements)
         self._builders.add(base, analysis.builders)
         self._arms.add(base, analysis.arms)
+        self._declarations.add(base, analysis.declarations)
+        if analysis.includes or analysis.interface:
+            self._includes[len(self._paths) - 1] = tables.FileIncludes(tuple(analysis.includes), analysis.interface)
 
     def _add_rows(self, excerpt: Excerpt) -> bytes:
         """Returns their text."""
@@ -116,6 +122,8 @@ class _Builder:
             tables.QUALIFIED_NAMES: compress(self._functions.names(qualified=True)),
             tables.STATEMENTS: pack(self._statements.finish(lines)),
             tables.LABELS: pack(tables.LabelsTable(self._builders.finish(lines), self._arms.finish(lines))),
+            tables.INCLUDES: pack(self._includes),
+            tables.DECLARATIONS: pack(self._declarations.finish(lines)),
         }
         blobs += [Blob(f"{segment}/{name}", data) for name, data in packed.items()]
         info = SegmentInfo(segment, len(self._paths), sum(self._sizes), analyser_version)

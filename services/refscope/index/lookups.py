@@ -5,7 +5,7 @@ blocks is matched against the vocabulary instead, which also tells where in each
 that an index's postings are wanted, the planned blocks of the indexes after it come in the same request.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from refscope.index.cache import TableCache
 from refscope.index.codec import Int64s, decompress, from_planes
 from refscope.index.names import NameList, Pattern
 from refscope.index.presence import may_hold, probes_for
-from refscope.index.terms import BLOCK_DECODER, Block, Directory
+from refscope.index.terms import ALL_PARTS, BLOCK_DECODER, Block, Directory
 from refscope.store.protocol import Store
 
 # Past this many blocks, the vocabulary is a cheaper way to learn which of them hold a match.
@@ -54,14 +54,22 @@ class TermSearch:
     """Looks the same patterns up in many term indexes, with few requests to the store.
 
     `filtered` loads every index's presence filter, which pays only in a process that goes on searching.
+    `parts` are those that the indexes were built with.
     """
 
     def __init__(
-        self, store: Store, cache: TableCache, keys: Sequence[str], patterns: Sequence[Pattern], filtered: bool
+        self,
+        store: Store,
+        cache: TableCache,
+        keys: Sequence[str],
+        patterns: Sequence[Pattern],
+        filtered: bool,
+        parts: Collection[str] = ALL_PARTS,
     ) -> None:
         self._store, self._cache, self._patterns = store, cache, patterns
         self._narrowing = [pattern.prefix for pattern in patterns] if all(p.is_exact for p in patterns) else None
-        if filtered and self._narrowing is not None:
+        self._has_vocabulary = "vocabulary" in parts
+        if filtered and "presence" in parts and self._narrowing is not None:
             probes = list(map(probes_for, self._narrowing))
             filters = cache.get_many([f"{key}/presence" for key in keys], bytes)
             keys = [key for key, bits in zip(keys, filters, strict=True) if any(map(partial(may_hold, bits), probes))]
@@ -92,7 +100,8 @@ class TermSearch:
     def _make_plan(self, key: str, directory: Directory) -> _Plan:
         spans = [directory.blocks_for(pattern) for pattern in self._patterns]
         is_vague = (not pattern.is_prefix and pattern.needle != (b"", True) for pattern in self._patterns)
-        if not any(len(span) > _FEW_BLOCKS and vague for span, vague in zip(spans, is_vague, strict=True)):
+        is_wide = any(len(span) > _FEW_BLOCKS and vague for span, vague in zip(spans, is_vague, strict=True))
+        if not (is_wide and self._has_vocabulary):
             return {f"{key}/{number}": None for number in sorted({number for span in spans for number in span})}
         vocabulary = self._cache.get(f"{key}/vocabulary", NameList)
         if not len(found := self._matching(vocabulary)):
@@ -110,14 +119,7 @@ class TermSearch:
 
     def postings(self, key: str) -> Postings:
         """The matching terms of one index, in sorted order."""
-        parts = [_postings_in(*found) for found in self._matching_blocks(key)]
-        if len(parts) < 2:
-            return parts[0] if parts else _NO_POSTINGS
-        return Postings(
-            [term for part in parts for term in part.terms],
-            np.concatenate([part.counts for part in parts]),
-            lambda number: np.concatenate([part.column(number) for part in parts]),
-        )
+        return _joined([_postings_in(*found) for found in self._matching_blocks(key)])
 
     def _blobs(self, key: str) -> dict[str, bytes]:
         if key in self._read:
@@ -155,6 +157,44 @@ class TermSearch:
         names = NameList(framed)
         indexes = self._matching(names)
         return names.pick(indexes) if len(indexes) else [], indexes
+
+
+def postings_by_name(
+    store: Store, cache: TableCache, wanted: Mapping[str, Collection[str] | None]
+) -> dict[str, Postings]:
+    """For each index, the terms that start with one of its names and a tab, or with None all terms, in one request.
+
+    A TermSearch would try every name on every block.
+    """
+    directories = cache.get_many([f"{key}/directory" for key in wanted], Directory)
+    plans: dict[str, list[str]] = {}
+    for (key, names), directory in zip(wanted.items(), directories, strict=True):
+        spans = (
+            [range(len(directory.cuts) - 1)]
+            if names is None
+            else [directory.blocks_between(name + b"\t", name + b"\n") for name in map(str.encode, names)]
+        )
+        plans[key] = [f"{key}/{number}" for number in sorted({number for span in spans for number in span})]
+    keys = [block for plan in plans.values() for block in plan]
+    blobs = store.get_blobs(keys) if keys else {}
+    return {key: _joined([_named_in(blobs[block], wanted[key]) for block in plan]) for key, plan in plans.items()}
+
+
+def _named_in(data: bytes, names: Collection[str] | None) -> Postings:
+    block = BLOCK_DECODER.decode(data)
+    terms = NameList(decompress(block.terms)).all()
+    found = [at for at, term in enumerate(terms) if names is None or term.partition("\t")[0] in names]
+    return _postings_in(block, [terms[at] for at in found], np.array(found)) if found else _NO_POSTINGS
+
+
+def _joined(parts: Sequence[Postings]) -> Postings:
+    if len(parts) < 2:
+        return parts[0] if parts else _NO_POSTINGS
+    return Postings(
+        [term for part in parts for term in part.terms],
+        np.concatenate([part.counts for part in parts]),
+        lambda number: np.concatenate([part.column(number) for part in parts]),
+    )
 
 
 def _postings_in(block: Block, terms: list[str], indexes: Int64s) -> Postings:

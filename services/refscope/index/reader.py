@@ -1,7 +1,7 @@
 """The way into stored content: sources, their snapshots, and the files in them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -17,7 +17,9 @@ from refscope.index.catalog import Catalog, read_catalog
 from refscope.index.lookups import TermSearch
 from refscope.index.manifest import Manifest, SegmentInfo, StoredFile, manifest_key
 from refscope.index.names import Pattern
+from refscope.index.resolution import Resolution
 from refscope.index.segment import Segment, decode_files
+from refscope.index.terms import ALL_PARTS
 from refscope.model import Document
 from refscope.settings import Settings
 from refscope.store.protocol import Store
@@ -73,9 +75,11 @@ class IndexReader:
     def document(self, file: StoredFile) -> Document:
         return self.segment(file.segment).document(file)
 
-    def term_search(self, keys: Sequence[str], patterns: Sequence[Pattern]) -> TermSearch:
+    def term_search(
+        self, keys: Sequence[str], patterns: Sequence[Pattern], parts: Collection[str] = ALL_PARTS
+    ) -> TermSearch:
         self._searches += 1
-        return TermSearch(self.store, self.cache, keys, patterns, self._searches > _SEARCHES_BEFORE_FILTERS)
+        return TermSearch(self.store, self.cache, keys, patterns, self._searches > _SEARCHES_BEFORE_FILTERS, parts)
 
 
 class _Membership:
@@ -101,6 +105,10 @@ class Snapshot:
     @cached_property
     def segments(self) -> list[Segment]:
         return [self.reader.segment(info) for info in self.manifest.segments]
+
+    @cached_property
+    def resolution(self) -> Resolution:
+        return Resolution(self)
 
     def live_files(self, index: int) -> Bools | None:
         """Which files of a segment belong to this snapshot; None if all do."""

@@ -7,9 +7,10 @@ import numpy as np
 from propcache import cached_property
 
 from refscope.index import tables, views
-from refscope.index.arrays import holding, line_starts
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts
 from refscope.index.cache import TableCache
 from refscope.index.codec import decompress, from_planes
+from refscope.index.declarations import Declarations, StoredDeclaration
 from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.names import NameList, Pattern
 from refscope.model import LANGUAGES, Document, Excerpt, Row
@@ -22,6 +23,10 @@ def decode_files(data: bytes) -> tables.FilesTable:
 
 def _decode_excerpts(data: bytes) -> dict[int, tables.ExcerptRows]:
     return msgspec.msgpack.decode(data, type=dict[int, tables.ExcerptRows])
+
+
+def _decode_includes(data: bytes) -> dict[int, tables.FileIncludes]:
+    return msgspec.msgpack.decode(data, type=dict[int, tables.FileIncludes])
 
 
 class Segment:
@@ -68,6 +73,25 @@ class Segment:
     def excerpts(self) -> dict[int, tables.ExcerptRows]:
         return self.cache.get(self.key(tables.EXCERPTS), _decode_excerpts)
 
+    @cached_property
+    def _includes(self) -> dict[int, tables.FileIncludes]:
+        if self.info.analyser_version < tables.FIRST_WITH_DECLARATIONS:
+            return {}
+        return self.cache.get(self.key(tables.INCLUDES), _decode_includes)
+
+    def includes(self, file: int) -> tables.FileIncludes:
+        return self._includes.get(file) or tables.FileIncludes()
+
+    def declarations(self, first: int, end: int) -> list[StoredDeclaration]:
+        """Those whose names start from the position `first` to before `end`."""
+        if self.info.analyser_version < tables.FIRST_WITH_DECLARATIONS:
+            return []
+        return self.cache.get(self.key(tables.DECLARATIONS), Declarations).between(first, end)
+
+    def declaration(self, name: int) -> StoredDeclaration | None:
+        """The one whose name starts at this position."""
+        return next(iter(self.declarations(name, name + 1)), None)
+
     def files(self, first: int = 0, end: int | None = None) -> list[StoredFile]:
         end = self.info.files if end is None else end
         table, layout = self.cache.get(self.key(tables.FILES), decode_files), self.layout
@@ -100,6 +124,13 @@ class Segment:
         text = b"".join(self.chunks(range(first, last + 1)))
         starts, skipped = line_starts(text), self.layout.chunk_lines.item(first)
         return text[starts[first_line - skipped] : starts[end_line - skipped]]
+
+    def text_between(self, start: int, end: int) -> bytes:
+        """From one position to another, such as a declaration or its comment."""
+        if start >= end:
+            return b""
+        text = self.text(start >> COLUMN_BITS, (end >> COLUMN_BITS) + 1)
+        return text[start & COLUMN_MASK : text.rfind(b"\n", 0, -1) + 1 + (end & COLUMN_MASK)]
 
     def document(self, file: StoredFile) -> Document:
         text = self.text(*self.layout.file_lines[file.number : file.number + 2].tolist())

@@ -7,6 +7,8 @@ from refscope.model import ROLES
 
 LAYOUT, PATHS, FILES, EXCERPTS, FUNCTIONS = "layout", "paths", "files", "excerpts", "functions"
 STATEMENTS, LABELS, TEXT = "statements", "labels", "text"
+# Segments of an analyser version before this one lack these two.
+INCLUDES, DECLARATIONS, FIRST_WITH_DECLARATIONS = "includes", "declarations", 2
 # Lists of names, by function. They are large, and most queries need only one of them.
 FUNCTION_NAMES, QUALIFIED_NAMES = "function-names", "qualified-names"
 
@@ -87,6 +89,25 @@ class StretchesTable(msgspec.Struct, array_like=True):
     end_columns: bytes
     counts: bytes
     labels: bytes
+
+
+class FileIncludes(msgspec.Struct, array_like=True, frozen=True):
+    """A file's `Analysis.includes` and `Analysis.interface`. They are stored by file number, unless both are empty."""
+
+    includes: tuple[str, ...] = ()
+    interface: bytes = b""
+
+
+class DeclarationsTable(msgspec.Struct, array_like=True):
+    """`lines` and `columns` each have a column for the start, the end, the comment's start and the comment's end.
+
+    A line is 2n for n lines below the name's, and 2n - 1 for n lines above.
+    """
+
+    names: PackedPositions
+    lines: list[bytes]
+    columns: list[bytes]
+    is_function: bytes
 
 
 class LabelsTable(msgspec.Struct, array_like=True):

@@ -8,7 +8,7 @@ in the order of the first column, which is then stored as steps. Blocks are cut 
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import count, pairwise
 
 import msgspec
@@ -25,6 +25,8 @@ _BLOCK_POSTINGS = 4096
 # A term's text takes about the room of this many postings.
 _TERM_WEIGHT = 8
 _POPULAR_TERMS = 2048
+# What an index may do without.
+ALL_PARTS = ("vocabulary", "presence", "popular")
 
 
 class Block(msgspec.Struct, array_like=True):
@@ -51,7 +53,9 @@ class Numbering:
         return list(self._numbers)
 
 
-def build_terms(key: str, terms: list[bytes], numbers: Array, columns: Sequence[Array]) -> list[Blob]:
+def build_terms(
+    key: str, terms: list[bytes], numbers: Array, columns: Sequence[Array], parts: Collection[str] = ALL_PARTS
+) -> list[Blob]:
     """Row i of `columns` is a posting of `terms[numbers[i]]`. The first column ascends, and none is negative.
 
     Terms are distinct, hold no newline, and each has a posting.
@@ -76,23 +80,27 @@ def build_terms(key: str, terms: list[bytes], numbers: Array, columns: Sequence[
     cuts = _block_cuts(counts)
     blobs = []
     for number, (first, end) in enumerate(pairwise(cuts)):
-        parts = (column[bounds[first] : bounds[end]] for column in (steps, *others))
+        pieces = (column[bounds[first] : bounds[end]] for column in (steps, *others))
         block = Block(
             compress(frame(terms[first:end])),
             compress(to_planes(counts[first:end])),
-            [compress(to_planes(part)) if part.any() else b"" for part in parts],
+            [compress(to_planes(piece)) if piece.any() else b"" for piece in pieces],
         )
         blobs.append(Blob(f"{key}/{number}", msgspec.msgpack.encode(block), terms[first:end]))
 
     lowest, highest = frame(terms[cut] for cut in cuts[:-1]), frame(terms[cut - 1] for cut in cuts[1:])
+    blobs.append(Blob(f"{key}/directory", pack((lowest, highest, to_steps(np.array(cuts))))))
+    makers = {
+        "vocabulary": lambda: compress(frame(terms)),
+        "presence": lambda: compress(build_presence(terms)),
+        "popular": lambda: _popular(terms, counts),
+    }
+    return blobs + [Blob(f"{key}/{part}", makers[part]()) for part in parts]
+
+
+def _popular(terms: list[bytes], counts: Int64s) -> bytes:
     popular = np.sort(np.argsort(-counts, kind="stable")[:_POPULAR_TERMS])
-    return [
-        *blobs,
-        Blob(f"{key}/directory", pack((lowest, highest, to_steps(np.array(cuts))))),
-        Blob(f"{key}/vocabulary", compress(frame(terms))),
-        Blob(f"{key}/presence", compress(build_presence(terms))),
-        Blob(f"{key}/popular", pack((frame(terms[at] for at in popular.tolist()), to_planes(counts[popular])))),
-    ]
+    return pack((frame(terms[at] for at in popular.tolist()), to_planes(counts[popular])))
 
 
 def _block_cuts(counts: Int64s) -> list[int]:
@@ -115,8 +123,10 @@ class Directory:
 
     def blocks_for(self, pattern: Pattern) -> range:
         """The blocks that can hold a match, judging by the pattern's prefix."""
-        past = pattern.prefix + (b"\0" if pattern.is_exact else b"\xff")
-        return range(_count_below(self._highest, pattern.prefix), _count_below(self._lowest, past))
+        return self.blocks_between(pattern.prefix, pattern.prefix + (b"\0" if pattern.is_exact else b"\xff"))
+
+    def blocks_between(self, first: bytes, past: bytes) -> range:
+        return range(_count_below(self._highest, first), _count_below(self._lowest, past))
 
 
 def _count_below(framed: bytes, term: bytes) -> int:

@@ -1,0 +1,140 @@
+"""The stored form of resolved symbols. Changing any of it changes the format.
+
+A layer is an owner of blobs that holds the symbols of some files of one segment, by their positions there. Its term
+indexes have the columns line, column and detail, as a segment's do, and one more:
+
+    symbols       a symbol's term                         the reference's marks
+    pasted        a name that a macro pasted together     0, so that it reads as the index of written names does
+    ancestors     a symbol's term, then its ancestor's    the depth
+    descendants   an ancestor's term, then the symbol's   the depth
+
+A symbol's term starts with its name and a tab, so that the symbols of one name lie together.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts
+from refscope.index.codec import Array, pack
+from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.names import Pattern
+from refscope.index.symbols import PASTED as IS_PASTED
+from refscope.index.symbols import FileSymbols, Symbol
+from refscope.index.tables import ROLE_BITS
+from refscope.index.terms import Numbering, build_terms
+from refscope.model import KINDS
+from refscope.store.protocol import Blob
+
+SYMBOLS, PASTED, ANCESTORS, DESCENDANTS = "symbols", "pasted", "ancestors", "descendants"
+# The paths of the files that declare the layer's symbols, which terms give by number.
+PATHS = "paths"
+# The parts of each term index that are read, beside its blocks and its directory.
+PARTS = {SYMBOLS: ("vocabulary",), PASTED: ("vocabulary", "presence"), ANCESTORS: (), DESCENDANTS: ()}
+
+# Within a term: what stands for the name in the qualified name, what parts the fields, and what parts two symbols.
+_NAME, _FIELD, PAIR = "\x1d", "\x1f", "\x1e"
+_STORED_KINDS = ("", *KINDS)
+_KIND_CODES = {kind: code for code, kind in enumerate(_STORED_KINDS)}
+
+
+class LayerFile(NamedTuple):
+    """File `number` of the segment, whose text starts at the segment's line `first_line`."""
+
+    number: int
+    first_line: int
+    text: bytes
+    symbols: FileSymbols
+
+
+def symbol_of(term: str, paths: Sequence[str]) -> Symbol:
+    name, _, rest = term.partition("\t")
+    qualified, kind, path, overload = rest.split(_FIELD)
+    return Symbol(name, qualified.replace(_NAME, name), _STORED_KINDS[int(kind)], paths[int(path)], int(overload))
+
+
+def name_pattern(name: Glob, ignore_case: bool = False, scope: Glob | None = None) -> Pattern:
+    """Matches the terms of the symbols of this name. `scope` is text that their qualified names have before a `::`."""
+    inside = () if scope is None else (scope, "::", Wild.ANY)
+    return Pattern(join_globs(name, "\t", Wild.ANY, *inside), ignore_case)
+
+
+def build_layer(owner: str, files: Iterable[LayerFile]) -> list[Blob]:
+    """The files may come in any order. Each is encoded as it arrives, so a generator need not hold them all."""
+    builder = _LayerBuilder()
+    for file in files:
+        builder.add(file)
+    return builder.finish(owner)
+
+
+class _Rows:
+    """The postings of one term index, gathered a file at a time."""
+
+    def __init__(self) -> None:
+        self.numbering = Numbering()
+        self._parts: list[Array] = [np.empty((5, 0), np.int32)]
+
+    def add(self, numbers: Array, places: Array, last: Array) -> None:
+        """`places` has a row each for lines, columns and details."""
+        self._parts.append(np.vstack((numbers, places, last), dtype=np.int32))
+
+    def blobs(self, owner: str, index: str) -> list[Blob]:
+        table = np.hstack(self._parts)
+        self._parts.clear()
+        positions = table[1].astype(np.int64) << COLUMN_BITS | table[2] & np.int64(COLUMN_MASK)
+        if (positions[1:] < positions[:-1]).any():
+            table = table[:, positions.argsort(kind="stable")]
+        used, terms = np.bincount(table[0]) > 0, self.numbering.terms()
+        terms = [terms[number] for number in np.flatnonzero(used).tolist()]
+        return build_terms(f"{owner}/{index}", terms, (used.cumsum() - 1)[table[0]], list(table[1:]), PARTS[index])
+
+
+class _LayerBuilder:
+    def __init__(self) -> None:
+        self._paths = {"": 0}
+        self._terms: dict[Symbol, bytes] = {}
+        self._indexes = {index: _Rows() for index in PARTS}
+
+    def _term(self, symbol: Symbol) -> bytes:
+        if (term := self._terms.get(symbol)) is None:
+            name, qualified, kind, path, overload = symbol
+            # An operator's spelling is the one part of a name that can hold white space.
+            qualified = _NAME.join(" ".join(qualified.split()).rsplit(name, 1))
+            fields = qualified, _KIND_CODES[kind], self._paths.setdefault(path, len(self._paths)), overload
+            term = self._terms[symbol] = f"{name}\t{_FIELD.join(map(str, fields))}".encode()
+        return term
+
+    def add(self, file: LayerFile) -> None:
+        found, lines = file.symbols, line_starts(file.text)
+
+        def places(starts: Sequence[int], ends: Sequence[int], roles: Sequence[int], name_lengths: Array) -> Array:
+            offsets = np.array(starts, np.int64)
+            rows, lengths = holding(lines, offsets), np.array(ends, np.int64) - offsets
+            lengths[lengths == name_lengths] = 0
+            details = lengths << ROLE_BITS | np.array(roles, np.int64)
+            return np.vstack((rows + file.first_line, offsets - lines[rows], details))
+
+        names = [symbol.name.encode() for symbol in found.symbols]
+        numbers, marks = np.array(found.numbers, np.int64), np.array(found.marks, np.int64)
+        rows = places(found.starts, found.ends, found.roles, _lengths(names)[numbers])
+        symbols, pasted = self._indexes[SYMBOLS], self._indexes[PASTED]
+        symbols.add(symbols.numbering.number(list(map(self._term, found.symbols)))[numbers], rows, marks)
+        if len(made := np.flatnonzero(marks & IS_PASTED)):
+            terms = [names[number] for number in numbers[made].tolist()]
+            pasted.add(pasted.numbering.number(terms), rows[:, made], np.zeros_like(made))
+
+        if found.inheritance:
+            starts, ends, roles, heirs, ancestors, depths = zip(*found.inheritance, strict=True)
+            rows = places(starts, ends, roles, _lengths([heir.name.encode() for heir in heirs]))
+            for index, firsts, seconds in ((ANCESTORS, heirs, ancestors), (DESCENDANTS, ancestors, heirs)):
+                terms = [PAIR.encode().join(map(self._term, pair)) for pair in zip(firsts, seconds, strict=True)]
+                self._indexes[index].add(self._indexes[index].numbering.number(terms), rows, np.array(depths))
+
+    def finish(self, owner: str) -> list[Blob]:
+        blobs = [blob for index, rows in self._indexes.items() for blob in rows.blobs(owner, index)]
+        return [*blobs, Blob(f"{owner}/{PATHS}", pack(list(self._paths)))]
+
+
+def _lengths(names: Sequence[bytes]) -> Array:
+    return np.fromiter(map(len, names), np.int64, len(names))

@@ -1,0 +1,220 @@
+"""Reads a snapshot's resolved symbols. Segments are known by their indexes in the snapshot.
+
+A layer may hold files that a newer layer has resolved again, or that have left the source. Every read here drops
+those rows, so a file's symbols come from exactly one layer.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+import numpy as np
+from propcache import cached_property
+
+from refscope.index import layers
+from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, where
+from refscope.index.codec import Array, Int64s
+from refscope.index.lookups import Postings, TermSearch, postings_by_name
+from refscope.index.names import Pattern
+from refscope.index.resolution_tables import ResolutionTable, read_tables, table_owners
+from refscope.index.symbols import PASTED, Symbol
+
+if TYPE_CHECKING:
+    from refscope.index.reader import Snapshot
+
+Accepts = Callable[[Symbol], bool] | None
+
+
+class SymbolRows(NamedTuple):
+    """References in one segment, in no order. `numbers` index `symbols`, of which some may have no row."""
+
+    symbols: list[Symbol]
+    numbers: Int64s
+    positions: Int64s
+    details: Int64s
+    marks: Int64s
+
+    def take(self, rows: Array) -> "SymbolRows":
+        return SymbolRows(self.symbols, self.numbers[rows], self.positions[rows], self.details[rows], self.marks[rows])
+
+    def present(self) -> list[Symbol]:
+        """The symbols that have a row."""
+        return [self.symbols[number] for number in where(np.bincount(self.numbers) > 0).tolist()]
+
+
+NO_ROWS = SymbolRows([], NOTHING, NOTHING, NOTHING, NOTHING)
+
+
+def join_rows(parts: Sequence[SymbolRows]) -> SymbolRows:
+    parts = [part for part in parts if len(part.numbers)]
+    if len(parts) < 2:
+        return parts[0] if parts else NO_ROWS
+    symbols: list[Symbol] = []
+    columns = []
+    for part in parts:
+        columns.append((part.numbers + len(symbols), part.positions, part.details, part.marks))
+        symbols += part.symbols
+    return SymbolRows(symbols, *map(np.concatenate, zip(*columns, strict=True)))
+
+
+class Relation(NamedTuple):
+    """`symbol`, whose name stands at this position of this segment, derives from or overrides `ancestor`."""
+
+    segment: int
+    position: int
+    detail: int
+    symbol: Symbol
+    ancestor: Symbol
+    depth: int
+
+
+class Layer(NamedTuple):
+    """`files` are those for which it answers in this snapshot."""
+
+    owner: str
+    files: Bools
+
+
+def _decode_paths(data: bytes) -> list[str]:
+    return msgspec.msgpack.decode(data, type=list[str])
+
+
+class Resolution:
+    """Patterns for symbols come from `layers.name_pattern`."""
+
+    def __init__(self, snapshot: "Snapshot") -> None:
+        self._snapshot, self._cache = snapshot, snapshot.reader.cache
+        self._layers: dict[int, list[Layer]] = {}
+
+    @cached_property
+    def tables(self) -> dict[int, ResolutionTable]:
+        """For the segments that have one."""
+        manifest = self._snapshot.manifest
+        known = table_owners(manifest.derived)
+        owners = {index: known[info.id][0] for index, info in enumerate(manifest.segments) if info.id in known}
+        return dict(zip(owners, read_tables(self._cache, list(owners.values())), strict=True))
+
+    def linked_files(self, index: int) -> Bools:
+        """Which files of a segment have symbols."""
+        if index not in self.tables:
+            return np.zeros(self._snapshot.manifest.segments[index].files, np.bool_)
+        return self.tables[index].file_layers >= 0
+
+    def layers(self, index: int) -> list[Layer]:
+        if index not in self.tables:
+            return []
+        if index not in self._layers:
+            table, live = self.tables[index], self._snapshot.live_files(index)
+            chosen = table.file_layers if live is None else np.where(live, table.file_layers, -1)
+            self._layers[index] = [Layer(owner, chosen == number) for number, owner in enumerate(table.layers)]
+        return self._layers[index]
+
+    def keys(self, name: str, indexes: Iterable[int]) -> list[str]:
+        """Of one term index in all the layers of these segments."""
+        return [f"{owner}/{name}" for index in indexes if index in self.tables for owner in self.tables[index].layers]
+
+    def term_search(self, name: str, patterns: Sequence[Pattern]) -> TermSearch:
+        reader, keys = self._snapshot.reader, self.keys(name, self.tables)
+        return reader.term_search(keys, patterns, layers.PARTS[name])
+
+    def answers_for(self, index: int, layer: Layer, positions: Int64s) -> Bools:
+        answers: Bools = layer.files[self._snapshot.segments[index].layout.files_at(positions)]
+        return answers
+
+    def search(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> "SymbolSearch":
+        """For reading a segment at a time."""
+        return SymbolSearch(self, patterns, accepts)
+
+    def find(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> dict[int, SymbolRows]:
+        """By segment, every reference to the symbols that match. Unresolved names and locals are symbols too."""
+        search = self.search(patterns, accepts)
+        return {index: rows for index in self.tables if len((rows := search.find(index)).numbers)}
+
+    def named(self, names: Mapping[int, Collection[str] | None]) -> dict[int, SymbolRows]:
+        """By segment, the references of these very names, or with None of all names. It is quick for many."""
+        wanted = {key: some for index, some in names.items() for key in self.keys(layers.SYMBOLS, [index])}
+        found = postings_by_name(self._snapshot.reader.store, self._cache, wanted)
+        self._cache.get_many(self.keys(layers.PATHS, names), _decode_paths)
+        return {index: self.rows(index, found.__getitem__) for index in names}
+
+    def at(self, index: int, positions: Int64s, names: Sequence[str]) -> list[list[tuple[Symbol, int]]]:
+        """For each occurrence of a name, what it means and with which marks. A name in a macro may mean several."""
+        rows = self.named({index: set(names)})[index]
+        rows = rows.take(where(np.isin(rows.positions, positions)))
+        found: dict[tuple[int, str], list[tuple[Symbol, int]]] = {}
+        for number, position, marks in np.column_stack((rows.numbers, rows.positions, rows.marks)).tolist():
+            found.setdefault((position, rows.symbols[number].name), []).append((rows.symbols[number], marks))
+        return [found.get(place, []) for place in zip(positions.tolist(), names, strict=True)]
+
+    def pasted_on(self, index: int, line: int) -> SymbolRows:
+        """The names that macros paste together on this line of the segment."""
+        keys = self.keys(layers.PASTED, [index])
+        names: set[str] = set()
+        for postings in postings_by_name(self._snapshot.reader.store, self._cache, dict.fromkeys(keys)).values():
+            numbers = np.arange(len(postings.terms)).repeat(postings.counts)[postings.column(0) == line]
+            names.update(postings.terms[number] for number in numbers.tolist())
+        rows = self.named({index: names})[index]
+        return rows.take(where((rows.positions >> COLUMN_BITS == line) & (rows.marks & PASTED > 0)))
+
+    def rows(self, index: int, postings_of: Callable[[str], Postings], accepts: Accepts = None) -> SymbolRows:
+        """Decodes what was read from the `symbols` of a segment's layers."""
+        parts = []
+        for layer in self.layers(index):
+            postings = postings_of(f"{layer.owner}/{layers.SYMBOLS}")
+            if not postings.terms:
+                continue
+            paths = self._paths(layer)
+            symbols = [layers.symbol_of(term, paths) for term in postings.terms]
+            wanted = np.fromiter(map(accepts or bool, symbols), np.bool_, len(symbols))
+            if wanted.any():
+                rows = SymbolRows(symbols, *_columns(postings))
+                parts.append(rows.take(where(wanted[rows.numbers] & self.answers_for(index, layer, rows.positions))))
+        return join_rows(parts)
+
+    def ancestors(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> list[Relation]:
+        """The bases of the classes that match, and what the methods that match override."""
+        return list(self._relations(layers.ANCESTORS, patterns, accepts))
+
+    def descendants(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> list[Relation]:
+        """What derives from the classes that match, and what overrides the methods that match."""
+        return list(self._relations(layers.DESCENDANTS, patterns, accepts))
+
+    def _relations(self, name: str, patterns: Sequence[Pattern], accepts: Accepts) -> Iterator[Relation]:
+        search = self.term_search(name, patterns)
+        for index, layer in [(number, each) for number in self.tables for each in self.layers(number)]:
+            postings = search.postings(f"{layer.owner}/{name}")
+            if not postings.terms:
+                continue
+            paths, columns = self._paths(layer), _columns(postings)
+            pairs = [[layers.symbol_of(part, paths) for part in term.split(layers.PAIR)] for term in postings.terms]
+            rows = np.column_stack(columns)[self.answers_for(index, layer, columns[1])]
+            for number, position, detail, depth in rows.tolist():
+                first, second = pairs[number]
+                # A wildcard can run on into the second symbol of a term.
+                if any(p.matches(postings.terms[number].partition(layers.PAIR)[0]) for p in patterns) and (
+                    accepts is None or accepts(first)
+                ):
+                    symbol, ancestor = (first, second) if name == layers.ANCESTORS else (second, first)
+                    yield Relation(index, position, detail, symbol, ancestor, depth)
+
+    def _paths(self, layer: Layer) -> list[str]:
+        return self._cache.get(f"{layer.owner}/{layers.PATHS}", _decode_paths)
+
+
+class SymbolSearch:
+    def __init__(self, resolution: Resolution, patterns: Sequence[Pattern], accepts: Accepts) -> None:
+        self._resolution, self._accepts = resolution, accepts
+        self._search = resolution.term_search(layers.SYMBOLS, patterns)
+
+    def expect_only(self, indexes: Iterable[int]) -> None:
+        """Other segments are not read ahead."""
+        self._search.expect_only(self._resolution.keys(layers.SYMBOLS, indexes))
+
+    def find(self, index: int) -> SymbolRows:
+        return self._resolution.rows(index, self._search.postings, self._accepts)
+
+
+def _columns(postings: Postings) -> tuple[Int64s, Int64s, Int64s, Int64s]:
+    """Each row's term, position, detail and last column."""
+    numbers = np.arange(len(postings.terms)).repeat(postings.counts)
+    return numbers, postings.column(0) << COLUMN_BITS | postings.column(1), postings.column(2), postings.column(3)

@@ -1,0 +1,114 @@
+"""What the linker and the analyser store is what is read back."""
+
+from collections import Counter
+from contextlib import closing
+
+import msgspec
+import numpy as np
+import pytest
+
+from refscope.index.analysis import NO_REFERENCES, AnalysedDocument, Analysis, Declaration
+from refscope.index.arrays import COLUMN_BITS
+from refscope.index.builder import build_segment
+from refscope.index.globs import Glob, Wild
+from refscope.index.layers import name_pattern, symbol_of
+from refscope.index.reader import IndexReader
+from refscope.index.resolution_tables import FileResolution, build_table, read_tables, table_owners
+from refscope.index.symbols import PASTED, Symbol
+from refscope.model import Document
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+from tests.support.corpus import generate_tree, publish, store_segment
+from tests.support.symbols import file_symbols, invent_symbols, store_symbols
+
+EVERYTHING = [name_pattern(Glob((Wild.ANY,)))]
+
+
+@pytest.fixture
+def store(store_location):
+    with closing(open_store(Settings(store=store_location))) as opened:
+        yield opened
+
+
+def test_layers_give_back_the_symbols_of_the_files_that_they_answer_for(store):
+    tree = generate_tree(3, 24)
+    files = store_segment(store, tree)
+    symbols = {f.path: invent_symbols(f.path, tree[f.path]) for f in files[2:] if f.language == "cpp"}
+    live = files[:-4]
+    snapshot = IndexReader(store).snapshot(publish(store, "main", live, store_symbols(store, files, symbols)))
+    resolution, rows, relations = snapshot.resolution, [], []
+    for file in (file for file in live if file.path in symbols):
+        found, text = symbols[file.path], tree[file.path]
+
+        def position(offset, file=file, text=text):
+            line = snapshot.segments[0].layout.file_lines.item(file.number) + text.count(b"\n", 0, offset)
+            return line << COLUMN_BITS | offset - text.rfind(b"\n", 0, offset) - 1
+
+        rows += zip(map(position, found.starts), [found.symbols[n] for n in found.numbers], found.marks, strict=True)
+        relations += [(position(each.start), *each[3:]) for each in found.inheritance]
+
+    def listed(found):
+        meant = [found.symbols[number] for number in found.numbers]
+        return Counter(zip(found.positions.tolist(), meant, found.marks.tolist(), strict=True))
+
+    assert listed(resolution.find(EVERYTHING)[0]) == listed(resolution.named({0: None})[0]) == Counter(rows)
+    methods = resolution.find([name_pattern(Glob.of("addUse"))], lambda symbol: symbol.kind == "method")[0]
+    assert listed(methods) == Counter(row for row in rows if (row[1].name, row[1].kind) == ("addUse", "method"))
+    some = rows[::37]
+    assert resolution.at(0, np.array([row[0] for row in some]), [row[1].name for row in some]) == [
+        [row[1:]] for row in some
+    ]
+    line = next(row[0] for row in rows if row[2] & PASTED) >> COLUMN_BITS
+    assert listed(resolution.pasted_on(0, line)) == Counter(r for r in rows if r[2] and r[0] >> COLUMN_BITS == line)
+    assert relations
+    for found in (resolution.ancestors(EVERYTHING), resolution.descendants(EVERYTHING)):
+        assert Counter((each.position, *each[3:]) for each in found) == Counter(relations)
+    heirs = resolution.descendants([name_pattern(Glob.of("Base"))])
+    assert len(heirs) == sum(relation[2].name == "Base" for relation in relations) > 0
+
+
+def test_operators_destructors_and_empty_files(store):
+    tree = {"a.cpp": b"a == ~A\n", "empty.cpp": b""}
+    symbols = [Symbol("operator", "operators::A::operator==", "method"), Symbol("A", "A::~A", "method", "a.cpp", -1)]
+    given = {"a.cpp": file_symbols([(symbols[0], 2, 4, 3, 1), (symbols[1], 6, 7, 3, 0)]), "empty.cpp": file_symbols([])}
+    files = store_segment(store, tree)
+    snapshot = IndexReader(store).snapshot(publish(store, "main", files, store_symbols(store, files, given)))
+    assert sorted(snapshot.resolution.find(EVERYTHING)[0].present()) == sorted(symbols)
+    assert symbol_of("x\t\x1f0\x1f0\x1f0", [""]) == Symbol("x", "", "")
+
+
+def test_a_table_keeps_the_linkers_digests_and_names_its_layers(store):
+    files = {1: FileResolution("new", b"k" * 8, b"d" * 8), 3: FileResolution("old", b"K" * 8, b"D" * 8)}
+    blob, derived = build_table("table", "segment", 5, files)
+    store.put_blobs([blob])
+    assert derived == {"cpp/segment/table": "table", "cpp-layer/new": "new", "cpp-layer/old": "old"}
+    assert table_owners(derived) == {"segment": ["table"]}
+    assert read_tables(IndexReader(store).cache, ["table"])[0].files() == files
+
+
+def test_a_segment_keeps_includes_and_declarations(store):
+    text = b"/// Adds.\n/// Twice.\nint\nadd(int a,\n    int b);\nint x; ///< After.\nint y;"
+    at = text.index
+    declarations = [
+        Declaration(at(b"x;"), at(b"int x"), at(b"; ///<"), at(b"///<"), at(b"\nint y"), False),
+        Declaration(at(b"add"), at(b"int"), at(b";"), 0, at(b"\nint"), True),
+        Declaration(at(b"y"), at(b"int y"), len(text), 0, 0, False),
+    ]
+    analyses = {
+        "a.h": Analysis(NO_REFERENCES),
+        "b.h": Analysis(NO_REFERENCES, declarations=declarations, includes=["<a.h>"], interface=b"digest"),
+    }
+    documents = [AnalysedDocument(Document(path, bytes(16), text), "cpp", each) for path, each in analyses.items()]
+    built = build_segment("segment", documents, 2)
+    store.put_blobs(built.blobs)
+    segment = IndexReader(store).segment(built.info)
+    assert [msgspec.structs.astuple(segment.includes(n)) for n in (0, 1)] == [((), b""), (("<a.h>",), b"digest")]
+    found = segment.declarations(0, 99 << COLUMN_BITS)
+    assert [(segment.text_between(*each[1:3]), segment.text_between(*each[3:5]), each[5]) for each in found] == [
+        (b"int\nadd(int a,\n    int b)", b"/// Adds.\n/// Twice.", True),
+        (b"int x", b"///< After.", False),
+        (b"int y;", b"", False),
+    ]
+    assert (segment.declaration(10 << COLUMN_BITS), segment.declaration(10 << COLUMN_BITS | 1)) == (found[0], None)
+    older = IndexReader(store).segment(msgspec.structs.replace(built.info, id="gone", analyser_version=1))
+    assert (older.includes(1).includes, older.declaration(0)) == ((), None)
