@@ -131,14 +131,24 @@ class Program:
             key=lambda entry: entry[0],
         )
         for _, statement, source in ordered:
-            reserve = self.steps_left // 2
-            self.steps_left -= reserve
-            try:
-                self._run([statement], self._top, None, _RunContext(source, records))
-            except OutOfStepsError as error:
-                self.report(source, statement.start, error)
-            self.steps_left = max(self.steps_left, 0) + reserve
+            self._run_top_level(statement, _RunContext(source, records))
         return records
+
+    def run_library(self, outline: FileOutline) -> list[LazyRecord]:
+        """The named records of a file that `run` passes over."""
+        records: list[LazyRecord] = []
+        for statement in filter(self._makes_named_records, outline.statements):
+            self._run_top_level(statement, _RunContext(outline.source, records))
+        return records
+
+    def _run_top_level(self, statement: Statement, context: _RunContext) -> None:
+        reserve = self.steps_left // 2
+        self.steps_left -= reserve
+        try:
+            self._run([statement], self._top, None, context)
+        except OutOfStepsError as error:
+            self.report(context.source, statement.start, error)
+        self.steps_left = max(self.steps_left, 0) + reserve
 
     def report(self, source: SourceText, offset: int, error: Exception) -> None:
         if isinstance(error, RecursionError):

@@ -1,4 +1,4 @@
-"""Expands one unit into names and entities. It touches no store, so it can run in any process."""
+"""Expands one unit into names, entities and headers. It touches no store, so it can run in any process."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,6 +10,8 @@ from refscope.languages.tablegen.program import FAILURES, Declarations, Diagnost
 from refscope.languages.tablegen.records import Layer, LazyRecord
 from refscope.languages.tablegen.statements import parse
 from refscope.languages.tablegen.values import OutOfStepsError
+from refscope.links.tablegen.backends.inputs import RootRecords
+from refscope.links.tablegen.backends.registry import write_headers
 from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place
 from refscope.links.tablegen.units import Root, Unit
 
@@ -35,6 +37,7 @@ class Expansion(NamedTuple):
     generated: set[Generated]
     entities: set[tuple[Entity, Place]]  # each with the outermost place that defines it
     problems: set[Diagnostic]
+    headers: list[tuple[str, bytes]]  # each with its path, which may come twice
 
 
 def expand(unit: Unit, texts: Mapping[str, bytes]) -> Expansion:
@@ -44,13 +47,14 @@ def expand(unit: Unit, texts: Mapping[str, bytes]) -> Expansion:
 class _Expander:
     def __init__(self, unit: Unit, texts: Mapping[str, bytes]) -> None:
         self._unit, self._texts = unit, texts
-        self._result = Expansion(set(), set(), set())
+        self._result = Expansion(set(), set(), set(), [])
         self._parse = cache(parse)
         self._neighbours = cache(lambda: Declarations.unambiguous(self._outlines()))
         self._place = cache(_place)
 
     def expand(self) -> Expansion:
-        steps_left = _SMALL_ROOTS_A_UNIT * _BASE_STEPS
+        # Headers have an allowance of their own, so that no name is lost to them.
+        steps_left = header_steps_left = _SMALL_ROOTS_A_UNIT * _BASE_STEPS
         for root in self._unit.roots:
             readings = self._readings(root)
             earned = _STEPS_A_BYTE * sum(len(each.outline.source.text) for each in readings if each.wanted)
@@ -59,6 +63,10 @@ class _Expander:
             records = program.run()
             steps_left += earned - (steps - program.steps_left)
             self._collect(program, records)
+
+            program.steps_left = steps = min(header_steps_left, _BASE_STEPS) + earned
+            self._result.headers.extend(write_headers(RootRecords(program, readings, records), root.with_headers))
+            header_steps_left += earned - (steps - program.steps_left)
         return self._result
 
     def _readings(self, root: Root) -> list[IncludedFile]:

@@ -3,14 +3,15 @@
 A unit's owner holds two term indexes. In `names`, a term is a generated name and each posting is one link of a
 chain: (chain, index into `paths`, line, start, end). In `entities`, each term is a whole row of text, and its
 postings are the outermost places that define it, in the same form. `filter` is a presence filter of the names in
-either, so that a lookup can pass over most units.
+either, so that a lookup can pass over most units. `headers` lists the unit's stand-in headers, and each one's text
+is a blob of its own.
 """
 
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
-PLAN, NAMES, ENTITIES, PATHS, FILTER = "plan", "names", "entities", "paths", "filter"
+PLAN, NAMES, ENTITIES, PATHS, FILTER, HEADERS = "plan", "names", "entities", "paths", "filter", "headers"
 INTRINSIC_PREFIX, IR_PREFIX = "int_", "llvm."
 
 

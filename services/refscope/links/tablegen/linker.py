@@ -24,6 +24,7 @@ from refscope.links.tablegen.expansion import expand, parse_library
 from refscope.links.tablegen.facts import (
     ENTITIES,
     FILTER,
+    HEADERS,
     NAMES,
     PATHS,
     PLAN,
@@ -32,6 +33,7 @@ from refscope.links.tablegen.facts import (
     filter_term,
     owners_of,
 )
+from refscope.links.tablegen.headers import header_blobs
 from refscope.links.tablegen.units import Unit, find_roots, fingerprint, plan_units
 from refscope.store.protocol import Blob, Store
 
@@ -111,7 +113,7 @@ class _TableGenLinker:
         return [unpack(data, _Plan) for data in blobs.values()]
 
     def _reused(self, keys: Iterable[str]) -> dict[str, str]:
-        names = (derived_name(part, key) for key in keys for part in (NAMES, ENTITIES))
+        names = (derived_name(part, key) for key in keys for part in (NAMES, ENTITIES, HEADERS))
         return {name: self._known[name] for name in names if name in self._known}
 
     def _directives(self, earlier: list[_Plan]) -> dict[str, list[PreprocessorDirective]]:
@@ -162,15 +164,16 @@ def _run_task(task: _Task) -> _Outcome:
     rows = [(row, (place,)) for entity, place in expansion.entities for row in entity.rows()]
     paths = Numbering()
     names, entities = _index(NAMES, expansion.generated, paths), _index(ENTITIES, rows, paths)
+    headers = header_blobs(expansion.headers)
     # Rows are found by prefix alone, so the store has no use for a list of them.
-    blobs = [*names, *(blob._replace(terms=()) for blob in entities)]
+    blobs = [*names, *(blob._replace(terms=()) for blob in entities), *headers]
     spellings = {name for name, _ in expansion.generated}
     spellings.update(spelling for entity, _ in expansion.entities for spelling in entity.spellings())
     blobs.append(Blob(FILTER, compress(build_presence(list(map(filter_term, spellings))))))
     blobs.append(Blob(PATHS, pack([path.decode() for path in paths.terms()])))
     return _Outcome(
         blobs,
-        [part for part, index in ((NAMES, names), (ENTITIES, entities)) if index],
+        [part for part, index in ((NAMES, names), (ENTITIES, entities), (HEADERS, headers)) if index],
         list(_warnings(expansion.problems)),
     )
 

@@ -18,15 +18,18 @@ from refscope.languages.version import ANALYSER_VERSION
 
 # A file that more roots than this include is a library. It is taken to define the same names for all of them.
 _MOST_SHARERS = 4
+# Raise this when what a unit stores changes, as with a new family of headers: the next ingest then redoes every unit.
+_LINK_VERSION = 2
 
 Variant = tuple[str, tuple[tuple[int, int], ...]]
 
 
 class Root(NamedTuple):
-    """What a root reads, and for each visit whether its records are wanted from this root."""
+    """What a root reads, and for each visit whether its records, and its headers, are wanted from this root."""
 
     visits: list[Visit]
     wanted: list[bool]
+    with_headers: list[bool]
 
 
 class Unit(NamedTuple):
@@ -41,7 +44,7 @@ class Unit(NamedTuple):
 
 
 def fingerprint(value: object) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode((ANALYSER_VERSION, value))).hexdigest()[:32]
+    return hashlib.sha256(msgspec.msgpack.encode((ANALYSER_VERSION, _LINK_VERSION, value))).hexdigest()[:32]
 
 
 def find_roots(graph: IncludeGraph, paths: Collection[str]) -> dict[str, list[Visit]]:
@@ -68,7 +71,8 @@ def plan_units(roots: Mapping[str, list[Visit]], sizes: Mapping[str, int]) -> li
         sharers = [readers[visit[:2]] for visit in visits]
         own = [len(paths) <= _MOST_SHARERS for paths in sharers]
         libraries = [len(paths) > _MOST_SHARERS and paths[0] == root for paths in sharers]
-        groups[posixpath.dirname(root), False].append(Root(visits, own))
+        first = [len(paths) <= _MOST_SHARERS and paths[0] == root for paths in sharers]
+        groups[posixpath.dirname(root), False].append(Root(visits, own, first))
         if any(libraries):
-            groups[root, True].append(Root(visits, libraries))
+            groups[root, True].append(Root(visits, libraries, libraries))
     return [Unit(group) for group in groups.values()]
