@@ -35,6 +35,9 @@ class _LogProgress:
         if job.waiting and job.waiting != self._waiting:
             tell(job.waiting)
         self._waiting, progress = job.waiting, job.progress
+        if progress.files_linked < progress.files_to_link and not job.waiting:
+            self.files(f"{job.source}: {progress.phase}", progress.files_linked, progress.files_to_link)
+            return
         size = progress.bytes if progress.phase in ("reading", "analysing") else 0
         self._bytes(f"{job.source}: {'waiting' if job.waiting else progress.phase}", progress.bytes_done, size)
 

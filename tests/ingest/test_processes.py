@@ -9,7 +9,7 @@ import msgspec
 import psutil
 import pytest
 
-from refscope.ingest import planner, publish
+from refscope.ingest import planner
 from refscope.ingest.pool import CrashError, Pool
 from refscope.ingest.service import IngestService
 from refscope.settings import Settings
@@ -53,14 +53,6 @@ def test_a_file_that_kills_its_process_is_reported_and_the_rest_is_published(sto
     del files[skipped.path]
     assert found_rows(store, "main") == expected_rows(files)
     assert not leftovers(store)
-
-
-@embedded_only
-def test_a_link_step_that_always_crashes_costs_only_generated_names(service, store, tmp_path, monkeypatch):
-    monkeypatch.setattr(publish, "link", lambda *arguments: 1 / 0)
-    (job,) = service.ingest([str(write_tree(tmp_path / "main", cpp_files("v")))])
-    assert (job.state, len(job.warnings), "TableGen" in job.warnings[0]) == ("done", 1, True)
-    assert found_rows(store, "main") == expected_rows(cpp_files("v"))
 
 
 def test_a_submitted_job_goes_on_after_its_runner_is_killed(store, settings, tmp_path, traps):

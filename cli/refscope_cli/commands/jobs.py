@@ -16,7 +16,11 @@ def _status(job: Job) -> str:
         return outcome(job)
     if job.over:
         return job.error or ""
-    return job.waiting or f"{job.progress.phase}, {job.progress.files_done:,} of {job.progress.files:,} files"
+    progress = job.progress
+    done, files = progress.files_done, progress.files
+    if progress.files_to_link:
+        done, files = progress.files_linked, progress.files_to_link
+    return job.waiting or f"{progress.phase}, {done:,} of {files:,} files"
 
 
 def _details(job: Job) -> Iterator[str]:

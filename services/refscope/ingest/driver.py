@@ -6,14 +6,15 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
+from typing import Any
 
 from refscope.errors import RefscopeError, UnavailableError
-from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader
 from refscope.ingest import endings, tasks
 from refscope.ingest.batch import read_input, run_batch
 from refscope.ingest.job import Progress
 from refscope.ingest.leases import Lease, beat_seconds
+from refscope.ingest.linking import run_link_batch
 from refscope.ingest.plan import Entry, Plan, Rebuilt, Staged, cut_batches, load_batch, load_plan, save_plan
 from refscope.ingest.planner import claim_sources, make_plan
 from refscope.ingest.pool import CrashError, Outcome, Pool, crash_of
@@ -132,12 +133,17 @@ class Driver:
         task = job.tasks[name]
         if name == tasks.FINISH:
             self._finish(job)
-            return
-        entries = self._batch(job, task.batch)[task.first : task.end]
-        if self._pool.size:
-            self._pool.start(name, _run_batch_in_child, self._settings, job.id, job.plan, entries)
+        elif task.work:
+            self._start_with_reader(name, run_link_batch, job.id, task)
         else:
-            self._pool.start(name, run_batch, self._reader, job.id, job.plan, entries)
+            entries = self._batch(job, task.batch)[task.first : task.end]
+            self._start_with_reader(name, run_batch, job.id, job.plan, entries)
+
+    def _start_with_reader(self, name: str, function: Callable[..., object], *arguments: object) -> None:
+        if self._pool.size:
+            self._pool.start(name, _call_in_child, self._settings, function, *arguments)
+        else:
+            self._pool.start(name, function, self._reader, *arguments)
 
     def _finish(self, job: JobRecord) -> None:
         try:
@@ -204,10 +210,8 @@ class Driver:
                 update_job(self._store, self._job_id, renew)
 
 
-def _run_batch_in_child(
-    settings: Settings, job_id: str, plan: str, entries: Sequence[Entry]
-) -> tuple[str, SegmentInfo | None]:
-    return run_batch(job_reader(_store_of_child(settings), settings), job_id, plan, entries)
+def _call_in_child(settings: Settings, function: Callable[..., object], *arguments: Any) -> object:
+    return function(job_reader(_store_of_child(settings), settings), *arguments)
 
 
 _store_of_child = lru_cache(maxsize=1)(open_store)

@@ -12,13 +12,18 @@ Kind = Literal["replace", "add", "reindex"]
 
 
 class Progress(Struct, kw_only=True):
-    """`files` and `bytes` are what must be analysed; they are final once the phase has left `reading`."""
+    """`files` and `bytes` are what must be analysed; they are final once the phase has left `reading`.
+
+    `files_to_link` have their names resolved in the phase `linking`. Unchanged files may be among them.
+    """
 
     phase: Phase = "reading"
     files: int = 0
     files_done: int = 0
     bytes: int = 0
     bytes_done: int = 0
+    files_to_link: int = 0
+    files_linked: int = 0
 
 
 class Counts(Struct, kw_only=True):

@@ -12,9 +12,9 @@ from refscope.index.catalog import Catalog, Published, read_catalog, update_cata
 from refscope.index.codec import unpack
 from refscope.index.manifest import StoredFile, build_manifest
 from refscope.index.reader import IndexReader
-from refscope.ingest import tasks
 from refscope.ingest.batch import analyse_into_segment
 from refscope.ingest.job import Counts
+from refscope.ingest.linking import LinkStep, SteppedBackError
 from refscope.ingest.plan import Entry, Plan, Report, selected
 from refscope.ingest.records import (
     SKIPPED_IN_RECORD,
@@ -28,8 +28,7 @@ from refscope.ingest.records import (
 from refscope.ingest.request import nothing_to_index
 from refscope.ingest.stamps import Stamps, load_stamps, stamps_blob
 from refscope.inputs.documents import excerpt_document, merge_excerpts
-from refscope.links.linker import LinkRequest, ParallelMap
-from refscope.links.registry import link
+from refscope.links.linker import ParallelMap
 from refscope.model import Document, Excerpt, Skipped
 from refscope.store.protocol import Store
 
@@ -61,18 +60,23 @@ def finish(
     batch: Callable[[int], Sequence[Entry]],
     map_units: ParallelMap = map,
 ) -> None:
-    """Ends the job as done, or raises. It may run again after a crash at any point, and twice at once."""
+    """Ends the job as done, or adds tasks that must come first, or raises.
+
+    It may run again after a crash at any point, and twice at once.
+    """
     store = reader.store
     try:
         _claim_present(store, job)
         results = _gather_results(reader, job, plan, batch)
-        known: dict[str, str] = {}
+        link_step = LinkStep(store, job, map_units)
         for attempt in range(_ATTEMPTS):
-            if _try_to_publish(reader, job, results, known, map_units):
+            if _try_to_publish(reader, job, results, link_step):
                 break
             time.sleep(random.uniform(0, min(1, 0.05 * attempt)))
         else:
             raise ConflictError(f"other jobs keep changing {job.source!r}; try again")
+    except SteppedBackError:
+        return
     except _WithdrawnError:
         pass
     update_job(store, job.id, partial(conclude, store))
@@ -102,7 +106,7 @@ def _claim_present(store: Store, job: JobRecord) -> tuple[str | None, list[str]]
 def _gather_results(
     reader: IndexReader, job: JobRecord, plan: Plan, batch: Callable[[int], Sequence[Entry]]
 ) -> _Results:
-    done = [task for task in job.tasks.values() if task.report]
+    done = [task for task in job.tasks.values() if task.report and not task.work]
     reports = [unpack(data, Report) for data in reader.store.get_blobs([task.report for task in done]).values()]
     report = Report(
         skipped=[*plan.skipped, *(file for report in reports for file in report.skipped)],
@@ -111,7 +115,7 @@ def _gather_results(
     )
     rebuilt_paths = set(plan.rebuilt)
     for task in job.tasks.values():
-        if task.poison:
+        if task.poison and not task.work:
             path = batch(task.batch)[task.first].path
             reason = f"its analysis failed {task.deaths} times; the last time, {task.poison}"
             if path in rebuilt_paths:
@@ -132,9 +136,7 @@ def _gather_results(
     return results
 
 
-def _try_to_publish(
-    reader: IndexReader, job: JobRecord, results: _Results, known: dict[str, str], map_units: ParallelMap
-) -> bool:
+def _try_to_publish(reader: IndexReader, job: JobRecord, results: _Results, link_step: LinkStep) -> bool:
     """False if another job changed the source meanwhile."""
     store = reader.store
     base, claimed = _claim_present(store, job)
@@ -148,10 +150,12 @@ def _try_to_publish(
         counts = Counts(total=len(before))
     else:
         files, counts = _compose(reader, job, results, before, report)
-        for snapshot in claimed:
+        known: dict[str, str] = {}
+        # The source's own facts come first, as of two that fit equally a linker takes the first.
+        for snapshot in sorted(claimed, key=lambda snapshot: snapshot != base):
             known.update(reader.snapshot(snapshot).manifest.derived)
-        derived = _link(store, job, files, known, map_units, report)
-        known.update(derived)
+        derived, warnings = link_step.link(base, files, known)
+        report.warnings += warnings
         snapshot = new_owner(job.id)
         manifest, summary = build_manifest(snapshot, files, derived)
         # Only a tree's stamps are kept, as those of loose files would pile up.
@@ -221,19 +225,6 @@ def _merge_listings(
             counts.analysed += 1
             documents.append(document)
     return documents
-
-
-def _link(
-    store: Store, job: JobRecord, files: list[StoredFile], known: dict[str, str], map_units: ParallelMap, report: Report
-) -> dict[str, str]:
-    if job.tasks[tasks.FINISH].deaths >= tasks.DEATHS_BEFORE_UNLINKED:
-        report.warnings.append("names that TableGen generates are not indexed: expanding them failed every time")
-        return {}
-    linked = link(
-        LinkRequest(store, files, {} if job.kind == "reindex" else known, partial(new_owner, job.id), map_units)
-    )
-    report.warnings += linked.warnings
-    return linked.derived
 
 
 def _commit(store: Store, job_id: str, counts: Counts, report: Report) -> None:

@@ -32,7 +32,10 @@ _READ_ONE_BY_ONE = 8
 
 
 class Task(msgspec.Struct, omit_defaults=True):
-    """Entries first..end of a batch, or the last step of a job. A finished batch has a `report` or a `poison`."""
+    """Entries first..end of a batch, or the last step of a job. A finished batch has a `report` or a `poison`.
+
+    A batch with a `work` is a linker's, and any other is one to analyse.
+    """
 
     batch: int = 0
     first: int = 0
@@ -44,6 +47,8 @@ class Task(msgspec.Struct, omit_defaults=True):
     report: str = ""  # the key of a blob
     segment: SegmentInfo | None = None
     poison: str = ""  # how its one file ended every attempt
+    linker: str = ""  # whose batch it is; for the last step, the linker at work
+    work: str = ""  # the owner of the blobs that describe the linker's batches
 
     @property
     def finished(self) -> bool:
@@ -71,6 +76,8 @@ class JobRecord(msgspec.Struct, kw_only=True):
     tasks: dict[str, Task] = {}
     deaths: int = 0
     setbacks: int = 0
+    checkpoint: str = ""  # the key of a blob that says how far the link step came
+    failed_linkers: dict[str, str] = {}  # those given up, and why
 
     @property
     def live(self) -> bool:
@@ -92,7 +99,7 @@ class JobRecord(msgspec.Struct, kw_only=True):
             self.discard_input()
 
     def discard_input(self) -> None:
-        self.staged, self.plan, self.tasks = False, "", {}
+        self.staged, self.plan, self.tasks, self.checkpoint = False, "", {}, ""
 
 
 def new_owner(job_id: str) -> str:

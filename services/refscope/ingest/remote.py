@@ -12,6 +12,7 @@ from refscope.ingest import endings, tasks
 from refscope.ingest.batch import run_batch
 from refscope.ingest.collection import collect_quietly
 from refscope.ingest.leases import Lease, beat_seconds
+from refscope.ingest.linking import run_link_batch
 from refscope.ingest.plan import load_batch, load_plan
 from refscope.ingest.pool import crash_of
 from refscope.ingest.publish import finish
@@ -64,7 +65,11 @@ def _attempt(reader: IndexReader, job_id: str, name: str, lease: Lease) -> Calla
             finish(reader, job, load_plan(store, job.plan), batch)
             return None
         task = job.tasks[name]
-        report, segment = run_batch(reader, job_id, job.plan, batch(task.batch)[task.first : task.end])
+        report, segment = (
+            run_link_batch(reader, job_id, task)
+            if task.work
+            else run_batch(reader, job_id, job.plan, batch(task.batch)[task.first : task.end])
+        )
         return edit(lambda job: tasks.complete(job, name, report, segment))
     except RefscopeError as error:
         if not isinstance(error, UnavailableError) or isinstance(error, StoreFullError | FormatError):

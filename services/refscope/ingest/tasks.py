@@ -3,13 +3,16 @@
 import time
 from itertools import pairwise
 
+import msgspec
+
 from refscope.index.manifest import SegmentInfo
 from refscope.ingest.leases import Lease
 from refscope.ingest.records import JobRecord, Task
+from refscope.links.linker import Work
 
 FINISH = "finish"
-# After this many deaths the last step runs without the link step, and after one more the job fails.
-DEATHS_BEFORE_UNLINKED = 3
+# After this many deaths the last step goes on without the linker that was at work. With none to blame, the job fails.
+_DEATHS_OF_LAST_STEP = 3
 _DEATHS_BEFORE_SPLIT = 2
 _DEATHS_OF_POISON = 3
 _PIECES = 8
@@ -30,10 +33,10 @@ def ready(job: JobRecord) -> list[str]:
 def take(job: JobRecord, name: str, lease: Lease) -> bool:
     """False for a task that is finished or held: a second delivery does nothing."""
     if name not in ready(job):
-        return job.live and _held(job, name, lease) is not None
+        return job.live and held(job, name, lease) is not None
     job.tasks[name].lease, job.state = lease, "running"
     if job.progress.phase != "publishing":
-        job.progress.phase = "linking" if name == FINISH else "analysing"
+        job.progress.phase = "linking" if name == FINISH or job.tasks[name].work else "analysing"
     return True
 
 
@@ -45,9 +48,20 @@ def complete(job: JobRecord, name: str, report: str, segment: SegmentInfo | None
         _settle(job, task)
 
 
+def step_back(job: JobRecord, checkpoint: str, linker: str, work: Work) -> None:
+    """Frees the last step, which now has to wait for a linker's batches. They take the place of any earlier ones."""
+    job.tasks = {name: task for name, task in job.tasks.items() if not task.work}
+    job.tasks[FINISH], job.checkpoint = Task(), checkpoint
+    # Named after the work, so that a late result of earlier work matches no task.
+    prefix = f"link-{work.owner.rpartition('-')[2]}"
+    for number, (files, size) in enumerate(work.batches):
+        job.tasks[f"{prefix}-{number}"] = Task(number, 0, files, size, linker=linker, work=work.owner)
+        job.progress.files_to_link += files
+
+
 def set_back(job: JobRecord, name: str, lease: Lease, reason: str) -> None:
     """The store failed the attempt, which says nothing against the task's files."""
-    if task := _held(job, name, lease):
+    if task := held(job, name, lease):
         task.lease, task.sent = None, time.time()
         job.setbacks += 1
         if job.live and job.setbacks >= _MOST_SETBACKS:
@@ -56,17 +70,22 @@ def set_back(job: JobRecord, name: str, lease: Lease, reason: str) -> None:
 
 def died(job: JobRecord, name: str, lease: Lease, reason: str) -> None:
     """Counts a lost attempt. A batch that keeps dying is cut up until the file that causes it stands alone."""
-    task = _held(job, name, lease)
+    task = held(job, name, lease)
     if task is None or not job.live:
         return
     task.lease, task.sent = None, 0
     task.deaths += 1
     job.deaths += 1
-    if job.deaths >= _MOST_DEATHS or (name == FINISH and task.deaths > DEATHS_BEFORE_UNLINKED):
+    is_hopeless = job.deaths >= _MOST_DEATHS or (name == FINISH and task.deaths >= _DEATHS_OF_LAST_STEP)
+    if is_hopeless and not task.linker:
         job.end("failed", f"its processes keep dying; the last time, {reason}")
-    elif name != FINISH and task.end - task.first > 1 and task.deaths >= _DEATHS_BEFORE_SPLIT:
+    elif name == FINISH:
+        if is_hopeless:
+            job.failed_linkers[task.linker], task.deaths = reason, 0
+        task.linker = ""
+    elif not is_hopeless and task.end - task.first > 1 and task.deaths >= _DEATHS_BEFORE_SPLIT:
         _split(job, name)
-    elif name != FINISH and task.deaths >= _DEATHS_OF_POISON:
+    elif is_hopeless or task.deaths >= _DEATHS_OF_POISON:
         task.poison = reason
         _settle(job, task)
 
@@ -75,22 +94,29 @@ def restart(job: JobRecord) -> None:
     """Finished batches are kept."""
     job.state, job.error, job.finished, job.submitted = "queued", None, None, time.time()
     job.deaths = job.setbacks = 0
+    job.failed_linkers = {}
     for task in job.tasks.values():
         if task.poison:
-            job.progress.files_done -= 1
-            job.progress.bytes_done -= task.bytes
+            _count(job, task, -1)
         task.lease, task.deaths, task.sent, task.poison = None, 0, 0, ""
 
 
-def _held(job: JobRecord, name: str, lease: Lease) -> Task | None:
+def held(job: JobRecord, name: str, lease: Lease) -> Task | None:
     task = job.tasks.get(name)
     return task if task and task.lease and task.lease.token == lease.token else None
 
 
 def _settle(job: JobRecord, task: Task) -> None:
     task.lease = None
-    job.progress.files_done += task.end - task.first
-    job.progress.bytes_done += task.bytes
+    _count(job, task, 1)
+
+
+def _count(job: JobRecord, task: Task, sign: int) -> None:
+    if task.work:
+        job.progress.files_linked += sign * (task.end - task.first)
+    else:
+        job.progress.files_done += sign * (task.end - task.first)
+        job.progress.bytes_done += sign * task.bytes
 
 
 def _split(job: JobRecord, name: str) -> None:
@@ -99,6 +125,6 @@ def _split(job: JobRecord, name: str) -> None:
     cuts = sorted({count * piece // _PIECES for piece in range(_PIECES + 1)})
     for piece, (first, end) in enumerate(pairwise(cuts)):
         share = task.bytes * end // count - task.bytes * first // count
-        job.tasks[f"{name}.{piece}"] = Task(
-            task.batch, task.first + first, task.first + end, share, deaths=_DEATHS_BEFORE_SPLIT - 1
+        job.tasks[f"{name}.{piece}"] = msgspec.structs.replace(
+            task, first=task.first + first, end=task.first + end, bytes=share, deaths=_DEATHS_BEFORE_SPLIT - 1
         )

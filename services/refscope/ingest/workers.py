@@ -58,7 +58,7 @@ def dispatch(store: Store, queue: Queue, job_id: str, again_before: float = 0) -
         due = due_tasks(job, again_before)
         for name in due:
             job.tasks[name].sent = time.time()
-        return due, len(job.tasks) <= 2
+        return due, sum(not task.finished for task in job.tasks.values()) <= 2
 
     due, is_small = update_job(store, job_id, choose)
     if due:

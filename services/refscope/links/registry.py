@@ -1,15 +1,6 @@
-"""The one list of linkers."""
+"""The one list of linkers, in the order in which they run."""
 
-from refscope.links.linker import Linked, Linker, LinkRequest
+from refscope.links.linker import Linker
 from refscope.links.tablegen.linker import link_tablegen
 
-LINKERS: tuple[Linker, ...] = (link_tablegen,)
-
-
-def link(request: LinkRequest) -> Linked:
-    linked = Linked({}, [])
-    for linker in LINKERS:
-        derived, warnings = linker(request)
-        linked.derived.update(derived)
-        linked.warnings.extend(warnings)
-    return linked
+LINKERS: tuple[Linker, ...] = (Linker("TableGen", "names that TableGen generates are not indexed", link_tablegen),)

@@ -1,10 +1,8 @@
 """Finds which units of a source are new, expands those, and stores their facts."""
 
-import gc
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
 
@@ -19,6 +17,7 @@ from refscope.index.terms import Numbering, build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.masking import PreprocessorDirective, read_directives
 from refscope.languages.tablegen.program import Diagnostic
+from refscope.links.garbage import collector_paused
 from refscope.links.linker import Linked, LinkRequest, ParallelMap
 from refscope.links.tablegen.expansion import expand, parse_library
 from refscope.links.tablegen.facts import (
@@ -63,7 +62,8 @@ class _Outcome(NamedTuple):
 
 
 def link_tablegen(request: LinkRequest) -> Linked:
-    return _TableGenLinker(request.store, request.files, request.known).link(request.new_owner, request.map)
+    known = {} if request.afresh else request.known
+    return _TableGenLinker(request.store, request.files, known).link(request.new_owner, request.map)
 
 
 class _TableGenLinker:
@@ -146,19 +146,7 @@ def _includable(files: Sequence[StoredFile]) -> dict[str, StoredFile]:
     return found | {file.path: file for file in beside if not file.partial}
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nearly all that expansion allocates lives until it ends, so looking for garbage meanwhile is wasted."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def _run_task(task: _Task) -> _Outcome:
     expansion = expand(*task)
     rows = [(row, (place,)) for entity, place in expansion.entities for row in entity.rows()]

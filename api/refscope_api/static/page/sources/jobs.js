@@ -89,7 +89,9 @@ function standing(job) {
     max: Math.max(1, bytes),
     value: phase === "analysing" && bytesDone,
   });
-  return h("span.standing", null, meter, ` ${phase}: ${number(filesDone)} of ${plural(files, "file")}`);
+  const { files_to_link: toLink, files_linked: linked } = job.progress;
+  const [done, all] = toLink ? [linked, toLink] : [filesDone, files];
+  return h("span.standing", null, meter, ` ${phase}: ${number(done)} of ${plural(all, "file")}`);
 }
 
 function report(title, lines, open) {
