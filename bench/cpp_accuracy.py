@@ -1,12 +1,11 @@
-"""Measures the analyser's functions and roles against Clang. Needs `pip install libclang`.
+"""Measures the analyser's functions and roles against Clang. Needs Clang's Python bindings.
 
-    python bench/cpp_accuracy.py FILE... -- COMPILER_FLAGS...
+    python -m bench.cpp_accuracy TREE PATH...
 
 Prints each disagreement, then the totals. Files that Clang rejects are left out, and so is whatever it does not see
 as written: `#if` arms that are off, and declarations that come from a macro.
 """
 
-import sys
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,18 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from bench.clang_units import CLASSES, FUNCTIONS, argument_parser, kind_of, parse, walk
 from refscope.languages.cpp import analyser as cpp
 from refscope.model import ROLES
 
-FUNCTIONS = {"FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION", "FUNCTION_TEMPLATE"}
-CLASSES = {
-    "CLASS_DECL",
-    "STRUCT_DECL",
-    "UNION_DECL",
-    "ENUM_DECL",
-    "CLASS_TEMPLATE",
-    "CLASS_TEMPLATE_PARTIAL_SPECIALIZATION",
-}
+TYPES = {*CLASSES, "ENUM_DECL"}
 ALWAYS_DEFINED = {
     "FIELD_DECL", "ENUM_CONSTANT_DECL", "TYPEDEF_DECL", "TYPE_ALIAS_DECL", "NAMESPACE", "NAMESPACE_ALIAS",
     "TEMPLATE_TYPE_PARAMETER", "TEMPLATE_NON_TYPE_PARAMETER",
@@ -42,61 +34,44 @@ class Verdict:
     roles: dict[int, tuple[str, str]] = field(default_factory=dict)
 
 
-def ask_clang(path: str, flags: list[str], wanted: str) -> dict[str, Verdict]:
-    """Verdicts on the files of one translation unit whose path contains `wanted`."""
-    from clang.cindex import Diagnostic, Index  # type: ignore[import-not-found]
-
-    unit = Index.create().parse(path, flags)
-    if any(diagnostic.severity >= Diagnostic.Error for diagnostic in unit.diagnostics):
-        return {}
-    verdicts: dict[str, Verdict] = {}
-    pending: list[tuple[Any, Any]] = [(cursor, None) for cursor in unit.cursor.get_children()]
-    while pending:
-        cursor, parent = pending.pop()
-        location = cursor.location
-        if location.file is None or wanted not in location.file.name:
-            continue
-        verdict, kind, children = (
-            verdicts.setdefault(location.file.name, Verdict()),
-            _kind(cursor),
-            list(cursor.get_children()),
-        )
+def ask_clang(unit: Any) -> Verdict:
+    verdict = Verdict()
+    for cursor, parent in walk(unit):
+        location, kind, children = cursor.location, kind_of(cursor), list(cursor.get_children())
         role = None
         if kind in FUNCTIONS:
             role = "def" if _defines(cursor) else "decl"
-            if children and not cursor.is_default_method() and _kind(children[-1]) in ("COMPOUND_STMT", "CXX_TRY_STMT"):
+            if (
+                children
+                and not cursor.is_default_method()
+                and kind_of(children[-1]) in ("COMPOUND_STMT", "CXX_TRY_STMT")
+            ):
                 name = cursor.spelling if cursor.spelling.startswith("operator") else cursor.spelling.split("<")[0]
                 verdict.functions.add((location.offset, cursor.extent.end.offset, name))
-        elif kind in CLASSES:
+        elif kind in TYPES:
             role = "def" if cursor.is_definition() else "decl"
         elif kind == "VAR_DECL":
             # A tentative definition in C is a definition here, and so is a static member with a value.
-            is_declared = cursor.storage_class.name == "EXTERN" or _kind(cursor.lexical_parent) in CLASSES
+            is_declared = cursor.storage_class.name == "EXTERN" or kind_of(cursor.lexical_parent) in TYPES
             has_value = any(token.spelling in ("=", "{") for token in cursor.get_tokens()) if is_declared else False
             role = "decl" if is_declared and not has_value and not cursor.is_definition() else "def"
         elif kind in ALWAYS_DEFINED:
             role = "def"
         elif kind == "PARM_DECL":
             role = (
-                "def" if _kind(parent) == "LAMBDA_EXPR" or (_kind(parent) in FUNCTIONS and _defines(parent)) else "decl"
+                "def"
+                if kind_of(parent) == "LAMBDA_EXPR" or (kind_of(parent) in FUNCTIONS and _defines(parent))
+                else "decl"
             )
         elif kind in NAMED:
             verdict.roles.setdefault(location.offset, ("other", cursor.spelling.split("::")[-1].split(" ")[-1]))
         if role:
             verdict.roles[location.offset] = role, cursor.spelling.split("<")[0]
-        pending += [(child, cursor) for child in children]
-    return verdicts
+    return verdict
 
 
 def _defines(function: Any) -> bool:
     return bool(function.is_default_method() or (function.is_definition() and not function.is_deleted_method()))
-
-
-def _kind(cursor: Any) -> str:
-    try:
-        return str(cursor.kind.name)
-    except ValueError:
-        return ""
 
 
 def compare(path: str, verdict: Verdict, totals: Counter[str]) -> None:
@@ -128,15 +103,15 @@ def compare(path: str, verdict: Verdict, totals: Counter[str]) -> None:
                 report(what, start, f"{spelling} is {want}, not {ROLES[role]}")
 
 
-def main(arguments: list[str]) -> None:
-    split = arguments.index("--")
+def main() -> None:
+    given = argument_parser(__doc__).parse_args()
     totals: Counter[str] = Counter()
-    for path in arguments[:split]:
-        for name, verdict in ask_clang(path, arguments[split + 1 :], path).items():
+    for path in given.paths:
+        if unit := parse(path, given):
             totals["files"] += 1
-            compare(name, verdict, totals)
+            compare(unit.spelling, ask_clang(unit), totals)
     print(dict(sorted(totals.items())))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
