@@ -1,7 +1,8 @@
-"""Records the present format's fixtures, once, before it is released: `python -m tests.format.record`."""
+"""Records the present format's fixtures: `python -m tests.format.record`. It may be repeated until that is released."""
 
 import json
 import lzma
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -19,8 +20,10 @@ from refscope.store.elastic.client import Client
 from refscope.store.opening import open_store
 from refscope.store.protocol import FORMAT_VERSION
 from tests.format.contents import contents
-from tests.support.fixtures import delete_indices
+from tests.support.fixtures import SERVER_VARIABLE, delete_indices
 
+# Each released format, and a commit that writes it.
+RELEASES = {1: "d41f6b4"}
 PREFIX = "test-format-fixture"
 LISTING = "xref: /toy/lib/Listed.cpp\n12   MIB.addUse(Hi);  in legalizeListed()\n40   .addUse(Lo)  in other()\n"
 
@@ -51,7 +54,8 @@ def keep_what_is_written(store):
 
 def requests_that_copy(store, blobs):
     """A search server's files belong to one version of it, so the fixture is the requests that fill one."""
-    url, owners = f"{services.running()['REFSCOPE_STORE']}/{PREFIX}", store.owners()
+    server = os.environ.get(SERVER_VARIABLE) or services.running()["REFSCOPE_STORE"]
+    url, owners = f"{server}/{PREFIX}", store.owners()
     with (
         patch.object(Client, "_exchange", autospec=True, side_effect=Client._exchange) as exchange,
         closing(open_store(Settings(store=url))) as copy,
@@ -64,8 +68,10 @@ def requests_that_copy(store, blobs):
 
 
 def main():
+    if FORMAT_VERSION in RELEASES:
+        raise SystemExit(f"format {FORMAT_VERSION} has been released, so its fixtures must stay as they are")
     folder = Path(__file__).with_name(str(FORMAT_VERSION))
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         settings = Settings(store=str(work / "store"))

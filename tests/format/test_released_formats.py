@@ -2,13 +2,17 @@
 
 import json
 import lzma
+import os
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from deploy.local.services import CHECKOUT
 from refscope.admin.backup import import_sources
-from refscope.features.search import find
+from refscope.features.search import find, search
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService
 from refscope.settings import Settings
@@ -17,7 +21,7 @@ from refscope.store.elastic.address import parse_address
 from refscope.store.opening import open_store
 from refscope.store.protocol import FORMAT_VERSION
 from tests.format.contents import QUERIES, contents, texts
-from tests.format.record import PREFIX
+from tests.format.record import PREFIX, RELEASES
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
@@ -63,6 +67,36 @@ def test_it_can_be_changed_and_collected(old_store, tmp_path):
     assert after.pop("fork/Added.cpp")
     assert after == {path: text for path, text in before.items() if not path.startswith("toy/")}
     assert [hit.path for hit in find(IndexReader(old_store), "addUse in:legalizeAdded")] == ["Added.cpp"]
+
+
+def test_the_format_is_raised_by_an_ingest_and_not_by_reading(fixture, old_store, store_location):
+    # A cursor pins its content, which is a write.
+    assert search(IndexReader(old_store), "addUse", limit=1).next_cursor
+    assert old_store.describe()["format"] == int(fixture.name)
+    with closing(open_store(Settings(store=store_location))) as other:
+        assert IngestService(other, Settings(), processes=0).reindex("listings").state == "done"
+    assert old_store.describe()["format"] == FORMAT_VERSION
+
+
+@pytest.mark.parametrize("fixture", sorted(RELEASES.keys() - {FORMAT_VERSION}), indirect=True)
+def test_its_release_reads_it_until_it_is_changed_and_then_refuses(fixture, old_store, store_location, tmp_path):
+    archive = subprocess.run(["git", "archive", RELEASES[int(fixture.name)]], cwd=CHECKOUT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("the release is not in this checkout's history")
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=tmp_path, check=True)
+    folders = os.pathsep.join(str(tmp_path / name) for name in ("services", "api", "worker", "cli"))
+
+    def find_with_release():
+        environment = os.environ | {"PYTHONPATH": folders, "REFSCOPE_STORE": store_location}
+        command = [sys.executable, "-m", "refscope_cli", "find", "addUse"]
+        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+
+    contents(old_store)
+    assert find_with_release().returncode == 0
+    IngestService(old_store, Settings(), processes=0).reindex("toy")
+    refused = find_with_release()
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert f"has format {FORMAT_VERSION}" in refused.stderr and "upgrade refscope" in refused.stderr
 
 
 def test_its_backup_imports(fixture, tmp_path):

@@ -175,13 +175,16 @@ def _read_then_write(folder):
     store = EmbeddedStore(folder)
     with pytest.raises(UnavailableError, match="read-only"):
         store.put_record("r", b"", None)
+    with pytest.raises(UnavailableError, match="read-only"):
+        store.put_blobs(segment("b", 1))
     with pytest.raises(UnavailableError, match="Permission denied"):
         EmbeddedStore(folder / "inner")
-    return holds(store, segment("a"))
+    return holds(store, segment("a")), store.describe()["format"]
 
 
+@pytest.mark.parametrize("version", [1, FORMAT_VERSION])
 @pytest.mark.parametrize("owner_has_it_open", [False, True])
-def test_a_read_only_folder_can_be_read(owner_has_it_open):
+def test_a_read_only_folder_can_be_read(owner_has_it_open, version):
     with (
         tempfile.TemporaryDirectory(suffix="?# é") as name,
         ProcessPoolExecutor(1, fork, initializer=_give_up_root) as reader,
@@ -190,11 +193,13 @@ def test_a_read_only_folder_can_be_read(owner_has_it_open):
         folder = Path(name)
         store = EmbeddedStore(folder)
         store.put_blobs(segment("a"))
+        with connect(folder) as connection:
+            connection.execute(f"PRAGMA user_version = {version}")
         if not owner_has_it_open:
             store.close()
         for path in [*folder.iterdir(), folder]:
             path.chmod(0o555)
-        assert reader.submit(_read_then_write, folder).result()
+        assert reader.submit(_read_then_write, folder).result() == (True, version)
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -248,6 +248,19 @@ def test_an_interrupted_creation_is_finished(search_url):
         assert store.put_record("catalog", b"", None)
 
 
+def test_a_format_that_was_raised_in_one_index_only_is_raised_in_the_other(search_url):
+    open_store(Settings(store=search_url)).close()
+    administer(search_url, "PUT", ".records/_mapping", {"_meta": {"refscope_format": 1, "holds": "records"}})
+    with closing(open_store(Settings(store=search_url))) as store:
+        store.put_blobs(BLOBS)
+    found = {
+        name.rpartition(".")[2]: each["mappings"]["_meta"] for name, each in administer(search_url, "GET", "*").items()
+    }
+    assert found == {
+        f"{holds}-1": {"refscope_format": FORMAT_VERSION, "holds": holds} for holds in ("blobs", "records")
+    }
+
+
 @pytest.mark.parametrize(
     ("meta", "message"),
     [({"refscope_format": FORMAT_VERSION + 1}, "upgrade refscope"), ({}, "not part of a refscope store")],

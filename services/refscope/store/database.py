@@ -79,6 +79,16 @@ class Database:
             if _size(self._log) > _LOG_BYTES:
                 self._checkpoint(connection)
 
+    def format(self) -> int:
+        with self.reading() as connection:
+            return _format(connection)
+
+    def raise_format(self, connection: sqlite3.Connection) -> None:
+        """Within `writing`, so that the number changes with the first write that needs it, or not at all."""
+        self._refuse_newer(version := _format(connection))
+        if version < FORMAT_VERSION:
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
     def shrink(self) -> None:
         """Returns free pages to the file system, in steps that let other writers in."""
         with self.reading() as connection:
@@ -164,12 +174,15 @@ class Database:
             return True
         if application != _APPLICATION_ID:
             raise FormatError(f"{self._file} is not a refscope store")
+        self._refuse_newer(version)
+        return False
+
+    def _refuse_newer(self, version: int) -> None:
         if version > FORMAT_VERSION:
             raise FormatError(
                 f"the store in {self.folder} has format {version}, and this refscope reads up to {FORMAT_VERSION}; "
                 "upgrade refscope"
             )
-        return False
 
     def _checkpoint(self, connection: sqlite3.Connection) -> None:
         """Empties the log. Gives up soon if others are in the way, since the next write tries again."""
@@ -213,6 +226,11 @@ def _create(connection: sqlite3.Connection) -> None:
             if _primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
+
+
+def _format(connection: sqlite3.Connection) -> int:
+    ((version,),) = connection.execute("PRAGMA user_version").fetchall()
+    return int(version)
 
 
 def _primary_code(error: Exception) -> int:

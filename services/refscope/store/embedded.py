@@ -7,7 +7,7 @@ from pathlib import Path
 from refscope.errors import ContentGoneError
 from refscope.store.batches import by_count, by_size
 from refscope.store.database import Database
-from refscope.store.protocol import FORMAT_VERSION, Blob, Record
+from refscope.store.protocol import Blob, Record
 
 _TRANSACTION_BYTES = 16 << 20
 _KEYS_PER_STATEMENT = 500
@@ -21,6 +21,7 @@ class EmbeddedStore:
     def put_blobs(self, blobs: Iterable[Blob]) -> None:
         for batch in by_size(blobs, _TRANSACTION_BYTES):
             with self._database.writing() as connection:
+                self._database.raise_format(connection)
                 connection.executemany(
                     "INSERT INTO blobs VALUES (?, ?) "
                     "ON CONFLICT (key) DO UPDATE SET data = excluded.data WHERE data != excluded.data",
@@ -106,7 +107,7 @@ class EmbeddedStore:
         return {
             "kind": "embedded",
             "location": str(self._database.folder),
-            "format": FORMAT_VERSION,
+            "format": self._database.format(),
             "bytes": self._database.size(),
             "version": version,
         }

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-# Both stores record this, and refuse to open a higher one.
-FORMAT_VERSION = 1
+# Both stores record this, and refuse to open a higher one. An older store keeps its number until a blob is written to
+# it, so searching does not shut an older refscope out. What is new must lie in blobs, or in records written after one.
+FORMAT_VERSION = 2
 
 
 class Blob(NamedTuple):
@@ -26,7 +27,10 @@ class Store(Protocol):
     """Safe to share between threads, but not across a fork. A failure is an UnavailableError, never a short answer."""
 
     def put_blobs(self, blobs: Iterable[Blob]) -> None:
-        """Stores all of them durably, or raises. Writing a key again with the same data is harmless."""
+        """Stores all of them durably, or raises. Writing a key again with the same data is harmless.
+
+        First raises an older store's format to FORMAT_VERSION.
+        """
 
     def settle(self) -> None:
         """Makes all blobs written so far visible to `owners` and to reads with `containing`."""

@@ -42,6 +42,7 @@ class Indices:
         self._client = client
         self.blobs = f"{client.address.prefix}.blobs"
         self.records = f"{client.address.prefix}.records"
+        self._is_current = False
 
     def prepare(self, settings: Settings) -> None:
         """Creates what is missing, unless an index has been lost.
@@ -59,12 +60,27 @@ class Indices:
             if present and self._has_blobs() and self.records not in self._present():
                 raise self._half_gone(self.records, self.blobs)
             self._create(self.records, _RECORD_FIELDS, 1, settings.store_replicas)
+        self._is_current = all(version == FORMAT_VERSION for version in present.values())
+
+    def format(self) -> int:
+        """The higher of the two indices', which is the one that an older refscope goes by."""
+        return FORMAT_VERSION if self._is_current else max(self._present().values(), default=FORMAT_VERSION)
+
+    def raise_format(self) -> None:
+        if self._is_current:
+            return
+        # Asking again refuses a store that a newer refscope has taken over meanwhile.
+        for alias, version in self._present().items():
+            if version < FORMAT_VERSION:
+                self._client.administer("PUT", f"/{alias}/_mapping", {"_meta": _meta(alias)})
+        self._is_current = True
 
     def delete(self) -> None:
         self._client.administer("DELETE", f"/{_index(self.blobs)},{_index(self.records)}?ignore_unavailable=true")
 
-    def _present(self) -> set[str]:
-        present = set()
+    def _present(self) -> dict[str, int]:
+        """Each alias that exists, with its format."""
+        present = {}
         found = self._client.read(
             f"/{self.blobs},{self.records}/_mapping?ignore_unavailable=true", dict[str, _IndexMapping]
         )
@@ -77,7 +93,7 @@ class Indices:
                     f"the store at {self._client.address.location} has format {version}, "
                     f"and this refscope reads up to {FORMAT_VERSION}; upgrade refscope"
                 )
-            present.add(f"{self._client.address.prefix}.{holds}")
+            present[f"{self._client.address.prefix}.{holds}"] = version
         return present
 
     def _has_blobs(self) -> bool:
@@ -92,7 +108,7 @@ class Indices:
             "settings": {"number_of_shards": shards, "refresh_interval": "30s", "queries.cache.enabled": False}
             | copies,
             "mappings": {
-                "_meta": {"refscope_format": FORMAT_VERSION, "holds": alias.rpartition(".")[2]},
+                "_meta": _meta(alias),
                 # Stored fields are kept as raw bytes, and are read without parsing a document.
                 "_source": {"enabled": False},
                 "dynamic": "strict",
@@ -123,5 +139,10 @@ def document_id(key: str) -> str:
     return key if 0 < len(encoded) <= _ID_BYTES and key[0] != "#" else f"#{hashlib.sha256(encoded).hexdigest()}"
 
 
+def _meta(alias: str) -> dict[str, str | int]:
+    return {"refscope_format": FORMAT_VERSION, "holds": alias.rpartition(".")[2]}
+
+
 def _index(alias: str) -> str:
-    return f"{alias}-{FORMAT_VERSION}"
+    """The number is not the format's. An index keeps its name when its format is raised."""
+    return f"{alias}-1"

@@ -12,7 +12,7 @@ from refscope.store.elastic.blobs import Blobs
 from refscope.store.elastic.client import Client
 from refscope.store.elastic.indices import Indices
 from refscope.store.elastic.records import Records
-from refscope.store.protocol import FORMAT_VERSION, Blob, Record
+from refscope.store.protocol import Blob, Record
 
 
 class _ClusterHealth(msgspec.Struct):
@@ -33,6 +33,7 @@ class SearchServerStore:
             raise
 
     def put_blobs(self, blobs: Iterable[Blob]) -> None:
+        self._indices.raise_format()
         self._blobs.put(blobs)
 
     def settle(self) -> None:
@@ -70,7 +71,7 @@ class SearchServerStore:
         return {
             "kind": self._client.product.name.lower(),
             "location": location,
-            "format": FORMAT_VERSION,
+            "format": self._indices.format(),
             "bytes": statistics["_all"]["primaries"].get("store", {}).get("size_in_bytes", 0),
             "version": self._client.product.version,
             "health": health.status,
