@@ -12,17 +12,20 @@ export PYTHON SRC PORT
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help install run test lint services services-stop cluster cluster-stop chaos fuzz bench
+.PHONY: help install compile run test lint services services-stop cluster cluster-stop chaos fuzz bench
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-14s %s\n", $$1, $$2 }'
 
-install: .venv/has-base ## Install refscope into .venv
+install: compile ## Install refscope into .venv
 
-run: .venv/has-base ## Index SRC=folder (or the example), answer a query, and serve on PORT=8000
+compile: .venv/has-compile ## Compile the C++ front end, if its source has changed
+	@$(BIN)/python -m deploy.compiling
+
+run: compile ## Index SRC=folder (or the example), answer a query, and serve on PORT=8000
 	@$(LOCAL) run
 
-test: .venv/has-dev services ## Run every test, against a real search server, Redis and browser
+test: .venv/has-dev compile services ## Run every test, against a real search server, Redis and browser
 	@$(BIN)/python -m tests.support.browser
 	$(BIN)/pytest $(ARGS)
 
@@ -38,23 +41,23 @@ services: .venv/has-services ## Start OpenSearch and Redis on loopback, and writ
 
 services-stop: cluster-stop ## Stop them
 
-cluster: services ## Start those, two workers and the API, and ingest SRC= through them
+cluster: compile services ## Start those, two workers and the API, and ingest SRC= through them
 	@$(LOCAL) cluster
 
 cluster-stop: ## Stop the API, the workers, OpenSearch and Redis
 	@[ ! -x $(BIN)/python ] || $(LOCAL) stop
 
-chaos: .venv/has-dev services ## Inject every fault during ingests, and check that no hit is lost or doubled
+chaos: .venv/has-dev compile services ## Inject every fault during ingests, and check that no hit is lost or doubled
 	$(BIN)/pytest tests/chaos -m "" $(ARGS)
 
-fuzz: .venv/has-dev .venv/has-fuzz ## Fuzz the parsers and the analysers
+fuzz: .venv/has-dev .venv/has-fuzz compile ## Fuzz the parsers and the analysers
 	$(BIN)/python -m fuzz $(ARGS)
 
-bench: .venv/has-dev services ## Measure refscope beside ripgrep, cscope and GNU Global
+bench: .venv/has-dev compile services ## Measure refscope beside ripgrep, cscope and GNU Global
 	$(BIN)/python -m bench $(ARGS)
 
 .venv/has-%: pyproject.toml
-	@sh deploy/install.sh $(filter-out base,$*)
+	@sh deploy/install.sh $*
 	@touch $@
 
 # The versions are exact and there is no lock file, which would record the registry's address.

@@ -1,8 +1,10 @@
 # Build from the repository's root: docker build -f deploy/Dockerfile -t refscope .
 
 FROM python:3.13-slim AS build
+RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev
 WORKDIR /source
 COPY pyproject.toml README.md ./
+COPY deploy/compiling deploy/compiling
 COPY services services
 COPY api api
 COPY worker worker

@@ -34,4 +34,5 @@ if ! .venv/bin/python -m pip --version >/dev/null 2>&1; then
 fi
 
 echo "Installing refscope${1:+[$1]} into .venv" >&2
-.venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".${1:+[$1]}"
+# `make compile` compiles for the targets that run refscope. Here it would hold up the others, and pip would hide errors.
+REFSCOPE_INTERPRET=1 .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".${1:+[$1]}"

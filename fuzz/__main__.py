@@ -1,19 +1,31 @@
 """Fuzzes each target for a bounded time, and keeps the corpus and any failing input under .local/fuzz."""
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 from fuzz.seeds import SEED_BYTES, fragments, seeds
-from fuzz.targets import TARGETS
+from fuzz.targets import COMPILED_TARGETS, TARGETS
+from refscope import compiled
 
 _SECONDS_AN_INPUT, _MEMORY_MB = 10, 2048
 _LOG_LINES_SHOWN = 30
 
 
 def fuzz(target: str, seconds: int, folder: Path) -> bool:
-    """Whether the target survived."""
+    """Whether the target survived. Only interpreted code shows its coverage, so that run grows the corpus for both."""
+    survived = _fuzz_once(target, target, seconds, folder, interpreted=True)
+    if target not in COMPILED_TARGETS:
+        return survived
+    if reason := compiled.why_interpreted():
+        print(f"{target}, compiled: NOT RUN, because {reason}")
+        return survived
+    return survived and _fuzz_once(f"{target}, compiled", target, seconds, folder, interpreted=False)
+
+
+def _fuzz_once(label: str, target: str, seconds: int, folder: Path, interpreted: bool) -> bool:
     corpus, dictionary, log = folder / "corpus", folder / "dictionary", folder / "log"
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(seeds(target)):
@@ -25,10 +37,11 @@ def fuzz(target: str, seconds: int, folder: Path) -> bool:
         *(f"-dict={dictionary}", f"-artifact_prefix={folder}/", f"-max_len={SEED_BYTES}"),
         *(f"-max_total_time={seconds}", f"-timeout={_SECONDS_AN_INPUT}", f"-rss_limit_mb={_MEMORY_MB}"),
     ]
+    environment = os.environ | {compiled.VARIABLE: str(int(interpreted))}
     with log.open("wb") as output:
-        survived = subprocess.run(command, stdout=output, stderr=output, check=False).returncode == 0
+        survived = subprocess.run(command, stdout=output, stderr=output, env=environment, check=False).returncode == 0
     lines = log.read_text(errors="replace").splitlines()
-    print(f"{target}: {lines[-1]}" if survived else "\n".join([f"{target}: FAILED", *lines[-_LOG_LINES_SHOWN:]]))
+    print(f"{label}: {lines[-1]}" if survived else "\n".join([f"{label}: FAILED", *lines[-_LOG_LINES_SHOWN:]]))
     return survived
 
 

@@ -94,3 +94,5 @@ TARGETS: dict[str, Callable[[bytes], None]] = {
     "listing": listing,
     **{language: partial(analyser, language) for language in LANGUAGES},
 }
+# These are fuzzed both interpreted and compiled.
+COMPILED_TARGETS = ("cpp",)

@@ -117,6 +117,8 @@ def report(job: Job) -> bool:
     """Tells how a job that is over went, and returns whether it published."""
     _tell_skipped(job)
     warn(job.warnings)
+    if job.interpreted and (job.counts.analysed or job.counts.rebuilt):
+        warn([f"the C++ front end is interpreted, and so slower, because {job.interpreted}"])
     if job.state == "done":
         tell(f"{job.source}: {outcome(job)}")
     else:

@@ -18,8 +18,8 @@ from tests.support.relay import Relay
 def problems(environment=None, **settings):
     checks = diagnose(Settings(**settings), open_ingest, environment or {})
     assert "hunter2" not in repr(checks)
-    # How full this machine's disk is says nothing about the code.
-    return {check.name: check for check in checks if check.status != "ok" and check.name != "disk"}
+    # How full this machine's disk is says nothing about the code, and tests/packaging covers the front end.
+    return {check.name: check for check in checks if check.status != "ok" and check.name not in ("disk", "front end")}
 
 
 def test_a_source_is_missing_then_sound_then_stale_then_damaged(store_location, tmp_path, monkeypatch):

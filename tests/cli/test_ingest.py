@@ -45,7 +45,7 @@ def test_jobs_list_every_skipped_file_and_reindex_rebuilds(tmp_path):
         job = re.search(r"and 20 more; `refscope jobs (\w+)` lists them", summary)[1]
         assert refscope("jobs", job, server=server.url).stdout.count(".png: binary\n") == 30
         assert re.search(rf"{job} +art +done ", refscope("jobs", store=tmp_path / "store").stdout)
-        assert refscope("reindex", "art", server=server.url).stderr == "art: 1 file (1 analysed)\n"
+        assert refscope("reindex", "art", server=server.url).stderr.endswith("art: 1 file (1 analysed)\n")
 
 
 @pytest.mark.parametrize("way", ["local", "client"])

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode, urljoin
 
@@ -14,14 +15,19 @@ import pytest
 
 from deploy.local.daemon import Daemon, answers, fetch, free_port
 from deploy.local.services import CHECKOUT
+from tests.support.front_end import needs_compiled_checkout
 
 CODE = "void Toy::legalizeAdd() {\n  B.addUse(X);\n}\nvoid Toy::select() {\n  B.addUse(Y);\n}\n"
 QUERY = "all addUse in legalize* functions"
 PACKAGE_FOLDERS = ("services", "api", "worker", "cli")
+STAMP = "refscope/_compiled/stamp.json"
 
 
 def run(*command, cwd, **variables):
-    environment = {name: value for name, value in os.environ.items() if not re.match("GIT_(?!SSL)|PYTHON", name)}
+    """With no C compiler, and no earlier build in the cache."""
+    own = re.compile("GIT_(?!SSL)|PYTHON|REFSCOPE_")
+    environment = {name: value for name, value in os.environ.items() if not own.match(name)}
+    environment |= {"CC": "/no/compiler", "XDG_CACHE_HOME": os.devnull}
     result = subprocess.run(command, cwd=cwd, env=environment | variables, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
@@ -61,13 +67,21 @@ def environment(tmp_path_factory):
     return folder
 
 
+@contextmanager
+def installed(given, environment):
+    pip = [sys.executable, "-m", "pip", "--python", environment / "bin/python"]
+    run(*pip, "install", "--no-compile", given, cwd=environment)
+    try:
+        yield environment / "bin/refscope"
+    finally:
+        run(*pip, "uninstall", "--yes", "refscope", cwd=environment)
+
+
 @pytest.fixture(params=["wheel", "git"])
 def refscope(request, environment, repository):
-    pip = [sys.executable, "-m", "pip", "--python", environment / "bin/python"]
     given = request.getfixturevalue("wheel") if request.param == "wheel" else f"git+{repository.as_uri()}"
-    run(*pip, "install", "--no-compile", given, cwd=environment)
-    yield environment / "bin/refscope"
-    run(*pip, "uninstall", "--yes", "refscope", cwd=environment)
+    with installed(given, environment) as command:
+        yield command
 
 
 def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(wheel, repository):
@@ -78,7 +92,20 @@ def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(wheel, repo
         if file.is_file()
     }
     with zipfile.ZipFile(wheel) as archive:
-        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected | {STAMP}
+    assert wheel.name.endswith("-none-any.whl")
+
+
+def test_a_wheel_of_a_compiled_checkout_runs_compiled_without_mypy(environment, tmp_path):
+    needs_compiled_checkout()
+    run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, CHECKOUT, cwd=tmp_path)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert "-none-any" not in wheel.name
+    with installed(wheel, environment) as refscope:
+        assert not list(environment.glob("lib/*/site-packages/mypy*"))
+        home = {"REFSCOPE_STORE": str(tmp_path / "store")}
+        run(refscope, "ingest", CHECKOUT / "examples/tree", cwd=tmp_path, **home)
+        assert "the C++ front end is compiled" in run(refscope, "doctor", cwd=tmp_path, **home)
 
 
 def test_it_ingests_finds_and_serves(refscope: Path, tmp_path):
@@ -88,6 +115,7 @@ def test_it_ingests_finds_and_serves(refscope: Path, tmp_path):
     home = {"HOME": str(tmp_path), "XDG_DATA_HOME": ""}
     run(refscope, "ingest", "toy", cwd=tmp_path, **home)
     assert run(refscope, "find", QUERY, "--format", "grep", cwd=tmp_path, **home) == "Toy.cpp:2:5:  B.addUse(X);\n"
+    assert "because there was no C compiler" in run(refscope, "doctor", cwd=tmp_path, **home)
     # These load the dependencies that the embedded store leaves unused.
     late = "import elasticsearch, opensearchpy, refscope.store.elastic.store, refscope_worker.main"
     run(refscope.with_name("python"), "-c", late, cwd=tmp_path)

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import msgspec
 import psutil
 
+from refscope import compiled
 from refscope.errors import RefscopeError
 from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
@@ -39,7 +40,7 @@ class Check(msgspec.Struct, frozen=True):
 
 def diagnose(settings: Settings, open_ingest: OpenIngest, environment: Mapping[str, str] = os.environ) -> list[Check]:
     """A failure is a check, not an exception. `open_ingest` is passed in because the core knows nothing of Celery."""
-    checks = [*_check_variables(environment), *_check_access(settings), _check_git()]
+    checks = [*_check_variables(environment), *_check_access(settings), _check_git(), _check_front_end()]
     try:
         store = open_store(settings)
     except RefscopeError as error:
@@ -62,7 +63,7 @@ def diagnose(settings: Settings, open_ingest: OpenIngest, environment: Mapping[s
 
 def _check_variables(environment: Mapping[str, str]) -> Iterator[Check]:
     """A misspelt variable is ignored, which for a token leaves the server open."""
-    known = [f"REFSCOPE_{field.upper()}" for field in Settings.__struct_fields__]
+    known = [f"REFSCOPE_{field.upper()}" for field in Settings.__struct_fields__] + [compiled.VARIABLE]
     for variable in sorted(environment):
         if variable.startswith("REFSCOPE_") and variable not in known:
             near = difflib.get_close_matches(variable, known, 1, cutoff=0.8)
@@ -96,6 +97,14 @@ def _check_git() -> Check:
     if git := shutil.which("git"):
         return Check("git", "ok", git)
     return Check("git", "warning", "git is not on PATH", "install it to ingest a repository at a ref")
+
+
+def _check_front_end() -> Check:
+    if not (reason := compiled.why_interpreted()):
+        return Check("front end", "ok", "the C++ front end is compiled")
+    advice = "with a C compiler and Python's headers, install refscope again, or in a checkout run `make compile`"
+    detail = f"the C++ front end is interpreted, and so slower, because {reason}"
+    return Check("front end", "warning", detail, "unset it" if compiled.is_turned_off() else advice)
 
 
 def _check_store(store: Store) -> Iterator[Check]:

@@ -49,6 +49,7 @@ class Job(Struct, frozen=True, kw_only=True):
     skipped: list[Skipped]
     warnings: list[str]
     waiting: str | None  # why nothing is happening, if the cause is known
+    interpreted: str | None = None  # why the process that finished it did not use the compiled C++ front end
     error: str | None
     retryable: bool
     created: str

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from refscope.compiled import why_interpreted
 from refscope.errors import ConflictError, InputError
 from refscope.index.catalog import Catalog, Published, read_catalog, update_catalog
 from refscope.index.codec import unpack
@@ -241,7 +242,7 @@ def _commit(store: Store, job_id: str, counts: Counts, report: Report) -> None:
     def commit(job: JobRecord) -> None:
         if not job.live:
             raise _WithdrawnError
-        job.progress.phase = "publishing"
+        job.progress.phase, job.interpreted = "publishing", why_interpreted() or None
         job.counts, job.skipped, job.warnings = counts, skipped[:SKIPPED_IN_RECORD], warnings
 
     update_job(store, job_id, commit)

@@ -66,6 +66,7 @@ class JobRecord(msgspec.Struct, kw_only=True):
     counts: Counts = msgspec.field(default_factory=Counts)
     skipped: list[Skipped] = []  # the first few
     warnings: list[str] = []
+    interpreted: str | None = None
     error: str | None = None
     finished: float | None = None
     # The process that is reading the input or running the job locally. Celery's jobs have leases on tasks alone.
@@ -191,6 +192,7 @@ def describe(job: JobRecord, skipped: list[Skipped], waiting: str | None) -> Job
         counts=job.counts,
         skipped=skipped,
         warnings=job.warnings,
+        interpreted=job.interpreted,
         waiting=waiting,
         error=job.error,
         retryable=job.retryable,

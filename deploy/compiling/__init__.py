@@ -1,0 +1,1 @@
+"""Compiles the C++ front end with mypyc: `hook.py` for the package's build, `python -m deploy.compiling` for make."""
