@@ -15,11 +15,14 @@ def rows_of(*texts, searched=()):
 @pytest.mark.parametrize(
     ("language", "paths"),
     [
-        ("cpp", "a.c a.C a.cc d.ll/a.cpp A.HPP a.cu a.hip a.cl a.inc a.def a.cppm config.h.cmake a.def.in"),
+        (
+            "cpp",
+            "a.c a.C a.cc d.ll/a.cpp A.HPP a.cu a.m a.mm a.ino a.hip a.cl a.inc a.def a.cppm config.h.cmake a.def.in",
+        ),
         ("tablegen", "a.td a.td.in"),
         ("llvm", "llvm.toy.c.ll"),
         ("mir", "a.mir"),
-        ("text", "a.s a.m a.mlir CMakeLists.txt a.cmake a.py.in Makefile c .c d.cpp/README a.c.expected"),
+        ("text", "a.s a.mlir CMakeLists.txt a.cmake a.py.in Makefile c .c d.cpp/README a.c.expected"),
     ],
 )
 def test_language_by_name(language, paths):

@@ -1,16 +1,24 @@
 """What the index is told of a file. Offsets count bytes of the analysed text from 0, and an end is exclusive."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from refscope.model import ROLES, Document
+from refscope.model import Document
 
 Ints = NDArray[np.integer[Any]]
 
-USE, DEF, DECL, CALL, CASE, WRITE, RUN, CHECK = range(len(ROLES))
+# The codes of `model.ROLES`. They are spelt out so that the compiled front end has them as constants.
+USE: Final = 0
+DEF: Final = 1
+DECL: Final = 2
+CALL: Final = 3
+CASE: Final = 4
+WRITE: Final = 5
+RUN: Final = 6
+CHECK: Final = 7
 NO_OFFSETS: Ints = np.empty(0, np.int64)
 
 

@@ -27,10 +27,12 @@ def blank_wide_punctuation(text: bytes) -> bytes:
 
 
 def _blank_non_letters(run: re.Match[bytes]) -> bytes:
-    characters = run[0].decode()
+    characters = run[0].decode(errors="surrogateescape")
     if ("_" + characters).isidentifier():
         return run[0]
-    return b"".join(c.encode() if ("_" + c).isidentifier() else b" " * len(c.encode()) for c in characters)
+    return b"".join(
+        c.encode() if ("_" + c).isidentifier() else b" " * len(c.encode(errors="surrogateescape")) for c in characters
+    )
 
 
 def split_words(blanked: bytes, *, numbers: bool = False) -> References:

@@ -64,7 +64,7 @@ def test_declarations(marked):
         "switch (k) { case Toy@case::ADD@case: case OP@case(Sub@case): go@call(); default: break; }",
         "x@write = a ? b : c; again@def: goto again;",
         "p@write = new Box@call(1); n@write = sizeof(Box); m@write = static_cast<Box>(n);",
-        "(*hook)(a); void (*fn@def)(int) = go; extern int outer@decl;",
+        "(*hook@call)(a); void (*fn@def)(int) = go; extern int outer@decl;",
         "else_if@call(a); do x@write = 1; while (a); if (a) y@write = 2; else z@write = 3;",
         "LOG@call(a)\n x@write = 1;",
         "return table.defined@call(name);",

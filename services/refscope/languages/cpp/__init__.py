@@ -4,7 +4,7 @@ import re
 
 from refscope.languages.language import C_STRINGS_AND_COMMENTS, Language, RowSign, SignatureSyntax
 
-_SOURCES = "c cc cp cpp cxx c++ cppm ccm cxxm ixx i ii cu hip cl clcpp"
+_SOURCES = "c cc cp cpp cxx c++ cppm ccm cxxm ixx i ii cu hip cl clcpp m mm ino"
 _HEADERS = "h hh hp hpp hxx h++ inc def inl ipp tcc tpp txx cuh"
 _PUNCTUATION = re.compile(r"[()\[\]{};]|(?<!:):(?!:)")
 
@@ -20,7 +20,7 @@ def _end_of_signature(text: str) -> int | None:
 
 
 LANGUAGE = Language(
-    "C, C++, CUDA, HIP and OpenCL",
+    "C, C++, CUDA, HIP, OpenCL and Objective-C",
     aliases=("c", "c++", "cxx"),
     extensions=(*_SOURCES.split(), *_HEADERS.split()),
     modes=("c++", "cpp", "c"),

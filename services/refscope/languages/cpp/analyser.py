@@ -1,25 +1,21 @@
-"""C and C++, read as written: with no build, no headers and no macro expansion."""
+"""Turns what the front end finds in a file, or in a listing's rows, into an Analysis."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
-from refscope.index.analysis import Analysis, References
-from refscope.languages.cpp import (
-    blanking,
-    builders,
-    context,
-    qualifiers,
-    registrations,
-    roles,
-    scopes,
-    statements,
-    switches,
-)
-from refscope.languages.cpp.tree import Tree
+from refscope.index.analysis import DEF, NO_REFERENCES, Analysis, Labelled, References, Statements
+from refscope.languages.cpp.syntax.facts import FileFacts, Occurrences
 from refscope.languages.lit.fragments import guess_script
 from refscope.languages.lit.overlay import overlay
 from refscope.languages.lit.script import read_script
+
+_CUT = re.compile(rb"\s*(?:\.\.\.|\xe2\x80\xa6)")
+_COMMENT_TAIL = re.compile(rb'(?:(?!/\*|//)[^"])*?\*/|\s*\*+(?:\s[^;(){}=]*)?\Z')
+_UNESCAPED_QUOTE = re.compile(rb"""\\.|'\\?"'|(")|//.*""")
 
 
 def analyse_files(texts: Sequence[bytes]) -> list[Analysis]:
@@ -32,35 +28,90 @@ def analyse_listing(rows: Sequence[bytes]) -> Analysis:
 
 
 def analyse(text: bytes) -> Analysis:
-    code = blanking.blank(text)
-    return _analyse(Tree(text, code, blanking.find_directives(code)), fragments=False)
+    facts = FileFacts(text)
+    facts.read_file()
+    facts.finish()
+    analysis = _analysis(facts, _statements(facts.statement_starts, facts.resumptions), len(text))
+    analysis.functions = sorted(facts.outline.functions, key=attrgetter("start"))
+    analysis.declarations = sorted(facts.outline.declarations)
+    analysis.includes, analysis.interface = facts.includes, facts.interface
+    return analysis
 
 
 def analyse_rows(rows: Sequence[bytes]) -> Analysis:
     """Analyses a listing's rows, each alone. Offsets are into the rows joined by newlines."""
-    code = blanking.blank_rows(rows)
-    row_starts = np.cumsum([len(row) + 1 for row in rows[:-1]], dtype=np.intp)
-    return _analyse(Tree(b"\n".join(rows), code, blanking.find_directives(code), row_starts), fragments=True)
+    text = b"\n".join(rows)
+    facts, starts = FileFacts(text), np.cumsum([0, *(len(row) + 1 for row in rows[:-1])])
+    for start, row in zip(starts.tolist(), rows, strict=False):
+        facts.read_row(start + _start_of_code(row), start + len(row))
+    facts.finish()
+    analysis = _analysis(facts, Statements(starts, np.arange(len(starts))), len(text))
+    analysis.statements = None
+    return analysis
 
 
-def _analyse(tree: Tree, *, fragments: bool) -> Analysis:
-    context.refine(tree)
-    outline = scopes.outline(tree, fragments=fragments)
-    embedded = context.mark_blocks(tree, outline.bodies, outline.parameters, outline.roles)
-    cases, targets = context.mark_labels(tree)
-    roles.assign_roles(tree, outline, cases, targets)
+def _start_of_code(row: bytes) -> int:
+    """A row may begin inside a comment, or inside a string that was cut open."""
+    if tail := _COMMENT_TAIL.match(row):
+        return tail.end()
+    if not (cut := _CUT.match(row)):
+        return 0
+    quotes = [found.end() for found in _UNESCAPED_QUOTE.finditer(row, cut.end()) if found[1]]
+    # An odd quote closes such a string, unless it reads as the start of one.
+    return quotes[0] if len(quotes) % 2 and row[quotes[0] :].lstrip()[:1] in b",);<" else cut.end()
 
-    references = References(tree.names, tree.name_starts, tree.name_ends, tree.name_roles[:-1])
-    spelled = qualifiers.spell_qualified(tree)
-    pieces = None if fragments else statements.split_statements(tree, embedded)
-    built, opcodes = builders.find_builders(tree, outline.body_starts, pieces, spelled)
+
+def _analysis(facts: FileFacts, statements: Statements, size: int) -> Analysis:
+    words, registered = facts.references, NO_REFERENCES
+    words.lengths = list(map(len, words.names))
+    if facts.registered:
+        starts, ends, names = zip(*facts.registered, strict=True)
+        registered = References(list(names), np.array(starts), np.array(ends), np.full(len(names), DEF, np.uint8))
     return Analysis(
-        references,
-        outline.functions,
-        qualified=qualifiers.select(references, spelled),
-        opcodes=qualifiers.select(references, opcodes),
-        registered=registrations.find_registered(tree),
-        builders=built,
-        arms=switches.find_arms(tree, cases, spelled),
-        statements=pieces,
+        _references(words),
+        qualified=_references(facts.qualified),
+        opcodes=_references(facts.opcodes),
+        registered=registered,
+        builders=_builder_statements(facts, statements, size) if facts.built else [],
+        arms=facts.arms,
+        statements=statements,
     )
+
+
+def _references(occurrences: Occurrences) -> References:
+    if not occurrences.names:
+        return NO_REFERENCES
+    starts, lengths, roles = occurrences.starts, occurrences.lengths, occurrences.roles
+    offsets = np.array(starts, np.int64)
+    return References(occurrences.names, offsets, offsets + lengths, np.frombuffer(bytes(roles), np.uint8))
+
+
+def _statements(starts: list[int], resumptions: list[tuple[int, int]]) -> Statements:
+    """A resumption is an offset at which a statement goes on, and an offset in that statement's earlier part."""
+    resumed = dict(resumptions)
+    # An odd key is a resumption, which gives way to a new statement at the same offset.
+    keys = np.concatenate((np.array(starts) * 2, np.fromiter(resumed, np.intp, len(resumed)) * 2 + 1))
+    keys.sort()
+    keys = keys[np.concatenate(((True,), keys[1:] >> 1 != keys[:-1] >> 1))]
+    offsets, heads = keys >> 1, np.arange(len(keys))
+    if len(pieces := (keys & 1).nonzero()[0]):
+        earlier = offsets.searchsorted([resumed[offset] for offset in offsets[pieces].tolist()], "right") - 1
+        for piece, interrupted in zip(pieces.tolist(), earlier.tolist(), strict=True):
+            heads[piece] = heads[interrupted]
+    return Statements(offsets, heads)
+
+
+def _builder_statements(facts: FileFacts, statements: Statements, size: int) -> list[Labelled]:
+    starts, heads = statements
+    last_pieces = np.zeros(len(heads), np.intp)
+    np.maximum.at(last_pieces, heads, np.arange(len(heads)))
+    found = heads[starts.searchsorted([offset for offset, _ in facts.built], "right") - 1]
+    limits = np.append(starts, size)[last_pieces[found] + 1]
+    merged: defaultdict[tuple[int, int], dict[str, None]] = defaultdict(dict)
+    calls = zip(starts[found].tolist(), limits.tolist(), facts.built, strict=True)
+    for start, limit, (_, labels) in sorted(calls):
+        merged[start, limit].update(dict.fromkeys(labels))
+    # A piece runs on to the next statement, over comments and the braces of blocks that end.
+    return [
+        Labelled(start, facts.end_of_code(start, limit), tuple(labels)) for (start, limit), labels in merged.items()
+    ]
