@@ -185,6 +185,9 @@ class TypeParser(Cursor):
         elif self.kind_at(end) == t.OPEN_PAREN and token.kind != t.DECLTYPE:
             if is_plain and lookahead.is_macro_call(self, context, has_sure_type):
                 self.annotation()
+                if self.kind == t.NAME and self.kind_at(self.at + 1) in (t.COMMA, t.CLOSE_PAREN, t.SEMICOLON):
+                    # The macro stood for the type.
+                    specifiers.has_type = True
                 return True
             is_nested = lookahead.is_nested_declarator(self, end) or lookahead.is_parenthesised_name(self, end)
             if specifiers.has_type:
