@@ -54,6 +54,8 @@ class Match(Struct, frozen=True, omit_defaults=True):
     role: str | None
     definition: int | None = None  # the line that defines this FileCheck variable
     chain: tuple[Site, ...] | None = None  # for a name that TableGen generates, outermost first
+    qualified_symbol: str | None = None  # in C++, where it is known; a local has none
+    kind: str | None = None  # one of KINDS, likewise
 
 
 class Line(Struct, frozen=True):

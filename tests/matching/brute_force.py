@@ -2,13 +2,16 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import accumulate
 
 from refscope.index.globs import Wild
+from refscope.index.symbols import PASTED, Symbol
 from refscope.languages.analysing import analyse
+from refscope.matching.keywords import KEYWORDS
 from refscope.model import ROLES
+from tests.support.symbols import CLASSES
 
 
 @cache
@@ -27,12 +30,28 @@ def _names(glob, written, ignore_case):
     return qualifier is None or bool(separator and _regex(qualifier, ignore_case, "(.*::)?").fullmatch(left))
 
 
+def _aspect(mark, term):
+    if term == "role":
+        return mark.role
+    return mark.symbol and (mark.symbol.kind if term == "kind" else "yes" if mark.symbol.kind else "no")
+
+
 @dataclass
 class Mark:
     offset: int
     end: int
     written: str | None = None
     role: str | None = None
+    symbol: Symbol | None = None
+
+    @property
+    def meaning(self):
+        known = self.symbol and self.symbol.kind
+        return (self.symbol.qualified_name or None, self.symbol.kind) if known else (None, None)
+
+    @property
+    def qualified(self):
+        return self.meaning[0] or ""
 
 
 @dataclass
@@ -43,10 +62,12 @@ class ScannedLine:
     function: object = None
     references: list = field(default_factory=list)
     opcodes: list = field(default_factory=list)
+    # Each is a Mark and its ancestor.
+    inheritance: list = field(default_factory=list)
 
 
 class ScannedFile:
-    def __init__(self, path, content):
+    def __init__(self, path, content, symbols_of):
         self.path = path
         self.language, self.analysis = analyse(path, content)
         rows = content.split(b"\n")[: -1 if content.endswith(b"\n") or not content else None]
@@ -61,11 +82,31 @@ class ScannedFile:
             self.line_at(start).references.append(Mark(start, end, written.get(start, name).decode(), ROLES[role]))
         for name, start, end, role in zip(*self.analysis.opcodes, strict=True):
             self.line_at(start).opcodes.append(Mark(start, end, name.decode(), ROLES[role]))
+        self._add_symbols(symbols_of(path, content))
         self.in_function, self.in_statement = {}, {}
         for line in self.lines:
             for mark in line.references:
                 self.in_function.setdefault(line.function, set()).add(mark.written)
                 self.in_statement.setdefault(self.statement_at(mark.offset), set()).add(mark.written)
+
+    def _add_symbols(self, found):
+        marks = {mark.offset: mark for line in self.lines for mark in line.references}
+        self.defined = {}
+        if found is None:
+            for mark in marks.values() if self.language == "cpp" else ():
+                mark.symbol = None if mark.written in KEYWORDS else Symbol(mark.written, mark.written, "")
+            return
+        for number, start, bits in zip(found.numbers, found.starts, found.marks, strict=True):
+            symbol = found.symbols[number]
+            if bits & PASTED:
+                self.line_at(start).references.append(replace(marks[start], written=symbol.name, symbol=symbol))
+            else:
+                marks[start].symbol = symbol
+                if marks[start].role == "def" and symbol.kind in ("method", "function"):
+                    self.defined[start] = symbol.qualified_name
+        for each in found.inheritance:
+            mark = replace(marks[each.start], written=each.symbol.name, symbol=each.symbol)
+            self.line_at(each.start).inheritance.append((mark, each.ancestor))
 
     def line_at(self, offset):
         return self.lines[bisect_right(self.offsets, offset) - 1]
@@ -79,29 +120,45 @@ class ScannedFile:
 
 
 class BruteForce:
-    def __init__(self, sources):
+    def __init__(self, sources, symbols_of):
         scan = cache(ScannedFile)
         self.sources = {
-            name: [scan(path, tree[path]) for path in sorted(tree, key=str.encode)] for name, tree in sources.items()
+            name: [scan(path, tree[path], symbols_of) for path in sorted(tree, key=str.encode)]
+            for name, tree in sources.items()
         }
 
     def hits(self, query):
         """(source, path, line, text, function, matches), with the function as the analyser gave it."""
-        judge = _Judge(query)
+        judges = {source: _Judge(query, self._members(source)) for source in self.sources}
         return [
             (source, file.path, line.number, line.text, line.function, matches)
             for source in sorted(self.sources)
             for file in self.sources[source]
-            if judge.wants_file(source, file)
+            if judges[source].wants_file(source, file)
             for line in file.lines
-            if (matches := judge.matches(file, line))
+            if (matches := judges[source].matches(file, line))
         ]
+
+    @cache  # noqa: B019
+    def _members(self, source):
+        """For each qualified name, the others under which derived classes inherit it."""
+        lines = [line for file in self.sources[source] for line in file.lines]
+        present = {mark.qualified for line in lines for mark in line.references}
+        heirs = {mark.qualified for line in lines for mark, base in line.inheritance if base.kind == "type"}
+        members = {}
+        for heir in heirs:
+            for name in {qualified.split("::")[-1] for qualified in present}:
+                holders = [f"{scope}::{name}" for scope in [heir, *CLASSES[heir]] if f"{scope}::{name}" in present]
+                if holders and not holders[0].endswith(f"::{name}::{name}"):
+                    members.setdefault(holders[0], []).append(f"{heir}::{name}")
+        return members
 
 
 class _Judge:
-    def __init__(self, query):
+    def __init__(self, query, members):
+        self.members = members
         self.query, self.fold = query, query.ignore_case
-        self.on_line = self.terms("ref", "def", "call", "text", "full", "regex")
+        self.on_line = self.terms("ref", "def", "call", "symbol", "derives", "overrides", "text", "full", "regex")
         self.places = self.terms("in", "has", "with", "under")
         has_subject = any(not term.negated for term in self.on_line)
         for term in self.terms("builds"):
@@ -127,7 +184,10 @@ class _Judge:
             function = line.function
             if function is None or file.line_at(function.name_start) is not line:
                 return None
-            found = self.placed(file, line, [Mark(function.name_start, function.name_end, function.name, "def")])
+            symbol = next(mark.symbol for mark in line.references if mark.offset == function.name_start)
+            found = self.placed(
+                file, line, [Mark(function.name_start, function.name_end, function.name, "def", symbol)]
+            )
         for term in self.on_line:
             marks = self.marks(term, line)
             if term.negated:
@@ -142,7 +202,13 @@ class _Judge:
             return len(line.text.encode()[: offset - line.offset].decode())
 
         return {
-            (mark.written and mark.written.split("::")[-1], point(mark.offset), point(mark.end), mark.role)
+            (
+                mark.written and mark.written.split("::")[-1],
+                point(mark.offset),
+                point(mark.end),
+                mark.role,
+                *mark.meaning,
+            )
             for mark in found
         }
 
@@ -156,13 +222,33 @@ class _Judge:
                 spans = [span for span in spans if span[0] < span[1]] or spans[:1]
                 marks += [Mark(*(line.offset + len(line.text[:at].encode()) for at in span)) for span in spans]
             return marks
-        marks = line.opcodes if term.field == "builds" else line.references
-        marks = [mark for mark in marks if self.any_named(term, [mark.written])]
+        marks = self.named_marks(term, line)
         if term.field in ("def", "call"):
-            return [mark for mark in marks if mark.role == term.field]
-        for role in self.terms("role") if marks and term.field == "ref" and not term.negated else []:
-            marks = [mark for mark in marks if (mark.role in [v.literal for v in role.values]) != role.negated]
+            marks = [mark for mark in marks if mark.role == term.field]
+        for other in self.terms("role", "kind", "resolved") if marks and not term.negated else []:
+            if other.field != "role" or term.field not in ("def", "call"):
+                wanted = [value.literal for value in other.values]
+                marks = [mark for mark in marks if (_aspect(mark, other.field) in wanted) != other.negated]
         return marks
+
+    def named_marks(self, term, line):
+        if term.field in ("derives", "overrides"):
+            kind = "type" if term.field == "derives" else "method"
+            return [
+                m for m, base in line.inheritance if base.kind == kind and self.any_named(term, [base.qualified_name])
+            ]
+        if term.field == "symbol":
+            resolved = [mark for mark in line.references if mark.qualified]
+            return [m for m in resolved if self.any_named(term, [m.qualified, *self.members.get(m.qualified, [])])]
+        if term.field == "builds":
+            symbols = {mark.offset: mark.symbol for mark in reversed(line.references)}
+            return [replace(m, symbol=symbols[m.offset]) for m in line.opcodes if self.any_named(term, [m.written])]
+        qualified = [value for value in term.values if term.field == "def" and "::" in str(value)]
+        return [
+            mark
+            for mark in line.references
+            if self.any_named(term, [mark.written]) or any(_names(v, mark.qualified, self.fold) for v in qualified)
+        ]
 
     def any_named(self, term, names):
         return any(_names(value, name, self.fold) for value in term.values for name in names)
@@ -176,7 +262,12 @@ class _Judge:
             return function is not None and any(
                 _regex(value, self.fold).fullmatch(function.name)
                 if value.split_qualifier()[0] is None
-                else _regex(value, self.fold, "(.*::)?").fullmatch(function.qualified_name)
+                else any(
+                    map(
+                        _regex(value, self.fold, "(.*::)?").fullmatch,
+                        (function.qualified_name, file.defined.get(function.name_start, "")),
+                    )
+                )
                 for value in term.values
             )
         if term.field == "has":

@@ -14,6 +14,7 @@ from refscope.settings import Settings
 from refscope.store.opening import open_store
 from tests.matching.brute_force import BruteForce
 from tests.support.corpus import METHODS, OPCODES, VARIABLES, generate_tree, publish, store_segment
+from tests.support.symbols import invent_symbols, store_symbols
 
 SYMBOLS = [
     *METHODS, *VARIABLES, *OPCODES, "add*", "G_*", "*Reg", "*et*", "Src?", "gr??e", "a*U?e", "addUse|addDef", "rare_1*",
@@ -40,6 +41,31 @@ FIXED = [
     "Reg case:no",
     "GRÖSSE|GRÖßE case:no",
 ]
+RESOLVED = [
+    "symbol:Base::addUse", "symbol:MyToy::getReg", "symbol:llvm::Toy::*", "symbol:MyToy::*", "symbol:Toy::add*|Dst",
+    "symbol:Reg", "symbol:*::Dst", "symbol:*Toy::*et*", "symbol:G_*_ND", "symbol:mytoy::ADDIMM case:no", "symbol:größe",
+    "symbol:llvm::* role:case", "addUse -symbol:Toy::addUse", "symbol:Toy::Reg symbol:addImm", "symbol:absent::addUse",
+    "* kind:field", "* resolved:no", "* -resolved:yes path:*.h", "Reg kind:local|method role:use", "Reg -kind:local",
+    "call:add* resolved:no", "def:* kind:method", "def:Base::*", "def:llvm::Toy::lower*", "call:get* kind:function",
+    'Dst resolved:yes "="', "in:llvm::Base::*", "addUse in:other::Toy::*Load", "Reg -in:llvm::*", "in:llvm::My*Add",
+    "derives:Base", "derives:llvm::Toy", "derives:other::Toy", "overrides:Base::*", "overrides:Toy::emit* in:*Add",
+    "G_ADD_ND role:case", "G_ADD*", "addUse has:G_SUB_ND", "symbol:Base::* kind:field source:fork",
+]  # fmt: skip
+
+
+def symbols_of(path, text):
+    """Some C++ files stay unlinked."""
+    return invent_symbols(path, text) if path.endswith((".cpp", ".h")) and len(text) % 7 else None
+
+
+def publish_linked(store, source, stored, replaced=()):
+    """`replaced` are files of the same segments that the source no longer has. Their symbols stay in the layers."""
+    derived = {}
+    for segment in {file.segment for file in stored}:
+        files = [file for file in (*stored, *replaced) if file.segment == segment]
+        symbols = {file.path: symbols_of(file.path, IndexReader(store).document(file).content) for file in files}
+        derived |= store_symbols(store, files, {path: found for path, found in symbols.items() if found})
+    publish(store, source, stored, derived)
 
 
 def generated_queries(count):
@@ -70,7 +96,7 @@ def trees():
 
 @pytest.fixture(scope="module")
 def brute_force(trees):
-    return BruteForce({"base": trees[0], "fork": trees[1]})
+    return BruteForce({"base": trees[0], "fork": trees[1]}, symbols_of)
 
 
 @pytest.fixture(scope="module")
@@ -81,9 +107,9 @@ def readers(trees, tmp_path_factory, new_search_url):
         store = open_store(Settings(store=location))
         batches = paths[:4], paths[4:60], paths[60:]
         stored = [file for batch in batches for file in store_segment(store, {path: base[path] for path in batch})]
-        publish(store, "base", stored)
+        publish_linked(store, "base", stored)
         shared = [file for file in stored if file.path in fork and file.path not in changed]
-        publish(store, "fork", shared + store_segment(store, changed))
+        publish_linked(store, "fork", shared + store_segment(store, changed), set(stored) - set(shared))
         found.append(IndexReader(store, Settings(count_seconds=600, query_seconds=600)))
     yield found
     for reader in found:
@@ -98,7 +124,7 @@ def comparable(hits):
             h.line,
             h.text,
             h.qualified_function,
-            {(m.symbol, m.start, m.end, m.role) for m in h.matches},
+            {(m.symbol, m.start, m.end, m.role, m.qualified_symbol, m.kind) for m in h.matches},
         )
         for h in hits
     ]
@@ -111,7 +137,7 @@ def pages(reader, query, limit):
     return found
 
 
-@pytest.mark.parametrize("query", [*FIXED, *TEXTS, *generated_queries(150)])
+@pytest.mark.parametrize("query", [*FIXED, *RESOLVED, *TEXTS, *generated_queries(150)])
 def test_both_stores_agree_with_a_scan(readers, brute_force, query):
     scanned = brute_force.hits(parse(query))
     expected = [(*place, function and function.qualified_name, matches) for *place, function, matches in scanned]
@@ -145,6 +171,8 @@ FACET_VALUES = {
     "source": lambda hit: {hit.source},
     "builds": lambda hit: set(hit.builds),
     "under": lambda hit: set(hit.under),
+    "qualified_symbol": lambda hit: {match.qualified_symbol for match in hit.matches} - {None},
+    "kind": lambda hit: {match.kind for match in hit.matches} - {None},
 }
 
 

@@ -1,5 +1,6 @@
 """Every term in the list is evaluated, and the manual's table is that list."""
 
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,10 @@ from refscope.query.planning import plan_of
 from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS, TERMS_BY_NAME
 from refscope.query.terms.base import TermType
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+from tests.support.corpus import generate_tree, publish, store_segment
+from tests.support.symbols import invent_symbols, store_symbols
 
 ROOT = Path(__file__).parents[2]
 # For each term: a query, and what the term adds to it.
@@ -17,6 +22,11 @@ EFFECTS = {
     "ref": ("*", "addUse"),
     "def": ("*", "def:select"),
     "call": ("*", "call:addUse"),
+    "symbol": ("*", "symbol:*"),
+    "derives": ("*", "derives:*"),
+    "overrides": ("*", "overrides:*"),
+    "kind": ("*", "kind:method"),
+    "resolved": ("*", "resolved:yes"),
     "role": ("*", "role:case"),
     "text": ("*", '"addUse"'),
     "full": ("*", "full:ADDUSE"),
@@ -36,9 +46,15 @@ EFFECTS = {
 
 @pytest.fixture(scope="module")
 def index(tmp_path_factory):
-    with refscope.Index(tmp_path_factory.mktemp("store")) as index:
+    location = tmp_path_factory.mktemp("store")
+    with refscope.Index(location) as index:
         index.ingest(ROOT / "examples/tree", "toy")
         index.ingest(ROOT / "examples/tree/include", "headers")
+        with closing(open_store(Settings(store=str(location)))) as store:
+            tree = generate_tree(1, 6)
+            files = store_segment(store, tree)
+            symbols = {f.path: invent_symbols(f.path, tree[f.path]) for f in files if f.language == "cpp"}
+            publish(store, "invented", files, store_symbols(store, files, symbols))
         yield index
 
 

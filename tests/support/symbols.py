@@ -10,8 +10,8 @@ from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import FileResolution, build_table
 from refscope.index.symbols import PASTED, FileSymbols, Inheritance, Symbol
 from refscope.languages.analysing import analyse
+from refscope.matching.keywords import KEYWORDS
 
-KEYWORDS = {"bool", "int", "unsigned", "if", "switch", "case", "break", "struct", "void"}
 # Each class with its ancestors, nearest first.
 CLASSES = {"llvm::Base": [], "llvm::Toy": ["llvm::Base"], "llvm::MyToy": ["llvm::Toy", "llvm::Base"], "other::Toy": []}
 
@@ -37,8 +37,12 @@ def invent_symbols(path, text, seed=0):
     for (start, end, role), name in sorted(zip(places, map(bytes.decode, references.names), strict=True)):
         if name in KEYWORDS:
             continue
-        symbol = _class(rng.choice(list(CLASSES))) if name == "Local" else _invent(rng, name)
-        rows.append((symbol._replace(name=name) if name != "Local" else _invent(rng, name), start, end, role, 0))
+        symbol = _invent(rng, name)
+        rows.append((symbol, start, end, role, 0))
+        if name == "Local":
+            # As if a macro made the class's name from this one.
+            symbol = _class(rng.choice(list(CLASSES)))
+            rows.append((symbol, start, end, role, PASTED))
         if name.startswith("G_") and rng.random() < 0.2:
             rows.append((_invent(rng, name + "_ND"), start, end, role, PASTED))
         scope = symbol.qualified_name if name == "Local" else symbol.qualified_name.rpartition("::")[0]

@@ -7,12 +7,14 @@ from heapq import nsmallest
 import numpy as np
 
 from refscope.errors import RefscopeError
+from refscope.features.remarks import remarks
 from refscope.index.arrays import COLUMN_BITS, distinct
 from refscope.index.codec import Int64s
 from refscope.index.reader import IndexReader
+from refscope.index.symbols import Symbol
 from refscope.index.views import Stretches
 from refscope.matching.matcher import Found
-from refscope.matching.occurrences import Chained
+from refscope.matching.occurrences import spelling
 from refscope.matching.run import Run, on_present_content
 from refscope.model import LANGUAGES, ROLES, Facet, FacetValue
 from refscope.query.parser import parse
@@ -49,10 +51,20 @@ def _by_match(found: Found, numbers: Int64s, values: Sequence[str]) -> _Counts:
 
 
 def _by_symbol(found: Found) -> _Counts:
+    return _by_name(found, [spelling(name) or "" for name in found.occurrences.names])
+
+
+def _by_name(found: Found, values: list[str]) -> _Counts:
+    """`values` are parallel to the occurrences' names."""
     numbering: dict[str, int] = {}
-    symbols = (name.symbol if isinstance(name, Chained) else name or "" for name in found.occurrences.names)
-    numbers = np.array([numbering.setdefault(symbol, len(numbering)) for symbol in symbols])
+    numbers = np.array([numbering.setdefault(value, len(numbering)) for value in values])
     return _by_match(found, numbers[found.occurrences.name_numbers], list(numbering))
+
+
+def _by_meaning(found: Found, value_of: Callable[[Symbol], str]) -> _Counts:
+    named = found.meanings.named_by_symbol(found.segment_index, found.occurrences)
+    values = [value_of(name) if isinstance(name, Symbol) and name.kind else "" for name in named.names]
+    return (count for count in _by_name(found._replace(occurrences=named), values) if count[0])
 
 
 def _by_label(found: Found, stretches: Stretches) -> _Counts:
@@ -71,6 +83,8 @@ _COUNTERS: dict[str, Callable[[Found], _Counts]] = {
     "source": lambda found: [(found.source, len(found.occurrences.line_heads()))],
     "builds": lambda found: _by_label(found, found.segment.labels.builders),
     "under": lambda found: _by_label(found, found.segment.labels.arms),
+    "qualified_symbol": lambda found: _by_meaning(found, lambda symbol: symbol.qualified_name),
+    "kind": lambda found: _by_meaning(found, lambda symbol: symbol.kind),
 }
 FACETS = tuple(_COUNTERS)
 
@@ -79,7 +93,10 @@ def facet(reader: IndexReader, text: str, by: str, limit: int = 100, exact: bool
     """The values with the most lines first. Lines with no value, such as those outside functions, are left out."""
     if by not in _COUNTERS:
         raise RefscopeError(f"there is no facet {by!r}; choose one of {', '.join(FACETS)}")
-    plan, settings = plan_of(parse(text, reader.settings)), reader.settings
+    query = parse(text, reader.settings)
+    plan, settings = plan_of(query), reader.settings
+    if by in ("qualified_symbol", "kind"):
+        plan.needs_symbols.append(f"the facet {by}")
 
     def count(run: Run) -> Facet:
         totals: Counter[str] = Counter()
@@ -93,6 +110,6 @@ def facet(reader: IndexReader, text: str, by: str, limit: int = 100, exact: bool
         is_exact = run.observe_the_rest(0, settings.query_seconds if in_full else settings.count_seconds)
         top = nsmallest(limit, totals.items(), key=lambda item: (-item[1], item[0]))
         values = [FacetValue(value, lines) for value, lines in top]
-        return Facet(plan.query, by, values, is_exact, len(totals) > limit, run.warnings)
+        return Facet(plan.query, by, values, is_exact, len(totals) > limit, run.warnings + remarks(run, query))
 
     return on_present_content(reader, plan, settings.query_seconds, count)

@@ -5,6 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from refscope.errors import ContentGoneError, CursorExpiredError, RefscopeError
+from refscope.features.remarks import remarks
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
@@ -79,7 +80,8 @@ def search(
         raise RefscopeError(f"limit must be between 0 and {MAX_LIMIT}")
     if not 0 <= context <= MAX_CONTEXT:
         raise RefscopeError(f"context must be between 0 and {MAX_CONTEXT}")
-    plan, settings = plan_of(parse(text, reader.settings)), reader.settings
+    query = parse(text, reader.settings)
+    plan, settings = plan_of(query), reader.settings
     if cursor:
         return _later_page(reader, plan, read_cursor(cursor, plan.query), limit, context)
 
@@ -92,7 +94,7 @@ def search(
         is_exact = pager.place is None or run.observe_the_rest(
             pager.place.target, inf if run.plan.is_always_counted else seconds
         )
-        total, warnings = tally.total(exact=is_exact), run.warnings
+        total, warnings = tally.total(exact=is_exact), run.warnings + remarks(run, query)
         if not is_exact:
             warnings.append("counting stopped early, so the totals are lower bounds; paging still reaches every hit")
         return _page(run, render(reader.store, batch, context), pager.place, total, warnings)
@@ -132,20 +134,22 @@ class HitStream:
     """Every hit of a query, with no deadline. `warnings` is complete once the hits have been read or counted."""
 
     def __init__(self, reader: IndexReader, query: Query) -> None:
-        self._reader, self._plan = reader, plan_of(query)
+        self._reader, self._query, self._plan = reader, query, plan_of(query)
         self.query = self._plan.query
         self._run = Run(reader, self._plan, inf)
         self._total: Total | None = None
+        self._remarks: list[str] = []
 
     @property
     def warnings(self) -> list[str]:
-        return self._run.warnings
+        return self._run.warnings + self._remarks
 
     def count(self) -> Total:
         """Always exact. After the hits have been read, it counts those, at no cost."""
 
         def count_all(run: Run) -> Total:
             self._run, tally = run, Tally()
+            self._remarks = remarks(run, self._query)
             run.observe = tally.add
             return tally.total(exact=run.observe_the_rest(0, inf))
 
@@ -154,6 +158,7 @@ class HitStream:
     def __iter__(self) -> Iterator[Hit]:
         def begin(run: Run) -> tuple[_Pager, Tally, list[Hit]]:
             self._run, pager, tally = run, _Pager(run, _Position(0, 0, 0)), Tally()
+            self._remarks = remarks(run, self._query)
             run.observe = tally.add
             return pager, tally, self._next_batch(pager)
 

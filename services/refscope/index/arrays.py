@@ -43,6 +43,12 @@ def distinct(ascending: Int64s) -> Int64s:
     return ascending[firsts(ascending)]
 
 
+def compact(numbers: Array) -> tuple[Int64s, Int64s]:
+    """The distinct values of these small numbers, and each number's index among them."""
+    used = np.bincount(numbers) > 0
+    return where(used), (used.cumsum() - 1)[numbers]
+
+
 def among(values: Int64s, ascending: Int64s) -> Bools:
     if not len(ascending):
         return np.zeros(len(values), np.bool_)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, compact, holding, line_starts
 from refscope.index.codec import Array, pack
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
@@ -48,10 +48,13 @@ class LayerFile(NamedTuple):
     symbols: FileSymbols
 
 
-def symbol_of(term: str, paths: Sequence[str]) -> Symbol:
+def symbol_of(term: str, paths: Sequence[str] = ()) -> Symbol:
+    """Without the layer's paths, it has no path."""
     name, _, rest = term.partition("\t")
     qualified, kind, path, overload = rest.split(_FIELD)
-    return Symbol(name, qualified.replace(_NAME, name), _STORED_KINDS[int(kind)], paths[int(path)], int(overload))
+    return Symbol(
+        name, qualified.replace(_NAME, name), _STORED_KINDS[int(kind)], paths[int(path)] if paths else "", int(overload)
+    )
 
 
 def name_pattern(name: Glob, ignore_case: bool = False, scope: Glob | None = None) -> Pattern:
@@ -85,9 +88,9 @@ class _Rows:
         positions = table[1].astype(np.int64) << COLUMN_BITS | table[2] & np.int64(COLUMN_MASK)
         if (positions[1:] < positions[:-1]).any():
             table = table[:, positions.argsort(kind="stable")]
-        used, terms = np.bincount(table[0]) > 0, self.numbering.terms()
-        terms = [terms[number] for number in np.flatnonzero(used).tolist()]
-        return build_terms(f"{owner}/{index}", terms, (used.cumsum() - 1)[table[0]], list(table[1:]), PARTS[index])
+        (used, numbers), terms = compact(table[0]), self.numbering.terms()
+        terms = [terms[number] for number in used.tolist()]
+        return build_terms(f"{owner}/{index}", terms, numbers, list(table[1:]), PARTS[index])
 
 
 class _LayerBuilder:

@@ -12,7 +12,7 @@ import numpy as np
 from propcache import cached_property
 
 from refscope.index import layers
-from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, where
+from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, compact, where
 from refscope.index.codec import Array, Int64s
 from refscope.index.lookups import Postings, TermSearch, postings_by_name
 from refscope.index.names import Pattern
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from refscope.index.reader import Snapshot
 
 Accepts = Callable[[Symbol], bool] | None
+Span = tuple[int, int]
 
 
 class SymbolRows(NamedTuple):
@@ -130,12 +131,17 @@ class Resolution:
         search = self.search(patterns, accepts)
         return {index: rows for index in self.tables if len((rows := search.find(index)).numbers)}
 
-    def named(self, names: Mapping[int, Collection[str] | None]) -> dict[int, SymbolRows]:
-        """By segment, the references of these very names, or with None of all names. It is quick for many."""
+    def named(
+        self, names: Mapping[int, Collection[str] | None], spans: Mapping[int, Span] | None = None
+    ) -> dict[int, SymbolRows]:
+        """By segment, the references of these very names, or with None of all names. It is quick for many.
+
+        For a segment in `spans`, only those between two positions.
+        """
         wanted = {key: some for index, some in names.items() for key in self.keys(layers.SYMBOLS, [index])}
         found = postings_by_name(self._snapshot.reader.store, self._cache, wanted)
         self._cache.get_many(self.keys(layers.PATHS, names), _decode_paths)
-        return {index: self.rows(index, found.__getitem__) for index in names}
+        return {index: self.rows(index, found.__getitem__, span=(spans or {}).get(index)) for index in names}
 
     def at(self, index: int, positions: Int64s, names: Sequence[str]) -> list[list[tuple[Symbol, int]]]:
         """For each occurrence of a name, what it means and with which marks. A name in a macro may mean several."""
@@ -156,19 +162,25 @@ class Resolution:
         rows = self.named({index: names})[index]
         return rows.take(where((rows.positions >> COLUMN_BITS == line) & (rows.marks & PASTED > 0)))
 
-    def rows(self, index: int, postings_of: Callable[[str], Postings], accepts: Accepts = None) -> SymbolRows:
+    def rows(
+        self, index: int, postings_of: Callable[[str], Postings], accepts: Accepts = None, span: Span | None = None
+    ) -> SymbolRows:
         """Decodes what was read from the `symbols` of a segment's layers."""
         parts = []
         for layer in self.layers(index):
             postings = postings_of(f"{layer.owner}/{layers.SYMBOLS}")
             if not postings.terms:
                 continue
-            paths = self._paths(layer)
-            symbols = [layers.symbol_of(term, paths) for term in postings.terms]
-            wanted = np.fromiter(map(accepts or bool, symbols), np.bool_, len(symbols))
-            if wanted.any():
-                rows = SymbolRows(symbols, *_columns(postings))
-                parts.append(rows.take(where(wanted[rows.numbers] & self.answers_for(index, layer, rows.positions))))
+            rows, paths = SymbolRows([], *_columns(postings)), self._paths(layer)
+            if span:
+                rows = rows.take(where((span[0] <= rows.positions) & (rows.positions < span[1])))
+            rows = rows.take(where(self.answers_for(index, layer, rows.positions)))
+            used, numbers = compact(rows.numbers)
+            symbols = [layers.symbol_of(postings.terms[number], paths) for number in used.tolist()]
+            rows = rows._replace(symbols=symbols, numbers=numbers)
+            if accepts:
+                rows = rows.take(where(np.fromiter(map(accepts, symbols), np.bool_, len(symbols))[numbers]))
+            parts.append(rows)
         return join_rows(parts)
 
     def ancestors(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> list[Relation]:

@@ -79,11 +79,13 @@ class HasSymbol:
 class Qualifies:
     """Each positive symbol that does not settle this aspect itself passes the test.
 
-    The test is given a segment's index and the symbol's occurrences there.
+    The test is given a segment's index and the symbol's occurrences there. With `reads_symbols`, each C++ name
+    among them is a Symbol.
     """
 
     aspect: str
     test: Callable[[Target], Callable[[int, Occurrences], Bools]]
+    reads_symbols: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +99,14 @@ class HasText:
 
 @dataclass(frozen=True, eq=False)
 class InFunction:
-    """The match lies in a function whose plain or qualified name matches one of the respective patterns."""
+    """The match lies in a function whose plain or qualified name matches one of the respective patterns.
+
+    `definitions` finds the names of more functions that pass.
+    """
 
     plain: list[Pattern]
     qualified: list[Pattern]
+    definitions: Callable[[Target], Finder] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index import tables
+from refscope.index import layers, tables
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob, Wild, join_globs
@@ -56,6 +56,11 @@ def look_up(target: Target, lookups: Iterable[Lookup], *others: Finder) -> Finde
     for index, pattern, languages, role in lookups:
         groups[index, languages, role].append(pattern)
     finders = [*others, *(_PostingsFinder(target, patterns, *key) for key, patterns in groups.items())]
+    finders += [
+        _PastedFinder(target, patterns, role)
+        for (index, languages, role), patterns in groups.items()
+        if index == tables.SYMBOLS and (languages is None or "cpp" in languages) and target.snapshot.resolution.tables
+    ]
     return finders[0] if len(finders) == 1 else _AnyFinder(finders)
 
 
@@ -87,6 +92,33 @@ class _PostingsFinder:
             layout, wanted = self._segments[index].layout, np.array([name in self._languages for name in LANGUAGES])
             found = found.take(wanted[layout.languages[layout.files_at(found.positions)]])
         return found
+
+
+class _PastedFinder:
+    """Names that macros paste together, which are in no text."""
+
+    def __init__(self, target: Target, patterns: list[Pattern], role: str | None) -> None:
+        self._resolution, self._role = target.snapshot.resolution, role
+        self._search = self._resolution.term_search(layers.PASTED, patterns)
+        self.is_narrow = True
+
+    def possible_among(self, indexes: Sequence[int]) -> list[int]:
+        return [index for index in indexes if any(map(self._search.may_match, self._keys([index])))]
+
+    def expect_only(self, indexes: Collection[int]) -> None:
+        self._search.expect_only(self._keys(indexes))
+
+    def find(self, index: int) -> Occurrences:
+        parts = []
+        for layer, key in zip(self._resolution.layers(index), self._keys([index]), strict=True):
+            if (postings := self._search.postings(key)).terms:
+                found = occurrences_of(postings, has_qualifiers=False)
+                parts.append(found.take(self._resolution.answers_for(index, layer, found.positions)))
+        found = joined(parts)
+        return found if self._role is None else found.take(found.roles == ROLES.index(self._role))
+
+    def _keys(self, indexes: Iterable[int]) -> list[str]:
+        return self._resolution.keys(layers.PASTED, indexes)
 
 
 class GivenFinder:

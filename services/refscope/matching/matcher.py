@@ -11,6 +11,7 @@ in size, so that a first page reads only the first few.
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
 from refscope.index.tables import DEF_ROLE, ROLE_BITS
 from refscope.matching.conditions import InFiles, Target
+from refscope.matching.coverage import missing_symbols
+from refscope.matching.meanings import Meanings
 from refscope.matching.narrowing import Narrower
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
 from refscope.matching.places import PlaceFilter
@@ -36,11 +39,13 @@ _SEGMENTS_AHEAD = 12
 
 
 class Found(NamedTuple):
-    """Sorted matches on whole lines of one segment."""
+    """Sorted matches on whole lines of one segment, which has this index in the snapshot that `meanings` reads."""
 
     source: str
     segment: Segment
     occurrences: Occurrences
+    segment_index: int
+    meanings: Meanings
 
 
 class Step(NamedTuple):
@@ -61,6 +66,10 @@ class Matcher:
         self.qualifiers = {clause: clause.condition.test(target) for clause in plan.qualifiers}
         self.places = {clause: clause.condition.place(target) for clause in plan.places}
         self.texts = {clause: TextFinder(clause.condition, target.budget) for clause in plan.texts}
+        self.functions = {c: c.condition.definitions and c.condition.definitions(target) for c in plan.functions}
+        self.meanings = Meanings(self.snapshot)
+        lacks = missing_symbols(target, plan, partial(_files_in_scope, self.snapshot, plan.files))
+        target.warnings.update(dict.fromkeys(lacks))
 
         finders = [(finder, clause.negated) for clause, finder in self.finders.items()]
         finders += [(place.finder, clause.negated) for clause, place in self.places.items() if place.finder]
@@ -68,7 +77,7 @@ class Matcher:
         for finder, negated in finders:
             indexes = indexes if negated else finder.possible_among(indexes)
         self.files = _files_in_scope(self.snapshot, plan.files, indexes)
-        for finder, _ in finders:
+        for finder in [*(finder for finder, _ in finders), *filter(None, self.functions.values())]:
             finder.expect_only(self.files)
         self.narrower = Narrower(self.snapshot, list(self.files))
         self._open: dict[int, _SegmentMatcher] = {}
@@ -86,7 +95,7 @@ class Matcher:
                 continue
             matcher = self._matcher(index)
             if not matcher.window_lines:
-                yield Step(number, 0, Found(self.source, matcher.segment, NO_OCCURRENCES))
+                yield Step(number, 0, self._found(index, NO_OCCURRENCES))
             else:
                 file_lines = matcher.segment.layout.file_lines
                 start = max(file_lines.item(first_file), first_line if number == first_run else 0)
@@ -95,9 +104,7 @@ class Matcher:
                     if matcher.window_lines[window] >= end:
                         break
                     found = self._matches(matcher, window).between(start, end)
-                    yield Step(
-                        number, max(start, matcher.window_lines[window]), Found(self.source, matcher.segment, found)
-                    )
+                    yield Step(number, max(start, matcher.window_lines[window]), self._found(index, found))
             if last_runs[index] == number or not matcher.window_lines:
                 self._finish(index)
 
@@ -113,6 +120,9 @@ class Matcher:
                             yield (done + window / len(matcher.window_lines)) / len(self.files)
                         self._matches(matcher, window)
                 self._finish(index)
+
+    def _found(self, index: int, occurrences: Occurrences) -> Found:
+        return Found(self.source, self.snapshot.segments[index], occurrences, index, self.meanings)
 
     def _matcher(self, index: int) -> "_SegmentMatcher":
         if index not in self._open:
@@ -153,15 +163,15 @@ class Matcher:
         if window not in matcher.observed:
             matcher.observed.add(window)
             if self._observe and found.size:
-                self._observe(Found(self.source, matcher.segment, found))
+                self._observe(self._found(matcher.index, found))
         return found
 
 
 class _SegmentMatcher:
     def __init__(self, owner: Matcher, index: int) -> None:
-        self._owner, self._plan, self._index = owner, owner.plan, index
+        self._owner, self._plan, self.index = owner, owner.plan, index
         self.segment, self._files = owner.snapshot.segments[index], owner.files[index]
-        self._places = PlaceFilter(self.segment, index, self._plan.functions, owner.places)
+        self._places = PlaceFilter(self.segment, index, owner.functions, owner.places)
         self.observed: set[int] = set()
         self._latest: tuple[int, Occurrences] = (-1, NO_OCCURRENCES)
         self._windows: list[Int64s] = []
@@ -196,16 +206,19 @@ class _SegmentMatcher:
             return NO_OCCURRENCES
         found = self._in_place(self._function_names()).sorted() if self._plan.lists_functions else None
         for clause in positive:
-            more = finders[clause].find(self._index)
+            more = finders[clause].find(self.index)
             found = self._with(found, self._qualifying(more, clause.condition.settles))
             if not found.size:
                 return found
         return found if found is None else self._without_excluded_symbols(found)
 
     def _qualifying(self, found: Occurrences, settled: tuple[str, ...]) -> Occurrences:
+        has_symbols = False
         for clause, test in self._owner.qualifiers.items():
             if found.size and clause.condition.aspect not in settled:
-                found = found.take(test(self._index, found) != clause.negated)
+                if clause.condition.reads_symbols and not has_symbols:
+                    found, has_symbols = self._owner.meanings.named_by_symbol(self.index, self._in_files(found)), True
+                found = found.take(test(self.index, found) != clause.negated)
         return found
 
     def _lacks_function(self, *, thoroughly: bool) -> bool:
@@ -234,12 +247,16 @@ class _SegmentMatcher:
     def _without_excluded_symbols(self, found: Occurrences) -> Occurrences:
         for clause, finder in self._owner.finders.items():
             if clause.negated and found.size:
-                found = _without(found, finder.find(self._index))
+                found = _without(found, finder.find(self.index))
+        return found
+
+    def _in_files(self, found: Occurrences) -> Occurrences:
+        if found.size and self._files is not None:
+            return found.take(self._files[self.segment.layout.files_at(found.positions)])
         return found
 
     def _in_place(self, found: Occurrences) -> Occurrences:
-        if found.size and self._files is not None:
-            found = found.take(self._files[self.segment.layout.files_at(found.positions)])
+        found = self._in_files(found)
         if found.size and self._places.named_functions is not None and self.segment.layout.has_partial:
             layout = self.segment.layout
             unplaced = found.positions[layout.functions_at(found.positions) < 0]
@@ -263,7 +280,7 @@ class _SegmentMatcher:
             chunks &= self._chunks_touching(edges[regions], edges[regions + 1])
         for clause, finder in self._owner.texts.items():
             if not clause.negated:
-                chunks = self._owner.narrower.narrow(self._index, finder.need, finder.may_ignore_case, chunks)
+                chunks = self._owner.narrower.narrow(self.index, finder.need, finder.may_ignore_case, chunks)
         return chunks
 
     def _chunks_touching(self, first_lines: Int64s, last_lines: Int64s) -> Bools:
@@ -275,7 +292,7 @@ class _SegmentMatcher:
 
     def _match_text(self, number: int) -> Occurrences:
         chunks, starts = self._windows[number], self.segment.layout.chunk_lines
-        window = Window(self.segment, chunks, self._owner.read_window(self._index, number))
+        window = Window(self.segment, chunks, self._owner.read_window(self.index, number))
         found = self._symbols
         if found is not None:
             found = found.between(starts.item(chunks[0]), starts.item(chunks[-1] + 1))

@@ -7,6 +7,7 @@ import numpy as np
 
 from refscope.index.arrays import COLUMN_BITS, NOTHING, firsts
 from refscope.index.codec import Array, Int64s
+from refscope.index.symbols import Symbol
 from refscope.index.tables import ROLE_MASK
 from refscope.model import Site
 
@@ -19,9 +20,15 @@ class Chained(NamedTuple):
 
 
 # None stands for a text or regex match.
-Name = str | Chained | None
+Name = str | Chained | Symbol | None
 
 DETAILS, BINDINGS, NAME_NUMBERS = range(3)
+
+
+def spelling(name: Name) -> str | None:
+    if isinstance(name, Symbol):
+        return name.name
+    return name.symbol if isinstance(name, Chained) else name
 
 
 class Occurrences:

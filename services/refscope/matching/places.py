@@ -1,13 +1,14 @@
 """Keeps the matches that lie in the functions and at the places that a query asks for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from propcache import cached_property
 
 from refscope.index.arrays import Bools
+from refscope.index.codec import Int64s
 from refscope.index.segment import Segment
-from refscope.matching.conditions import AtPlace, InFunction, PlaceTests, PositionTest
+from refscope.matching.conditions import AtPlace, Finder, InFunction, PlaceTests, PositionTest
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences
 from refscope.matching.plan import Clause
 
@@ -19,7 +20,7 @@ class PlaceFilter:
         self,
         segment: Segment,
         index: int,
-        functions: Sequence[Clause[InFunction]],
+        functions: Mapping[Clause[InFunction], Finder | None],
         places: Mapping[Clause[AtPlace], PlaceTests],
     ) -> None:
         self._segment, self._index, self._functions, self._places = segment, index, functions, places
@@ -28,7 +29,7 @@ class PlaceFilter:
     @cached_property
     def named_functions(self) -> Bools | None:
         """Which functions pass, the last entry standing for no function. None if the query names no function."""
-        masks = [self._named(clause.condition) != clause.negated for clause in self._functions]
+        masks = [self._named(clause) != clause.negated for clause in self._functions]
         return np.logical_and.reduce(masks) if masks else None
 
     def surely_lacks_function(self) -> bool:
@@ -37,8 +38,8 @@ class PlaceFilter:
         return any(
             all(lacks(pattern, qualified=False) for pattern in clause.condition.plain)
             and all(lacks(pattern, qualified=True) for pattern in clause.condition.qualified)
-            for clause in self._functions
-            if not clause.negated
+            for clause, definitions in self._functions.items()
+            if not clause.negated and not (definitions and definitions.possible_among([self._index]))
         )
 
     def keep(self, found: Occurrences) -> Occurrences:
@@ -53,9 +54,21 @@ class PlaceFilter:
                 found = found.take(self._tests[clause](found.positions) != clause.negated)
         return found
 
-    def _named(self, condition: InFunction) -> Bools:
+    def _named(self, clause: Clause[InFunction]) -> Bools:
+        condition, definitions = clause.condition, self._functions[clause]
         named = np.zeros(self._segment.layout.function_count + 1, np.bool_)
         for qualified, patterns in ((False, condition.plain), (True, condition.qualified)):
             for pattern in patterns:
                 named[self._segment.function_names(qualified=qualified).matching(pattern)] = True
+        if definitions:
+            named[self._defined_at(definitions.find(self._index).positions)] = True
         return named
+
+    def _defined_at(self, positions: Int64s) -> Int64s:
+        """The functions whose own names hold these positions."""
+        numbers = self._segment.layout.functions_at(positions)
+        numbers, positions = numbers[numbers >= 0], positions[numbers >= 0]
+        if not len(numbers):
+            return numbers
+        starts, lengths = self._segment.functions.name_spans(numbers)
+        return numbers[(starts <= positions) & (positions < starts + lengths)]

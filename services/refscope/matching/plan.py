@@ -28,10 +28,15 @@ class Clause(Generic[C]):
 
 
 class QueryPlan:
-    """`query` is the query as it was understood, and `warnings` are those that it earns whatever is stored."""
+    """`query` is the query as it was understood, and `warnings` are those that it earns whatever is stored.
+
+    `needs_symbols` names what is of no use without resolved symbols, and `uses_symbols` what finds more with them.
+    """
 
     def __init__(self, query: str, clauses: Sequence[Clause[Condition]], warnings: Sequence[str] = ()) -> None:
         self.query, self.warnings = query, warnings
+        self.needs_symbols: list[str] = []
+        self.uses_symbols: list[str] = []
 
         unsorted = set(clauses)
 

@@ -1,34 +1,43 @@
 """Turns matches into hits, reading only the text that they show."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, distinct, holding, spread
 from refscope.index.codec import Int64s, decompress
 from refscope.index.segment import Segment
+from refscope.index.symbols import Symbol
 from refscope.index.tables import ROLE_BITS, ROLE_MASK
 from refscope.matching.matcher import Found
-from refscope.matching.occurrences import Chained, Name
+from refscope.matching.meanings import CPP, Meant
+from refscope.matching.occurrences import Name, spelling
 from refscope.model import LANGUAGES, ROLES, Hit, Line, Match
 from refscope.store.protocol import Store
 
-_CPP = LANGUAGES.index("cpp")
 _NO_LABELS: tuple[str, ...] = ()
+# A match's column, detail, binding, name and symbol.
+_Mark = tuple[int, int, int, Name, Symbol | None]
 
 
 def render(store: Store, batch: Sequence[Found], context: int = 0) -> list[Hit]:
-    """Reads the text of the whole batch in one request."""
+    """Reads the text of the whole batch in one request, and each source's symbols in another."""
     parts = [_Part(found, context) for found in batch]
     keys = {part.segment.chunk_key(number) for part in parts for number in part.chunk_numbers()}
     blobs = store.get_blobs(keys) if keys else {}
-    return [hit for part in parts for hit in part.hits(blobs)]
+    meant = [
+        each
+        for meanings, group in groupby(batch, lambda found: found.meanings)
+        for each in meanings.of([(found.segment_index, found.occurrences) for found in group])
+    ]
+    return [hit for part, each in zip(parts, meant, strict=True) for hit in part.hits(blobs, each)]
 
 
 class _Part:
     def __init__(self, found: Found, context: int) -> None:
-        self._source, self.segment, self._occurrences = found
+        self._source, self.segment, self._occurrences = found.source, found.segment, found.occurrences
+        self._linked = found.meanings.linked_files(found.segment_index)
         self._context, layout = context, self.segment.layout
         self._heads = self._occurrences.line_heads()
         self._positions = self._occurrences.positions[self._heads]
@@ -56,7 +65,7 @@ class _Part:
             texts[line] = rows[row]
         return texts
 
-    def hits(self, blobs: dict[str, bytes]) -> Iterator[Hit]:
+    def hits(self, blobs: dict[str, bytes], meant: Meant | None) -> Iterator[Hit]:
         segment, layout, found, texts = self.segment, self.segment.layout, self._occurrences, self._texts(blobs)
         names = [found.names[number] for number in found.name_numbers.tolist()]
         marks = list(
@@ -65,6 +74,7 @@ class _Part:
                 found.details.tolist(),
                 found.bindings.tolist(),
                 names,
+                meant.one_each(found.size) if meant else [None] * found.size,
                 strict=True,
             )
         )
@@ -76,7 +86,7 @@ class _Part:
             *self._labels(),
             strict=True,
         )
-        current = -1
+        current, linked = -1, self._linked
         for line, file, (first, end), (function, qualified), builds, under in rows:
             if file != current:
                 current, path, numbering = file, segment.paths[file], _Numbering(segment, file)
@@ -85,14 +95,15 @@ class _Part:
             if self._context:
                 before = numbering.around(line, range(line - self._context, line), self._context, texts)
                 after = numbering.around(line, range(line + 1, line + self._context + 1), self._context, texts)
-            matches = _matches(raw, marks[first:end], line, numbering)
+            own = marks[first:end]
+            matches = _matches(raw, _pasted_first(raw, own) if linked[file] else own, line, numbering)
             yield Hit(
                 self._source, path, numbering.number(line), raw.decode(), language, partial,
                 function, qualified, matches, builds, under, before, after,
             )  # fmt: skip
 
     def _labels(self) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
-        if not (self.segment.layout.languages[self._files] == _CPP).any():
+        if not (self.segment.layout.languages[self._files] == CPP).any():
             return [_NO_LABELS] * len(self._files), [_NO_LABELS] * len(self._files)
         labels, positions = self.segment.labels, self._occurrences.positions
         return labels.builders.labels_on(positions, self._heads), labels.arms.labels_on(positions, self._heads)
@@ -125,14 +136,14 @@ class _Numbering:
         return tuple(Line(n, texts[other].decode()) for n, other in numbered if abs(n - self.number(line)) <= distance)
 
 
-def _matches(
-    raw: bytes, marks: list[tuple[int, int, int, Name]], line: int, numbering: _Numbering
-) -> tuple[Match, ...]:
+def _matches(raw: bytes, marks: list[_Mark], line: int, numbering: _Numbering) -> tuple[Match, ...]:
     # How many code points start before each byte.
     points = None if raw.isascii() else np.concatenate(([0], (np.frombuffer(raw, np.uint8) >> 6 != 2).cumsum()))
     matches: dict[tuple[int, int, str | None], Match] = {}
-    for start, detail, binding, name in marks:
-        symbol, chain = name if isinstance(name, Chained) else (name, None)
+    for start, detail, binding, name, meaning in marks:
+        symbol, chain = (name, None) if isinstance(name, str) else (spelling(name), getattr(name, "chain", None))
+        if isinstance(name, Symbol) and name.kind:
+            meaning = name
         end = min(start + (detail >> ROLE_BITS or (len(symbol.encode()) if symbol else 0)), len(raw))
         if points is not None:
             start, end = points.item(start), points.item(end)
@@ -141,5 +152,19 @@ def _matches(
             role = None if symbol is None else ROLES[detail & ROLE_MASK]
             bound_line = line - binding // 2 if binding % 2 else line + binding // 2
             definition = numbering.number(bound_line) if binding else None
-            matches[start, end, symbol] = Match(symbol, start, end, role, definition, chain)
+            qualified, kind = (meaning.qualified_name or None, meaning.kind) if meaning else (None, None)
+            matches[start, end, symbol] = Match(symbol, start, end, role, definition, chain, qualified, kind)
     return tuple(matches.values())
+
+
+def _pasted_first(raw: bytes, marks: list[_Mark]) -> list[_Mark]:
+    """Among the C++ names that start at one place, those that are not the text there come first."""
+    if len(marks) < 2 or len({mark[0] for mark in marks}) == len(marks):
+        return marks
+
+    def order(mark: _Mark) -> tuple[int, bool]:
+        start, detail, _, name, _ = mark
+        written = (spelling(name) or "").encode()
+        return start, raw[start : start + (detail >> ROLE_BITS or len(written))] == written or not written
+
+    return sorted(marks, key=order)

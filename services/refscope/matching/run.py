@@ -8,7 +8,7 @@ from typing import TypeVar
 from refscope.errors import ContentGoneError, UnavailableError
 from refscope.index.catalog import Catalog, pin, read_catalog
 from refscope.index.reader import IndexReader
-from refscope.languages.version import ANALYSER_VERSION
+from refscope.languages.version import OLDEST_SOUND_VERSION
 from refscope.matching.budget import Budget
 from refscope.matching.conditions import Target
 from refscope.matching.matcher import Found, Matcher
@@ -25,16 +25,25 @@ class Run:
     """`targets` are sources with their snapshots, in name order; by default, the present ones that the query names."""
 
     def __init__(
-        self, reader: IndexReader, plan: QueryPlan, seconds: float, targets: list[tuple[str, str]] | None = None
+        self,
+        reader: IndexReader,
+        plan: QueryPlan,
+        seconds: float,
+        targets: list[tuple[str, str]] | None = None,
+        catalog: Catalog | None = None,
     ) -> None:
         self.reader, self.plan = reader, plan
         self.budget = Budget(seconds, reader.settings.max_expansion)
-        self.catalog = read_catalog(reader.store)
+        self.catalog = catalog or read_catalog(reader.store)
         self.targets = _choose_sources(self.plan, self.catalog) if targets is None else targets
         self.observe: Callable[[Found], None] | None = None
         self._matchers: dict[int, Matcher] = {}
         self._notes: dict[str, None] = {}
         self._pinned_until = 0.0
+
+    def again(self, plan: QueryPlan) -> "Run":
+        """A run of another query on the same content."""
+        return Run(self.reader, plan, self.reader.settings.query_seconds, self.targets, self.catalog)
 
     def matcher(self, target: int) -> Matcher:
         if target not in self._matchers:
@@ -86,7 +95,7 @@ class Run:
             published = self.catalog.sources.get(source)
             if published is None or published.snapshot != snapshot:
                 continue
-            if published.summary.analyser_version < ANALYSER_VERSION:
+            if published.summary.analyser_version < OLDEST_SOUND_VERSION:
                 warnings.append(f"{source} was analysed by an older refscope; `refscope reindex {source}` renews it")
             if published.summary.partial_files and (terms := self.plan.needs_whole_files):
                 warnings.append(

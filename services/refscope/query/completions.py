@@ -8,10 +8,13 @@ from refscope.index import tables
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.matching.finders import written_pattern
+from refscope.matching.qualified import QualifiedName
 from refscope.query.values import SIGILS, is_symbol
 from refscope.query.vocabulary import Vocabulary
 
 ValueKind = Literal["symbol", "function", "path", "source", "role", "language", "term", "value"]
+# Many of the most used names are keywords and locals, which have no qualified name.
+_CANDIDATES_A_PLACE = 3
 
 
 class Completion(NamedTuple):
@@ -51,6 +54,28 @@ def qualified_symbols(vocabulary: Vocabulary, index: str, typed: Glob, limit: in
         symbol, _, written = term.partition("\t")
         counts[(written if qualifier is not None and qualifier.literal is None else lead) + symbol] += count
     return Counter({symbol: count for symbol, count in counts.items() if is_symbol(symbol)})
+
+
+def resolved_symbols(vocabulary: Vocabulary, typed: Glob, limit: int, kind: str = "") -> Counter[str]:
+    """Qualified names of C++ symbols. Each keeps the qualifier that was typed, unless that has a wildcard."""
+    start = _start_of_symbol(typed)
+    qualifier = start.split_qualifier()[0]
+    if qualifier is None:
+        # Layers have no list of their most used names, so the written names give the candidates.
+        written = symbols(vocabulary, typed, _CANDIDATES_A_PLACE * limit)
+        values = [Glob.of(choice.value) for choice in ranked(written, "symbol", typed)[: _CANDIDATES_A_PLACE * limit]]
+        values += [typed] * bool(typed.literal and typed not in values)
+    else:
+        values = [start]
+    counts = Counter[str]()
+    names = [QualifiedName(value, ignore_case=False) for value in values]
+    for symbol, count in vocabulary.resolved(names, limit).items() if names else ():
+        if kind in ("", symbol.kind):
+            name = symbol.qualified_name
+            if qualifier is not None and qualifier.literal is not None:
+                name = f"{qualifier.literal}::{name.rpartition('::')[2]}"
+            counts[name] += count
+    return counts
 
 
 def _start_of_symbol(typed: Glob) -> Glob:

@@ -12,6 +12,8 @@ OPENINGS = {
     ("definitions", "of"): "def",
     ("references", "to"): "ref",
     ("uses", "of"): "ref",
+    ("subclasses", "of"): "derives",
+    ("overrides", "of"): "overrides",
 }
 # As symbols these are printed with `ref:`, so that they never begin a phrase when the query is read again.
 KEYWORDS = frozenset({"all", "in", *(first for first, _ in OPENINGS)})

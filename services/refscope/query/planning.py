@@ -14,4 +14,7 @@ def plan_of(query: Query) -> QueryPlan:
             raise NotImplementedError(f"{term.field}: gives no condition, so it would be ignored")
         clauses += [Clause(term.field, term.negated, condition) for condition in conditions]
         warnings += term_type.warnings(term)
-    return QueryPlan(unparse(query), clauses, list(dict.fromkeys(warnings)))
+    plan = QueryPlan(unparse(query), clauses, list(dict.fromkeys(warnings)))
+    plan.needs_symbols += dict.fromkeys(f"{t.field}:" for t in query.terms if TERMS_BY_NAME[t.field].needs_symbols)
+    plan.uses_symbols += dict.fromkeys(f"{t.field}:" for t in query.terms if TERMS_BY_NAME[t.field].uses_symbols(t))
+    return plan

@@ -62,6 +62,11 @@ def read_symbol(token: Token, value: Value) -> Glob:
     raise QueryError(f"{written} cannot be a symbol", value.start, hint)
 
 
+def is_special_function(value: Value) -> bool:
+    """A destructor or an operator."""
+    return _SPECIAL_FUNCTION.fullmatch("".join(p if isinstance(p, str) else "x" for p in value.glob.pieces)) is not None
+
+
 def read_function(value: Value) -> Glob:
     """The name with no `@` before it and no `()` after it."""
     written, pieces = str(value.glob), list(value.glob.pieces)

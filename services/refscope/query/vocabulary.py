@@ -11,13 +11,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from refscope.index import tables, views
+from refscope.index import layers, tables, views
 from refscope.index.catalog import read_catalog
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob
+from refscope.index.lookups import TermSearch
 from refscope.index.names import NameList, Pattern, frame
 from refscope.index.reader import IndexReader
+from refscope.index.symbols import Symbol
 from refscope.index.terms import decode_popular
+from refscope.matching.qualified import QualifiedName, bases_of_scope, inherited, member_patterns
 
 # A sorted list of names, and how much each is used.
 Ranked = tuple[NameList, Int64s]
@@ -36,13 +39,12 @@ class Vocabulary:
         self._reader = reader
         self.catalog = read_catalog(reader.store)
         patterns = [Pattern(source) for source in sources]
-        infos = {
-            info.id: info
+        self._snapshots = [
+            reader.snapshot(published.snapshot)
             for name, published in self.catalog.sources.items()
             if not patterns or any(pattern.matches(name) for pattern in patterns)
-            for info in reader.snapshot(published.snapshot).manifest.segments
-        }
-        self._segments = list(infos)
+        ]
+        self._segments = list({info.id: info for each in self._snapshots for info in each.manifest.segments})
 
     def popular(self, index: str, pattern: Pattern, limit: int) -> Counter[str]:
         """Only among each segment's most used terms, which stay in memory."""
@@ -54,14 +56,36 @@ class Vocabulary:
         if len(popular) >= limit:
             return popular
         keys = self._keys(index)
-        search, counts, blocks = self._reader.term_search(keys, [pattern]), Counter[str](), 0
+        return self._counted(self._reader.term_search(keys, [pattern]), keys, limit) | popular
+
+    def resolved(self, names: Sequence[QualifiedName], limit: int) -> Counter[Symbol]:
+        """The C++ symbols that these match, inherited members too. They have no path."""
+        found, seen = Counter[Symbol](), set[str]()
+        for snapshot in self._snapshots:
+            resolution = snapshot.resolution
+            keys = [key for key in resolution.keys(layers.SYMBOLS, resolution.tables) if key not in seen]
+            seen.update(keys)
+            bases = [bases_of_scope(snapshot, name) for name in names]
+            patterns = [pattern for pair in zip(names, bases, strict=True) for pattern in member_patterns(*pair)]
+            search = self._reader.term_search(keys, patterns, layers.PARTS[layers.SYMBOLS])
+            symbols = Counter[Symbol]()
+            for term, count in self._counted(search, keys, limit).items():
+                symbols[layers.symbol_of(term)] += count
+            members = {each for pair in zip(names, bases, strict=True) for each in inherited(*pair, symbols)}
+            for symbol, count in symbols.items():
+                if (symbol.kind and symbol.qualified_name in members) or any(name.matches(symbol) for name in names):
+                    found[symbol] += count
+        return found
+
+    def _counted(self, search: TermSearch, keys: list[str], limit: int) -> Counter[str]:
+        counts, blocks = Counter[str](), 0
         for key in keys:
             blocks += len(search.blocks(key))
             if blocks > _MOST_BLOCKS and len(counts) >= limit:
                 break
             found = search.postings(key)
             counts.update(dict(zip(found.terms, found.counts.tolist(), strict=True)))
-        return counts | popular
+        return counts
 
     def functions(self, pattern: Pattern, limit: int, *, qualified: bool = False) -> Counter[str]:
         """By how many functions have the name."""

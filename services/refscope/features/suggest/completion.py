@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from refscope.errors import QueryError
 from refscope.features.suggest.answers import Suggestion, Suggestions
+from refscope.features.suggest.resolved import start_of_term, symbol_terms
 from refscope.index.globs import Glob, join_globs
 from refscope.index.reader import IndexReader
 from refscope.query import english
@@ -23,7 +26,8 @@ _MOST_TERM_NAMES = 2
 
 def suggest(reader: IndexReader, text: str, limit: int = 10) -> Suggestions:
     """Never refuses a query: one that cannot be read has no completions."""
-    tokens = _tokens(text) if len(text) <= reader.settings.max_query_length and is_readable(text) else []
+    scanned = _tokens(text) if len(text) <= reader.settings.max_query_length and is_readable(text) else []
+    tokens = list(english.rewrite(scanned))
     if not tokens or limit <= 0:
         return Suggestions(len(text), len(text), [])
     *earlier, last = tokens
@@ -31,9 +35,16 @@ def suggest(reader: IndexReader, text: str, limit: int = 10) -> Suggestions:
     term_type = TERMS_BY_NAME.get(last.name or ("text" if last.written.lstrip("-+").startswith('"') else "ref"))
     typed = join_globs(*(piece.replace(_MORE, "") if isinstance(piece, str) else piece for piece in value.glob.pieces))
     choices: list[Completion] = []
+    offers: list[Suggestion] = []
     if term_type and (typed.pieces or last.name):
         sources = [v.glob for token in earlier if token.name == "source" and not token.negated for v in token.values]
-        choices = term_type.complete(Vocabulary(reader, sources), typed, limit)[:limit]
+        vocabulary = Vocabulary(reader, sources)
+        choices = term_type.complete(vocabulary, typed, limit)
+        is_written = term_type.name in ("ref", "call") and len(last.values) == 1 and not last.negated
+        if is_written and typed.split_qualifier()[0] is not None:
+            uses = {choice.value: choice.uses for choice in choices}
+            offers = symbol_terms(vocabulary, typed, uses, is_call=term_type.name == "call")
+        choices = choices[:limit]
     is_bare = last.name is None and len(last.values) == 1
     if is_bare and term_type and term_type.name == "ref" and typed.literal is not None:
         if _follows_english_place(earlier) and "functions".startswith(typed.literal):
@@ -50,13 +61,19 @@ def suggest(reader: IndexReader, text: str, limit: int = 10) -> Suggestions:
             written = quote(choice.value)
         query = text[: value.start] + written
         suggestions.append(Suggestion(choice.value, choice.kind, written, query, choice.uses, choice.description))
-    return Suggestions(value.start, len(text), suggestions)
+    if not offers:
+        return Suggestions(value.start, len(text), suggestions)
+    # These replace the whole term, so the span that all suggestions share must cover it.
+    start = start_of_term(scanned, tokens)
+    offers = [replace(offer, query=text[:start] + offer.text) for offer in offers]
+    suggestions = [replace(each, text=each.query[start:]) for each in suggestions]
+    return Suggestions(start, len(text), (offers + suggestions)[:limit])
 
 
 def _tokens(text: str) -> list[Token]:
     for ending in (_MORE, _MORE + '"'):
         try:
-            return list(english.rewrite(list(scan(text + ending))))
+            return list(scan(text + ending))
         except QueryError:
             continue
     return []

@@ -1,13 +1,30 @@
 """The one list of query terms. The parser, the matcher, completion, the page's help and the manual all read it."""
 
-from refscope.query.terms import case, definitions, files, functions, labels, neighbours, references, roles, text
+from refscope.query.terms import (
+    case,
+    definitions,
+    files,
+    functions,
+    kinds,
+    labels,
+    neighbours,
+    references,
+    roles,
+    symbols,
+    text,
+)
 from refscope.query.terms.base import TermType
 
 TERMS: tuple[TermType, ...] = (
     references.RefTerm(),
     definitions.DefTerm(),
     references.CallTerm(),
+    symbols.SymbolTerm(),
+    symbols.DerivesTerm(),
+    symbols.OverridesTerm(),
     roles.RoleTerm(),
+    kinds.KindTerm(),
+    kinds.ResolvedTerm(),
     text.TextTerm(),
     text.FullTerm(),
     text.RegexTerm(),

@@ -28,6 +28,8 @@ class TermType(ABC):
     qualifies: ClassVar[str] = ""
     # Whether its values are names as the code writes them, so that an empty result may be due to their spelling.
     takes_written_names: ClassVar[bool] = False
+    # Whether it is of no use where C++ names have not been resolved.
+    needs_symbols: ClassVar[bool] = False
     # Whether completion offers its name.
     is_offered: ClassVar[bool] = True
 
@@ -45,6 +47,10 @@ class TermType(ABC):
     def shorthand(self, values: tuple[Glob, ...]) -> str | None:
         """How the term is written without its name, if these values allow that."""
         return None
+
+    def uses_symbols(self, term: Term) -> bool:
+        """Whether it finds more where C++ names have been resolved."""
+        return False
 
     def warnings(self, term: Term) -> list[str]:
         return []
@@ -83,6 +89,10 @@ class SymbolValued(TermType):
 
     def complete(self, vocabulary: Vocabulary, typed: Glob, limit: int) -> list[Completion]:
         return completions.ranked(completions.symbols(vocabulary, typed, limit), "symbol", typed)
+
+
+def with_qualifier(term: Term) -> list[Glob]:
+    return [value for value in term.values if value.split_qualifier()[0] is not None]
 
 
 def warn_of_numbers(term: Term) -> list[str]:

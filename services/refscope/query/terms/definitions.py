@@ -20,9 +20,10 @@ from refscope.matching.conditions import (
 )
 from refscope.matching.finders import GivenFinder, Lookup, look_up, symbol_lookup
 from refscope.matching.occurrences import Chained, Occurrences, unbound
+from refscope.matching.qualified import QualifiedName, SymbolFinder
 from refscope.model import Site
 from refscope.query.syntax import Term
-from refscope.query.terms.base import SymbolValued
+from refscope.query.terms.base import SymbolValued, with_qualifier
 
 _TABLEGEN = frozenset({"tablegen"})
 
@@ -33,12 +34,14 @@ class DefTerm(SymbolValued):
     description = "defines this symbol"
     details = (
         "This also finds names that TableGen generates, an entity's other spellings, "
-        "and the string that registers an option or a pass"
+        "and the string that registers an option or a pass. `A::X` also matches the end of a C++ qualified name"
     )
     example = "def:G_FADD"
     finds = finds_symbols = True
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        qualified = [QualifiedName(value, ignore_case) for value in with_qualifier(term)]
+
         def finder(target: Target) -> Finder:
             records = [record for value in term.values for record in defined_as(target.snapshot, value, ignore_case)]
             lookups = [
@@ -46,9 +49,14 @@ class DefTerm(SymbolValued):
                 *(symbol_lookup(value, ignore_case)._replace(role="def") for value in term.values),
                 *(symbol_lookup(name, ignore_case)._replace(role="def", languages=_TABLEGEN) for name in records),
             ]
-            return look_up(target, lookups, GivenFinder(_chain_links(target, [*term.values, *records], ignore_case)))
+            resolved = [SymbolFinder(target, [name.pattern()], name.matches, tables.DEF_ROLE) for name in qualified]
+            chains = GivenFinder(_chain_links(target, [*term.values, *records], ignore_case))
+            return look_up(target, lookups, chains, *resolved)
 
         return [HasSymbol(finder, settles=("roles",))]
+
+    def uses_symbols(self, term: Term) -> bool:
+        return bool(with_qualifier(term))
 
 
 def _chain_links(target: Target, names: list[Glob], ignore_case: bool) -> dict[int, Occurrences]:

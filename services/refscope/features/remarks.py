@@ -1,0 +1,93 @@
+"""What an answer says of its neighbours: the references that `symbol:` cannot judge, and those that `A::X` misses.
+
+Each remark quotes a query, and takes its figures from running that query on the content that the answer saw.
+"""
+
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
+
+from refscope.errors import LimitError
+from refscope.index.arrays import distinct
+from refscope.index.globs import Glob
+from refscope.matching.matcher import Found
+from refscope.matching.qualified import identifier_glob
+from refscope.matching.run import Run
+from refscope.query.planning import plan_of
+from refscope.query.printer import unparse
+from refscope.query.syntax import Query, Term
+from refscope.query.terms import TERMS_BY_NAME
+
+# These are the time that a remark on a wildcard may take, and the terms that would make one read the text again.
+_WILDCARD_SECONDS = 0.25
+_TEXT_TERMS = ("text", "full", "regex")
+
+
+class _Count(NamedTuple):
+    references: int
+    lines: int
+    exact: bool
+
+
+def remarks(run: Run, query: Query) -> list[str]:
+    return list(dict.fromkeys(remark for term in query.terms if not term.negated for remark in _on(run, query, term)))
+
+
+def _on(run: Run, query: Query, term: Term) -> Iterator[str]:
+    if term.field == "symbol":
+        yield from _unresolved(run, query, term)
+    elif term.field in ("ref", "call") and all(_is_qualified_literal(value) for value in term.values):
+        yield from _written_otherwise(run, query, term)
+
+
+def _is_qualified_literal(value: Glob) -> bool:
+    return value.literal is not None and "::" in value.literal
+
+
+def _unresolved(run: Run, query: Query, term: Term) -> Iterator[str]:
+    names = tuple(dict.fromkeys(identifier_glob(value.split_qualifier()[1]) for value in term.values))
+    listing = _filtered_as(query, Term("ref", names), Term("resolved", (Glob.of("no"),)), dropping=("kind", "resolved"))
+    count = _count(run, listing, inf if all(name.literal for name in names) else _WILDCARD_SECONDS)
+    named = " or ".join(map(str, names))
+    if count.references:
+        figure = f"{'' if count.exact else 'at least '}{_counted(count.references, 'reference')}"
+        lines = f", on {_counted(count.lines, 'line')}," * (count.lines != count.references)
+        yield f"{figure} to {named}{lines} stayed unresolved, and may belong here; `{unparse(listing)}` lists them"
+    elif not count.exact:
+        yield f"references to {named} that stayed unresolved may belong here; `{unparse(listing)}` lists any"
+
+
+def _written_otherwise(run: Run, query: Query, term: Term) -> Iterator[str]:
+    role = [Term("role", (Glob.of("call"),))] * (term.field == "call")
+    resolved = _filtered_as(query, Term("symbol", term.values), *role, dropping=("role",) if role else ())
+    if (lines := _count(run, resolved, inf).lines) and lines > _count(run, _filtered_as(query, term), inf).lines:
+        yield (
+            f"{' or '.join(map(str, term.values))} is found only where that qualifier is written; "
+            f"`{unparse(resolved)}` finds {_counted(lines, 'line')}, however it is written"
+        )
+
+
+def _filtered_as(query: Query, *terms: Term, dropping: tuple[str, ...] = ()) -> Query:
+    """These terms, with the query's filters."""
+    others = (each for each in query.terms if each.field not in (*dropping, *_TEXT_TERMS))
+    return Query((*terms, *(each for each in others if not TERMS_BY_NAME[each.field].finds_symbols)), query.ignore_case)
+
+
+def _count(answer: Run, query: Query, seconds: float) -> _Count:
+    run, references, lines = answer.again(plan_of(query)), 0, 0
+
+    def add(found: Found) -> None:
+        nonlocal references, lines
+        references += len(distinct(found.occurrences.positions))
+        lines += len(found.occurrences.line_heads())
+
+    run.observe = add
+    try:
+        exact = run.observe_the_rest(0, seconds)
+    except LimitError:
+        exact = False
+    return _Count(references, lines, exact)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

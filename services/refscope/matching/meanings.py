@@ -1,0 +1,160 @@
+"""Joins occurrences of written names with the symbols that the linker stored for them.
+
+A layer is sorted by name, so a page of hits reads only the blocks of its own names. A query such as `*` would read
+most blocks again for every batch of hits. So the work done for a segment is added up, and once it has cost about as
+much as reading all of the segment's symbols, they are read and kept.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache
+
+from refscope.index.arrays import Bools, compact, spread, where
+from refscope.index.codec import Int64s
+from refscope.index.reader import Snapshot
+from refscope.index.resolution import SymbolRows
+from refscope.index.symbols import Symbol
+from refscope.matching.keywords import KEYWORDS
+from refscope.matching.occurrences import NAME_NUMBERS, Name, Occurrences
+from refscope.model import LANGUAGES
+
+CPP = LANGUAGES.index("cpp")
+# Reading a segment's symbols whole costs about as much as looking up this many names. A lookup has a least cost.
+_WHOLE_COST, _LEAST_COST = 8000, 50
+# A branch's hits alternate between a few segments.
+_WHOLE_TABLES_KEPT = 3
+_OPERATOR = re.compile(r"operator\W")
+
+
+def identifier_of(name: str) -> str:
+    """The name under which a function's symbol is stored."""
+    return "operator" if _OPERATOR.match(name) else name.lstrip("~")
+
+
+class Meant(NamedTuple):
+    """Occurrence `rows[i]` means `symbols[numbers[i]]`. `rows` ascends; in a macro, a name may mean several things."""
+
+    rows: Int64s
+    symbols: list[Symbol]
+    numbers: Int64s
+
+    def one_each(self, size: int) -> list[Symbol | None]:
+        """For each occurrence, the first of its symbols that is resolved."""
+        chosen: list[Symbol | None] = [None] * size
+        for row, number in zip(self.rows[::-1].tolist(), self.numbers[::-1].tolist(), strict=True):
+            if self.symbols[number].kind:
+                chosen[row] = self.symbols[number]
+        return chosen
+
+
+class _Table:
+    """Some symbols of a segment, by position."""
+
+    def __init__(self, rows: SymbolRows) -> None:
+        order = rows.positions.argsort(kind="stable")
+        self._symbols, self._positions, self._numbers = rows.symbols, rows.positions[order], rows.numbers[order]
+        self._codes: dict[str, int] = {}
+        codes = (self._codes.setdefault(symbol.name, len(self._codes)) for symbol in rows.symbols)
+        self._symbol_codes = np.fromiter(codes, np.int64, len(rows.symbols))
+
+    def join(self, asked: "_Asked") -> Meant:
+        first = self._positions.searchsorted(asked.positions)
+        counts = self._positions.searchsorted(asked.positions, "right") - first
+        numbers = self._numbers[spread(first, counts)]
+        codes = np.fromiter((self._codes.get(name, -1) for name in asked.names), np.int64, len(asked.names))
+        same = self._symbol_codes[numbers] == codes[asked.name_numbers].repeat(counts)
+        return Meant(asked.rows.repeat(counts)[same], self._symbols, numbers[same])
+
+
+class _Asked:
+    """The occurrences in these files that have a written name and no symbol yet."""
+
+    def __init__(self, found: Occurrences, in_files: Bools) -> None:
+        rows = where(in_files)
+        used, numbers = compact(found.name_numbers[rows])
+        names = [found.names[number] for number in used.tolist()]
+        # A text match is empty here, so it is looked up under no name.
+        written = [name if isinstance(name, str) else "" for name in names]
+        self.names = [identifier_of(name) for name in written]
+        kept = np.array([bool(name) for name in self.names], np.bool_)[numbers]
+        self.rows, self.name_numbers = rows[kept], numbers[kept]
+        after_tilde = np.array([name.startswith("~") for name in written], np.int64)
+        self.positions = found.positions[self.rows] + after_tilde[self.name_numbers]
+
+
+class Meanings:
+    """For one query in one snapshot."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._whole: LRUCache[int, _Table] = LRUCache(_WHOLE_TABLES_KEPT)
+        self._spent: Counter[int] = Counter()
+
+    def linked_files(self, index: int) -> Bools:
+        return self._snapshot.resolution.linked_files(index)
+
+    def of(self, parts: Sequence[tuple[int, Occurrences]]) -> list[Meant | None]:
+        """For each segment's index and occurrences, all in one request. None where there is nothing to look up."""
+        asked = [self._asked(index, found) for index, found in parts]
+        wanted: dict[int, list[_Asked]] = {}
+        for (index, _), each in zip(parts, asked, strict=True):
+            if each:
+                wanted.setdefault(index, []).append(each)
+        tables = self._tables(wanted) if wanted else {}
+        return [tables[index].join(each) if each else None for (index, _), each in zip(parts, asked, strict=True)]
+
+    def named_by_symbol(self, index: int, found: Occurrences) -> Occurrences:
+        """The same places, once for each meaning, with a Symbol as the name of every C++ name that is no keyword."""
+        layout, names = self._snapshot.segments[index].layout, list(found.names)
+        numbers = found.name_numbers
+        unlinked = (layout.languages == CPP) & ~self.linked_files(index)
+        if unlinked.any():
+            numbers = numbers + len(names) * unlinked[layout.files_at(found.positions)]
+            names += map(_unresolved, found.names)
+        rows = np.arange(found.size)
+        if meant := self.of([(index, found)])[0]:
+            others = np.ones(found.size, np.bool_)
+            others[meant.rows] = False
+            rows = np.concatenate((where(others), meant.rows))
+            numbers = np.concatenate((numbers[others], meant.numbers + len(names)))
+            order = rows.argsort(kind="stable")
+            rows, numbers, names = rows[order], numbers[order], [*names, *meant.symbols]
+        return Occurrences(
+            found.positions[rows],
+            names,
+            lambda column: numbers if column == NAME_NUMBERS else found.column(column)[rows],
+        )
+
+    def _asked(self, index: int, found: Occurrences) -> _Asked | None:
+        resolution = self._snapshot.resolution
+        if not found.size or index not in resolution.tables:
+            return None
+        files = self._snapshot.segments[index].layout.files_at(found.positions)
+        asked = _Asked(found, resolution.linked_files(index)[files])
+        return asked if len(asked.rows) else None
+
+    def _tables(self, wanted: dict[int, list[_Asked]]) -> dict[int, _Table]:
+        tables = {index: self._whole[index] for index in wanted if index in self._whole}
+        names: dict[int, set[str] | None] = {}
+        spans: dict[int, tuple[int, int]] = {}
+        for index in wanted.keys() - tables.keys():
+            some = {name for each in wanted[index] for name in each.names if name}
+            self._spent[index] += max(len(some), _LEAST_COST)
+            if self._spent[index] > _WHOLE_COST:
+                names[index], self._spent[index] = None, 0
+            else:
+                positions = np.concatenate([each.positions for each in wanted[index]])
+                names[index], spans[index] = some, (int(positions.min()), int(positions.max()) + 1)
+        for index, rows in self._snapshot.resolution.named(names, spans).items():
+            tables[index] = _Table(rows)
+            if index not in spans:
+                self._whole[index] = tables[index]
+        return tables
+
+
+def _unresolved(name: Name) -> Name:
+    return Symbol(name, name, "") if isinstance(name, str) and name not in KEYWORDS else name

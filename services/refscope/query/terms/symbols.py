@@ -1,0 +1,84 @@
+"""`symbol:X`, `derives:C` and `overrides:M`: C++ symbols by their qualified names, however they are written."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from refscope.index.globs import Glob
+from refscope.index.resolution import Relation
+from refscope.matching.conditions import Condition, Finder, HasSymbol, Target
+from refscope.matching.finders import GivenFinder, look_up
+from refscope.matching.occurrences import Occurrences, unbound
+from refscope.matching.qualified import QualifiedName, symbol_finder
+from refscope.query import completions, values
+from refscope.query.completions import Completion
+from refscope.query.syntax import Term, Token, Value
+from refscope.query.terms.base import TermType
+from refscope.query.vocabulary import Vocabulary
+
+
+class _QualifiedValued(TermType):
+    finds = finds_symbols = needs_symbols = takes_written_names = True
+    # The kind of the symbols that it takes, or none for any.
+    kind: ClassVar[str] = ""
+
+    def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
+        if values.is_special_function(value):
+            return values.operator_spellings(values.read_function(value))
+        return [values.read_symbol(token, value)]
+
+    def complete(self, vocabulary: Vocabulary, typed: Glob, limit: int) -> list[Completion]:
+        return completions.ranked(completions.resolved_symbols(vocabulary, typed, limit, self.kind), "symbol", typed)
+
+
+class SymbolTerm(_QualifiedValued):
+    name = "symbol"
+    description = "refers to this C++ symbol, however it is written"
+    details = "The end of the qualified name is matched. An inherited member may be named through the derived class"
+    example = "symbol:MachineInstr::getOpcode"
+
+    def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        names = [QualifiedName(value, ignore_case) for value in term.values]
+        is_literal = len(term.values) == 1 and term.values[0].literal is not None
+
+        def finder(target: Target) -> Finder:
+            return look_up(target, [], *(symbol_finder(target, name) for name in names))
+
+        return [HasSymbol(finder, is_literal=is_literal)]
+
+
+class _Descends(_QualifiedValued):
+    def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        names = [QualifiedName(value, ignore_case) for value in term.values]
+
+        def finder(target: Target) -> Finder:
+            found: defaultdict[int, list[Relation]] = defaultdict(list)
+            for relation in target.snapshot.resolution.descendants(
+                [name.pattern() for name in names],
+                lambda ancestor: ancestor.kind == self.kind and any(name.matches(ancestor) for name in names),
+            ):
+                found[relation.segment].append(relation)
+            return GivenFinder({index: _occurrences(relations) for index, relations in found.items()})
+
+        return [HasSymbol(finder)]
+
+
+def _occurrences(relations: list[Relation]) -> Occurrences:
+    positions, details = np.array([(each.position, each.detail) for each in relations]).T
+    return unbound(positions, details, [each.symbol for each in relations])
+
+
+class DerivesTerm(_Descends):
+    name = "derives"
+    description = "defines a class that derives from this one, at any depth"
+    example = "derives:TargetInstrInfo"
+    kind = "type"
+
+
+class OverridesTerm(_Descends):
+    name = "overrides"
+    description = "declares or defines an override of this method, at any depth"
+    example = "overrides:TargetInstrInfo::copyPhysReg"
+    kind = "method"
