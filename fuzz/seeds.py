@@ -1,5 +1,7 @@
 """Where each target starts from: whole inputs, and the fragments that a mutation splices in."""
 
+import random
+from collections.abc import Iterator
 from pathlib import Path
 
 from refscope.query.terms import TERMS
@@ -46,3 +48,15 @@ def seeds(target: str) -> list[bytes]:
         return [listing.encode() for listing in _LISTINGS]
     texts = [path.read_bytes() for path in sorted(_EXAMPLES.rglob(_PATTERNS[target]))]
     return [text[start : start + SEED_BYTES] for text in texts for start in range(0, len(text), SEED_BYTES)]
+
+
+def spliced(target: str, count: int) -> Iterator[bytes]:
+    """Seeded runs of fragments, some of them put into a seed."""
+    chance, parts, whole = random.Random(target), fragments(target), seeds(target)
+    for _ in range(count):
+        data = b"".join(chance.choices(parts, k=chance.randrange(8 if target == "query" else 40)))
+        if chance.random() < 0.3:
+            seed = chance.choice(whole)[:400]
+            cut = chance.randrange(len(seed))
+            data = seed[:cut] + data + seed[cut:]
+        yield data
