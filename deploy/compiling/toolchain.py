@@ -13,7 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-_OPTIMISATION = "2"
+# -O2, with or without -flto, takes half as long again to compile, and parses no faster.
+_OPTIMISATION = "1"
 # Only the files that are in the folder count, so the result does not depend on what else is installed.
 _MYPY_OPTIONS = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", "--no-site-packages"]
 
