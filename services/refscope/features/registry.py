@@ -28,6 +28,7 @@ FEATURES = (
     FeatureEntry("explain", "suggest"),
     FeatureEntry("file", "files"),
     FeatureEntry("extent", "files"),
+    FeatureEntry("symbol", "symbol", "Say what the C++ name at a place means."),
     FeatureEntry("diff", "diff"),
     FeatureEntry("callers", "calls"),
     FeatureEntry("callees", "calls"),

@@ -1,7 +1,8 @@
 """One source as it was at one moment, for work that asks many questions and must not see two contents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from propcache import cached_property
@@ -10,11 +11,13 @@ from refscope.errors import NotFoundError
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.catalog import read_catalog
 from refscope.index.globs import Glob
-from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader, Snapshot, unknown_source
+from refscope.index.resolution import Span, SymbolRows
+from refscope.index.symbols import Symbol
+from refscope.index.tables import ROLE_MASK
 from refscope.matching.render import render
 from refscope.matching.run import Run
-from refscope.model import Hit
+from refscope.model import Hit, Site
 from refscope.query.planning import plan_of
 from refscope.query.syntax import Query, Term
 
@@ -27,13 +30,32 @@ def literal_term(field: str, values: Iterable[str]) -> Term:
     return Term(field, tuple(map(Glob.of, values)))
 
 
-class SourceFile:
-    """A stored file's text and functions, each read when first asked for."""
+class Reference(NamedTuple):
+    """A row of `SymbolRows`, with its file's path and its segment's index."""
 
-    def __init__(self, snapshot: Snapshot, stored: StoredFile) -> None:
-        self.stored = stored
-        self.segment = snapshot.reader.segment(stored.segment)
-        self.first_line = self.segment.layout.file_lines.item(stored.number)
+    path: str
+    position: int
+    segment: int
+    detail: int
+    marks: int
+    symbol: Symbol
+
+    @property
+    def role(self) -> int:
+        return self.detail & ROLE_MASK
+
+
+class SourceFile:
+    """A stored file's text and functions, each read when first asked for. `index` is its segment's."""
+
+    def __init__(self, snapshot: Snapshot, index: int, number: int) -> None:
+        self.index, self.segment = index, snapshot.segments[index]
+        self.stored = self.segment.files(number, number + 1)[0]
+        self.first_line = self.segment.layout.file_lines.item(number)
+
+    @property
+    def span(self) -> Span:
+        return self.first_line << COLUMN_BITS, (self.first_line + self.stored.lines) << COLUMN_BITS
 
     @cached_property
     def text(self) -> str:
@@ -59,8 +81,10 @@ class SourceFile:
 
     def function_at(self, line: int, byte_column: int = 0) -> int:
         """The number in its segment of the innermost function there, or -1."""
-        position = (self.first_line + (self.row(line) or 0)) << COLUMN_BITS | byte_column
-        return int(self.segment.layout.functions_at(np.array([position]))[0])
+        return self.segment.function_at(self.position(line, byte_column))
+
+    def position(self, line: int, byte_column: int) -> int:
+        return (self.first_line + (self.row(line) or 0)) << COLUMN_BITS | byte_column
 
 
 class SourceView:
@@ -73,9 +97,30 @@ class SourceView:
         self.file = lru_cache(_FILES_KEPT)(self._open)
 
     def _open(self, path: str) -> SourceFile:
-        if (stored := self.snapshot.find(path)) is None:
+        if (place := self.snapshot.place(path)) is None:
             raise NotFoundError(f"{self.name} has no file {path!r}")
-        return SourceFile(self.snapshot, stored)
+        return SourceFile(self.snapshot, *place)
+
+    def references(self, found: Mapping[int, SymbolRows], roles: Collection[int] = ()) -> list[Reference]:
+        """Each segment's rows, or those with these roles, in the order of paths and positions."""
+        references = []
+        for index, every in found.items():
+            rows = every.take(np.isin(every.details & ROLE_MASK, list(roles))) if roles else every
+            if not len(rows.numbers):
+                continue
+            segment = self.snapshot.segments[index]
+            files = segment.layout.files_at(rows.positions)
+            paths = {file: segment.paths[file] for file in set(files.tolist())}
+            columns = np.column_stack((files, rows.positions, rows.details, rows.marks, rows.numbers)).tolist()
+            references += [
+                Reference(paths[file], position, index, detail, marks, rows.symbols[number])
+                for file, position, detail, marks, number in columns
+            ]
+        return sorted(references)
+
+    def site(self, reference: Reference) -> Site:
+        """Of a reference in a whole file."""
+        return Site(reference.path, (reference.position >> COLUMN_BITS) - self.file(reference.path).first_line + 1)
 
     def hits(self, query: Query) -> Iterator[Hit]:
         """In growing batches, so that taking only the first few costs little."""

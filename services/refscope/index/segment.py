@@ -56,6 +56,10 @@ class Segment:
     def function_names(self, *, qualified: bool = False) -> NameList:
         return self.cache.get(self.key(tables.function_names(qualified)), NameList)
 
+    def function_at(self, position: int) -> int:
+        """The number of the innermost function there, or -1."""
+        return int(self.layout.functions_at(np.array([position]))[0])
+
     def surely_lacks_function(self, pattern: Pattern, *, qualified: bool) -> bool:
         """It costs no read, and says no when it cannot tell."""
         in_memory = self.key(tables.function_names(qualified)) in self.cache

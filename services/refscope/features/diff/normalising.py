@@ -29,6 +29,11 @@ def unmask(masked: str) -> str:
     return masked.translate({ord(_OPENING): '"', ord(_CLOSING): '"', ord(_SPACE_IN_STRING): " "})
 
 
+def on_one_line(masked: str) -> str:
+    """For reading, with the spaces that a line break leaves behind taken out."""
+    return re.sub(r"(?<=[(<]) |(?<=::) | (?=[),])", "", " ".join(unmask(masked).split()))
+
+
 def mask(text: str, language: str, *, prose: bool = False) -> str:
     """Keeps columns. Code loses its comments; prose keeps them, and loses only the marks that begin them."""
     if prose:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from refscope.features.diff.normalising import mask, unmask
+from refscope.features.diff.normalising import mask, on_one_line
 from refscope.features.source_view import SourceFile
 from refscope.languages.registry import languages
 from refscope.model import Hit, Match
@@ -23,7 +23,7 @@ class Halves(NamedTuple):
     right: str
 
     def readable(self) -> str:
-        return re.sub(r"(?<=[(<]) |(?<=::) | (?=[),])", "", " ".join(unmask(self.left + self.right).split()))
+        return on_one_line(self.left + self.right)
 
 
 def names_function(hit: Hit, match: Match) -> bool:
