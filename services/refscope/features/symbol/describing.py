@@ -8,7 +8,7 @@ from refscope.errors import NotFoundError, RefscopeError
 from refscope.features.source_view import Reference, SourceFile, SourceView, open_sources
 from refscope.features.symbol.places import Places, records
 from refscope.features.symbol.text import comment_of, signature_of
-from refscope.features.symbol.types import Candidate, SymbolInfo
+from refscope.features.symbol.types import Meaning, SymbolInfo
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.globs import Glob
 from refscope.index.layers import name_pattern
@@ -56,7 +56,7 @@ def _at(source: SourceView, path: str, line: int, column: int) -> SymbolInfo:
     if len(resolved) == 1:
         return _describe(source, resolved[0], info)
     if resolved:
-        candidates = tuple(Candidate(use.symbol.qualified_name or use.symbol.name, None, None) for use in resolved)
+        candidates = tuple(Meaning(use.symbol.qualified_name or use.symbol.name, None, None) for use in resolved)
         reason = f"{name} is in a macro, and means {len(resolved):,} things where that is used"
         return replace(info, candidates=candidates, warnings=(reason,))
     if uses:
@@ -112,13 +112,13 @@ def _without_declaration(source: SourceView, places: Places, symbol: Symbol, inf
     if symbol.kind == "namespace":
         return info
     if symbol.overload < 0 and symbol.path:
-        found = tuple(Candidate(name, signature_of(source, one), source.site(one)) for one in places.overloads(symbol))
+        found = tuple(Meaning(name, signature_of(source, one), source.site(one)) for one in places.overloads(symbol))
         return replace(info, candidates=found, warnings=(f"it cannot be told which overload of {name} is meant",))
     sites = [] if symbol.path else records(source, symbol)
     if len(sites) == 1:
         return replace(info, declared=sites[0], defined=sites[0])
     if sites:
-        found = tuple(Candidate(name, None, site) for site in sites)
+        found = tuple(Meaning(name, None, site) for site in sites)
         return replace(info, candidates=found, warnings=(f"several TableGen records generate {name}",))
     missing = "no single definition" if symbol.kind == "type" else "no declaration"
     return replace(info, warnings=(f"{source.name} has {missing} of {name}",))

@@ -5,7 +5,7 @@ from msgspec import Struct
 from refscope.model import Site
 
 
-class Candidate(Struct, frozen=True):
+class Meaning(Struct, frozen=True):
     """One of several things that a name may mean."""
 
     qualified_symbol: str
@@ -35,5 +35,5 @@ class SymbolInfo(Struct, frozen=True, kw_only=True):
     also_defined: tuple[Site, ...] = ()
     bases: tuple[str, ...] = ()
     overrides: tuple[str, ...] = ()
-    candidates: tuple[Candidate, ...] = ()
+    candidates: tuple[Meaning, ...] = ()
     warnings: tuple[str, ...] = ()
