@@ -15,6 +15,7 @@ statement that fails or runs out of steps becomes a `Diagnostic`, and the next o
 
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypeVar, cast
 
 from refscope.languages.tablegen.expressions import compile_name, compile_range, compile_value, mentions_name, steps_for
@@ -108,6 +109,7 @@ class Program:
         self._postponed: deque[IncludedFile] = deque(file for file in files if not file.wanted)
         self._mentions_name: dict[Span, bool] = {}
         self._makes_named_cache: dict[Statement, bool] = {}
+        self._classes_made_cache: dict[Statement, frozenset[str]] = {}
         self._top = Frame(self)
         self.steps_left = steps
         self.hierarchy = ClassHierarchy(self._find_class, self.spend, _lets_around(files))
@@ -140,6 +142,26 @@ class Program:
         for statement in filter(self._makes_named_records, outline.statements):
             self._run_top_level(statement, _RunContext(outline.source, records))
         return records
+
+    def run_for_class(self, outline: FileOutline, class_name: str) -> list[LazyRecord]:
+        """A file's records of one class, the anonymous ones too. Only the statements that may make one run."""
+        records: list[LazyRecord] = []
+        for statement in outline.statements:
+            with suppress(*FAILURES):
+                if class_name in self._classes_made(statement):
+                    self._run_top_level(statement, _RunContext(outline.source, records, with_anonymous=True))
+        return [record for record in records if record.is_a(class_name)]
+
+    def _classes_made(self, statement: Statement) -> frozenset[str]:
+        if isinstance(statement, RecordDefinition) and statement.keyword == "def":
+            return self.hierarchy.of(statement).ancestors
+        if statement not in self._classes_made_cache:
+            inner: list[Statement] = [*statement.statements, *getattr(statement, "otherwise", ())]
+            if isinstance(statement, RecordDefinition):
+                inner += filter(None, (self._declared.multiclasses.get(call.name) for call in statement.parents))
+            self.spend(len(inner))
+            self._classes_made_cache[statement] = frozenset().union(*map(self._classes_made, inner))
+        return self._classes_made_cache[statement]
 
     def _run_top_level(self, statement: Statement, context: _RunContext) -> None:
         reserve = self.steps_left // 2

@@ -1,11 +1,12 @@
 """A target's `GenInstrInfo.inc`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from refscope.languages.tablegen.records import LazyRecord
 from refscope.links.tablegen.backends.inputs import Input, text
 from refscope.links.tablegen.backends.targets import shared_namespace, target_name
-from refscope.links.tablegen.backends.text import Header, braced, enum, names_of, namespace, section
+from refscope.links.tablegen.backends.text import Header, braced, enum, joined, names_of, namespace, section
 
 _OPCODE_PARAMETERS = ("CFSetupOpcode", "CFDestroyOpcode", "CatchRetOpcode", "ReturnOpcode")
 
@@ -40,6 +41,7 @@ def headers(given: Input) -> Iterator[Header]:
                 "GET_INSTRINFO_NAMED_OPS",
                 namespace(space, ["int16_t getNamedOperandIdx(uint16_t Opcode, uint16_t NamedIdx);"]),
             ),
+            *section("GET_INSTRMAP_INFO", namespace(f"llvm::{target}", _mappings(given))),
             *section(
                 "GET_INSTRINFO_MC_HELPER_DECLS",
                 namespace("llvm", ["class MCInst;", "class FeatureBitset;"]),
@@ -57,3 +59,20 @@ def _operand_names(instruction: LazyRecord) -> list[str]:
     if not instruction.field("UseNamedOperandTable"):
         return []
     return [name for side in ("OutOperandList", "InOperandList") for name in instruction.field(side).names if name]
+
+
+def _mappings(given: Input) -> list[str]:
+    """The function of each `InstrMapping`. One with several columns takes an enumerator for each of their fields."""
+    values: defaultdict[str, list[str]] = defaultdict(list)
+
+    def function(mapping: LazyRecord) -> Iterator[str]:
+        columns, parameters = mapping.field("ValueCols"), ["uint16_t Opcode"]
+        for index, field in enumerate(mapping.field("ColFields")):
+            values[field] += [f"{field}_{column[index]}" for column in columns]
+            if len(columns) > 1:
+                parameters.append(f"enum {field} in{field}")
+        yield f"int {mapping.name}({', '.join(parameters)});"
+
+    functions = given.each(given.all("InstrMapping"), function)
+    enums = (enum(f"enum {field}", names) for field, names in values.items() if len(set(names)) > 1)
+    return [*joined(enums), *functions]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from refscope.links.tablegen.backends.inputs import Input
+from refscope.links.tablegen.backends.register_sets import RegisterSets
 from refscope.links.tablegen.backends.targets import shared_namespace, target_name
 from refscope.links.tablegen.backends.text import Header, braced, enum, names_of, namespace, section
 
@@ -41,8 +42,9 @@ def _register_info(given: Input, target: str) -> list[str]:
     registers, indexes = given.all("Register"), given.all("SubRegIndex")
     classes, alternatives = names_of(given.all("RegisterClass")), names_of(given.all("RegAltNameIndex"))
     space = f"llvm::{shared_namespace(given, registers)}"
+    tuples = given.each(given.all("RegisterTuples"), RegisterSets(given).members)
     enums = [
-        *enum("enum", ["NoRegister", *names_of(registers), "NUM_TARGET_REGS"]),
+        *enum("enum", ["NoRegister", *names_of(registers), *tuples, "NUM_TARGET_REGS"]),
         *enum("enum", (f"{name}RegClassID" for name in classes)),
         *(enum("enum", [*alternatives, "NUM_TARGET_REG_ALT_NAMES"]) if len(alternatives) > 1 else ()),
     ]

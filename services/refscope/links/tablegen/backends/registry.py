@@ -5,7 +5,25 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import compress
 
-from refscope.links.tablegen.backends import instructions, registers, subtargets
+from refscope.links.tablegen.backends import (
+    calling_conventions,
+    clang_attribute_lists,
+    clang_attributes,
+    clang_builtins,
+    clang_comments,
+    clang_diagnostics,
+    clang_nodes,
+    directives,
+    instructions,
+    intrinsics,
+    ir_attributes,
+    mlir,
+    options,
+    registers,
+    searchable_tables,
+    subtargets,
+    value_types,
+)
 from refscope.links.tablegen.backends.inputs import UNKNOWABLE, Input, RootRecords
 from refscope.links.tablegen.backends.text import Header
 
@@ -15,6 +33,20 @@ BACKENDS: tuple[Backend, ...] = (
     instructions.headers,
     registers.headers,
     subtargets.headers,
+    calling_conventions.headers,
+    searchable_tables.headers,
+    intrinsics.headers,
+    ir_attributes.headers,
+    value_types.headers,
+    directives.headers,
+    options.headers,
+    clang_diagnostics.headers,
+    clang_nodes.headers,
+    clang_attribute_lists.headers,
+    clang_attributes.headers,
+    clang_builtins.headers,
+    clang_comments.headers,
+    mlir.headers,
 )
 
 
