@@ -125,6 +125,8 @@ def test_symbol_warns_of_unresolved_references_with_the_query_that_lists_them(re
     assert first.warnings == search(reader, query, cursor=first.next_cursor).warnings == expected
     assert stream.warnings == facet(reader, query, "path").warnings == expected
     assert search(reader, "symbol:Base::grow source:main").warnings == []
+    assert search(reader, "symbol:Base::s* source:main").warnings[0].startswith("2 references to s*,")
+    assert "`* resolved:no source:main`" in search(reader, "symbol:Base::* source:main").warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -11,15 +11,15 @@ from refscope.errors import LimitError
 from refscope.index.arrays import distinct
 from refscope.index.globs import Glob
 from refscope.matching.matcher import Found
-from refscope.matching.qualified import identifier_glob
+from refscope.matching.qualified import ANY_NAME, identifier_glob
 from refscope.matching.run import Run
 from refscope.query.planning import plan_of
 from refscope.query.printer import unparse
 from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS_BY_NAME
 
-# These are the time that a remark on a wildcard may take, and the terms that would make one read the text again.
 _WILDCARD_SECONDS = 0.25
+# A remark leaves these out, as they would make it read the text again.
 _TEXT_TERMS = ("text", "full", "regex")
 
 
@@ -47,6 +47,10 @@ def _is_qualified_literal(value: Glob) -> bool:
 def _unresolved(run: Run, query: Query, term: Term) -> Iterator[str]:
     names = tuple(dict.fromkeys(identifier_glob(value.split_qualifier()[1]) for value in term.values))
     listing = _filtered_as(query, Term("ref", names), Term("resolved", (Glob.of("no"),)), dropping=("kind", "resolved"))
+    if ANY_NAME in names:
+        # That count would read every symbol of the source, and say nothing about this one.
+        yield f"references that stayed unresolved may belong here; `{unparse(listing)}` lists all of them"
+        return
     count = _count(run, listing, inf if all(name.literal for name in names) else _WILDCARD_SECONDS)
     named = " or ".join(map(str, names))
     if count.references:

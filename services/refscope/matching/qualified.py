@@ -19,7 +19,7 @@ from refscope.matching.finders import GivenFinder
 from refscope.matching.meanings import identifier_of
 from refscope.matching.occurrences import Occurrences
 
-_ANY = Glob((Wild.ANY,))
+ANY_NAME = Glob((Wild.ANY,))
 _PUNCTUATION = re.compile(r"[^\w$]")
 # With more scopes than this, one pass over all the terms is quicker than a pass for each.
 _MOST_SCOPES = 16
@@ -62,13 +62,13 @@ def identifier_glob(name: Glob) -> Glob:
     """Matches the stored names of the symbols that this matches, which differ for operators and destructors."""
     if name.literal is not None:
         return Glob.of(identifier_of(name.literal))
-    return _ANY if any(isinstance(piece, str) and _PUNCTUATION.search(piece) for piece in name.pieces) else name
+    return ANY_NAME if any(isinstance(piece, str) and _PUNCTUATION.search(piece) for piece in name.pieces) else name
 
 
 def bases_of_scope(snapshot: Snapshot, value: QualifiedName) -> dict[str, dict[str, int]]:
     """For each class that the value's qualifier names, its ancestors' qualified names and depths."""
     bases: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    if value.qualifier is not None and value.qualifier.pieces and value.qualifier != _ANY:
+    if value.qualifier is not None and value.qualifier.pieces and value.qualifier != ANY_NAME:
         patterns = [name_pattern(value.qualifier.split_qualifier()[1], value.ignore_case)]
         for found in snapshot.resolution.ancestors(
             patterns, lambda s: s.kind == "type" and value.is_scope(s.qualified_name)
