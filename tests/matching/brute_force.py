@@ -9,7 +9,7 @@ from itertools import accumulate
 from refscope.index.globs import Wild
 from refscope.index.symbols import PASTED, Symbol
 from refscope.languages.analysing import analyse
-from refscope.matching.keywords import KEYWORDS
+from refscope.matching.keywords import keywords
 from refscope.model import ROLES
 from tests.support.symbols import CLASSES
 
@@ -94,7 +94,7 @@ class ScannedFile:
         self.defined = {}
         if found is None:
             for mark in marks.values() if self.language == "cpp" else ():
-                mark.symbol = None if mark.written in KEYWORDS else Symbol(mark.written, mark.written, "")
+                mark.symbol = None if mark.written in keywords() else Symbol(mark.written, mark.written, "")
             return
         for number, start, bits in zip(found.numbers, found.starts, found.marks, strict=True):
             symbol = found.symbols[number]

@@ -10,7 +10,7 @@ from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import FileResolution, build_table
 from refscope.index.symbols import PASTED, FileSymbols, Inheritance, Symbol
 from refscope.languages.analysing import analyse
-from refscope.matching.keywords import KEYWORDS
+from refscope.matching.keywords import keywords
 
 # Each class with its ancestors, nearest first.
 CLASSES = {"llvm::Base": [], "llvm::Toy": ["llvm::Base"], "llvm::MyToy": ["llvm::Toy", "llvm::Base"], "other::Toy": []}
@@ -35,7 +35,7 @@ def invent_symbols(path, text, seed=0):
     rows, inheritance = [], []
     places = zip(references.starts.tolist(), references.ends.tolist(), references.roles.tolist(), strict=True)
     for (start, end, role), name in sorted(zip(places, map(bytes.decode, references.names), strict=True)):
-        if name in KEYWORDS:
+        if name in keywords():
             continue
         symbol = _invent(rng, name)
         rows.append((symbol, start, end, role, 0))

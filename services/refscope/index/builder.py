@@ -11,13 +11,13 @@ from refscope.index.analysis import AnalysedDocument
 from refscope.index.arrays import NOTHING, distinct, pack_positions
 from refscope.index.codec import Int64s, compress, pack, to_planes, to_steps
 from refscope.index.collectors import (
+    DeclarationCollector,
     FunctionCollector,
     Lines,
     OccurrenceCollector,
     StatementCollector,
     StretchCollector,
 )
-from refscope.index.declarations import DeclarationCollector
 from refscope.index.manifest import SegmentInfo
 from refscope.index.names import frame
 from refscope.index.terms import Numbering, build_terms

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscope.index import tables
-from refscope.index.analysis import Function, Ints, Labelled, References, Statements
+from refscope.index.analysis import Declaration, Function, Ints, Labelled, References, Statements
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts, pack_positions
-from refscope.index.codec import Int64s, to_planes
+from refscope.index.codec import Array, Int64s, to_planes
 from refscope.index.names import frame
 from refscope.index.regions import flatten
 from refscope.index.terms import Numbering, build_terms
@@ -170,4 +170,35 @@ class StretchCollector:
             end_columns=to_planes(ends & COLUMN_MASK),
             counts=to_planes(counts),
             labels=frame(_one_line(label) for _, _, labels in self._stretches for label in labels),
+        )
+
+
+class DeclarationCollector:
+    def __init__(self) -> None:
+        self._parts: list[Array] = [np.empty((0, len(Declaration._fields)), np.int64)]
+
+    def add(self, base: int, declarations: list[Declaration]) -> None:
+        if declarations:
+            rows = np.array(declarations, np.int64)
+            rows[:, :-1] += base
+            self._parts.append(rows)
+
+    def finish(self, lines: Lines) -> tables.DeclarationsTable:
+        rows = np.concatenate(self._parts)
+        name, start, end, comment_start, comment_end, is_function = rows[rows[:, 0].argsort(kind="stable")].T
+        names = lines.positions(name)
+        name_lines = names >> COLUMN_BITS
+        # No comment is stored as an empty one at the start of the name's line, which is all zeros.
+        comment = np.where(
+            comment_start < comment_end,
+            (lines.positions(comment_start), lines.ends(comment_end)),
+            name_lines << COLUMN_BITS,
+        )
+        edges = lines.positions(start), lines.ends(end), *comment
+        distances = [(edge >> COLUMN_BITS) - name_lines for edge in edges]
+        return tables.DeclarationsTable(
+            names=pack_positions(names),
+            lines=[to_planes(np.where(below >= 0, 2 * below, -2 * below - 1)) for below in distances],
+            columns=[to_planes(edge & COLUMN_MASK) for edge in edges],
+            is_function=is_function.astype(np.uint8).tobytes(),
         )

@@ -18,7 +18,7 @@ from refscope.index.codec import Int64s
 from refscope.index.reader import Snapshot
 from refscope.index.resolution import SymbolRows
 from refscope.index.symbols import Symbol
-from refscope.matching.keywords import KEYWORDS
+from refscope.matching.keywords import keywords
 from refscope.matching.occurrences import NAME_NUMBERS, Name, Occurrences
 from refscope.model import LANGUAGES
 
@@ -157,4 +157,4 @@ class Meanings:
 
 
 def _unresolved(name: Name) -> Name:
-    return Symbol(name, name, "") if isinstance(name, str) and name not in KEYWORDS else name
+    return Symbol(name, name, "") if isinstance(name, str) and name not in keywords() else name
