@@ -14,7 +14,6 @@ from refscope.index.globs import Glob
 from refscope.index.layers import name_pattern
 from refscope.index.reader import IndexReader
 from refscope.index.symbols import PASTED, Symbol
-from refscope.matching.keywords import KEYWORDS
 
 _WORD = re.compile(r"~?([\w$]+)")
 
@@ -48,8 +47,8 @@ def _at(source: SourceView, path: str, line: int, column: int) -> SymbolInfo:
         info = replace(info, function=plain, qualified_function=qualified)
     if reason := _why_no_symbols(source, file):
         return replace(info, warnings=(reason,))
-    if name is None or name in KEYWORDS:
-        return replace(info, symbol=None, warnings=(f"{name} is a keyword" if name else "there is no name there",))
+    if name is None:
+        return replace(info, warnings=("there is no name there",))
 
     uses = _meanings(source, file, position, name)
     resolved = list({use.symbol: use for use in uses if use.symbol.kind}.values())
@@ -62,7 +61,7 @@ def _at(source: SourceView, path: str, line: int, column: int) -> SymbolInfo:
     if uses:
         reason = f"{name} could not be resolved: no declaration of it is in sight, or it depends on an unknown type"
         return replace(info, warnings=(reason,))
-    return replace(info, symbol=None, warnings=(f"{name} is no name in code there",))
+    return replace(info, symbol=None, warnings=(f"{name} is a keyword or a number, or is not in code",))
 
 
 def _why_no_symbols(source: SourceView, file: SourceFile) -> str | None:
