@@ -24,7 +24,8 @@ def test_a_big_file_opens_at_a_line_and_loads_only_what_is_near(page):
     expect(page.locator(".line.selected")).to_contain_text("step7777(")
     expect(page.locator(".line.selected")).to_be_in_viewport()
     page.go_back()
-    expect(line(page, 50_003)).to_be_in_viewport()
+    expect(line(page, BIG_FUNCTIONS * 5 - 1)).to_be_in_viewport()
+    expect(page.locator(".selected .number")).to_have_text("50003")
     assert sum(int(asked["end"]) - int(asked["start"]) for asked in ranges) < 3000
 
 

@@ -1,11 +1,12 @@
 // Shows the view that the URL names. Recent views are kept, so Back returns to the same rows and scroll position.
 //
 // A view is `async (parameters, signal) => {element, title, announcement?, shown?, accepts?, transient?}`.
-// `shown(parameters)` runs whenever it is put on screen. `accepts(parameters)` lets it serve a new URL as it is.
+// `shown(parameters, isReturn)` runs whenever it is put on screen. `accepts(parameters)` lets it serve a new URL as it is.
 // A `transient` view is made anew on each visit. `signal` is aborted when the view is dropped.
 
 import { isAbort, Problem } from "../shared/client.js";
 import { fill, h } from "../shared/dom.js";
+import { hasPlace, notePlace, restorePlace } from "./place.js";
 import { failure } from "./widgets.js";
 
 const KEPT_VISITS = 12;
@@ -17,6 +18,7 @@ export function startRouter(allViews, searchBox) {
   [views, box] = [allViews, searchBox];
   history.scrollRestoration = "manual";
   addEventListener("popstate", () => show());
+  addEventListener("pagehide", () => current && notePlace(current.key));
   document.addEventListener("click", followLink);
   show();
 }
@@ -54,7 +56,7 @@ async function show({ typed = false } = {}) {
     main.setAttribute("aria-busy", "true");
     const view = await build(name, parameters, controller.signal);
     if (controller.signal.aborted) return;
-    visit = { key, view, controller, scroll: 0 };
+    visit = { key, view, controller };
   }
   loading = null;
   mount(visit, name, parameters);
@@ -78,8 +80,8 @@ async function build(name, parameters, signal) {
 
 function mount(visit, name, parameters) {
   const { view } = visit;
-  if (current)
-    Object.assign(current, { scroll: scrollY, focus: main.contains(document.activeElement) && document.activeElement });
+  if (current && !current.isReplaced) notePlace(current.key);
+  if (current) current.focus = main.contains(document.activeElement) && document.activeElement;
   const previous = current;
   current = visit;
   visits.delete(visit.key);
@@ -94,9 +96,9 @@ function mount(visit, name, parameters) {
   document.getElementById("announcer").textContent = view.announcement ?? view.title ?? "";
   for (const link of document.querySelectorAll(".top nav a"))
     link.ariaCurrent = link.dataset.view === name ? "page" : null;
-  scrollTo(0, visit.scroll);
   if (visit.focus) visit.focus.focus({ preventScroll: true });
-  view.shown?.(parameters);
+  view.shown?.(parameters, hasPlace(visit.key));
+  restorePlace(visit.key);
 }
 
 function drop(key) {

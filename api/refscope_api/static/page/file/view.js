@@ -22,7 +22,7 @@ export async function fileView({ source, path, line, q }, signal) {
   const outline = file.outline.length > 0 && outlinePanel(file, q);
   const [links, notices, missing] = [h("span.links"), h("div.notices"), h("div.notices")];
   const place = { line: 0, go: (to) => navigate(fileAddress({ source, path, line: to }, q), { replace: true }) };
-  let shownRange, scrollTop;
+  let shownRange = null;
 
   const head = h(
     "div.file-head",
@@ -61,7 +61,6 @@ export async function fileView({ source, path, line, q }, signal) {
       place.go(`${Math.min(place.line, clicked)}-${Math.max(place.line, clicked)}`);
     } else if (event.target.matches(IDENTIFIERS) && getSelection().isCollapsed) offer(event.target);
   });
-  lines.element.addEventListener("scroll", () => (scrollTop = lines.element.scrollTop));
   lines.element.addEventListener("scrollend", () => {
     const top = lines.topLine;
     if (outline) outline.markLine(place.line >= top && place.line < top + 50 ? place.line : top + 5);
@@ -97,10 +96,8 @@ export async function fileView({ source, path, line, q }, signal) {
       const isSameFile = other.view === "file" && other.source === source && other.path === path && other.q === q;
       return isSameFile && (file.partial || (first >= lines.first && first <= lines.last));
     },
-    shown(parameters) {
-      const wasAway = scrollTop !== undefined && lines.element.scrollTop !== scrollTop;
-      if (wasAway) lines.element.scrollTop = scrollTop;
-      if (!wasAway || parameters.line !== shownRange) showRange(...parseRange(parameters.line));
+    shown(parameters, isReturn) {
+      if (!isReturn || parameters.line !== shownRange) showRange(...parseRange(parameters.line));
       shownRange = parameters.line;
       lines.element.focus({ preventScroll: true });
     },
