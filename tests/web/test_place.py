@@ -56,3 +56,34 @@ def test_back_returns_to_the_same_row_of_a_located_listing(page, tmp_path):
         expect(line(page, 100)).to_be_in_viewport()
         page.go_back()
         expect(far).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("keys", [["f"], ["Tab", "Enter"]])
+def test_the_facets_are_a_key_or_two_away(page, keys):
+    visit(page, q="plenty")
+    first = page.locator(".facet[data-by=directory] .value").first
+    expect(page.locator(".facet[data-by=language] li")).to_be_visible()
+    page.get_by_role("link", name="Settings").focus()
+    for key in (*keys, "Tab"):
+        page.keyboard.press(key)
+    expect(first).to_be_focused()
+
+
+def test_a_step_to_the_next_hit_leaves_the_old_identifier(page):
+    visit(page, view="file", source="toy", path=LEGALIZER, line=16, q="addUse")
+    expect(page.locator(".file-head")).to_contain_text("6 hits here")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".current")).to_have_count(1)
+    page.keyboard.press("n")
+    expect(page.locator(".selected .number")).to_have_text("44")
+    page.keyboard.press("Enter")
+    assert page.locator(".current, [role=dialog]").count() == 0
+
+
+def test_an_arrow_goes_on_from_the_screen_that_page_down_reached(page):
+    visit(page, view="file", source="odd", path="many/many.cpp", line=2)
+    expect(page.locator(".line")).to_have_count(1252)
+    page.keyboard.press("PageDown")
+    until(page, lambda: page.locator(".lines").evaluate("(lines) => lines.scrollTop") > 500)
+    page.keyboard.press("ArrowDown")
+    assert int(page.locator(".selected .number").inner_text()) > 25

@@ -9,6 +9,7 @@ export function listenForKeys(box) {
     if (target === box.input && key === "Escape") box.input.blur();
     else if (target.matches("input, textarea, select")) return;
     else if (key === "/" || key === "Escape") focusBox(box, key === "/");
+    else if (key === "f" && focusFacets());
     else if (key === "ArrowDown" && target === document.body && scrollY === 0 && focusFirstHit());
     else if (!target.matches(STOPS)) return;
     else if (key === "ArrowDown") neighbour(target, 1)?.focus();
@@ -24,6 +25,14 @@ export function focusFirstHit() {
   const [first] = stops();
   first?.focus();
   return first !== undefined;
+}
+
+export function focusFacets() {
+  const panel = document.querySelector("main .facets");
+  if (!panel) return false;
+  panel.open = true;
+  panel.focus();
+  return true;
 }
 
 function focusBox(box, select) {

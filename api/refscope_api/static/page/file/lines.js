@@ -55,6 +55,11 @@ export class FileLines {
     return this.file.lines.find(({ line }) => this.row(line).offsetTop >= this.element.scrollTop)?.line ?? 1;
   }
 
+  isOnScreen(line) {
+    const [row, pane] = [this.row(line)?.getBoundingClientRect(), this.element.getBoundingClientRect()];
+    return row !== undefined && row.bottom > pane.top && row.top < pane.bottom;
+  }
+
   get #lineHeight() {
     return parseFloat(getComputedStyle(this.element).lineHeight);
   }

@@ -44,6 +44,7 @@ export async function fileView({ source, path, line, q }, signal) {
 
   function showRange(first, last, gently) {
     place.line = first;
+    lines.element.querySelector(".current")?.classList.remove("current");
     lines.select(first, last);
     if (first) lines.reveal(Math.min(first, file.last_line), gently);
     fill(links, outsideLinks({ source, path, line: first || 1 }));
@@ -70,8 +71,11 @@ export async function fileView({ source, path, line, q }, signal) {
     const current = lines.element.querySelector(".current");
     const vertical = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const sideways = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-    if (vertical) {
-      current?.classList.remove("current");
+    // A line that is not drawn yet cannot be seen either, but a held arrow key must run on through it.
+    const isLeftBehind = lines.row(place.line) ? !lines.isOnScreen(place.line) : !place.line;
+    if ((vertical || sideways || (current && event.key === "Enter")) && isLeftBehind) {
+      showRange(lines.topLine, lines.topLine, true);
+    } else if (vertical) {
       const to = lines.step(place.line, vertical);
       showRange(to, to, true);
     } else if (sideways) {

@@ -26,7 +26,7 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
   const sections = FACETS.map((facet) => h("div.facet", { "data-by": facet.by }));
   const panel = h(
     "details.facets",
-    { open: matchMedia("(min-width: 860px)").matches },
+    { open: matchMedia("(min-width: 860px)").matches, tabindex: -1 },
     h("summary", null, "Narrow"),
     sections,
   );

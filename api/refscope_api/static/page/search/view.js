@@ -4,6 +4,7 @@ import { h } from "../../shared/dom.js";
 import { totals, understood, warnings } from "../../shared/summary.js";
 import { address, callsAddress, entityAddress } from "../addresses.js";
 import { HitList } from "../hits/list.js";
+import { focusFacets } from "../keys.js";
 import { loadTemplates } from "../links.js";
 import { api } from "../session.js";
 import { copyButtons } from "./copy.js";
@@ -26,6 +27,7 @@ export async function searchView({ q, context, exact }, signal) {
   const summary = h(
     "div.summary",
     null,
+    hasHits && h("button.button.skip", { type: "button", onclick: focusFacets }, "Skip to the facets"),
     h("h1", null, count),
     !page.total.exact && !exact && h("a.button", { href: address({ q, context, exact: true }) }, "Count all"),
     understood(page.query),
