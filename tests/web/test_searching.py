@@ -224,3 +224,14 @@ def test_a_read_token_is_asked_for_and_never_copied(page, guarded_server):
     expect(page.locator(".outcome")).to_have_text("Copied")
     command = page.evaluate("navigator.clipboard.readText()")
     assert "$REFSCOPE_TOKEN" in command and "to-read" not in command
+
+
+def test_a_listing_that_outlasts_the_click_is_copied_by_another_with_no_clipboard_api(page):
+    page.add_init_script("window.clipboard = navigator.clipboard; delete Navigator.prototype.clipboard")
+    visit(page, q="value path:big.cpp")
+    # The browser's own refusal, which comes five seconds after a click.
+    page.evaluate("() => { document.execCommand = () => !delete document.execCommand }")
+    page.get_by_role("button", name="Copy listing").click()
+    page.get_by_role("button", name="Copy now").click()
+    expect(page.locator(".outcome")).to_have_text("Copied 24,000 lines")
+    assert len(page.evaluate("clipboard.readText()").splitlines()) == 24_001

@@ -1,23 +1,30 @@
 // Copies a query's whole answer as a listing, or the curl command that asks for it.
 
 import { isAbort } from "../../shared/client.js";
-import { h } from "../../shared/dom.js";
+import { fill, h } from "../../shared/dom.js";
 import { number, plural } from "../../shared/text.js";
 import { api } from "../session.js";
 import { button } from "../widgets.js";
+import { copyText } from "./clipboard.js";
 
 const PAGE_LINES = 1000;
 const MOST_PAGES = 50;
 
 export function copyButtons({ query }, signal) {
   const outcome = h("span.quiet.outcome", { role: "status" });
+  // Fetching a long listing can outlast the click's permission to copy. A second click needs no fetching.
+  const deliver = async (copy) =>
+    fill(
+      outcome,
+      (await copyText(copy.text))
+        ? copy.message
+        : ["The browser wants another click. ", button("Copy now", () => deliver(copy))],
+    );
   const copyButton = (label, produce) =>
     button(label, async () => {
       outcome.textContent = "Copying…";
       try {
-        const { text, message } = await produce();
-        await copy(text);
-        outcome.textContent = message;
+        await deliver(await produce());
       } catch (error) {
         if (!isAbort(error)) outcome.textContent = `Not copied: ${error.message}`;
       }
@@ -55,16 +62,4 @@ function curl(query) {
   const quoted = (text) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
   const authorization = api.token ? ' -H "Authorization: Bearer $REFSCOPE_TOKEN"' : "";
   return `curl -sG ${quoted(api.url("search").href)}${authorization} --data-urlencode ${quoted(`q=${query}`)}`;
-}
-
-async function copy(text) {
-  if (navigator.clipboard) return navigator.clipboard.writeText(text);
-  // The clipboard API is absent on plain HTTP, where internal tools often live.
-  const focused = document.activeElement;
-  const holder = document.body.appendChild(h("textarea.unseen", null, text));
-  holder.select();
-  const isCopied = document.execCommand("copy");
-  holder.remove();
-  focused.focus();
-  if (!isCopied) throw new Error("the browser refused.");
 }
