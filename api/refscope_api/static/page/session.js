@@ -1,14 +1,17 @@
 // The page's connection to its server.
 
 import { Client } from "../shared/client.js";
-import { preference, setPreference } from "./preferences.js";
+import { preference } from "./preferences.js";
 
-export const api = new Client(new URL("./", location.href).href, preference("token"));
+export const api = new Client(new URL("./", location.href).href);
+// Read for each request, since another tab may change or clear it.
+Object.defineProperty(api, "token", { get: () => preference("token") });
 
-let described;
+let described, describedFor;
 
-/** The server's version, access rules and link templates, asked for once. */
+/** The server's version, access rules and link templates, asked for once for each token. */
 export function serverFacts() {
+  if (describedFor !== api.token) [described, describedFor] = [undefined, api.token];
   described ??= api.get("server").catch((error) => {
     described = undefined;
     throw error;
@@ -18,12 +21,6 @@ export function serverFacts() {
 
 export async function listSources(signal) {
   return (await api.get("sources", {}, signal)).sources;
-}
-
-export function setToken(token) {
-  api.token = token.trim();
-  setPreference("token", api.token);
-  described = undefined;
 }
 
 /** Every hit of a query, a page at a time. */

@@ -5,8 +5,9 @@ import { problemNotice } from "../shared/summary.js";
 import { parseTemplate } from "./links.js";
 import { applyTheme, preference, setPreference } from "./preferences.js";
 import { forgetVisits } from "./router.js";
-import { api, serverFacts, setToken } from "./session.js";
-import { field, form, select, submit, tokenField } from "./widgets.js";
+import { api, serverFacts } from "./session.js";
+import { adoptToken } from "./token.js";
+import { attempt, field, form, select, submit, tokenField } from "./widgets.js";
 
 const THEMES = [
   ["", "As the system"],
@@ -18,13 +19,17 @@ const EXAMPLES = [
   "VS Code=vscode://file/home/me/llvm-project/{path}:{line}:{column}",
 ].join("\n");
 
-export async function settingsView() {
+export async function settingsView(_, signal) {
   // This view is where a token is set, so it must open when the server refuses.
   const shared = await serverFacts().then(
     ({ links }) => links,
     () => [],
   );
   const outcome = h("div", { role: "status" });
+  const tokenLabel = tokenField(api.token);
+  const tokenInput = tokenLabel.lastChild;
+  const showToken = () => (tokenInput.value = tokenInput.defaultValue = api.token);
+  addEventListener("storage", () => tokenInput.value === tokenInput.defaultValue && showToken(), { signal });
 
   function save({ theme, token, links }) {
     const wrong = links.split("\n").find((entry) => entry.trim() && !parseTemplate(entry));
@@ -32,10 +37,13 @@ export async function settingsView() {
       return fill(outcome, problemNotice({ message: `Not a link template: ${wrong}`, hint: "Write Label=URL." }));
     setPreference("theme", theme);
     setPreference("links", links.trim());
-    setToken(token);
     applyTheme();
-    forgetVisits();
-    return fill(outcome, "Saved in this browser.");
+    return attempt(fill(outcome), async () => {
+      forgetVisits();
+      if (token !== tokenInput.defaultValue) await adoptToken(token);
+      showToken();
+      fill(outcome, "Saved in this browser.");
+    });
   }
 
   const element = h(
@@ -46,7 +54,7 @@ export async function settingsView() {
       "stack",
       save,
       field("Theme", select("theme", THEMES, preference("theme"))),
-      tokenField(api.token),
+      tokenLabel,
       field("Link templates", h("textarea", { name: "links", rows: 4, spellcheck: "false" }, preference("links"))),
       h(
         "p.quiet",

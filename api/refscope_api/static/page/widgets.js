@@ -3,7 +3,8 @@
 import { isAbort } from "../shared/client.js";
 import { fill, h } from "../shared/dom.js";
 import { problemNotice } from "../shared/summary.js";
-import { setToken } from "./session.js";
+import { api } from "./session.js";
+import { adoptToken } from "./token.js";
 
 export function button(label, onclick, attributes) {
   return h("button.button", { type: "button", onclick, ...attributes }, label);
@@ -62,11 +63,15 @@ export function bar(fraction) {
 /** An error, with the way on: a token where one is wanted, or another try where that may help. */
 export function failure(error, retry) {
   if (error.status === 401) {
-    const useToken = ({ token }) => {
-      setToken(token);
-      retry();
-    };
-    return h("div", null, problemNotice(error), form("fields", useToken, tokenField(), submit("Use token")));
+    // With no token, the server's message is about a header.
+    const message = api.token ? error.message : "This needs a token, from whoever runs the server.";
+    const notice = h("div", null, problemNotice({ message }));
+    const useToken = ({ token }) =>
+      attempt(notice, async () => {
+        if (token.trim()) await adoptToken(token);
+        if (notice.isConnected) retry();
+      });
+    return h("div", null, notice, form("fields", useToken, tokenField(), submit("Use token")));
   }
   const mayPass = error.status === 0 || error.status === 429 || error.status >= 500;
   return problemNotice(error, mayPass && button("Try again", retry));
