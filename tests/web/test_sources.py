@@ -1,11 +1,13 @@
 """Adding and removing sources from the page."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.api.harness import serving, tar_of
 from tests.web.corpus import LISTING, MARKUP
-from tests.web.driving import assert_accessible, box, visit
+from tests.web.driving import assert_accessible, box, until, visit
 
 MAKE_DROP = """([name, bytes]) => {
   const transfer = new DataTransfer();
@@ -98,3 +100,49 @@ def test_a_read_only_server_says_why(page):
     visit(page, view="sources")
     expect(page.locator(".warning").first).to_contain_text("read-only")
     expect(page.get_by_label("Paste a listing")).to_have_count(0)
+
+
+def hold_uploads(page):
+    held = []
+    page.route(re.compile("/api/v1/ingest"), lambda route: held.append(route))
+    return held
+
+
+def test_a_refusal_that_comes_after_the_view_was_left_is_shown_and_the_text_is_kept(page, writable):
+    held = hold_uploads(page)
+    visit(page, writable, view="sources")
+    page.get_by_label("Paste a listing").fill(LISTING)
+    page.get_by_label("Path of the file").fill("../outside.cpp")
+    page.get_by_role("button", name="Add").click()
+    until(page, lambda: held)
+    page.get_by_role("link", name="Settings").click()
+    expect(page.get_by_label("Theme")).to_be_visible()
+    held[0].continue_()
+    expect(page.get_by_role("alert")).to_contain_text("outside.cpp")
+    page.get_by_role("button", name="Dismiss").click()
+    page.go_back()
+    expect(page.get_by_label("Paste a listing")).to_have_value(LISTING)
+
+
+def test_a_double_click_starts_one_job(page, writable):
+    held = hold_uploads(page)
+    visit(page, writable, view="sources")
+    page.get_by_label("Paste a listing").fill(LISTING)
+    page.get_by_label("Source (optional)").fill("once")
+    page.get_by_role("button", name="Add").dblclick()
+    until(page, lambda: held)
+    held[0].continue_()
+    expect(page.get_by_role("row", name="once")).to_be_visible()
+    assert len(held) == 1
+
+
+def test_a_job_is_followed_through_a_restart_of_the_server(page, tmp_path):
+    page.route("**/api/v1/jobs/*", lambda route: route.abort())
+    with serving(store=tmp_path) as server:
+        visit(page, server.url, view="sources")
+        page.get_by_label("Paste a listing").fill(LISTING)
+        page.get_by_role("button", name="Add").click()
+        expect(page.locator(".job .state")).to_have_text("unknown")
+    page.unroute_all()
+    with serving("--port", str(server.port), store=tmp_path):
+        expect(page.locator(".job .state")).to_have_text(re.compile("done|failed"))

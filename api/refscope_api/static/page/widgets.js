@@ -73,8 +73,11 @@ export function failure(error, retry) {
       });
     return h("div", null, notice, form("fields", useToken, tokenField(), submit("Use token")));
   }
-  const mayPass = error.status === 0 || error.status === 429 || error.status >= 500;
-  return problemNotice(error, mayPass && button("Try again", retry));
+  return problemNotice(error, mayPass(error) && button("Try again", retry));
+}
+
+export function mayPass(error) {
+  return error.status === 0 || error.status === 429 || error.status >= 500;
 }
 
 export function tokenField(value) {

@@ -5,8 +5,9 @@ import { fill, h } from "../../shared/dom.js";
 import { problemNotice, warnings } from "../../shared/summary.js";
 import { number, plural } from "../../shared/text.js";
 import { api } from "../session.js";
-import { attempt, button } from "../widgets.js";
+import { attempt, button, mayPass } from "../widgets.js";
 import { timeOf } from "./units.js";
+import { attemptWrite } from "./writes.js";
 
 const JOBS_SHOWN = 10;
 const [FIRST_WAIT, LONGEST_WAIT] = [100, 1000];
@@ -37,7 +38,7 @@ export class JobList {
 
   #watch(job, card) {
     const [head, detail, problem] = [h("div.job-head"), h("div"), h("div")];
-    const act = (method, route, then) => () => attempt(fill(problem), () => api.send(method, route).then(then));
+    const act = (method, route, then) => () => attemptWrite(route, problem, () => api.send(method, route).then(then));
     const cancel = this.writable && button("Cancel", act("DELETE", `jobs/${job.id}`));
     const retry =
       this.writable &&
@@ -66,8 +67,14 @@ export class JobList {
       let now = job;
       for (let wait = FIRST_WAIT; !isOver(now); wait = Math.min(LONGEST_WAIT, wait * 1.5)) {
         await pause(wait, this.signal);
-        now = await api.get(`jobs/${job.id}`, {}, this.signal);
-        draw(now, true);
+        try {
+          now = await api.get(`jobs/${job.id}`, {}, this.signal);
+          draw(now, true);
+        } catch (error) {
+          // The server may be restarting. Until it answers, the job's last state must not pass for its present one.
+          draw({ ...now, state: "unknown", waiting: mayPass(error) && `${error.message} (trying again)` }, true);
+          if (!mayPass(error)) throw error;
+        }
       }
       if (now.state === "done") this.onPublished();
     });

@@ -2,35 +2,41 @@
 
 import { fill, h } from "../../shared/dom.js";
 import { api } from "../session.js";
-import { attempt, button, field, form, submit, textInput } from "../widgets.js";
+import { button, field, form, submit, textInput } from "../widgets.js";
 import { byteSize } from "./units.js";
+import { attemptWrite } from "./writes.js";
 
 const ARCHIVE = /\.(zip|tar|t[gbx]z2?|gz|bz2|xz|zst)$/i;
 
+// These outlast the view, so that leaving it loses neither what was typed nor an upload under way.
+const source = textInput("source", "", {
+  pattern: "[A-Za-z0-9._\\-]+",
+  title: "Letters, digits, dots, dashes and underscores",
+});
+const path = textInput("path", "", { class: "grow" });
+const paste = h("textarea", { name: "listing", rows: 5, required: true, spellcheck: "false" });
+const outcome = h("div", { role: "status" });
+let follow;
+
 /** `isTaken` says whether a source exists. `onJob` gets each job that is started. */
 export function uploadForm(mostBytes, isTaken, onJob, signal) {
-  const source = textInput("source", "", {
-    pattern: "[A-Za-z0-9._\\-]+",
-    title: "Letters, digits, dots, dashes and underscores",
-  });
-  const path = textInput("path", "", { class: "grow" });
-  const paste = h("textarea", { name: "listing", rows: 5, required: true, spellcheck: "false" });
+  follow = onJob;
   const chooser = h("input", {
     type: "file",
     multiple: true,
     hidden: true,
     onchange: () => sendFiles([...chooser.files]),
   });
-  const outcome = h("div", { role: "status" });
 
   function send(body, bytes) {
-    return attempt(outcome, async () => {
+    const parameters = { source: source.value, path: path.value };
+    attemptWrite(body, outcome, async () => {
       if (bytes > mostBytes)
         throw new Error(`That is ${byteSize(bytes)}, and this server takes at most ${byteSize(mostBytes)}.`);
-      fill(outcome, h("progress", { "aria-label": "Upload" }), ` Sending ${byteSize(bytes)}…`);
-      onJob(await api.send("POST", "ingest", { parameters: { source: source.value, path: path.value }, body }));
-      fill(outcome);
-      if (typeof body === "string") paste.value = "";
+      const meter = h("div", null, h("progress", { "aria-label": "Upload" }), ` Sending ${byteSize(bytes)}…`);
+      outcome.append(meter);
+      follow(await api.send("POST", "ingest", { parameters, body }).finally(() => meter.remove()));
+      if (paste.value === body) paste.value = "";
     });
   }
 

@@ -9,6 +9,7 @@ import { attempt, button, failure, table } from "../widgets.js";
 import { JobList } from "./jobs.js";
 import { byteSize, timeOf } from "./units.js";
 import { uploadForm } from "./upload.js";
+import { attemptWrite } from "./writes.js";
 
 export async function sourcesView(_, signal) {
   const [server, initial] = await Promise.all([serverFacts(), listSources(signal)]);
@@ -24,11 +25,11 @@ export async function sourcesView(_, signal) {
   const jobs = new JobList(server.writable, () => attempt(problem, refresh), signal);
   const routeOf = (name) => `sources/${encodeURIComponent(name)}`;
   const reindex = (name) =>
-    attempt(fill(problem), async () => jobs.follow(await api.send("POST", `${routeOf(name)}/reindex`)));
+    attemptWrite(`reindex ${name}`, problem, async () => jobs.follow(await api.send("POST", `${routeOf(name)}/reindex`)));
 
   function remove(name) {
     if (!confirm(`Remove the source ${name}? Its files can no longer be searched.`)) return;
-    attempt(fill(problem), () => api.send("DELETE", routeOf(name)).then(refresh));
+    attemptWrite(`remove ${name}`, problem, () => api.send("DELETE", routeOf(name)).then(refresh));
   }
 
   function draw() {
