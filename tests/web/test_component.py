@@ -135,3 +135,23 @@ def test_styles_are_isolated_and_themable(page, embed):
     expect(box(page)).to_have_css("border-radius", "2px")
     expect(box(page)).to_have_css("background-color", "rgb(21, 24, 30)")
     expect(page.locator("h1")).to_have_css("box-sizing", "content-box")
+
+
+def test_the_list_and_its_matches_show_in_a_narrow_box_that_clips(page, embed):
+    element = embed()
+    element.evaluate("(element) => Object.assign(element.style, {width: '240px', overflow: 'hidden'})")
+    box(page).fill("Intrinsic::toy_rcp FastDivide ")
+    expect(element.locator("mark").last).to_be_in_viewport(ratio=1)
+    field, popup = box(page).bounding_box(), element.locator(".popup").bounding_box()
+    assert (popup["x"], popup["width"]) == pytest.approx((field["x"], field["width"]), abs=1)
+    assert 0 < popup["y"] - field["y"] - field["height"] < 10
+
+
+def test_a_slow_search_says_that_it_is_running(page, embed):
+    held = hold_searches(page, "addUse")
+    element = embed()
+    box(page).fill("addUse")
+    expect(element.get_by_text("Searching…")).to_be_visible()
+    until(page, lambda: held)
+    release(page, held[0])
+    expect(element.locator(".understood code")).to_have_text("addUse")

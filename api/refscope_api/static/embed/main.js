@@ -7,10 +7,12 @@ import { completions, TYPING_PAUSE } from "../shared/completions.js";
 import { append, fill, h } from "../shared/dom.js";
 import { problemNotice, totals, understood, warnings } from "../shared/summary.js";
 import { term } from "../shared/text.js";
+import { floatUnder } from "./floating.js";
 import { hitGroups } from "./hits.js";
 
 const PAGE_LINES = 40;
 const COMPLETIONS = 4;
+const PATIENCE = 500;
 const SCRIPT_HOME = new URL("./", document.currentScript?.src || location.href).href;
 
 class RefscopeSearch extends HTMLElement {
@@ -24,7 +26,10 @@ class RefscopeSearch extends HTMLElement {
     onedit: ({ completed }) => this.#search(TYPING_PAUSE, !completed),
     onenter: () => this.#search(0),
     onleave: () => this.#reopen(),
+    onopen: () => this.#float(true),
+    onclose: () => this.#float(false),
   });
+  #float = floatUnder(this.#box.popup, this.#box.input);
 
   constructor() {
     super();
@@ -55,6 +60,7 @@ class RefscopeSearch extends HTMLElement {
 
   disconnectedCallback() {
     this.#nextSearch();
+    this.#box.close();
   }
 
   attributeChangedCallback(name, _, value) {
@@ -100,6 +106,7 @@ class RefscopeSearch extends HTMLElement {
     this.#isCurrent = false;
     if (!box.value.trim()) return box.close();
     box.popup.ariaBusy = "true";
+    const slow = setTimeout(() => signal.aborted || this.#sayWaiting(), PATIENCE);
     try {
       const server = new URL(this.getAttribute("server") || SCRIPT_HOME, location.href).href.replace(/\/?$/, "/");
       const client = new Client(server, this.#token ?? this.getAttribute("token") ?? "");
@@ -122,9 +129,16 @@ class RefscopeSearch extends HTMLElement {
       if (isAbort(error)) return;
       fill(box.list);
       this.#fail(error);
+    } finally {
+      clearTimeout(slow);
     }
     box.popup.ariaBusy = null;
     if (this.shadowRoot.activeElement) box.open();
+  }
+
+  #sayWaiting() {
+    fill(this.#status, h("div.summary", null, "Searching…"));
+    if (this.shadowRoot.activeElement) this.#box.open();
   }
 
   #fail(error, scopeLength = 0) {

@@ -10,7 +10,7 @@ export class Combobox {
   #optionCount = 0;
 
   /** `onedit` follows typing. `onenter` and `onleave` are Enter and the down arrow with no option to act on. */
-  constructor({ label, placeholder, onedit, onenter, onleave, onclose }) {
+  constructor({ label, placeholder, onedit, onenter, onleave, onopen, onclose }) {
     this.list = h("div.options", { id: "options", role: "listbox", "aria-label": "Suggestions" });
     this.popup = h("div.popup", { hidden: true, onmousedown: (event) => event.preventDefault() }, this.list);
     this.input = h("input", {
@@ -34,7 +34,7 @@ export class Combobox {
       onscroll: () => (this.#underlay.scrollLeft = this.input.scrollLeft),
       onblur: () => this.close(),
     });
-    Object.assign(this, { onedit, onenter, onleave, onclose });
+    Object.assign(this, { onedit, onenter, onleave, onopen, onclose });
     this.element = h("div.querybox", null, h("div.field", null, this.input, this.#underlay), this.popup);
   }
 
@@ -82,6 +82,7 @@ export class Combobox {
     this.list.hidden = !hasOptions;
     this.popup.hidden = false;
     this.input.setAttribute("aria-expanded", String(hasOptions));
+    this.onopen?.();
   }
 
   close() {
