@@ -70,7 +70,26 @@ def test_a_pasted_listing_is_located(page):
 def test_a_listing_pasted_into_the_search_box_is_located_or_found_incredible(page):
     visit(page)
     paste(page, box(page), "1 never(seen);  in a()\n2 nor(this);  in b()\n3 or(that);  in c()\n")
-    expect(page.get_by_role("heading", name="No file is a credible match")).to_be_visible()
+    expect(page.get_by_role("heading", name="Not located")).to_be_visible()
+    expect(page.get_by_text("credible match")).to_have_count(1)
+
+
+def test_a_second_paste_replaces_the_first_and_each_of_its_files_has_its_own_candidates(page):
+    visit(page, view="locate")
+    paste(page, page.get_by_label("Listing"), LISTING)
+    expect(page.locator(".candidate").first).to_be_visible()
+    second = f"xref: /x/first.cpp\n{LISTING}xref: /x/second.cpp\n10   emit(wanderer);  in tidy()\n"
+    paste(page, page.get_by_label("Listing"), second)
+    expect(page.locator(".locate h3")).to_contain_text(["first.cpp: 5 rows", "second.cpp: 1 row"])
+    expect(page.locator(".candidate[open] summary b")).to_have_text(["ToyLegalizerInfo.cpp", "pick.cpp"])
+    expect(page.get_by_label("Listing")).to_have_value(second)
+
+
+def test_a_near_miss_is_said_once(page):
+    visit(page, view="locate")
+    strangers = "".join(f"{200 + n} never(seen{n});  in a()\n" for n in range(6))
+    paste(page, page.get_by_label("Listing"), LISTING + strangers)
+    expect(page.locator(".warning")).to_contain_text("the nearest is")
     expect(page.get_by_text("credible match")).to_have_count(1)
 
 

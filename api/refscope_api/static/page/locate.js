@@ -10,6 +10,7 @@ import { api } from "./session.js";
 import { failure, field, form, submit, table } from "./widgets.js";
 
 const LONGEST_IN_ADDRESS = 200_000;
+const ROW = /^[>\s]*\d+\s+\S/gm;
 const LANGUAGES = { td: "tablegen", ll: "llvm", mir: "mir" };
 const STATUSES = {
   same: "same line",
@@ -21,7 +22,7 @@ const STATUSES = {
 let longPaste = "";
 
 export function looksLikeListing(text) {
-  return (text.match(/^[>\s]*\d+\s+\S/gm) ?? []).length > 1;
+  return (text.match(ROW) ?? []).length > 1;
 }
 
 /** The listing travels in the fragment, so that the answer has a URL. One too long for that lasts as long as the page. */
@@ -43,7 +44,14 @@ export async function locateView(_, signal) {
     spellcheck: "false",
     placeholder,
   });
-  paste.value = listing;
+  paste.defaultValue = listing;
+  // A new listing takes the place of the one that was located, which Back still has.
+  paste.addEventListener("paste", (event) => {
+    const text = event.clipboardData.getData("text");
+    if (!listing || paste.value !== paste.defaultValue || !text.match(ROW)) return;
+    event.preventDefault();
+    locate(text);
+  });
   paste.addEventListener("input", (event) => event.inputType === "insertFromPaste" && locate(paste.value));
   const element = h(
     "div.column.wide.locate",
@@ -69,19 +77,24 @@ async function candidates(listing, signal) {
   }
   if (!located.candidates.length) return noMatch(located.warnings);
   const verdict = h("h2", null, `Where these ${plural(located.rows, "row")} came from, best first`);
-  return [verdict, warnings(located.warnings), located.candidates.map(candidate)];
+  const files = [...Map.groupBy(located.candidates, (each) => each.listing)];
+  const sections = files.map(([name, found]) => [
+    (files.length > 1 || found[0].rows < located.rows) && h("h3", null, `${name}: ${plural(found[0].rows, "row")}`),
+    found.map(candidate),
+  ]);
+  return [verdict, warnings(located.warnings), sections];
 }
 
 function noMatch(reasons) {
   const sources = h("a", { href: address({ view: "sources" }) }, "Add that release, or the listing itself");
   return [
-    h("h2", null, "No file is a credible match"),
-    warnings(reasons.filter((reason) => reason !== "no file is a credible match for the listing")),
+    h("h2", null, "Not located"),
+    warnings(reasons),
     h("p", null, "It may come from a release that is not indexed. ", sources, "."),
   ];
 }
 
-function candidate({ source, path, rows, matched, same_line: sameLine, places }, index) {
+function candidate({ source, path, rows, matched, same_line: sameLine, listing, places }, index) {
   const language = LANGUAGES[path.split(".").at(-1)] ?? "cpp";
   const text = (line) => h("div", null, code(line, language, { indent: commonIndent([line]) }));
   const row = (place) =>
@@ -111,7 +124,7 @@ function candidate({ source, path, rows, matched, same_line: sameLine, places },
   );
   const summary = h("summary.file-head", null, h("span.tag", null, source), pathLabel(path), score);
   const rowTable = table(
-    `Rows in candidate ${index + 1}`,
+    `Rows of ${listing} in candidate ${index + 1}`,
     ["Listed at", "Now at", "Status", "Text", "Function"],
     places.map(row),
   );
