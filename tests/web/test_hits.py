@@ -128,9 +128,28 @@ def test_link_templates_come_from_the_server_and_from_settings(page):
     expect(page.locator(".outside")).to_have_attribute("href", re.compile(r"/odd/odd%20%22dir%22%20%26%20%231/%3Cimg"))
 
 
+def test_a_link_template_needs_a_scheme_and_known_placeholders_and_reaches_the_diff(page):
+    visit(page, view="settings")
+    for wrong in ("A=https://forge.invalid/{file}", "B=localhost:8080/{path}"):
+        page.get_by_label("Link templates").fill(wrong)
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_role("alert")).to_contain_text(f"Not a link template: {wrong}")
+    page.get_by_label("Link templates").fill("Editor=edit:{source}/{path}:{line}")
+    page.get_by_role("button", name="Save").click()
+    visit(page, view="diff", old="before", new="after", q="OP_FRESH")
+    page.locator(".hit").hover()
+    expect(page.get_by_role("link", name="Editor")).to_have_attribute("href", "edit:after/pick.cpp:6")
+
+
+def test_the_entity_view_is_in_the_navigation(page):
+    visit(page, view="settings")
+    page.get_by_role("navigation").get_by_role("link", name="Entity").click()
+    expect(page.get_by_label("Name, in any spelling")).to_be_visible()
+
+
 def test_an_entity_shows_its_definition_builders_matchers_and_tests(page):
     visit(page, q="toy_rcp source:toy")
-    page.get_by_role("link", name="Entity").click()
+    page.locator("main").get_by_role("link", name="Entity").click()
     for title, text in {
         "Definition": "def int_toy_rcp :",
         "Built": "FastDivide ? Intrinsic::toy_rcp",
@@ -149,7 +168,7 @@ def test_the_labels_of_an_arm_are_not_repeated_on_its_cases_or_down_its_lines(pa
 
 def test_a_much_tested_entity_lists_its_test_files(page):
     visit(page, q="covered path:test source:odd")
-    page.get_by_role("link", name="Entity").click()
+    page.locator("main").get_by_role("link", name="Entity").click()
     expect(page.locator(".busiest li")).to_have_text(["30 linestest/thorough.ll", "1 linetest/brief.ll"])
     page.locator(".busiest a").last.click()
     expect(page.locator(".totals")).to_have_text("1 line in 1 file")

@@ -43,6 +43,7 @@ def test_a_slow_old_answer_never_replaces_a_newer_one(page):
         ("addUse in:legalizeRo", "legalizeRotate", "addUse in:legalizeRotate"),
         ("addUse path:ToyLegalizeMe", "ToyLegalizeMemory.cpp", re.compile(r"addUse path:\S*ToyLegalizeMemory.cpp")),
         ("addUse enti", "entity:", "addUse entity:"),
+        ("build", "builds:", "builds:"),
     ],
 )
 def test_completion(page, typed, offered, completed):

@@ -146,3 +146,10 @@ def test_a_job_is_followed_through_a_restart_of_the_server(page, tmp_path):
     page.unroute_all()
     with serving("--port", str(server.port), store=tmp_path):
         expect(page.locator(".job .state")).to_have_text(re.compile("done|failed"))
+
+
+def test_a_long_name_leaves_remove_in_view(page, tmp_path):
+    with serving(store=tmp_path) as server:
+        server.ingest(LISTING, source="W" * 64)
+        visit(page, server.url, view="sources")
+        expect(page.get_by_role("button", name="Remove")).to_be_in_viewport(ratio=1)

@@ -5,12 +5,14 @@ import { preference } from "./preferences.js";
 import { serverFacts } from "./session.js";
 
 const ENTRY = /^([^=@]+?)\s*(?:@([\w.-]+))?\s*=\s*((?!javascript:|data:|vbscript:|blob:)[a-z][a-z\d+.-]*:\S+)$/i;
+const PLACEHOLDER = /\{(source|path|line|column)\}/g;
+const HOST_AND_PORT = /^[^:]*:\d+(?:[/?#]|$)/;
 let templates = [];
 
 /** `{label, source, url}`, or null if the entry is not a template. */
 export function parseTemplate(entry) {
   const [, label, source, url] = ENTRY.exec(entry.trim()) ?? [];
-  return url ? { label, source, url } : null;
+  return url && !HOST_AND_PORT.test(url) && !/[{}]/.test(url.replace(PLACEHOLDER, "")) ? { label, source, url } : null;
 }
 
 export async function loadTemplates() {
@@ -23,7 +25,7 @@ export function outsideLinks({ source, path, line, column = 1 }) {
   return templates
     .filter((template) => (template.source ?? source) === source)
     .map(({ label, url }) => {
-      const href = url.replace(/\{(source|path|line|column)\}/g, (_, name) => values[name]);
+      const href = url.replace(PLACEHOLDER, (_, name) => values[name]);
       return h("a.outside", { href, target: /^https?:/i.test(href) && "_blank", rel: "noreferrer" }, label);
     });
 }

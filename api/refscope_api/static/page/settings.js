@@ -14,6 +14,8 @@ const THEMES = [
   ["light", "Light"],
   ["dark", "Dark"],
 ];
+const TEMPLATE_RULE =
+  "Write Label=URL. The URL starts with a scheme, such as https://, and may hold {source}, {path}, {line} and {column}.";
 const EXAMPLES = [
   "GitHub@llvm-19=https://github.com/llvm/llvm-project/blob/llvmorg-19.1.7/{path}#L{line}",
   "VS Code=vscode://file/home/me/llvm-project/{path}:{line}:{column}",
@@ -34,7 +36,7 @@ export async function settingsView(_, signal) {
   function save({ theme, token, links }) {
     const wrong = links.split("\n").find((entry) => entry.trim() && !parseTemplate(entry));
     if (wrong)
-      return fill(outcome, problemNotice({ message: `Not a link template: ${wrong}`, hint: "Write Label=URL." }));
+      return fill(outcome, problemNotice({ message: `Not a link template: ${wrong}`, hint: TEMPLATE_RULE }));
     setPreference("theme", theme);
     setPreference("links", links.trim());
     applyTheme();
@@ -67,7 +69,7 @@ export async function settingsView(_, signal) {
         h(
           "pre",
           null,
-          shared.map((entry) => (parseTemplate(entry) ? entry : `${entry}  (ignored: not Label=URL)`)).join("\n"),
+          shared.map((entry) => (parseTemplate(entry) ? entry : `${entry}  (ignored: not a link template)`)).join("\n"),
         ),
       ],
       h("div.fields", null, submit("Save"), outcome),

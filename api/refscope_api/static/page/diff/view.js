@@ -4,6 +4,7 @@ import { h } from "../../shared/dom.js";
 import { understood, warnings } from "../../shared/summary.js";
 import { number, plural } from "../../shared/text.js";
 import { address } from "../addresses.js";
+import { loadTemplates } from "../links.js";
 import { navigate, reload } from "../router.js";
 import { api, listSources } from "../session.js";
 import { failure, field, form, select, submit, textInput } from "../widgets.js";
@@ -18,7 +19,7 @@ const LAYOUTS = [
 
 export async function diffView(parameters, signal) {
   const { old, new: recent, q = "", limit = FIRST_LIMIT } = parameters;
-  const sources = await listSources(signal);
+  const [sources] = await Promise.all([listSources(signal), loadTemplates()]);
   const names = sources.map(({ name }) => name);
   const [earlier, latest] = likelyPair(sources);
   const outcome = old && recent && q && (await compare(parameters, { old, new: recent, q, limit }, signal));
