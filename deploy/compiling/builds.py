@@ -85,7 +85,7 @@ def _digests(sources: dict[str, bytes]) -> dict[str, str]:
 
 def _compile(sources: dict[str, bytes], work: Path, build: Path) -> str:
     """Returns what went wrong, if anything. mypyc sees only a copy of `sources`, so the stamp covers all it used."""
-    print("Compiling refscope's C++ front end, which takes a few minutes", file=sys.stderr)
+    print("Compiling refscope's C++ front end, which may take a minute or two", file=sys.stderr)
     work.mkdir()
     for path, text in sources.items():
         for package in reversed(Path(path).parents[:-1]):
