@@ -11,14 +11,13 @@ _BRACE_WEIGHT: Final = 64
 
 
 class Directive:
-    """`operands` are the tokens after its name. `end` is the offset at which it ends."""
+    """`operands` are the tokens after its name."""
 
     def __init__(self, tokens: list[Token], index: int) -> None:
         self.mark = tokens[index]
-        stop = self.mark.partner
+        stop = index + self.mark.partner
         self.name = tokens[index + 1].text if index + 1 < stop else ""
         self.operands = tokens[index + 2 : stop]
-        self.end = tokens[stop - 1].end
 
     @property
     def header(self) -> str:

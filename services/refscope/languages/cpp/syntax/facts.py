@@ -94,7 +94,7 @@ class FileFacts:
             directive = Directive(tokens, index)
             code.add_directive(directive)
             self._read_directive(directive)
-            index = token.partner
+            index += token.partner
             self.statement_starts.append(token.start)
             if index < len(tokens) and tokens[index].kind != t.DIRECTIVE:
                 self.resumptions.append((tokens[index].start, code.tokens[-1].start if code.tokens else 0))

@@ -24,8 +24,8 @@ def interface_of(tokens: list[Token]) -> list[Token]:
         token = tokens[index]
         kind = token.kind
         if kind == t.DIRECTIVE:
-            kept += tokens[index : token.partner]
-            index = token.partner
+            kept += tokens[index : index + token.partner]
+            index += token.partner
             continue
         kept.append(token)
         index += 1

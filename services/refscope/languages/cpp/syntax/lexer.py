@@ -148,7 +148,7 @@ class Lexer:
 
     def _end_directive(self) -> None:
         if self._directive >= 0:
-            self.tokens[self._directive].partner = len(self.tokens)
+            self.tokens[self._directive].partner = len(self.tokens) - self._directive
             self._directive = -1
 
     def _past_splice(self, backslash: int) -> int:

@@ -54,6 +54,7 @@ class Specifiers:
         self.is_elaborated = False
         self.has_type = False
         self.is_const = False
+        self.is_mutable = False
         self.is_static = False
         self.is_extern = False
         self.is_friend = False

@@ -7,7 +7,7 @@ NAME: Final = 1
 NUMBER: Final = 2
 STRING: Final = 3
 CHARACTER: Final = 4
-# The `#` that starts a directive. Its partner is the index of the first token after the directive.
+# The `#` that starts a directive. Its partner is the number of the directive's tokens.
 DIRECTIVE: Final = 5
 HEADER_NAME: Final = 6
 # Anything that the grammar has no use for, such as `@`, or a bracket that pairs with nothing.
@@ -169,6 +169,13 @@ class Token:
         # For a bracket, the index of the other one in its stream.
         self.partner = 0
         self.role = 0
+        # The rest is the resolver's. A copy comes from a macro or from a fragment, so others may share its place.
+        self.is_copy = False
+        # Where it stands in a translation unit: counted from 1 in the main file, and else minus its header's number.
+        self.serial = 0
+        # The number of the symbol that it means, and its marks.
+        self.symbol = -1
+        self.marks = 0
 
     def copy(self) -> "Token":
         token = Token(self.kind, self.text, self.start, self.end)
@@ -178,6 +185,7 @@ class Token:
         token.is_word = self.is_word
         token.is_capitals = self.is_capitals
         token.is_pasted = self.is_pasted
+        token.is_copy = True
         return token
 
     @property

@@ -155,8 +155,10 @@ class TypeParser(Cursor):
 
     def _keyword_specifier(self, specifiers: Specifiers) -> None:
         word = self.advance().text
-        if word == "const" or word == "constexpr":
-            specifiers.is_const = specifiers.is_const or word == "const"
+        if word == "const":
+            specifiers.is_const = True
+        elif word == "mutable":
+            specifiers.is_mutable = True
         elif word == "static":
             specifiers.is_static = True
         elif word == "virtual":

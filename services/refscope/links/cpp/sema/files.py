@@ -1,0 +1,124 @@
+"""The files that a resolver has read, with what can be known of each before any other is read."""
+
+from collections.abc import Callable, Mapping
+from typing import Final
+
+from refscope.languages.cpp.syntax import tokens as t
+from refscope.languages.cpp.syntax.directives import Directive, Macro, macro_of
+from refscope.languages.cpp.syntax.interface import interface_of
+from refscope.languages.cpp.syntax.lexer import lex
+from refscope.languages.cpp.syntax.tokens import Token
+from refscope.links.cpp.fragments import GENERATED, is_fragment
+
+# The path of our own description of the standard library.
+STANDARD: Final = "<standard>"
+
+
+class File:
+    def __init__(self, number: int, path: str) -> None:
+        self.number = number
+        self.path = path
+        self.is_fragment = is_fragment(path)
+        # The path that its symbols are said to be declared in.
+        self.stored_path = "" if path == STANDARD or path.startswith(GENERATED) else path
+        # A header's are dropped once it is parsed.
+        self.tokens: list[Token] = []
+        self.is_read = False
+        self.is_declared = False
+        self.includes: dict[str, File] = {}
+        self.included: list[File] = []
+        # It is in sight while `view` is the number of the present view, and `rank` is then its place in the order.
+        self.view = 0
+        self.rank = 0
+
+
+class FileMacro:
+    def __init__(self, macro: Macro, file: File) -> None:
+        self.macro = macro
+        self.file = file
+        self.pastes = any(token.kind == t.PASTE for token in macro.body)
+        self.is_expanding = False
+
+
+class Files:
+    def __init__(self, read: Callable[[str], bytes], includes: Callable[[str], Mapping[str, str]]) -> None:
+        self.read = read
+        self._includes = includes
+        self._by_path: dict[str, File] = {}
+        self.numbered: list[File] = [File(0, "")]
+        # The macros that headers leave defined.
+        self._macros: dict[str, list[FileMacro]] = {}
+        self.view = 0
+        self.tokens_kept = 0
+
+    def get(self, path: str) -> File:
+        file = self._by_path.get(path)
+        if file is None:
+            file = self._by_path[path] = File(len(self.numbered), path)
+            self.numbered.append(file)
+        return file
+
+    def find_includes(self, file: File, tokens: list[Token]) -> None:
+        found = {} if file.path == STANDARD else self._includes(file.path)
+        for directive in directives_in(tokens):
+            path = found.get(directive.header)
+            if path is not None:
+                file.includes[directive.header] = self.get(path)
+        file.included = list(file.includes.values())
+
+    def load(self, file: File) -> None:
+        file.is_read = True
+        file.tokens = interface_of(lex(self.read(file.path), file.number).tokens)
+        self.tokens_kept += len(file.tokens)
+        self.find_includes(file, file.tokens)
+        if file.is_fragment:
+            return
+        defined: dict[str, Macro] = {}
+        for directive in directives_in(file.tokens):
+            macro = macro_of(directive)
+            if macro is not None:
+                # Of the definitions in several `#if` arms, the last is usually the portable one.
+                defined[macro.name.text] = macro
+            elif directive.name == "undef" and directive.operands:
+                defined.pop(directive.operands[0].text, None)
+        for name, macro in defined.items():
+            self._macros.setdefault(name, []).append(FileMacro(macro, file))
+
+    def look_from(self, root: File, first: File) -> list[File]:
+        """Brings into sight `first` and all that `root` includes. Gives them in a compiler's order: includers last."""
+        self.view += 1
+        view = root.view = first.view = self.view
+        order = [first]
+        stack, places = [root], [0]
+        while stack:
+            file, place = stack[-1], places[-1]
+            if place == len(file.included):
+                file.rank = len(order)
+                order.append(stack.pop())
+                places.pop()
+                continue
+            places[-1] = place + 1
+            included = file.included[place]
+            if included.view != view:
+                included.view = view
+                if not included.is_read:
+                    self.load(included)
+                stack.append(included)
+                places.append(0)
+        return order
+
+    def macro(self, name: str, hidden: File) -> FileMacro | None:
+        """The latest definition in a header that is in sight."""
+        candidates = self._macros.get(name)
+        if candidates is None:
+            return None
+        best: FileMacro | None = None
+        for candidate in candidates:
+            file = candidate.file
+            if file.view == self.view and file is not hidden and (best is None or file.rank > best.file.rank):
+                best = candidate
+        return best
+
+
+def directives_in(tokens: list[Token]) -> list[Directive]:
+    return [Directive(tokens, index) for index in range(len(tokens)) if tokens[index].kind == t.DIRECTIVE]

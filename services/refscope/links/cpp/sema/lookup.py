@@ -1,0 +1,380 @@
+"""Name lookup: in namespaces, through using-directives, in classes and their bases.
+
+Semantic analysis is one class for each translation unit, built up in layers: this, then `templates`, `evaluation`,
+`overloads`, `expressions` and `walker`. The few steps that a layer needs from a later one are declared here. All that
+it works out is forgotten with the unit, so no file's answer can depend on which files were resolved before it.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Final
+
+from refscope.languages.cpp.syntax.nodes import Class, Name, Namespace, Node, TypeId, Using
+from refscope.languages.cpp.syntax.tokens import Token
+from refscope.links.cpp.sema import entities as e
+from refscope.links.cpp.sema import types
+from refscope.links.cpp.sema.entities import Declarer, Entity, Table
+from refscope.links.cpp.sema.files import Files
+from refscope.links.cpp.sema.recorder import Recorder
+from refscope.links.cpp.sema.types import Binding, Nomination, Scope, Type
+
+# A header's position is its rank. The main file's tokens come after them all.
+_MAIN: Final = 1 << 24
+NOTHING: Final[list[Binding]] = []
+NOTHING_NOMINATED: Final[list[Nomination]] = []
+_DEEPEST: Final = 90
+_MOST_ANCESTORS: Final = 200
+_MOST_NOMINATIONS: Final = 200
+
+
+class TranslationUnit:
+    """The main file's own declarations have been entered, and what it includes is in sight."""
+
+    def __init__(self, files: Files, declarer: Declarer, recorder: Recorder, steps: int) -> None:
+        self.files = files
+        self.declarer = declarer
+        self.recorder = recorder
+        self.steps = steps
+
+
+class Lookup(ABC):
+    def __init__(self, unit: TranslationUnit) -> None:
+        self.files, self.declarer, self.recorder = unit.files, unit.declarer, unit.recorder
+        self.declarations = declarations = unit.declarer.declarations
+        self.unknown = Type(types.UNKNOWN)
+        self.invalid = Type(types.INVALID)
+        self.global_scope = Scope(types.NAMESPACE_SCOPE, None)
+        self.global_scope.table = declarations.table
+        self._namespaces: dict[Table, Scope] = {declarations.table: self.global_scope}
+        # What is left of the work that the file may cost. Past it, whatever is not yet worked out is unknown.
+        self.steps = unit.steps
+        self._depth = 0
+        # Off while a declaration is evaluated for the sake of some use of it.
+        self.is_recording = True
+
+    @abstractmethod
+    def find(self, name: Name, scope: Scope, is_type: bool) -> list[Binding]: ...
+
+    @abstractmethod
+    def evaluate(self, type_id: TypeId, scope: Scope) -> Type: ...
+
+    @abstractmethod
+    def expand(self, node: Node, scope: Scope, into: list[Type]) -> None: ...
+
+    @abstractmethod
+    def scope_of(self, type: Type) -> Scope | None: ...
+
+    @abstractmethod
+    def expression(self, node: Node, scope: Scope) -> Type: ...
+
+    @abstractmethod
+    def returned_by(self, body: Node, scope: Scope) -> Type: ...
+
+    @abstractmethod
+    def constant(self, node: Node, scope: Scope) -> Type: ...
+
+    @abstractmethod
+    def value_of(self, binding: Binding, arguments: list[Type] | None) -> Type: ...
+
+    @abstractmethod
+    def statement(self, node: Node, scope: Scope) -> Type: ...
+
+    @abstractmethod
+    def local_declaration(self, node: Node, scope: Scope) -> None: ...
+
+    def descend(self) -> bool:
+        """False if the work is too deep or too much. Otherwise `ascend` must follow."""
+        self.steps -= 1
+        if self._depth >= _DEEPEST or self.steps < 0:
+            return False
+        self._depth += 1
+        return True
+
+    def ascend(self) -> None:
+        self._depth -= 1
+
+    def pause_recording(self) -> bool:
+        """Gives the value to put back."""
+        was_recording, self.is_recording = self.is_recording, False
+        return was_recording
+
+    def position_of(self, token: Token) -> int:
+        serial = token.serial
+        return self.files.numbered[-serial].rank if serial < 0 else _MAIN + serial
+
+    def in_order(self, entities: list[Entity]) -> list[Entity]:
+        """Those in sight, as a compiler would meet them."""
+        view = self.files.view
+        seen = [entity for entity in entities if entity.file.view == view]
+        for index in range(1, len(seen)):
+            if seen[index - 1].file.rank > seen[index].file.rank:
+                return sorted(seen, key=_place)
+        return seen
+
+    def namespace(self, parent: Scope, name: str, table: Table) -> Scope:
+        scope = self._namespaces.get(table)
+        if scope is None:
+            scope = self._namespaces[table] = Scope(types.NAMESPACE_SCOPE, parent)
+            scope.table, scope.prefix, scope.depth = table, f"{parent.prefix}{name}::"[-2000:], parent.depth + 1
+        return scope
+
+    def namespace_at(self, names: list[str]) -> Scope:
+        scope = self.global_scope
+        for name in names:
+            assert scope.table is not None
+            scope = self.namespace(scope, name, scope.table.namespaces[name])
+        return scope
+
+    def namespace_of(self, binding: Binding) -> Scope | None:
+        entity = binding.entity
+        if entity is None:
+            return None
+        if binding.kind == e.NAMESPACE and entity.table is not None:
+            return self.namespace(binding.scope, entity.key, entity.table)
+        node = entity.node
+        if not isinstance(node, Namespace) or node.target is None or not self.descend():
+            return None
+        found = self._find_quietly(node.target, binding.scope)
+        scope = self.namespace_of(found[0]) if found and found[0] is not binding else None
+        self.ascend()
+        return scope
+
+    def _find_quietly(self, name: Name, scope: Scope) -> list[Binding]:
+        was_recording = self.pause_recording()
+        found = self.find(name, scope, False)
+        self.is_recording = was_recording
+        return found
+
+    def own(self, scope: Scope, key: str) -> list[Binding]:
+        """What a scope itself declares under this name, in order."""
+        cache = scope.own
+        if cache is not None:
+            bindings = cache.get(key)
+            if bindings is not None:
+                return bindings
+        entities = None if scope.table is None else scope.table.members.get(key)
+        if entities is None:
+            return NOTHING
+        if cache is None:
+            cache = scope.own = {}
+        # A using-declaration that leads back to itself then finds nothing.
+        cache[key] = NOTHING
+        bindings = self.bind(self.in_order(entities) if scope.kind == types.NAMESPACE_SCOPE else entities, scope)
+        cache[key] = bindings
+        return bindings
+
+    def bind(self, entities: list[Entity], scope: Scope) -> list[Binding]:
+        """All declarations of one class, enum, namespace or variable share a binding, which is of its definition."""
+        bindings: list[Binding] = []
+        shared: Binding | None = None
+        for entity in entities:
+            if entity.kind == e.USING:
+                bindings += self._bind_using(entity, scope)
+            elif shared is None or shared.kind != entity.kind:
+                bindings.append(Binding(entity.kind, entity, scope, self.position_of(entity.token)))
+                if entity.kind != e.FUNCTION:
+                    shared = bindings[-1]
+                    shared.declarations = [entity]
+            elif entity.kind == e.CLASS or entity.kind == e.ENUM:
+                assert shared.entity is not None and shared.declarations is not None
+                # The tree's own standard library takes the place of our description.
+                if entity.table is not None and (shared.entity.table is None or shared.entity.file.rank == 0):
+                    shared.entity = entity
+                shared.declarations.append(entity)
+        return bindings
+
+    def _bind_using(self, entity: Entity, scope: Scope) -> list[Binding]:
+        node = entity.node
+        if not isinstance(node, Using) or not self.descend():
+            return NOTHING
+        if entity.key == e.CONSTRUCTORS:
+            targets = [each for base in self.bases(scope) for each in self.own(base, e.CONSTRUCTORS)]
+        else:
+            targets = self._find_quietly(node.name, scope)
+        self.ascend()
+        position = self.position_of(entity.token)
+        bindings = [Binding(e.USING, entity, scope, position) for _ in targets or [None]]
+        for index in range(len(targets)):
+            bindings[index].target = targets[index].target
+        return bindings
+
+    def bases(self, scope: Scope) -> list[Scope]:
+        if scope.bases is not None:
+            return scope.bases
+        scope.bases = []
+        node = None if scope.definition is None else scope.definition.node
+        if not isinstance(node, Class) or not node.bases or scope.parent is None:
+            return scope.bases
+        was_recording = self.pause_recording()
+        named: list[Type] = []
+        for base in node.bases:
+            self.expand(base, scope.parent, named)
+        self.is_recording = was_recording
+        found = [self.scope_of(each) if each.kind == types.CLASS else None for each in named]
+        scope.bases = [each for each in found if each is not None and each is not scope]
+        scope.has_unknown_base = len(scope.bases) < len(named)
+        # What was looked up meanwhile did not see the bases.
+        scope.members = None
+        return scope.bases
+
+    def ancestors(self, scope: Scope) -> list[tuple[Scope, int]]:
+        """Each with its distance, nearest first."""
+        found = [(base, 1) for base in self.bases(scope)]
+        seen = {scope, *self.bases(scope)}
+        index = 0
+        while index < len(found) < _MOST_ANCESTORS:
+            ancestor, depth = found[index]
+            index += 1
+            for base in self.bases(ancestor):
+                if base not in seen:
+                    seen.add(base)
+                    found.append((base, depth + 1))
+        return found
+
+    def is_fully_known(self, scope: Scope) -> bool:
+        return not any(each.has_unknown_base for each, _ in [*self.ancestors(scope), (scope, 0)])
+
+    def member(self, scope: Scope, key: str) -> list[Binding]:
+        """What `scope::key` finds."""
+        if scope.kind == types.NAMESPACE_SCOPE:
+            found = self.own(scope, key)
+            for nomination in NOTHING_NOMINATED if found else self.nominations(scope):
+                found = _merged(found, self.own(nomination.namespace, key))
+            return found
+        cached = None if scope.members is None else scope.members.get(key)
+        if cached is not None:
+            return cached
+        found = self.own(scope, key)
+        if not found and scope.kind == types.CLASS_SCOPE:
+            found = self._injected_name(scope, key) or self._inherited(scope, key)
+        if scope.members is None:
+            scope.members = {}
+        scope.members[key] = found
+        return found
+
+    def _injected_name(self, scope: Scope, key: str) -> list[Binding]:
+        """Inside a class and those derived from it, its name means this very instance."""
+        definition, type = scope.definition, scope.type
+        if definition is None or definition.key != key or type is None or type.binding is None:
+            return NOTHING
+        injected = Binding(e.CLASS, definition, type.binding.scope, 0)
+        injected.type = type
+        return [injected]
+
+    def _inherited(self, scope: Scope, key: str) -> list[Binding]:
+        bases = self.bases(scope)
+        if not bases or not self.descend():
+            return NOTHING
+        if scope.members is None:
+            scope.members = {}
+        scope.members[key] = found = NOTHING
+        for base in bases:
+            more = self.member(base, key)
+            # With virtual bases, a member hides the one that it inherits along another path too.
+            if more and (not found or self._derives(more[0].scope, found[0].scope)):
+                found = more
+        self.ascend()
+        return found
+
+    def _derives(self, derived: Scope, base: Scope) -> bool:
+        return derived is not base and any(each is base for each, _ in self.ancestors(derived))
+
+    def nominations(self, scope: Scope) -> list[Nomination]:
+        if scope.directives is None:
+            scope.directives = []
+            entities = None if scope.table is None else scope.table.members.get(e.DIRECTIVES)
+            for entity in self.in_order(entities or []):
+                if isinstance(entity.node, Using):
+                    self.nominate(entity.node.name, scope)
+        return scope.directives
+
+    def nominate(self, name: Name, scope: Scope) -> None:
+        """Applies `using namespace name` or `using enum name`, and the directives of that namespace."""
+        if scope.directives is None:
+            scope.directives = []
+        if len(scope.directives) > _MOST_NOMINATIONS or not self.descend():
+            return
+        found = self._find_quietly(name, scope)
+        target = self.namespace_of(found[0]) if found else None
+        if found and found[0].kind == e.ENUM and found[0].type is not None:
+            target = self.scope_of(found[0].type)
+        position = self.position_of(name.token)
+        if target is not None:
+            for each in [Nomination(target, 0, 0), *self.nominations(target)]:
+                if not any(known.namespace is each.namespace for known in scope.directives):
+                    depth = _common_depth(scope, each.namespace)
+                    scope.directives.append(Nomination(each.namespace, depth, max(position, each.position)))
+        self.ascend()
+
+    def lookup(self, token: Token, key: str, scope: Scope, is_type: bool) -> list[Binding]:
+        """What a name with no qualifier finds. With `is_type`, only types and namespaces count."""
+        found = self._lookup(key, scope, is_type, self.position_of(token))
+        if not found and token.serial < 0:
+            # A header may rely on what its includer included before it.
+            found = self._lookup(key, scope, is_type, _MAIN)
+        return found
+
+    def _lookup(self, key: str, innermost: Scope, is_type: bool, position: int) -> list[Binding]:
+        scope: Scope | None = innermost
+        nominations = NOTHING_NOMINATED
+        while scope is not None:
+            if scope.kind == types.BLOCK_SCOPE:
+                found = NOTHING if scope.own is None else scope.own.get(key, NOTHING)
+                if scope.directives is not None:
+                    nominations = nominations + scope.directives
+            elif scope.kind == types.NAMESPACE_SCOPE:
+                found = _before(self.own(scope, key), position)
+                directives = self.nominations(scope)
+                if directives:
+                    nominations = nominations + directives if nominations else directives
+                for nomination in nominations:
+                    if nomination.depth == scope.depth and nomination.position <= position:
+                        found = _merged(found, _before(self.own(nomination.namespace, key), position))
+            else:
+                found = self.member(scope, key)
+            if found:
+                found = targets_of(found, is_type)
+                if found:
+                    return found
+            scope = scope.parent
+        return NOTHING
+
+
+def targets_of(bindings: list[Binding], is_type: bool) -> list[Binding]:
+    """Sees through using-declarations. A function or a variable hides a class of its name, unless `is_type`."""
+    if len(bindings) == 1:
+        binding = bindings[0]
+        if binding.target is binding and (not is_type or binding.kind <= e.TEMPLATE_PARAMETER):
+            return bindings
+    targets = [binding.target for binding in bindings]
+    wanted = [
+        target for target in targets if (target.kind <= e.TEMPLATE_PARAMETER) == is_type or target.kind == e.USING
+    ]
+    return wanted if is_type else wanted or targets
+
+
+def _before(bindings: list[Binding], position: int) -> list[Binding]:
+    if not bindings or bindings[-1].position <= position:
+        return bindings
+    return [binding for binding in bindings[:1000] if binding.position <= position]
+
+
+def _merged(found: list[Binding], more: list[Binding]) -> list[Binding]:
+    if not found or not more:
+        return found or more
+    known = {binding.target for binding in found}
+    return found + [binding for binding in more if binding.target not in known]
+
+
+def _common_depth(one: Scope, other: Scope) -> int:
+    left: Scope | None = one
+    right: Scope | None = other
+    while left is not None and right is not None and left is not right:
+        if left.kind != types.NAMESPACE_SCOPE or (right.kind == types.NAMESPACE_SCOPE and left.depth >= right.depth):
+            left = left.parent
+        else:
+            right = right.parent
+    return 0 if left is None else left.depth
+
+
+def _place(entity: Entity) -> int:
+    return (entity.file.rank << 32) + entity.order

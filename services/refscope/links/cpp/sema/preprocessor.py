@@ -1,0 +1,258 @@
+"""Turns a file's tokens into the code that the resolver parses.
+
+It is not a compiler's preprocessor, since a search must see all of the code. Every `#if` arm of the file is kept.
+Headers are not read here: each is parsed once, alone. Fragments are, and their `#if`s are decided. Macros are expanded
+where they may declare something: outside functions, in the file that defines them, and wherever they paste. Any other
+macro stays as it is written, so that the arguments of `assert` are ordinary code.
+
+Expansion works on a stack of pending tokens. A macro's replacement is pushed onto it, above a marker at which the
+macro may be expanded again. Tokens keep their places in their own files, which is how a name in an argument, or in the
+body of a macro that the file defines, is resolved where it is written.
+"""
+
+from typing import Final
+
+from refscope.languages.cpp.syntax import tokens as t
+from refscope.languages.cpp.syntax.directives import Code, Directive, macro_of
+from refscope.languages.cpp.syntax.interface import ends_signature
+from refscope.languages.cpp.syntax.lexer import word_of
+from refscope.languages.cpp.syntax.tokens import Token
+from refscope.links.cpp.sema.conditions import decide
+from refscope.links.cpp.sema.files import File, FileMacro, Files
+
+_DEEPEST: Final = 24
+# Expansions and fragments may add this many tokens to a file, and more for each of its own.
+_BASE_TOKENS: Final = 3_000_000
+_TOKENS_A_TOKEN: Final = 10
+_LONGEST_NAME: Final = 500
+
+
+class _Arm:
+    def __init__(self, is_read: bool, is_settled: bool) -> None:
+        self.is_read = is_read
+        # Whether an arm of this `#if` was certainly taken, or the whole lies in an arm that is left out.
+        self.is_settled = is_settled
+
+
+class Preprocessor:
+    """`target`, if any, is a fragment that is read as `target_tokens`, bodies and all."""
+
+    def __init__(self, files: Files, file: File, target: File | None, target_tokens: list[Token]) -> None:
+        self._files, self._file = files, file
+        self._target, self._target_tokens = target, target_tokens
+        self._code = Code()
+        self._local: dict[str, FileMacro] = {}
+        self._open_fragments: list[File] = []
+        self._expanding: list[FileMacro] = []
+        self._budget = _BASE_TOKENS
+        self._depth = 0
+        # How many braces deep the output is in a function's body.
+        self._body_depth = 0
+        # Each name that was expanded, with its macro; and for each pasted name, the part that a macro's body gave.
+        self.expanded: list[tuple[Token, FileMacro]] = []
+        self.pasted_from: dict[Token, Token] = {}
+        self.defined: dict[str, FileMacro] = {}
+
+    def run(self, tokens: list[Token]) -> list[Token]:
+        self._budget += _TOKENS_A_TOKEN * len(tokens)
+        self._read(self._file, tokens, False)
+        return self._code.tokens
+
+    def _read(self, file: File, tokens: list[Token], is_fragment: bool) -> None:
+        arms: list[_Arm] = []
+        index = 0
+        while index < len(tokens):
+            is_read = not arms or arms[-1].is_read
+            if tokens[index].kind == t.DIRECTIVE:
+                directive = Directive(tokens, index)
+                index += tokens[index].partner
+                if is_fragment:
+                    self._follow_arms(directive, arms)
+                self._code.add_directive(directive)
+                if is_read:
+                    self._obey(file, directive)
+                continue
+            end = index + 1
+            while end < len(tokens) and tokens[end].kind != t.DIRECTIVE:
+                end += 1
+            if is_read and is_fragment:
+                self._budget -= end - index
+                self._expand([token.copy() for token in tokens[index:end]], None)
+            elif is_read:
+                self._expand(tokens[index:end], None)
+            index = end
+
+    def _follow_arms(self, directive: Directive, arms: list[_Arm]) -> None:
+        name = directive.name
+        if name.startswith("if"):
+            arms.append(_Arm(False, len(arms) > 0 and not arms[-1].is_read))
+        elif name == "endif" and arms:
+            arms.pop()
+        if arms and (name.startswith("if") or name.startswith("el")):
+            arm = arms[-1]
+            holds = False if arm.is_settled else decide(directive, self._local)
+            arm.is_read = holds is None or holds
+            arm.is_settled = arm.is_settled or holds is True
+
+    def _obey(self, file: File, directive: Directive) -> None:
+        macro = macro_of(directive)
+        if macro is not None:
+            self._local[macro.name.text] = self.defined[macro.name.text] = FileMacro(macro, file)
+        elif directive.name == "undef" and directive.operands:
+            self._local.pop(directive.operands[0].text, None)
+        elif directive.header:
+            included = file.includes.get(directive.header)
+            if included is None or not included.is_fragment or self._budget < 0:
+                return
+            if included not in self._open_fragments and len(self._open_fragments) < _DEEPEST:
+                self._open_fragments.append(included)
+                self._read(included, self._target_tokens if included is self._target else included.tokens, True)
+                self._open_fragments.pop()
+
+    def _emit(self, token: Token) -> None:
+        code = self._code
+        if token.kind == t.OPEN_BRACE:
+            if self._body_depth or (code.tokens and ends_signature(code.tokens[-1])):
+                self._body_depth += 1
+        elif token.kind == t.CLOSE_BRACE and self._body_depth:
+            self._body_depth -= 1
+        code.add(token)
+
+    def _expand(self, pending: list[Token], output: list[Token] | None) -> None:
+        """Into `output`, or else into the file's code."""
+        pending.reverse()
+        while pending:
+            token = pending.pop()
+            if token.kind == t.END:
+                self._expanding.pop().is_expanding = False
+            elif token.kind == t.NAME and self._replace(token, pending):
+                continue
+            elif output is None:
+                self._emit(token)
+            else:
+                output.append(token)
+
+    def _replace(self, name: Token, pending: list[Token]) -> bool:
+        """Pushes what this name expands to, if it is a macro that should be expanded."""
+        if not name.is_capitals and not (pending and pending[-1].kind == t.OPEN_PAREN) and not self._expanding:
+            # An object-like macro in lower case mostly renames a function on some platform.
+            return False
+        definition = self._local.get(name.text)
+        if definition is None:
+            definition = self._files.macro(name.text, self._file)
+            if definition is None or (self._body_depth and not definition.pastes and not self._expanding):
+                return False
+        macro = definition.macro
+        if definition.is_expanding or len(self._expanding) >= _DEEPEST or self._budget < 0:
+            return False
+        arguments: list[list[Token]] | None = []
+        if macro.parameters is not None:
+            arguments = self._take_arguments(pending, len(macro.parameters) if macro.is_variadic else 0)
+        elif not name.is_capitals and not self._expanding:
+            return False
+        if arguments is None:
+            return False
+        replacement = self._substitute(definition, arguments)
+        self._budget -= len(replacement) + 1
+        self.expanded.append((name, definition))
+        if replacement:
+            replacement[0].gap = name.gap
+        elif pending:
+            pending[-1].gap = max(pending[-1].gap, name.gap)
+        for token in replacement:
+            token.indent = name.indent
+        definition.is_expanding = True
+        self._expanding.append(definition)
+        pending.append(Token(t.END, "", 0, 0))
+        replacement.reverse()
+        pending += replacement
+        return True
+
+    def _take_arguments(self, pending: list[Token], most: int) -> list[list[Token]] | None:
+        """None, with nothing taken, unless whole parentheses come next. With `most`, the last takes all the rest."""
+        index = len(pending) - 1
+        while index >= 0 and pending[index].kind == t.END:
+            index -= 1
+        if index < 0 or pending[index].kind != t.OPEN_PAREN:
+            return None
+        arguments: list[list[Token]] = [[]]
+        ended, depth = len(pending) - 1 - index, 0
+        for at in range(index - 1, -1, -1):
+            token = pending[at]
+            self._budget -= 1
+            if token.kind == t.END:
+                ended += 1
+            elif token.kind == t.CLOSE_PAREN and depth == 0:
+                del pending[at:]
+                for _ in range(ended):
+                    self._expanding.pop().is_expanding = False
+                return arguments
+            elif token.kind == t.COMMA and depth == 0 and len(arguments) != most:
+                arguments.append([])
+            else:
+                depth += (1 if token.kind == t.OPEN_PAREN else 0) - (1 if token.kind == t.CLOSE_PAREN else 0)
+                arguments[-1].append(token)
+        return None
+
+    def _substitute(self, definition: FileMacro, arguments: list[list[Token]]) -> list[Token]:
+        body, parameters = definition.macro.body, definition.macro.parameters or []
+        result: list[Token] = []
+        expanded: dict[int, list[Token]] = {}
+        # Whether the last token of the result may be the left side of a `##`.
+        can_paste = False
+        for index in range(len(body)):
+            token = body[index]
+            if token.kind == t.PASTE or (token.kind == t.HASH and parameters):
+                continue
+            number = parameters.index(token.text) if token.is_word and token.text in parameters else -1
+            before = body[index - 1].kind if index else t.END
+            if number < 0:
+                part = [token.copy()]
+            elif before == t.HASH:
+                part = [Token(t.STRING, "", 0, 0)]
+            else:
+                argument = arguments[number] if number < len(arguments) else []
+                if before != t.PASTE and not (index + 1 < len(body) and body[index + 1].kind == t.PASTE):
+                    if number not in expanded:
+                        expanded[number] = self._expanded_argument(argument)
+                    argument = expanded[number]
+                part = [self._copy(each) for each in argument] if self._budget > len(result) else []
+                if part:
+                    part[0].gap = token.gap
+            if before == t.PASTE and can_paste and part and self._paste(result, part[0], number >= 0):
+                result += part[1:]
+            else:
+                result += part
+            can_paste = len(part) > 0 or (can_paste and before == t.PASTE)
+        return result
+
+    def _copy(self, token: Token) -> Token:
+        copy = token.copy()
+        if token.is_pasted and token in self.pasted_from:
+            self.pasted_from[copy] = self.pasted_from[token]
+        return copy
+
+    def _expanded_argument(self, argument: list[Token]) -> list[Token]:
+        if self._depth >= _DEEPEST or self._budget < 0:
+            return argument
+        self._depth += 1
+        self._budget -= len(argument)
+        output: list[Token] = []
+        self._expand(list(argument), output)
+        self._depth -= 1
+        return output
+
+    def _paste(self, result: list[Token], right: Token, is_argument: bool) -> bool:
+        """The name takes the place of the part that an argument gave, as that is the line which tells it apart."""
+        left = result[-1]
+        if not (left.is_word or left.kind == t.NUMBER) or not (right.is_word or right.kind == t.NUMBER):
+            return False
+        takes_right = is_argument and not (left.is_pasted and left in self.pasted_from)
+        place, other = (right, left) if takes_right else (left, right)
+        word = word_of((left.text + right.text)[:_LONGEST_NAME].encode())
+        pasted = place.copy()
+        pasted.kind, pasted.text, pasted.gap = word.kind if left.is_word else t.NUMBER, word.text, left.gap
+        pasted.is_word, pasted.is_capitals, pasted.is_pasted = left.is_word, word.is_capitals, True
+        self.pasted_from[pasted] = self.pasted_from.get(place, other)
+        result[-1] = pasted
+        return True

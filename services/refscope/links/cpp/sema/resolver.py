@@ -1,0 +1,112 @@
+"""Resolves the files of one source.
+
+A header is parsed once, under the macros of the headers that it includes, and its declarations go into tables that all
+files share. Resolving a file brings what it includes into sight, adds its own declarations for the while, and walks it.
+"""
+
+import sys
+from collections.abc import Callable, Mapping
+from importlib.resources import files as package_files
+from typing import Final
+
+from refscope.index.symbols import FileSymbols
+from refscope.languages.cpp.syntax.brackets import make_streams
+from refscope.languages.cpp.syntax.declarations import Parser
+from refscope.languages.cpp.syntax.lexer import lex
+from refscope.languages.cpp.syntax.tokens import Token
+from refscope.links.cpp.sema.entities import Declarations, Declarer
+from refscope.links.cpp.sema.files import STANDARD, File, Files
+from refscope.links.cpp.sema.lookup import TranslationUnit
+from refscope.links.cpp.sema.preprocessor import Preprocessor
+from refscope.links.cpp.sema.recorder import Recorder
+from refscope.links.cpp.sema.walker import Walker
+
+# Past this, all headers are forgotten. It comes to about half a gigabyte.
+_MOST_TOKENS_KEPT: Final = 2_500_000
+# A file may take this many steps, and more for each of its tokens. Real files take a small part of them.
+_BASE_STEPS: Final = 500_000
+_STEPS_A_TOKEN: Final = 30
+# What the bounds on nesting need, when this runs interpreted.
+_PYTHON_FRAMES: Final = 6000
+
+
+class Resolver:
+    """`read` gives a file's text. `includes` gives, for each header as a file spells it, the path that it means."""
+
+    def __init__(self, read: Callable[[str], bytes], includes: Callable[[str], Mapping[str, str]]) -> None:
+        self._read_source, self._includes = read, includes
+        self._files = Files(self._read, includes)
+        self._declarations = Declarations()
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+
+    def _read(self, path: str) -> bytes:
+        if path == STANDARD:
+            return package_files("refscope.links.cpp").joinpath("standard.h").read_bytes()
+        return self._read_source(path)
+
+    def _forget(self) -> None:
+        self._files = Files(self._read, self._includes)
+        self._declarations = Declarations()
+
+    def resolve(self, path: str, includer: str | None = None) -> FileSymbols:
+        """A fragment is resolved as its `includer` sees it."""
+        if self._files.tokens_kept > _MOST_TOKENS_KEPT:
+            self._forget()
+        try:
+            return self._resolve(path, includer)
+        except BaseException:
+            # A header may be half read.
+            self._forget()
+            raise
+
+    def _resolve(self, path: str, includer: str | None) -> FileSymbols:
+        files = self._files
+        # The main file is not the header of the same path, which has no bodies and which other files share.
+        header = files.get(includer or path)
+        main = File(header.number, header.path)
+        tokens = lex(self._read(main.path), main.number).tokens
+        files.find_includes(main, tokens)
+        target, target_tokens = main, tokens
+        if includer is not None:
+            target = files.get(path)
+            target_tokens = lex(self._read(path), target.number).tokens
+        self._bring_into_sight(main, header)
+
+        preprocessor = Preprocessor(files, main, None if target is main else target, target_tokens)
+        stream = make_streams(preprocessor.run(tokens))[0]
+        for index in range(len(stream)):
+            stream[index].serial = index + 1
+        members = Parser(stream).translation_unit()
+        recorder, declarer = Recorder(files, target, preprocessor), Declarer(self._declarations, main)
+        declarer.declare_all(members, self._declarations.table, None)
+        Walker(TranslationUnit(files, declarer, recorder, _BASE_STEPS + _STEPS_A_TOKEN * len(stream))).walk_file(
+            members
+        )
+        declarer.withdraw()
+        return recorder.finish(target_tokens)
+
+    def _bring_into_sight(self, main: File, header: File) -> None:
+        files = self._files
+        standard = files.get(STANDARD)
+        if not standard.is_read:
+            files.load(standard)
+        pending = [file for file in files.look_from(main, standard) if not file.is_declared and file is not main]
+        for file in pending:
+            if not file.is_fragment:
+                self._declare(file, standard)
+            file.is_declared = True
+        if pending:
+            files.look_from(main, standard)
+        # Headers may include the main file in a cycle.
+        header.view = 0
+
+    def _declare(self, header: File, standard: File) -> None:
+        self._files.look_from(header, standard)
+        tokens: list[Token] = Preprocessor(self._files, header, None, []).run(header.tokens)
+        self._files.tokens_kept += len(tokens) - len(header.tokens)
+        header.tokens = []
+        stream = make_streams(tokens)[0]
+        for token in stream:
+            token.serial = -header.number
+        members = Parser(stream).translation_unit()
+        Declarer(self._declarations, header).declare_all(members, self._declarations.table, None)
