@@ -192,7 +192,8 @@ class Lookup(ABC):
             targets = self._find_quietly(node.name, scope)
         self.ascend()
         position = self.position_of(entity.token)
-        bindings = [Binding(e.USING, entity, scope, position) for _ in targets or [None]]
+        # One whose target is not known still hides what is further out.
+        bindings = [Binding(e.USING, entity, scope, position) for _ in range(max(len(targets), 1))]
         for index in range(len(targets)):
             bindings[index].target = targets[index].target
         return bindings

@@ -88,7 +88,7 @@ class Preprocessor:
             arms.append(_Arm(False, len(arms) > 0 and not arms[-1].is_read))
         elif name == "endif" and arms:
             arms.pop()
-        if arms and (name.startswith("if") or name.startswith("el")):
+        if arms and name.startswith(("if", "el")):
             arm = arms[-1]
             holds = False if arm.is_settled else decide(directive, self._local)
             arm.is_read = holds is None or holds

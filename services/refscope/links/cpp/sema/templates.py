@@ -99,7 +99,7 @@ class Templates(Lookup):
 
     def _default(self, template: Binding, earlier: list[Type]) -> Type:
         index = len(earlier)
-        for declaration in template.declarations or [template.entity]:
+        for declaration in template.declarations or []:
             parameters = parameters_of(declaration)
             default = parameters[index].default if index < len(parameters) else None
             if default is not None:
