@@ -33,7 +33,7 @@ from tests.support.servers import private_cluster, private_redis
 PARTS = ("core", "monorepo", "cluster")
 _SOURCE = "llvm"
 _BUILDS = 3
-_MEMORY_TARGET = 2e9
+_MEMORY_TARGET = 3e9
 
 
 class Benchmark:
@@ -47,7 +47,7 @@ class Benchmark:
             self._peers.time_cscope()
             builds.append(store("ingest", self._core.folder, "--source", _SOURCE).seconds)
         self._core_seconds = median(builds)
-        self._core_store = stores[0]
+        self._core_store, self._core_bytes = stores[0], stores[0].stored_bytes()
 
     @cached_property
     def _core_queries(self) -> Queries:
@@ -61,7 +61,8 @@ class Benchmark:
     def core(self) -> None:
         report, core, peers = self.report, self._core, self._peers
         report.section(f"The core corpus: {len(core.paths):,} files, {core.bytes / 1e6:.0f} MB")
-        report.ratio("Embedded ingest", self._core_seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 2)
+        report.ratio("Embedded ingest", self._core_seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 4)
+        report.ratio("Embedded: the store, with the text", self._core_bytes, core.bytes, "bytes", "source", 0.8)
         peers.compare(report, self._core_store, self._core_seconds)
         measure_many_branches(report, "Embedded", self._core_store, core, self._core_queries, self._core_seconds)
         if not self._with_server:

@@ -8,12 +8,13 @@ from bench.report import Report
 from bench.trees import Tree
 
 _BRANCHES = 20
+_HEADER, _METHOD = "llvm/include/llvm/CodeGen/MachineInstr.h", b"  unsigned getOpcode() const"
 
 
 def measure_changes(
     report: Report, name: str, refscope: Refscope, tree: Tree, source: str, first_seconds: float
 ) -> None:
-    """The tree is stored as `source` already. It is left with ten files changed."""
+    """The tree is stored as `source` already. It is left with ten files and a header changed."""
     size = refscope.stored_bytes()
     with tree.changed(len(tree.paths) // 100, seed=1):
         seconds = refscope("ingest", tree.folder, "--source", "branch").seconds
@@ -22,9 +23,19 @@ def measure_changes(
     )
     report.ratio(f"{name}: what it adds to the store", refscope.stored_bytes() - size, size, "bytes", "store", 0.05)
     refscope("remove", "branch")
-    with tree.changed(10, seed=2):
+    with tree.changed(10, seed=2, suffix=".cpp"):
         seconds = refscope("ingest", tree.folder, "--source", source).seconds
-    report.ratio(f"{name}: ingest again after 10 files changed", seconds, first_seconds, "s", "first ingest", 0.05)
+        title = f"{name}: ingest again after 10 `.cpp` files changed"
+        report.ratio(title, seconds, first_seconds, "s", "first ingest", 0.05)
+        with tree.edited([_HEADER], _add_method):
+            seconds = refscope("ingest", tree.folder, "--source", source).seconds
+        title = f"{name}: ingest again after a method is added to `MachineInstr.h`"
+        report.ratio(title, seconds, first_seconds, "s", "first ingest", 0.25)
+
+
+def _add_method(text: bytes) -> bytes:
+    at = text.index(_METHOD)
+    return text[:at] + b"  bool isBenchmarked() const;\n" + text[at:]
 
 
 def measure_many_branches(

@@ -3,8 +3,8 @@
 import os
 import random
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 _CORE_FOLDERS = ("llvm/lib/", "llvm/include/")
@@ -27,14 +27,18 @@ class Tree:
         except OSError:
             shutil.copyfile(self._origin / path, self.folder / path)
 
+    def changed(self, count: int, seed: int, suffix: str = "") -> AbstractContextManager[None]:
+        """Adds a line at the top of this many files, drawn evenly from all with the suffix."""
+        chosen = random.Random(seed).sample([path for path in self.paths if path.endswith(suffix)], count)
+        return self.edited(chosen, lambda text: b"// change %d\n" % seed + text)
+
     @contextmanager
-    def changed(self, count: int, seed: int) -> Iterator[None]:
-        """Adds a line at the top of this many files, drawn evenly from all, and then puts them back."""
-        chosen = random.Random(seed).sample(self.paths, count)
+    def edited(self, chosen: Sequence[str], edit: Callable[[bytes], bytes]) -> Iterator[None]:
+        """The files are put back afterwards."""
         for path in chosen:
             text = (self.folder / path).read_bytes()
             (self.folder / path).unlink()
-            (self.folder / path).write_bytes(b"// change %d\n" % seed + text)
+            (self.folder / path).write_bytes(edit(text))
         yield
         for path in chosen:
             (self.folder / path).unlink()

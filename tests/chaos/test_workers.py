@@ -3,16 +3,19 @@
 import os
 import signal
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 from redis import Redis
 
 from refscope.ingest.records import read_job
+from refscope.ingest.service import ingest_path
 from refscope.settings import Settings
+from refscope.store.opening import open_store
 from refscope_worker.queue import CeleryQueue, make_app
 from tests.chaos.rig import NEW, OLD
-from tests.ingest.harness import cpp_files, eventually, is_gone, trapped
+from tests.ingest.harness import cpp_files, eventually, is_gone, resolved, trapped
 
 
 def worker_of(cluster, child):
@@ -29,6 +32,32 @@ def test_a_child_is_killed_then_a_whole_worker_and_redis_is_wiped(cluster, redis
         Redis.from_url(redis.url).flushall()
         cluster.traps.open_gate()
         cluster.expect_done(job, NEW)
+
+
+def test_resolving_is_spread_over_workers_and_survives_a_kill_and_repeated_messages(cluster, redis):
+    settings = Settings(store=cluster.settings["store"], broker=redis.url)
+    files = trapped(cpp_files("new", 24), "RESOLVING_GATE")
+    with cluster.reading(OLD, files):
+        job = cluster.post(files)
+        child = cluster.traps.caught()
+
+        def unfinished():
+            return [task for task in read_job(cluster.store, job).tasks.values() if task.work and not task.finished]
+
+        # The other worker does all the other batches.
+        eventually(lambda: len(unfinished()) == 1)
+        progress = cluster.job(job)["progress"]
+        assert (progress["phase"], 0 < progress["files_linked"] < progress["files_to_link"]) == ("linking", True)
+        cluster.kill(worker_of(cluster, child))
+        CeleryQueue(make_app(settings), settings).send(job, list(read_job(cluster.store, job).tasks), False)
+        cluster.traps.caught()
+        cluster.traps.open_gate()
+        cluster.expect_done(job, files)
+    assert (cluster.job(job)["warnings"], cluster.job(job)["progress"]["files_linked"]) == ([], len(files))
+    with closing(open_store(Settings(store=str(cluster.folder / "fresh")))) as fresh:
+        ingest_path(fresh, cluster.tree(files))
+        assert resolved(cluster.store, "main") == resolved(fresh, "main")
+        assert resolved(fresh, "main").keys() == files.keys()
 
 
 @pytest.mark.chaos
@@ -149,7 +178,8 @@ def test_every_task_is_delivered_again_before_during_and_after(cluster, redis):
     started = [
         line for worker in cluster.workers for line in cluster.log(worker).splitlines() if "task started" in line
     ]
-    assert sum(job in line for line in started) == len(names)
+    # Each batch's segment is then resolved in a batch of its own, and the last step runs before and after those.
+    assert sum(job in line for line in started) == 2 * len(names)
 
 
 @pytest.mark.chaos

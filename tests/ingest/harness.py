@@ -7,11 +7,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import psutil
 import pytest
 
 from refscope.features.search import find
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK
 from refscope.index.catalog import read_catalog
+from refscope.index.globs import Glob, Wild
+from refscope.index.layers import name_pattern
 from refscope.index.reader import IndexReader
 from refscope.inputs.opening import Input
 from refscope.model import Excerpt, Row
@@ -54,6 +58,26 @@ def found_rows(store: Store, source: str) -> list[Found]:
     """A long answer pins its content, though here only for a moment."""
     reader = IndexReader(store, Settings(cursor_seconds=0.001))
     return [(hit.path, hit.line, hit.text) for hit in find(reader, f"probe source:{source}")]
+
+
+def resolved(store: Store, source: str) -> dict[str, list[tuple]]:
+    """All that queries can read of symbols: for each file that has them, its references and its inheritance."""
+    snapshot = IndexReader(store).source(source)
+    resolution, places = snapshot.resolution, {file.path: snapshot.place(file.path) for file in snapshot.files()}
+    found = {path: [] for path, (index, number) in places.items() if resolution.linked_files(index)[number]}
+
+    def add(index: int, position: int, *facts: object) -> None:
+        segment = snapshot.segments[index]
+        number = segment.layout.files_at(np.array([position])).item()
+        line = (position >> COLUMN_BITS) - segment.layout.file_lines.item(number) + 1
+        found[segment.paths[number]].append((line, position & COLUMN_MASK, *facts))
+
+    for index, (symbols, *columns) in resolution.named(dict.fromkeys(resolution.tables)).items():
+        for number, position, detail, marks in np.column_stack(columns).tolist():
+            add(index, position, "reference", symbols[number], detail, marks)
+    for index, position, *facts in resolution.ancestors([name_pattern(Glob((Wild.ANY,)))]):
+        add(index, position, "inheritance", *facts)
+    return {path: sorted(rows) for path, rows in found.items()}
 
 
 def segment_count(store: Store, source: str) -> int:

@@ -128,4 +128,4 @@ def test_columns_and_names_beyond_ascii(project):
 
 def test_a_source_without_tablegen_stores_nothing(project):
     project.ingest({"a.c": "int a;"})
-    assert project.reader.source("main").manifest.derived == {}
+    assert not [name for name in project.reader.source("main").manifest.derived if name.startswith("tablegen")]

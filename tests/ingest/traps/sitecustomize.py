@@ -1,4 +1,4 @@
-"""With this folder on PYTHONPATH, a Python process misbehaves while it analyses files that hold certain words."""
+"""With this folder on PYTHONPATH, a Python process misbehaves while it analyses or resolves certain files."""
 
 import os
 import signal
@@ -8,26 +8,37 @@ import time
 from pathlib import Path
 
 from refscope.languages import analysing
+from refscope.links.cpp.texts import Texts
 
-_language_of = analysing.language_of
+_language_of, _read = analysing.language_of, Texts.read
 
 
-def _trapped_language_of(path, text):
-    if b"TRAP_GATE" in text:
+def _obey(text, prefix):
+    if prefix + b"GATE" in text:
         gate = Path(os.environ["TRAP_FOLDER"])
         (gate / f"waiting-{os.getpid()}").touch()
         while not (gate / "open").exists():
             time.sleep(0.02)
-    if b"TRAP_PARENT" in text:
+    if prefix + b"PARENT" in text:
         os.kill(os.getppid(), signal.SIGKILL)
-    if b"TRAP_KILL" in text or b"TRAP_PARENT" in text:
+    if prefix + b"KILL" in text or prefix + b"PARENT" in text:
         os.kill(os.getpid(), signal.SIGKILL)
-    if b"TRAP_HANG" in text:
+    if prefix + b"HANG" in text:
         time.sleep(600)
+
+
+def _trapped_language_of(path, text):
+    _obey(text, b"TRAP_")
     return _language_of(path, text)
 
 
-analysing.language_of = _trapped_language_of
+def _trapped_read(texts, path):
+    text = _read(texts, path)
+    _obey(text, b"TRAP_RESOLVING_")
+    return text
+
+
+analysing.language_of, Texts.read = _trapped_language_of, _trapped_read
 
 if host := os.environ.get("TRAP_HOST"):
     # As another machine, whose processes cannot be seen to have died.
