@@ -24,6 +24,16 @@ QUERIES = (
     "full:COPY",
     "addUse source:listings",
 )
+# From format 2 on.
+SYMBOL_QUERIES = (
+    "symbol:InstrBuilder::addUse",
+    "symbol:TargetOpcode::G_*",
+    "* kind:local path:Fork",
+    "* resolved:no path:Fork",
+    "derives:Base",
+    "overrides:Base::run",
+    "symbol:*::getWidth",
+)
 
 
 def _brief(hit):
@@ -40,6 +50,17 @@ def texts(store):
             rows = None if not file.partial else [[row.line, row.text, row.function] for row in content.rows]
             found[f"{source.name}/{file.path}"] = rows or sha256(content).hexdigest()
     return found
+
+
+def symbols(store):
+    reader = IndexReader(store)
+    return {
+        query: [
+            [hit.source, hit.path, hit.line, [[m.start, m.role, m.qualified_symbol, m.kind] for m in hit.matches]]
+            for hit in find(reader, query)
+        ]
+        for query in SYMBOL_QUERIES
+    }
 
 
 def contents(store):

@@ -19,13 +19,20 @@ from refscope.store.database import FILE_NAME
 from refscope.store.elastic.client import Client
 from refscope.store.opening import open_store
 from refscope.store.protocol import FORMAT_VERSION
-from tests.format.contents import contents
+from tests.format.contents import contents, symbols
 from tests.support.fixtures import SERVER_VARIABLE, delete_indices
 
 # Each released format, and a commit that writes it.
 RELEASES = {1: "d41f6b4"}
 PREFIX = "test-format-fixture"
 LISTING = "xref: /toy/lib/Listed.cpp\n12   MIB.addUse(Hi);  in legalizeListed()\n40   .addUse(Lo)  in other()\n"
+CLASSES = """
+#define GETTER(Name) int get##Name() const;
+struct Base { virtual void run(); GETTER(Width) };
+struct Middle : Base {};
+struct Leaf : Middle { void run() override; };
+int runBoth(Leaf &L, Base &B) { L.run(); B.run(); return L.getWidth(); }
+"""
 
 
 def fill(store, work):
@@ -33,6 +40,7 @@ def fill(store, work):
     ingest_path(store, tree, "toy")
     (tree / "README.md").unlink()
     (tree / "lib/Target/Toy/Fork.cpp").write_text("void legalizeFork() {\n  B.addUse(Größe);\n}\n", "utf-8")
+    (tree / "lib/Target/Toy/ForkClasses.cpp").write_text(CLASSES)
     ingest_path(store, tree, "fork")
     (work / "rows.txt").write_text(LISTING)
     ingest_path(store, work / "rows.txt")
@@ -79,7 +87,8 @@ def main():
             written = keep_what_is_written(store)
             fill(store, work)
             export_sources(settings, folder / "sources.backup")
-            recorded = {"contents.json": contents(store), "search-server.json": requests_that_copy(store, written)}
+            recorded = {"contents.json": contents(store), "symbols.json": symbols(store)}
+            recorded["search-server.json"] = requests_that_copy(store, written)
         with closing(sqlite3.connect(work / "store" / FILE_NAME)) as database:
             # Free pages hold old leases, which name the machine.
             database.execute("VACUUM")

@@ -20,7 +20,7 @@ from refscope.store.elastic.adapters import JSON, NDJSON, adapter_for, identify
 from refscope.store.elastic.address import parse_address
 from refscope.store.opening import open_store
 from refscope.store.protocol import FORMAT_VERSION
-from tests.format.contents import QUERIES, contents, texts
+from tests.format.contents import QUERIES, SYMBOL_QUERIES, contents, symbols, texts
 from tests.format.record import PREFIX, RELEASES
 
 
@@ -54,6 +54,31 @@ def test_it_opens_whole(fixture, old_store):
     recorded = json.loads(unpacked(fixture / "contents.json.xz"))
     assert all(recorded["hits"][0][query] for query in QUERIES)
     assert contents(old_store) == recorded
+
+
+@pytest.mark.parametrize("fixture", range(2, FORMAT_VERSION + 1), indirect=True)
+def test_its_symbols_open_whole(fixture, old_store):
+    recorded = json.loads(unpacked(fixture / "symbols.json.xz"))
+    assert all(recorded[query] for query in SYMBOL_QUERIES)
+    assert symbols(old_store) == recorded
+
+
+@pytest.mark.parametrize("fixture", [1], indirect=True)
+def test_reindex_brings_the_symbols_that_a_fresh_ingest_gives(fixture, old_store, tmp_path):
+    def ask(store):
+        return search(IndexReader(store), "symbol:InstrBuilder::addUse source:toy")
+
+    before = ask(old_store)
+    assert not before.hits and any("refscope reindex toy" in warning for warning in before.warnings)
+    service = IngestService(old_store, Settings(), processes=0)
+    assert [service.reindex(source).state for source in ("toy", "fork", "listings")] == ["done"] * 3
+    after = ask(old_store)
+    assert {match.qualified_symbol for hit in after.hits for match in hit.matches} == {"llvm::InstrBuilder::addUse"}
+    assert not any("reindex" in warning for warning in after.warnings)
+    settings = Settings(store=str(tmp_path))
+    import_sources(settings, fixture / "sources.backup")
+    with closing(open_store(settings)) as fresh:
+        assert symbols(old_store) == symbols(fresh)
 
 
 def test_it_can_be_changed_and_collected(old_store, tmp_path):
