@@ -7,7 +7,7 @@ from pathlib import Path
 from refscope.query.terms import TERMS
 
 _EXAMPLES = Path(__file__).parent.parent / "examples" / "tree"
-_PATTERNS = {"cpp": "*.cpp", "tablegen": "*.td", "llvm": "*.ll", "mir": "*.mir", "text": "*.ll"}
+_PATTERNS = {"cpp": "*.cpp", "resolver": "*.h", "tablegen": "*.td", "llvm": "*.ll", "mir": "*.mir", "text": "*.ll"}
 SEED_BYTES = 2048
 
 _LISTINGS = [
@@ -28,6 +28,8 @@ _FRAGMENTS = {
     "listing": r"""12~ ~~in~f() ~~function~in~A xref:~/a/b.cpp Lines~Matching~refs:a >~ ``` <br/> <b> </a> &amp; … a""",
     "cpp": r"""{ } ( ) ; :: < > , " ' R"( )" /* */ // #if~ #else #endif #define~ class~ namespace~ operator template
         switch(x) case~ : BuildMI( cl::opt< void~f() = ? [ ] //~RUN:~FileCheck //~""" + _LIT,
+    "resolver": r"""{ } ( ) ; :: < > , . -> * & = : A~ B~ x~ f( struct~A struct~B:A template<class~T> T~ using~
+        using~namespace~ namespace~A typedef~ auto~ enum~ virtual~ return~ #define~A #define~f(x)~ ## #if~ #endif""",
     "tablegen": r"""def~ defm~ class~ multiclass~ foreach~ let~ ~in~ if~ ~then~ { } [{ }] < > ( ) : ; # " /* */ NAME
         #ifdef~ #endif a = //~RUN:~FileCheck //~""" + _LIT,
     "llvm": f"{_LIT} {_IR} ;~RUN:~FileCheck",

@@ -9,6 +9,7 @@ from refscope.ingest.batch import analyse_into_segment
 from refscope.inputs.documents import excerpt_document, load_document
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
 from refscope.languages.registry import analyser_of
+from refscope.links.cpp.sema.resolver import Resolver
 from refscope.model import LANGUAGES, ROLES, Document
 from refscope.query.parser import parse
 from refscope.query.printer import unparse
@@ -54,6 +55,23 @@ def analyser(language: str, data: bytes) -> None:
         check_analysis(text, analyser_of(language).analyse_listing(text.split(b"\n")))
 
 
+def resolver(data: bytes) -> None:
+    """The first half is a header, and the two halves include each other."""
+    document = load_document("input", data)
+    if isinstance(document, Document) and isinstance(text := document.content, bytes):
+        header = text[: len(text) // 2].decode(errors="ignore").encode()
+        files = {"a.h": b'#include "a.cpp"\n' + header, "a.cpp": b'#include "a.h"\n' + text[len(header) :]}
+        includes = {f'"{path}"': path for path in files}
+        used = Resolver(files.__getitem__, lambda _: includes)
+        for path, content in files.items():
+            found = used.resolve(path)
+            assert found.starts == sorted(found.starts)
+            rows = zip(found.numbers, found.starts, found.ends, found.roles, found.marks, strict=True)
+            for number, start, end, role, _ in rows:
+                assert 0 <= number < len(found.symbols) and 0 <= start < end <= len(content) and 0 <= role < len(ROLES)
+        assert found == Resolver(files.__getitem__, lambda _: includes).resolve(path), "files affect each other"
+
+
 def check_analysis(text: bytes, analysis: Analysis) -> None:
     names, starts, ends, roles = analysis.references
     spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
@@ -92,7 +110,8 @@ def _check_references(text: bytes, references: References) -> None:
 TARGETS: dict[str, Callable[[bytes], None]] = {
     "query": query,
     "listing": listing,
+    "resolver": resolver,
     **{language: partial(analyser, language) for language in LANGUAGES},
 }
 # These are fuzzed both interpreted and compiled.
-COMPILED_TARGETS = ("cpp",)
+COMPILED_TARGETS = ("cpp", "resolver")

@@ -9,7 +9,7 @@ from fuzz.targets import TARGETS
 @pytest.mark.parametrize("target", TARGETS)
 def test_seeds_and_spliced_fragments_keep_the_contract(target):
     assert seeds(target)
-    for data in (*seeds(target), *spliced(target, 3000 if target == "query" else 150)):
+    for data in (*seeds(target), *spliced(target, {"query": 3000, "resolver": 40}.get(target, 150))):
         try:
             TARGETS[target](data)
         except Exception as error:

@@ -19,15 +19,16 @@ NESTED = [
 ]
 PRINT_ANALYSES = """
 import sys, pathlib, numpy
-from fuzz.targets import TARGETS
 from refscope.languages.cpp.analyser import analyse, analyse_rows
 from refscope.languages.cpp.syntax import lexer
+from refscope.links.cpp.sema import resolver
 numpy.set_printoptions(threshold=sys.maxsize, linewidth=sys.maxsize)
-print(lexer.__file__.endswith(".py"))
+print(lexer.__file__.endswith(".py"), resolver.__file__.endswith(".py"))
+names = resolver.Resolver(lambda path: pathlib.Path(sys.argv[1], path).read_bytes(), lambda _: {})
 for file in sorted(pathlib.Path(sys.argv[1]).iterdir()):
     text = file.read_bytes()
     print(file.name, analyse(text), analyse_rows(text.split(b"\\n")))
-    TARGETS["cpp"](text)
+    print(names.resolve(file.name))
 """
 
 
@@ -37,7 +38,7 @@ def _compiled():
 
 
 def test_the_fuzzers_inputs_are_analysed_alike(tmp_path):
-    texts = [*seeds("cpp"), *spliced("cpp", 300), *NESTED]
+    texts = [*seeds("cpp"), *spliced("cpp", 200), *spliced("resolver", 200), *NESTED]
     write_tree(tmp_path, {f"{number}.cpp": text for number, text in enumerate(texts)})
 
     def analyses(interpret):
@@ -46,8 +47,8 @@ def test_the_fuzzers_inputs_are_analysed_alike(tmp_path):
         return printed.splitlines()
 
     fast, slow = analyses("0"), analyses("1")
-    assert (fast[0], slow[0]) == ("False", "True")
-    assert len(fast) == len(texts) + 1 and fast[1:] == slow[1:]
+    assert (fast[0], slow[0]) == ("False False", "True True")
+    assert len(fast) == 2 * len(texts) + 1 and fast[1:] == slow[1:]
 
 
 def test_an_ingest_finds_the_same_and_says_when_it_is_interpreted(tmp_path):
