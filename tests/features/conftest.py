@@ -1,3 +1,7 @@
+import lzma
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 
 from refscope.index.reader import IndexReader
@@ -24,3 +28,12 @@ def index(store, tmp_path_factory):
         return IndexReader(store)
 
     return ingest
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    """A store as the first release wrote it, and so with no symbols and no declarations."""
+    packed = Path(__file__).parents[1] / "format/1/refscope.sqlite3.xz"
+    (tmp_path / "refscope.sqlite3").write_bytes(lzma.decompress(packed.read_bytes()))
+    with closing(open_store(Settings(store=str(tmp_path)))) as opened:
+        yield IndexReader(opened)

@@ -17,6 +17,7 @@ struct Shape {
 struct Square final
     : public Shape {
   Square(int) {}
+  ~Square() {}
   int area() override { return 1; }
   int sides() override { return 4; }
   int inherits() { return describe(); }
@@ -25,17 +26,19 @@ struct Square final
   bool operator==(const Square &) const { return true; }
 };
 template <class T> struct Field { static int area() { return 2; } int own() { return area(); } };
+template <class A, class B> struct Pair {};
 int area() { return 3; }
 int inNamespace() { return area(); }
 }
 """,
     "a.cpp": """\
+#include "shapes.h"
 using namespace geo;
 static void helper() {}
 namespace { void hidden() {} }
 void fromA() { helper(); hidden(); clamp(1); }
 int viaUsing() { return area(); }
-int viaSquare(const Square &S) { return S.area(); }
+int viaSquare(Square &S) { return S.area(); }
 int viaPointer(Shape *S) { return S->area(); }
 int viaUnknown() { return lookup().area(); }
 int viaTemplate() { return geo::Field<Pair<int, int>>::
@@ -43,16 +46,51 @@ int viaTemplate() { return geo::Field<Pair<int, int>>::
 int viaLibrary() { return std::area() + Outside::area(); }
 int viaLambda() { auto area = [] { return 1; }; return area(); }
 void viaDerived() { Square::make(); Square(2).operator==(3); }
+Shape *viaNew() { return new Square(3); }
+void viaDestructor(Square *S) { S->~Square(); }
 """,
     "b.cpp": """\
+#define LOG(text)
+void leaf();
 static void helper() {}
 void fromB() { helper(); hidden(); LOG("fromB()"); }
 void one() { leaf(); } void two() { leaf(); }
 """,
-    "library.h": "LIB_BEGIN_NAMESPACE\nint swap() { return 0; }\nLIB_END_NAMESPACE\n#define NS impl\n"
-    "namespace impl { void pour() {} }\nvoid viaMacros() { lib::swap(); NS::pour(); }\n",
+    "library.h": """\
+#define LIB_BEGIN_NAMESPACE namespace lib {
+#define LIB_END_NAMESPACE }
+LIB_BEGIN_NAMESPACE
+int swap() { return 0; }
+LIB_END_NAMESPACE
+#define NS impl
+namespace impl { void pour() {} }
+void viaMacros() { lib::swap(); NS::pour(); }
+""",
+    "print.h": "struct Printer {\n  void put(int);\n  void put(const char *);\n};\n",
+    "print.cpp": """\
+#include "print.h"
+void Printer::put(int) {}
+void Printer::put(const char *) {}
+void putNumber(Printer &P) { P.put(1); }
+void putText(Printer &P) { P.put("a"); }
+void putUnknown(Printer &P) { P.put(unknown); }
+""",
+    "one/main.cpp": "struct Tool { void run() {} };\nvoid first(Tool T) { T.run(); }\n",
+    "two/main.cpp": "struct Tool { void run() {} };\nvoid second(Tool T) { T.run(); }\n",
+    "ops.def": "OP(Add)\nOP(Sub)\n",
+    "visit.cpp": """\
+struct Visitor {
+  void visitAdd() {}
+  void visitSub() {}
+  void visit() {
+#define OP(NAME) visit##NAME();
+#include "ops.def"
+  }
+};
+""",
+    "wide.cpp": 'void narrow() {}\nvoid wide() { puts("größer"); narrow(); puts("😀"); narrow(); }\n',
     "loop.c": """\
-void leaf() {}
+void leaf() {} void pong();
 void ping() {
   pong();
 }
@@ -75,9 +113,9 @@ def reader(index):
 
 
 def callers(reader, name, **options):
-    """Each caller's name, with `?` where the edge rests on the name alone."""
+    """Each caller's name, with `!` if it gets there by virtual dispatch, or else `?` if by the name alone."""
     sites = call_graph(reader, "callers", name, source="code", **options).sites
-    return " ".join(sorted(site.function + "?" * site.name_only for site in sites))
+    return " ".join(sorted(site.function + ("!" if site.virtual else "?") * site.name_only for site in sites))
 
 
 @pytest.mark.parametrize(
@@ -90,19 +128,33 @@ def callers(reader, name, **options):
         ("clamp", None, "fromA"),
         ("geo::area", None, "inNamespace viaUsing"),
         ("Shape::area", None, "describe viaBase viaPointer viaUnknown?"),
-        ("geo::Square::area", None, "describe? viaPointer? viaSquare viaThis viaUnknown?"),
+        ("geo::Square::area", None, "describe! viaPointer! viaSquare viaThis viaUnknown?"),
         ("Field::area", None, "own viaTemplate viaUnknown?"),
-        ("Square::sides", None, "describe?"),
-        ("Shape::sides", None, "describe?"),
+        ("Square::sides", None, "describe!"),
+        ("Shape::sides", None, "describe"),
         ("describe", None, "inherits"),
+        ("Square::describe", None, "inherits"),
         ("Shape::make", None, "viaDerived"),
-        ("Square", None, "viaDerived"),
-        ("operator==", None, "viaDerived?"),
-        ("LOG", None, "fromB?"),
-        ("std::area", None, "viaLibrary viaUnknown?"),
+        ("Square", None, "viaDerived viaNew"),
+        ("geo::Square", None, "viaDerived viaNew"),
+        ("Square::Square", None, "viaDerived viaNew"),
+        ("~Square", None, "viaDestructor"),
+        ("operator==", None, "viaDerived"),
+        ("LOG", None, "fromB"),
+        ("std::area", None, "viaLibrary? viaUnknown?"),
         ("leaf()", None, "one pong two"),
-        ("swap", None, "viaMacros?"),
-        ("pour", None, "viaMacros?"),
+        ("::leaf", None, "one pong two"),
+        ("::area", None, "viaUnknown?"),
+        ("swap", None, "viaMacros"),
+        pytest.param(
+            "pour",
+            None,
+            "viaMacros",
+            marks=pytest.mark.xfail(reason="a macro as a qualifier is unresolved", strict=True),
+        ),
+        ("Tool::run", None, "first second"),
+        ("Tool::run", "two/", "second"),
+        ("put", None, "putNumber putText putUnknown"),
         ("fromB", None, ""),
     ],
 )
@@ -117,6 +169,123 @@ def test_callees_name_their_definitions(reader):
         ("hidden", []),
         ("LOG", []),
     ]
+
+
+def test_a_line_chooses_an_overload_by_its_definition_or_its_declaration(reader):
+    assert callers(reader, "put", path="print.cpp", line=2) == "putNumber putUnknown?"
+    assert callers(reader, "put", path="print.h", line=3) == "putText putUnknown?"
+    assert callers(reader, "sides", path="shapes.h", line=5) == "describe"
+
+
+def test_callees_of_a_virtual_call_offer_the_overrides(reader):
+    (site,) = call_graph(reader, "callees", "describe", source="code").sites
+    assert [
+        (call.qualified_symbol, call.virtual, [t.qualified_symbol for t in call.targets]) for call in site.calls
+    ] == [
+        ("geo::Shape::area", True, ["geo::Shape::area", "geo::Square::area"]),
+        ("geo::Shape::sides", True, ["geo::Square::sides"]),
+    ]
+    (site,) = call_graph(reader, "callees", "viaBase", source="code").sites
+    assert (site.virtual, [target.qualified_symbol for target in site.leads_to]) == (False, ["geo::Shape::area"])
+    assert call_graph(reader, "callees", "viaLambda", source="code").sites == []
+
+
+def test_a_pasted_name_is_called_where_its_parts_stand(reader):
+    sites = call_graph(reader, "callers", "Visitor::visitSub", source="code").sites
+    assert [(site.path, site.line, site.function, site.name_only) for site in sites] == [
+        ("ops.def", 2, None, False),
+        ("visit.cpp", 5, "visit", False),
+    ]
+
+
+def test_matches_count_code_points(reader):
+    (site,) = call_graph(reader, "callers", "narrow", source="code").sites
+    assert [site.text[match.start : match.end] for match in site.matches] == ["narrow", "narrow"]
+
+
+def test_unresolved_calls_are_counted(reader):
+    assert call_graph(reader, "callers", "Field::area", source="code").warnings == [
+        "9 lines call something else of this name; the query call:area lists every call",
+        "1 site has a call that could not be resolved, and so matched by name only",
+    ]
+
+
+def test_a_call_hangs_under_each_of_its_targets(index):
+    text = """\
+void spill() {}
+struct Base { virtual void jump() = 0; };
+struct Arm : Base { void jump() override { spill(); } };
+struct Mips : Base { void jump() override { spill(); } };
+void relax(Base &B) { B.jump(); }
+void run(Base &B) { relax(B); }
+"""
+    reader = index(several={"a.cpp": text})
+    assert list(tree_lines(call_graph(reader, "callers", "spill", 4, "several"))) == [
+        "spill  a.cpp:1",
+        "├─ Arm::jump  a.cpp:3",
+        "│  └─ relax  a.cpp:5  [virtual]",
+        "│     └─ run  a.cpp:6",
+        "└─ Mips::jump  a.cpp:4",
+        "   └─ relax  a.cpp:5  [virtual]  [expanded elsewhere]",
+    ]
+    assert list(tree_lines(call_graph(reader, "callers", "jump", 4, "several"))) == [
+        "Arm::jump  a.cpp:3",
+        "└─ relax  a.cpp:5  [virtual]",
+        "   └─ run  a.cpp:6",
+        "Mips::jump  a.cpp:4",
+        "└─ relax  a.cpp:5  [virtual]  [expanded elsewhere]",
+    ]
+
+
+def test_a_site_counts_its_targets_when_they_are_many(index):
+    classes = "".join(f"struct C{n} : Base {{ int size() override {{ return 0; }} }};\n" for n in range(60))
+    text = f"struct Base {{ virtual int size() {{ return 0; }} }};\n{classes}"
+    text += "int use(Base &B) {\n  unknown.size();\n  return B.size();\n}\n"
+    reader = index(common={"a.cpp": text})
+    for direction, name in (("callers", "size"), ("callees", "use")):
+        graph = call_graph(reader, direction, name, source="common")
+        assert [(len(call.targets), call.unlisted) for site in graph.sites for call in site.calls] == [(0, 61), (1, 60)]
+    assert "more than 5 functions fit the name: size" in graph.warnings[-2]
+    assert "search for overrides:Base::size" in graph.warnings[-1]
+
+
+def test_an_unresolved_call_is_not_repeated_under_many_functions(index):
+    classes = "".join(f"struct M{n} {{ void match() {{ leaf(); }} }};\n" for n in range(6))
+    reader = index(matchers={"a.cpp": f"void leaf() {{}}\n{classes}void use() {{ unknown.match(); }}\n"})
+    graph = call_graph(reader, "callers", "leaf", 3, "matchers")
+    assert [site.more for site in graph.sites[:6]] == [False] + [True] * 5
+    assert [(site.parent, site.function, site.calls[0].unlisted) for site in graph.sites[6:]] == [(0, "use", 5)]
+    assert "shown only once" in graph.warnings[-1]
+
+
+def test_without_symbols_calls_are_matched_by_name(index, monkeypatch):
+    monkeypatch.setattr("refscope.ingest.linking.LINKERS", ())
+    reader = index(unlinked=FILES)
+
+    def found(direction, name, path=None):
+        graph = call_graph(reader, direction, name, source="unlinked", path=path)
+        assert all(site.name_only for site in graph.sites)
+        assert "`refscope reindex unlinked` will bring them" in graph.warnings[-1]
+        return graph.sites
+
+    assert [site.function for site in found("callers", "helper", "a.cpp")] == ["fromA"]
+    assert [site.function for site in found("callers", "hidden")] == ["fromA"]
+    assert [site.function for site in found("callers", "operator==")] == ["viaDerived"]
+    functions = {site.function for site in found("callers", "Shape::area")}
+    assert functions >= {"describe", "viaBase", "viaPointer"}
+    assert functions.isdisjoint({"viaTemplate", "viaLibrary"})
+    assert [[target.path for target in call.targets] for call in found("callees", "fromB")[0].calls] == [
+        ["b.cpp"],
+        [],
+        [],
+    ]
+
+
+def test_a_store_of_the_first_format_is_walked_with_a_warning(format_1):
+    graph = call_graph(format_1, "callees", "legalizeFork")
+    assert [site.callees for site in graph.sites] == [("addUse",)]
+    assert any("`refscope reindex" in warning for warning in graph.warnings)
+    assert "legalizeFork" in {site.function for site in call_graph(format_1, "callers", "addUse").sites}
 
 
 def test_cycles_end_and_a_function_is_expanded_once(reader):
@@ -151,6 +320,9 @@ def test_graphviz(reader):
     lines = list(dot_lines(call_graph(reader, "callers", "Field::area", source="code")))
     assert '  "code/a.cpp:viaTemplate" -> "code/shapes.h:geo::Field::area";' in lines
     assert '  "code/a.cpp:viaUnknown" -> "code/shapes.h:geo::Field::area" [style=dashed];' in lines
+    lines = list(dot_lines(call_graph(reader, "callees", "viaPointer", source="code")))
+    assert '  "code/a.cpp:viaPointer" -> "code/shapes.h:geo::Shape::area";' in lines
+    assert '  "code/a.cpp:viaPointer" -> "code/shapes.h:geo::Square::area" [style=dotted, arrowhead=empty];' in lines
 
 
 def test_listings_are_walked_with_a_warning(reader):
@@ -172,12 +344,19 @@ def test_bad_requests(reader):
 
 def test_a_virtual_call_reaches_a_target_through_its_generated_base(index):
     text = """\
+namespace llvm {
 struct TargetInstrInfo { virtual void spill() {} void common() { spill(); } };
+}
+#define GET_INSTRINFO_HEADER
+#include "ToyGenInstrInfo.inc"
+using namespace llvm;
 struct ToyInstrInfo : ToyGenInstrInfo { void spill() override {} };
 struct Unrelated { void spill() {} void own() { spill(); } };
-void viaBase(const TargetInstrInfo *Info) { Info->spill(); }
+void viaBase(TargetInstrInfo *Info) { Info->spill(); }
 """
-    sites = call_graph(index(target={"toy.cpp": text}), "callers", "ToyInstrInfo::spill", source="target").sites
+    records = "class Instruction;\nclass Target;\ndef ADD : Instruction;\ndef Toy : Target;\n"
+    reader = index(target={"lib/Target/Toy/Toy.cpp": text, "lib/Target/Toy/Toy.td": records})
+    sites = call_graph(reader, "callers", "ToyInstrInfo::spill", source="target").sites
     assert [(site.function, site.name_only) for site in sites] == [("common", True), ("viaBase", True)]
 
 

@@ -6,8 +6,11 @@ import pytest
 from refscope.errors import LimitError, NotFoundError, QueryError
 from refscope.features.diff.compare import diff
 from refscope.features.diff.types import Signature
+from refscope.features.search import find
 from refscope.index.reader import IndexReader
+from refscope.ingest.service import ingest_path
 from refscope.settings import Settings
+from tests.inputs.helpers import write_tree
 
 # Each case is a file, before and after, with the changes to the hits of `use`.
 CASES = {
@@ -117,6 +120,53 @@ def test_a_signature_changes_on_any_of_its_lines(reader):
     assert [(each.change, each.signature) for each in found.changes] == [("removed", signature), ("added", signature)]
     assert found.functions[0].signatures == [signature]
     assert diff(reader, "old", "new", "def:Op").changes[1].signature.new == "class Op<int n> : Base<n, 1>"
+
+
+def test_def_compares_a_prototype_whose_definition_it_does_not_find(index):
+    header = """\
+struct Parser {{
+  virtual {0} parse(int Reg,
+                    {1} Loc) = 0;
+  bool parse() {{ return true; }}
+  void reset({1} Loc);
+}};
+struct Toy : Parser {{ {0} parse(int, {1}) override; }};
+"""
+    code = '#include "../include/p.h"\nvoid Parser::reset({1} Loc) {{}}\n{0} Toy::parse(int, {1}) {{ return 0; }}\n'
+    was, now = (
+        {"include/p.h": header.format(*types), "lib/p.cpp": code.format(*types)}
+        for types in (("bool", "int"), ("bool", "long"))
+    )
+    reader = index(early=was, late=now)
+
+    def changed(query):
+        changes = diff(reader, "early", "late", query).changes
+        assert [each.change for each in changes].count("removed") * 2 == len(changes)
+        return [(each.path, each.signature.new) for each in changes if each.change == "added"]
+
+    pure = ("include/p.h", "virtual bool parse(int Reg, long Loc) = 0")
+    assert changed("def:Parser::parse") == [pure]
+    assert changed("def:parse") == [pure, ("lib/p.cpp", "bool Toy::parse(int, long)")]
+    assert changed("def:reset") == [("lib/p.cpp", "void Parser::reset(long Loc)")]
+    assert changed("def:reset path:include") == [("include/p.h", "void reset(long Loc)")]
+    assert changed("def:reset role:def path:include") == []
+
+
+def test_without_stored_declarations_lines_are_compared(format_1, tmp_path):
+    (old,) = {hit.source for hit in find(format_1, "def:legalizeFork")}
+    text = "void legalizeFork() {\n}\nvoid legalizeMore(int) {}\n"
+    ingest_path(format_1.store, write_tree(tmp_path / "tree", {"lib/Target/Toy/Fork.cpp": text}), "renewed")
+    found = diff(format_1, old, "renewed", "def:legalize* path:Fork.cpp")
+    assert [(each.change, each.line) for each in found.changes] == [("added", 3)]
+    assert [f"`refscope reindex {old}`" in each for each in found.warnings if "no stored declarations" in each] == [
+        True
+    ]
+
+
+def test_a_query_with_no_hits_is_not_taken_for_no_change(reader):
+    assert diff(reader, "old", "new", "G_* in:selct").warnings == [
+        "the query has no hits in either source, so nothing was compared"
+    ]
 
 
 def test_any_rewrapping_is_no_change(index):

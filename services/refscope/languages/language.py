@@ -25,7 +25,6 @@ class SignatureSyntax(NamedTuple):
     """`end` is given the text from a definition's name on, and finds where the signature stops, if it does."""
 
     end: Callable[[str], int | None]
-    may_start_above: bool
 
 
 class Language(NamedTuple):
@@ -39,6 +38,7 @@ class Language(NamedTuple):
     row_sign: RowSign | None = None
     # For `diff`: a regex with the groups `string` and `comment`, which is applied to one line at a time.
     strings_and_comments: str | None = None
+    # For `diff`, in a language whose analyser stores no declarations.
     signatures: SignatureSyntax | None = None
 
 

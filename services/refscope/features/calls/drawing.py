@@ -3,7 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from refscope.features.calls.types import CallGraph, CallSite, Definition
+from refscope.features.calls.types import Call, CallGraph, CallSite, Definition
+
+# How a call reaches a target, surest first, and how Graphviz shows each.
+_CERTAIN, _VIRTUAL, _NAME_ONLY = range(3)
+_EDGE_STYLES = ("", " [style=dotted, arrowhead=empty]", " [style=dashed]")
 
 
 def tree_lines(graph: CallGraph) -> Iterator[str]:
@@ -21,8 +25,10 @@ def tree_lines(graph: CallGraph) -> Iterator[str]:
         headings[_identity(root)].append(root)
     tops = defaultdict(list)
     for site in children[None]:
-        origin = site.caller if graph.direction == "callees" else next(iter(site.calls[0].targets), None)
-        tops[_identity(origin) if origin else None].append(site)
+        origins = [site.caller] if graph.direction == "callees" else [t for call in site.calls for t in call.targets]
+        for key in dict.fromkeys(_identity(origin) for origin in origins if origin) or [None]:
+            tops[key].append(site)
+    expanded = set()
     for key in [*headings, *[None] * (None in tops or not headings)]:
         roots = headings.get(key, [])
         others = "".join(f", {root.line}" for root in roots[1:])
@@ -31,8 +37,12 @@ def tree_lines(graph: CallGraph) -> Iterator[str]:
         while pending:
             site, indent, is_last = pending.pop()
             name = _caller(site) if graph.direction == "callers" else ", ".join(site.callees)
-            yield f"{indent}{'└─' if is_last else '├─'} {name}  {place(site)}{_remarks(site)}"
-            below, indent = children[site.id], indent + ("   " if is_last else "│  ")
+            below = [] if site.id in expanded else children[site.id]
+            heading = key if graph.direction == "callers" and site.parent is None else None
+            remarks = _remarks(site, heading, is_expanded_elsewhere=len(below) < len(children[site.id]))
+            yield f"{indent}{'└─' if is_last else '├─'} {name}  {place(site)}{remarks}"
+            expanded.add(site.id)
+            indent += "   " if is_last else "│  "
             pending += [(child, indent, child is below[-1]) for child in reversed(below)]
 
 
@@ -44,18 +54,37 @@ def _caller(site: CallSite) -> str:
     return site.qualified_function or site.function or f"(file scope of {site.path.rpartition('/')[2]})"
 
 
-def _remarks(site: CallSite) -> str:
-    flags = {"name only": site.name_only, "cycle": site.cycle, "expanded elsewhere": site.repeated, "…": site.more}
+def _certainty(call: Call, target: Definition | None) -> int:
+    if call.virtual and (target.qualified_symbol != call.qualified_symbol if target else call.name_only):
+        return _VIRTUAL
+    return _NAME_ONLY if call.name_only else _CERTAIN
+
+
+def _remarks(site: CallSite, heading: str | None, is_expanded_elsewhere: bool) -> str:
+    """Under a heading, they say how the line reaches that function."""
+    ways = {
+        _certainty(call, target)
+        for call in site.calls
+        for target in call.targets or [None]
+        if heading is None or (target and _identity(target) == heading)
+    }
+    flags = {
+        "name only": _NAME_ONLY in ways,
+        "virtual": _VIRTUAL in ways or (heading is None and site.virtual),
+        "cycle": site.cycle,
+        "expanded elsewhere": site.repeated or is_expanded_elsewhere,
+        "…": site.more,
+    }
     return "".join(f"  [{remark}]" for remark, holds in flags.items() if holds)
 
 
 def dot_lines(graph: CallGraph) -> Iterator[str]:
-    """Arrows run from caller to callee. One that rests on the name alone is dashed."""
+    """Arrows run from caller to callee. One that rests on the name alone is dashed, and one to an override dotted."""
     labels: dict[str, str] = {}
-    edges: dict[tuple[str, str], bool] = {}
+    edges: dict[tuple[str, str], int] = {}
     for site in graph.sites:
-        for caller, callee, name_only in _edges(graph, site, labels):
-            edges[caller, callee] = edges.get((caller, callee), True) and name_only
+        for caller, callee, certainty in _edges(site, labels):
+            edges[caller, callee] = min(edges.get((caller, callee), certainty), certainty)
     roots = {_node(root, labels) for root in graph.roots}
     yield f"digraph {_quoted(f'{graph.direction} of {graph.name}')} {{"
     yield "  rankdir=LR;"
@@ -64,12 +93,12 @@ def dot_lines(graph: CallGraph) -> Iterator[str]:
         yield '  label="cut short: there are more calls than are shown";'
     for node, label in labels.items():
         yield f"  {_quoted(node)} [label={_quoted(label)}{', style=bold' * (node in roots)}];"
-    for (caller, callee), name_only in edges.items():
-        yield f"  {_quoted(caller)} -> {_quoted(callee)}{' [style=dashed]' * name_only};"
+    for (caller, callee), certainty in edges.items():
+        yield f"  {_quoted(caller)} -> {_quoted(callee)}{_EDGE_STYLES[certainty]};"
     yield "}"
 
 
-def _edges(graph: CallGraph, site: CallSite, labels: dict[str, str]) -> Iterator[tuple[str, str, bool]]:
+def _edges(site: CallSite, labels: dict[str, str]) -> Iterator[tuple[str, str, int]]:
     if site.caller:
         caller = _node(site.caller, labels)
     else:
@@ -78,8 +107,9 @@ def _edges(graph: CallGraph, site: CallSite, labels: dict[str, str]) -> Iterator
     for call in site.calls:
         if not call.targets:
             labels[call.name] = call.name
-        for callee in [_node(target, labels) for target in call.targets] or [call.name]:
-            yield caller, callee, call.name_only
+            yield caller, call.name, _certainty(call, None)
+        for target in call.targets:
+            yield caller, _node(target, labels), _certainty(call, target)
 
 
 def _node(function: Definition, labels: dict[str, str]) -> str:

@@ -1,87 +1,132 @@
 """Looks C and C++ functions up in a source's tables, with no need to read any text."""
 
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
+from refscope.features.calls.names import Scopes, split_name
 from refscope.features.calls.types import Definition
 from refscope.features.source_view import SourceView
 from refscope.index import tables, views
-from refscope.index.arrays import holding
+from refscope.index.analysis import DEF
+from refscope.index.arrays import Bools, holding
 from refscope.index.globs import Glob
 from refscope.index.names import NameList, Pattern
-from refscope.index.segment import Segment
-from refscope.model import LANGUAGES, Hit
+from refscope.index.symbols import Symbol
+from refscope.matching.meanings import CPP, identifier_of
 
-_CPP = LANGUAGES.index("cpp")
 # Up to here, searching a table for each name is quicker than decoding all of its names.
 _FEW_NAMES = 16
 
 
-class Body(NamedTuple):
-    """A function with its first and last lines. One that only a listing names is `partial`."""
+@dataclass(eq=False, slots=True)
+class Function:
+    """What can be called. `scopes` are its symbol's, or without one, those that are written.
 
-    definition: Definition
-    start: int
-    end: int
-    partial: bool
+    One with a body has a `definition`, and is function `number` of the snapshot's segment `segment`. It is `partial` if
+    only a listing names it.
+    """
+
+    name: str
+    scopes: Scopes
+    symbol: Symbol | None
+    definition: Definition | None = None
+    segment: int = -1
+    number: int = -1
+    partial: bool = False
 
 
 class FunctionTable:
+    """It makes each function once, so functions are compared by identity."""
+
     def __init__(self, source: SourceView) -> None:
         self._source = source
-        self._by_name: dict[str, list[Body]] = {}
+        self._by_name: dict[str, list[Function]] = {}
+        self._by_number: dict[tuple[int, int], Function] = {}
         snapshot, cache = source.snapshot, source.reader.cache
         layouts = cache.get_many([segment.key(tables.LAYOUT) for segment in snapshot.segments], views.Layout)
-        self._segments = []
-        for index, (segment, layout) in enumerate(zip(snapshot.segments, layouts, strict=True)):
+        # For each segment that has any, which of its files are this source's C and C++.
+        self.cpp_files: dict[int, Bools] = {}
+        for index, layout in enumerate(layouts):
             live = snapshot.live_files(index)
-            wanted = (layout.languages == _CPP) & (True if live is None else live)
-            if wanted.any():
-                self._segments.append((segment, wanted))
-        cache.get_many([segment.key(tables.FUNCTION_NAMES) for segment, _ in self._segments], NameList)
+            if (files := (layout.languages == CPP) & (True if live is None else live)).any():
+                self.cpp_files[index] = files
+        cache.get_many([snapshot.segments[index].key(tables.FUNCTION_NAMES) for index in self.cpp_files], NameList)
 
-    def load(self, names: Collection[str]) -> None:
+    def load_names(self, names: Collection[str]) -> None:
         """Looks many names up at once."""
         missing = set(names) - self._by_name.keys()
-        self._by_name.update((name, []) for name in missing)
-        for segment, wanted in self._segments if missing else ():
+        found: dict[int, list[int]] = {}
+        for index, files in self.cpp_files.items() if missing else ():
+            segment = self._source.snapshot.segments[index]
             table = segment.function_names()
             if len(missing) <= _FEW_NAMES:
                 numbers = np.concatenate([table.matching(Pattern(Glob.of(name))) for name in missing])
             else:
                 numbers = np.flatnonzero(np.fromiter(map(missing.__contains__, table.all()), np.bool_))
-            numbers = numbers[wanted[holding(segment.layout.file_functions, numbers)]]
-            for body in self._bodies(segment, numbers.tolist()):
-                self._by_name[body.definition.name].append(body)
-        for name in missing:
-            self._by_name[name].sort(key=lambda body: (body.definition.path, body.start))
+            found[index] = numbers[files[holding(segment.layout.file_functions, numbers)]].tolist()
+        self.load_numbers(found)
+        self._by_name.update((name, []) for name in missing)
+        functions = (self.numbered(index, number) for index, numbers in found.items() for number in numbers)
+        for function in sorted(functions, key=lambda each: (each.definition and each.definition.path, each.number)):
+            self._by_name[function.name].append(function)
 
-    def named(self, name: str) -> list[Body]:
-        self.load([name])
+    def named(self, name: str) -> list[Function]:
+        if name not in self._by_name:
+            self.load_names([name])
         return self._by_name[name]
 
-    def around(self, hit: Hit, column: int) -> Body | None:
-        file = self._source.file(hit.path)
-        number = file.function_at(hit.line, len(hit.text[:column].encode()))
-        return next(self._bodies(file.segment, [number])) if number >= 0 else None
+    def add(self, function: Function) -> Function:
+        """One that has no body here."""
+        self.named(function.name).append(function)
+        return function
 
-    def _bodies(self, segment: Segment, chosen: list[int]) -> Iterator[Body]:
-        if not chosen:
-            return
-        table, layout, numbers = segment.functions, segment.layout, np.array(chosen, np.int64)
+    def load_numbers(self, wanted: Mapping[int, Collection[int]]) -> None:
+        """Reads these functions of each segment, and in one request, the symbols that their names define."""
+        segments = self._source.snapshot.segments
+        places: dict[int, dict[int, tuple[int, str]]] = {}
+        for index, every in wanted.items():
+            if numbers := [number for number in every if (index, number) not in self._by_number]:
+                starts = segments[index].functions.name_spans(np.array(numbers))[0].tolist()
+                names = segments[index].function_names().pick(np.array(numbers))
+                places[index] = {
+                    number: (start + name.startswith("~"), identifier_of(name))
+                    for number, start, name in zip(numbers, starts, names, strict=True)
+                }
+        rows = self._source.snapshot.resolution.named(
+            {index: {name for _, name in some.values()} for index, some in places.items()},
+            {index: (min(some.values())[0], max(some.values())[0] + 1) for index, some in places.items()},
+        )
+        defined = {
+            (each.segment, each.position, each.symbol.name): each.symbol
+            for each in self._source.references(rows, roles=[DEF])
+            if each.symbol.kind in ("method", "function")
+        }
+        for index, some in places.items():
+            self._make(index, {number: defined.get((index, *place)) for number, place in some.items()})
+
+    def numbered(self, index: int, number: int) -> Function:
+        """It must have been loaded."""
+        return self._by_number[index, number]
+
+    def _make(self, index: int, symbols: dict[int, Symbol | None]) -> None:
+        segment, numbers = self._source.snapshot.segments[index], np.array(list(symbols))
+        table, layout = segment.functions, segment.layout
+        names, qualified_names = segment.function_names(), segment.function_names(qualified=True)
         files = holding(layout.file_functions, numbers)
-        rows = (np.array(table.lines(numbers)) - layout.file_lines[files]).T.tolist()
-        for number, file, (start, named, end) in zip(chosen, files.tolist(), rows, strict=True):
+        rows = (table.lines(numbers)[1] - layout.file_lines[files]).tolist()
+        for (number, symbol), file, row in zip(symbols.items(), files.tolist(), rows, strict=True):
             partial = layout.partial.item(file)
-            line = segment.excerpts[file].lines[named] if partial else named + 1
             definition = Definition(
                 self._source.name,
                 segment.paths[file],
-                line,
-                segment.function_names()[number],
-                segment.function_names(qualified=True)[number],
+                segment.excerpts[file].lines[row] if partial else row + 1,
+                names[number],
+                qualified_names[number],
                 table.file_local.item(number),
+                symbol.qualified_name if symbol else None,
             )
-            yield Body(definition, line, line, True) if partial else Body(definition, start + 1, end + 1, False)
+            scopes = split_name(definition.qualified_symbol or definition.qualified_name)[0]
+            function = Function(definition.name, scopes, symbol, definition, index, number, partial)
+            self._by_number[index, number] = function

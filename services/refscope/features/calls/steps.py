@@ -1,126 +1,212 @@
 """One step of a walk: the calls to some functions, or the calls in them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
-from refscope.features.calls.functions import Body, FunctionTable
-from refscope.features.calls.resolution import Resolver, ends_with, same_scope, scopes_of
-from refscope.features.calls.spelling import Spelling, spelling_of, symbol_of
-from refscope.features.calls.types import Call, Definition, Direction
-from refscope.features.source_view import SourceView, literal_term
-from refscope.index.globs import Glob, Wild
-from refscope.model import Hit, Match
-from refscope.query.syntax import Query, Term
+from refscope.features.calls.functions import Function, FunctionTable
+from refscope.features.calls.names import split_name
+from refscope.features.calls.references import CallReader
+from refscope.features.calls.sites import Written, lines_of
+from refscope.features.calls.targets import Reach, Targets, visible_in
+from refscope.features.calls.types import MAX_GUESSES, MAX_TARGETS, Call
+from refscope.features.source_view import Reference, SourceView, literal_term
+from refscope.index.arrays import COLUMN_BITS
+from refscope.index.resolution import SymbolRows
+from refscope.index.symbols import ON_OBJECT, VIRTUAL, Symbol
+from refscope.matching.meanings import identifier_of
+from refscope.model import Hit
+from refscope.query.syntax import Query
 
-# A name such as `size` has hundreds of definitions. Past this many, naming them would say nothing.
-MAX_GUESSES = 5
-_IN_CPP = literal_term("lang", ["cpp"])
+# For each function that a step starts from, the site under which its calls go. A root has none.
+Parents = Mapping[Function, int | None]
 
 
 class Found(NamedTuple):
-    """A line with its matching calls. `origin` is the function that the step started from."""
+    """A line with its matching calls. `origins` are those of the step's functions that it belongs to."""
 
     hit: Hit
-    origin: Definition | None
-    caller: Definition | None
+    parent: int | None
+    origins: frozenset[Function]
+    caller: Function | None
     calls: tuple[Call, ...]
+    leads_to: tuple[Function, ...]
+
+
+class _Edge(NamedTuple):
+    """A call, with the functions that it reaches and those of them that it lists as its targets."""
+
+    parent: int | None
+    call: Call
+    reached: frozenset[Function]
+    listed: tuple[Function, ...]
 
 
 class Stepper:
+    """Its steps also yield None now and then, so that the walk can watch the time."""
+
     def __init__(self, source: SourceView) -> None:
         self.source = source
         self.table = FunctionTable(source)
-        self._resolver = Resolver(source, self.table)
-        # Lines that call another function of the name, and names too common to follow.
+        self.targets = Targets(source, self.table)
+        self.reader = CallReader(source, self.table)
+        # In the last step, the lines that call another function of the name.
         self.passed_over = 0
-        self.too_common: set[str] = set()
+        # Sites under which an unresolved call also belongs, where it fits too many to be repeated.
+        self.cut_short: set[int] = set()
+        self._by_name = cache(self.targets.by_name)
 
-    def callers(self, functions: Sequence[Definition]) -> Iterator[Found | None]:
-        """Yields None for each line that it passes over, so that the caller can watch the time."""
-        by_name: dict[str, list[Definition]] = defaultdict(list)
-        for function in functions:
-            by_name[function.name].append(function)
-        self.table.load(by_name)
-        is_wanted = set(functions).__contains__
-        for hit in self._calls_of({symbol_of(name) for name in by_name}):
-            kept = []
-            for match, call, caller in self._read(hit):
-                if call.name not in by_name:
-                    continue
-                resolved = self._resolver.resolve(call, hit.path, caller, is_wanted)
-                if resolved and (targets := tuple(filter(is_wanted, resolved.targets))):
-                    kept.append((match, caller, Call(call.name, targets, resolved.name_only)))
-                elif resolved and (virtual := self._resolver.overriders(call, caller, by_name[call.name])):
-                    kept.append((match, caller, Call(call.name, tuple(virtual), True)))
-            self.passed_over += not kept
-            yield from _found(hit, kept, "callers")
+    def callers(self, parents: Parents) -> Iterator[Found | None]:
+        names: defaultdict[str, set[str]] = defaultdict(set)
+        for function in parents:
+            names[identifier_of(function.name)].add(function.name)
+        self.table.load_names({function.name for function in parents})
+        rows = self.reader.calls_of(names)
+        self.targets.load_overrides(_virtual_names(rows))
 
-    def callers_by_name(self, scopes: tuple[str, ...], name: str) -> Iterator[Found | None]:
-        """For what has no body here: a macro, a library's function, a pure virtual method."""
-        scopes = tuple(filter(None, scopes))
-        for hit in self._calls_of({symbol_of(name)}):
-            kept = []
-            for match, call, caller in self._read(hit):
-                written = tuple(filter(None, call.scopes))
-                if call.name != name or (scopes and written and not same_scope(written, scopes)):
-                    continue
-                resolved = self._resolver.resolve(call, hit.path, caller)
-                if resolved and (resolved.name_only or not resolved.targets):
-                    kept.append((match, caller, Call(name, (), not (scopes and ends_with(written, scopes)))))
-            self.passed_over += not kept
-            yield from _found(hit, kept, "callers")
+        @cache
+        def edges(symbol: Symbol, marks: int, path: str) -> list[_Edge]:
+            name = _spelling(symbol)
+            # Where there are no symbols, an operator or a destructor is stored under its identifier alone.
+            spellings = names[name] if name == symbol.name and not symbol.kind else names[symbol.name] & {name}
+            found = ((each, self._reach(symbol, marks, path, each)) for each in sorted(spellings))
+            return [edge for each, reach in found for edge in self._bounded(_edges_to(parents, symbol, each, reach))]
 
-    def callees(self, functions: Sequence[Definition]) -> Iterator[Found | None]:
-        wanted, paths = set(functions), {function.path for function in functions}
-        places = (literal_term("in", {function.name for function in functions}), literal_term("path", paths))
-        hits = self.source.hits(Query((Term("call", (Glob((Wild.ANY,)),)), *places, _IN_CPP)))
-        lines = []
-        for hit in hits:
-            calls = [each for each in self._read(hit) if each[2] and each[2].definition in wanted]
-            lines.append((hit, calls))
+        def edges_of(reference: Reference) -> list[_Edge]:
+            return edges(*_key(reference))
+
+        kept: list[Reference] = []
+        for index, some in rows.items():
+            is_possible = np.array([not each.kind or bool(edges(each, VIRTUAL, "")) for each in some.symbols])
+            kept += filter(edges_of, self.source.references({index: some.take(is_possible[some.numbers])}))
             yield None
-        self.table.load({call.name for _, calls in lines for _, call, _ in calls})
-        for hit, calls in lines:
-            kept = [(match, caller, each) for match, call, caller in calls if (each := self._callee(hit, call, caller))]
-            yield from _found(hit, kept, "callees")
+        lines = sum(len(set((some.positions >> COLUMN_BITS).tolist())) for some in rows.values())
+        self.passed_over = lines - len({(each.segment, each.position >> COLUMN_BITS) for each in kept})
+        for hit, written in lines_of(self.source, self.table, sorted(kept)):
+            calls = ((each, edge) for each in written for edge in edges_of(each.reference))
+            for parent, caller, group in _by_site(calls):
+                reached = [edge.reached for _, edge in group]
+                origins = reached[0].union(*reached[1:]) if reached[1:] else reached[0]
+                yield _found(hit, parent, origins, caller, group, (caller,) if caller else ())
+
+    def callees(self, parents: Parents) -> Iterator[Found | None]:
+        rows = self.reader.calls_in([function for function in parents if function.definition])
+        yield None
+        references = [each for each in self.source.references(rows) if each.symbol.kind != "local"]
+        self.table.load_names(set(map(_spelling, {each.symbol for each in references})))
+        self.targets.load_overrides(_virtual_names(rows))
+
+        @cache
+        def edge(symbol: Symbol, marks: int, path: str) -> _Edge:
+            name = _spelling(symbol)
+            return _edge(None, symbol, name, self._reach(symbol, marks, path, name))
+
+        for hit, written in lines_of(self.source, self.table, references):
+            for _, caller, group in _by_site((each, edge(*_key(each.reference))) for each in written):
+                assert caller
+                leads_to = tuple(dict.fromkeys(function for _, each in group for function in each.listed))
+                yield _found(hit, parents[caller], frozenset([caller]), caller, group, leads_to)
 
     def tablegen_calls(self, name: str) -> int:
         """The lines of `[{ }]` blocks that call this name. Only a build could say which functions they end up in."""
-        terms = (literal_term("call", [symbol_of(name)]), literal_term("lang", ["tablegen"]))
+        terms = (literal_term("call", [name]), literal_term("lang", ["tablegen"]))
         return sum(1 for _ in self.source.hits(Query(terms)))
 
-    def _callee(self, hit: Hit, call: Spelling, caller: Body | None) -> Call | None:
-        if (resolved := self._resolver.resolve(call, hit.path, caller)) is None:
-            return None
-        targets, name_only = resolved
-        if not targets and not call.on_object:
-            named = [body.definition for body in self.table.named(call.name)]
-            targets = self._resolver.overriders(call, caller, named)
-        if name_only and len({scopes_of(target) or target.path for target in targets}) > MAX_GUESSES:
-            self.too_common.add(call.name)
-            targets = ()
-        return Call(call.name, tuple(targets), name_only or not resolved.targets)
+    def _bounded(self, every: Iterable[_Edge]) -> list[_Edge]:
+        """An unresolved `match()` may fit dozens of the walk's functions, and would crowd out the sure calls."""
+        edges = list(every)
+        if len(edges) <= MAX_GUESSES or edges[0].call.qualified_symbol:
+            return edges
+        self.cut_short.update(edge.parent for edge in edges[1:] if edge.parent is not None)
+        return [edges[0]._replace(call=msgspec.structs.replace(edges[0].call, unlisted=len(edges) - 1))]
 
-    def _calls_of(self, symbols: set[str]) -> Iterator[Hit]:
-        return self.source.hits(Query((literal_term("call", sorted(symbols)), _IN_CPP)))
-
-    def _read(self, hit: Hit) -> Iterator[tuple[Match, Spelling, Body | None]]:
-        file = self.source.file(hit.path)
-        for match in hit.matches:
-            yield match, spelling_of(file, hit, match), self.table.around(hit, match.start)
+    def _reach(self, symbol: Symbol, marks: int, path: str, name: str) -> Reach:
+        if symbol.kind:
+            return self.targets.of_symbol(symbol, marks)
+        written = split_name(symbol.qualified_name)[0]
+        return Reach(visible_in(path, self._by_name(name, written, marks), marks), is_guess=True)
 
 
-def _found(hit: Hit, kept: list[tuple[Match, Body | None, Call]], direction: Direction) -> Iterator[Found | None]:
-    """One for each function on the line that makes any of these calls."""
-    if not kept:
-        yield None
-    for body, group in groupby(kept, key=lambda each: each[1]):
-        matches, _, calls = zip(*group, strict=True)
-        caller = body.definition if body else None
-        origin = caller if direction == "callees" else next(iter(calls[0].targets), None)
-        names = {"function": caller and caller.name, "qualified_function": caller and caller.qualified_name}
-        yield Found(msgspec.structs.replace(hit, matches=matches, **names), origin, caller, tuple(dict.fromkeys(calls)))
+def _spelling(symbol: Symbol) -> str:
+    return split_name(symbol.qualified_name)[1]
+
+
+def _key(reference: Reference) -> tuple[Symbol, int, str]:
+    """All that a call's targets depend on."""
+    symbol = reference.symbol
+    return (
+        (symbol, reference.marks & VIRTUAL, "")
+        if symbol.kind
+        else (symbol, reference.marks & ON_OBJECT, reference.path)
+    )
+
+
+def _virtual_names(rows: dict[int, SymbolRows]) -> set[str]:
+    return {symbol.name for some in rows.values() for symbol in some.take(some.marks & VIRTUAL > 0).present()}
+
+
+def _edges_to(parents: Parents, symbol: Symbol, name: str, reach: Reach) -> Iterator[_Edge]:
+    """One for each site under which a function that the call reaches is expanded."""
+    groups: defaultdict[int | None, tuple[list[Function], list[Function]]] = defaultdict(lambda: ([], []))
+    for side, functions in enumerate((reach.named, reach.overrides)):
+        for function in filter(parents.__contains__, functions):
+            groups[parents[function]][side].append(function)
+    overloads = {each.symbol for each in reach.named}
+    for parent, (named, overrides) in groups.items():
+        may_be_another = bool(named) and {each.symbol for each in named} != overloads
+        edge = _edge(parent, symbol, name, Reach(named, reach.is_guess or may_be_another, tuple(overrides)))
+        yield edge if named else edge._replace(call=msgspec.structs.replace(edge.call, name_only=True))
+
+
+def _edge(parent: int | None, symbol: Symbol, name: str, reach: Reach) -> _Edge:
+    named, overrides = ([each for each in some if each.definition] for some in (reach.named, reach.overrides))
+    listed = named + overrides if len(named) + len(overrides) <= MAX_TARGETS else named
+    if len(listed) > MAX_TARGETS or (reach.is_guess and _unrelated(named) > MAX_GUESSES):
+        listed = []
+    call = Call(
+        name,
+        tuple(each.definition for each in listed if each.definition),
+        name_only=reach.is_guess or bool(reach.overrides and not reach.named),
+        qualified_symbol=symbol.qualified_name if symbol.kind else None,
+        virtual=bool(reach.overrides),
+        unlisted=len(named) + len(overrides) - len(listed),
+    )
+    return _Edge(parent, call, frozenset((*reach.named, *reach.overrides)), tuple(listed))
+
+
+def _unrelated(functions: list[Function]) -> int:
+    """Overloads count once."""
+    return len({each.scopes or (each.definition and each.definition.path) for each in functions})
+
+
+_Calls = list[tuple[Written, _Edge]]
+
+
+def _by_site(calls: Iterable[tuple[Written, _Edge]]) -> Iterator[tuple[int | None, Function | None, _Calls]]:
+    """A line is a site once for each function on it, and once under each parent."""
+    groups: defaultdict[tuple[int | None, Function | None], _Calls] = defaultdict(list)
+    for written, edge in calls:
+        groups[edge.parent, written.caller].append((written, edge))
+    return ((*key, group) for key, group in groups.items())
+
+
+def _found(
+    hit: Hit,
+    parent: int | None,
+    origins: frozenset[Function],
+    caller: Function | None,
+    group: _Calls,
+    leads_to: tuple[Function, ...],
+) -> Found:
+    around = caller.definition if caller else None
+    hit = msgspec.structs.replace(
+        hit,
+        matches=tuple(dict.fromkeys(written.match for written, _ in group)),
+        function=around and around.name,
+        qualified_function=around and around.qualified_name,
+    )
+    return Found(hit, parent, origins, caller, tuple(dict.fromkeys(edge.call for _, edge in group)), leads_to)

@@ -17,7 +17,8 @@ import msgspec
 
 from refscope.errors import LimitError, QueryError
 from refscope.features.diff.pairing import Mention, mentions, pair_in_place, pair_moved
-from refscope.features.diff.signatures import names_function
+from refscope.features.diff.prototypes import hits_with_prototypes
+from refscope.features.diff.signatures import has_declarations, may_name_function
 from refscope.features.diff.types import Change, Diff, DiffTotal, FunctionDiff, Signature, SymbolDiff
 from refscope.features.diff.verdicts import Verdict, judge, side_by_side
 from refscope.features.source_view import SourceView, open_sources
@@ -39,9 +40,13 @@ class _Side:
     lines: int = 0
     symbols: Counter[str] = field(default_factory=Counter)
     mentions: list[Mention] = field(default_factory=list)
+    names_cpp_function: bool = False
 
     def count(self, hits: list[Hit]) -> None:
         self.lines += len(hits)
+        self.names_cpp_function = self.names_cpp_function or any(
+            hit.language == "cpp" and may_name_function(hit, match) for hit in hits for match in hit.matches
+        )
         self.symbols.update(symbol for hit in hits for symbol in {match.symbol for match in hit.matches} if symbol)
 
 
@@ -63,7 +68,7 @@ def diff(reader: IndexReader, old: str, new: str, text: str, limit: int | None =
     symbols = _by_symbol(changed, before, after)
     counts = Counter(change.change for change in changes)
     total = DiffTotal(before.lines, after.lines, counts["added"], counts["removed"], counts["moved"])
-    warnings = list(before.source.warnings | after.source.warnings)
+    warnings = list(_warnings(before, after))
     if any(verdict.hit.partial for verdict in changed):
         warnings.append("some files are known only from listings, so a line that they do not list counts as absent")
     truncated = limit is not None and max(len(changes), len(functions), len(symbols)) > limit
@@ -74,16 +79,31 @@ def diff(reader: IndexReader, old: str, new: str, text: str, limit: int | None =
     )
 
 
+def _warnings(before: _Side, after: _Side) -> Iterator[str]:
+    yield from before.source.warnings | after.source.warnings
+    if not before.lines and not after.lines:
+        yield "the query has no hits in either source, so nothing was compared"
+    if before.names_cpp_function or after.names_cpp_function:
+        for name in dict.fromkeys(side.source.name for side in (before, after) if not has_declarations(side.source)):
+            yield (
+                f"{name} has no stored declarations, so C++ functions are compared by the line of their name, and not "
+                f"by their whole signature; `refscope reindex {name}` will bring them"
+            )
+
+
 def _collect(before: _Side, after: _Side, query: Query, budget: Budget) -> None:
     """Goes through both sources a file at a time, and keeps only the functions in which something is left unpaired."""
     limit = before.source.reader.settings.max_diff_matches
-    for path, old_hits, new_hits in _by_file(before.source.hits(query), after.source.hits(query)):
+    # A signature on one side would never equal a line on the other.
+    use_declarations = has_declarations(before.source) and has_declarations(after.source)
+    streams = (hits_with_prototypes(side.source, query, use_declarations) for side in (before, after))
+    for path, old_hits, new_hits in _by_file(*streams):
         budget.check_time()
         before.count(old_hits)
         after.count(new_hits)
         suspects = _possibly_changed_functions(old_hits, new_hits)
         old, new = (
-            list(mentions(side.source.file(path), chosen)) if chosen else []
+            list(mentions(side.source.file(path), chosen, use_declarations)) if chosen else []
             for side, hits in ((before, old_hits), (after, new_hits))
             for chosen in [[hit for hit in hits if hit.function in suspects]]
         )
@@ -117,7 +137,7 @@ def _possibly_changed_functions(old: list[Hit], new: list[Hit]) -> set[str | Non
     for side, hits in enumerate((old, new)):
         for hit in hits:
             lines[hit.function][side].append((hit.qualified_function, hit.text.strip(), len(hit.matches)))
-            if any(names_function(hit, match) for match in hit.matches):
+            if any(may_name_function(hit, match) for match in hit.matches):
                 suspects.add(hit.function)
     return suspects | {function for function, (was, now) in lines.items() if was != now}
 
@@ -141,13 +161,19 @@ def _changed_signatures(changed: list[Verdict]) -> dict[int, Signature]:
         for verdict in changed:
             hit = verdict.hit
             if verdict.signature and id(hit) not in found:
-                key = (same_file and hit.path, hit.qualified_function, verdict.symbols)
+                key = (same_file and hit.path, _declared_name(hit), verdict.symbols)
                 if verdict.change == "removed":
                     waiting[key].append(verdict)
                 elif verdict.change == "added" and waiting[key]:
                     was = waiting[key].pop(0)
                     found[id(hit)] = found[id(was.hit)] = Signature(was.signature or "", verdict.signature)
     return found
+
+
+def _declared_name(hit: Hit) -> str | None:
+    """A prototype is in no function, and may become a definition."""
+    declared = (match.qualified_symbol for match in hit.matches if may_name_function(hit, match))
+    return next(declared, None) or hit.qualified_function
 
 
 def _changes(changed: list[Verdict], signatures: dict[int, Signature]) -> list[Change]:

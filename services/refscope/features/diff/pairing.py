@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from refscope.features.diff.normalising import EDGES, Surroundings, join_strings, mask, normalise
-from refscope.features.diff.signatures import names_function, signature_around
+from refscope.features.diff.signatures import signature_around
 from refscope.features.source_view import SourceFile
 from refscope.model import Hit
 
@@ -44,7 +44,7 @@ class Mention:
     moved: bool = False
 
 
-def mentions(file: SourceFile, hits: Sequence[Hit]) -> Iterator[Mention]:
+def mentions(file: SourceFile, hits: Sequence[Hit], use_declarations: bool) -> Iterator[Mention]:
     around = Surroundings(file)
     for hit in hits:
         code = mask(hit.text, hit.language)
@@ -54,8 +54,7 @@ def mentions(file: SourceFile, hits: Sequence[Hit]) -> Iterator[Mention]:
             prose = bool(hit.text[match.start : match.end].strip()) and not code[match.start : match.end].strip()
             masked = mask(hit.text, hit.language, prose=True) if prose or (is_long and not match.symbol) else code
             left, right = normalise(masked[: match.start]), normalise(masked[match.start :])
-            if names_function(hit, match) and not prose and not is_long:
-                halves = signature_around(file, hit, match)
+            if not prose and not is_long and (halves := signature_around(file, hit, match, use_declarations)):
                 left, right = normalise(halves.left), normalise(halves.right)
                 yield Mention(hit, match.symbol, left, right, left, right, halves.readable())
             else:

@@ -1,19 +1,21 @@
-"""Reads the signature around a function's or a record's name, however many lines it takes."""
+"""The signature around a function's or a record's name, however many lines it takes."""
 
 import re
 from typing import NamedTuple
 
 from refscope.features.diff.normalising import mask, on_one_line
-from refscope.features.source_view import SourceFile
+from refscope.features.source_view import SourceFile, SourceView
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK
+from refscope.index.tables import FIRST_WITH_DECLARATIONS
+from refscope.languages.language import SignatureSyntax
 from refscope.languages.registry import languages
+from refscope.matching.meanings import identifier_of
 from refscope.model import Hit, Match
 
 _MAX_LINES = 60
 _MAX_CHARACTERS = 4000
 _SYNTAX = {name: language.signatures for name, language in languages().items() if language.signatures}
 _BOUNDARY = re.compile(r".*(?:[;{}]|(?<!:):(?!:))", re.DOTALL)
-# A directive, or a macro that is a whole declaration with no semicolon.
-_SEPARATE_LINE = re.compile(r"\s*(?:#|$|[A-Z][A-Z0-9_]*\(.*\)\s*$)")
 
 
 class Halves(NamedTuple):
@@ -26,25 +28,57 @@ class Halves(NamedTuple):
         return on_one_line(self.left + self.right)
 
 
-def names_function(hit: Hit, match: Match) -> bool:
-    if hit.partial or match.role not in ("def", "decl") or hit.language not in _SYNTAX or not match.symbol:
+def has_declarations(source: SourceView) -> bool:
+    return all(info.analyser_version >= FIRST_WITH_DECLARATIONS for info in source.snapshot.manifest.segments)
+
+
+def may_name_function(hit: Hit, match: Match) -> bool:
+    """It reads no file."""
+    if hit.partial or match.role not in ("def", "decl") or not match.symbol:
         return False
-    if match.role == "decl":
-        return hit.text.startswith("(", match.end)
-    function = (hit.function or "").removeprefix("~")
-    return match.symbol == function or (match.symbol == "operator" and function.startswith("operator"))
+    if hit.language == "cpp":
+        return match.kind in ("method", "function") or (match.kind is None and _looks_like_function(hit, match))
+    return hit.language in _SYNTAX and match.symbol == hit.function
 
 
-def signature_around(file: SourceFile, hit: Hit, match: Match) -> Halves:
-    syntax = _SYNTAX[hit.language]
+def _looks_like_function(hit: Hit, match: Match) -> bool:
+    """For a name with no symbol: it is its function's, or stands outside any function, as a prototype does."""
+    return hit.function is None or identifier_of(hit.function) == identifier_of(match.symbol or "")
+
+
+def signature_around(file: SourceFile, hit: Hit, match: Match, use_declarations: bool) -> Halves | None:
+    """It is read from the text in a language that says how, and otherwise cut out by its stored declaration."""
+    if not may_name_function(hit, match):
+        return None
+    if syntax := _SYNTAX.get(hit.language):
+        return _read(file, hit, match, syntax)
+    return _stored(file, hit, match) if use_declarations else None
+
+
+def _stored(file: SourceFile, hit: Hit, match: Match) -> Halves | None:
+    name_start = match.start + hit.text.startswith("~", match.start)
+    extent = file.segment.declaration(file.position(hit.line, len(hit.text[:name_start].encode())))
+    if extent is None or not extent.is_function:
+        return None
+    left, right = (
+        _masked(file, start, end, hit.language)
+        for start, end in ((extent.start, extent.name), (extent.name, extent.end))
+    )
+    return Halves(left, right.rstrip("; "))
+
+
+def _masked(file: SourceFile, start: int, end: int, language: str) -> str:
+    first, last = ((position >> COLUMN_BITS) - file.first_line for position in (start, end))
+    rows = [row.encode() for row in file.rows[first : last + 1]]
+    rows[-1] = rows[-1][: end & COLUMN_MASK]
+    rows[0] = rows[0][start & COLUMN_MASK :]
+    return " ".join(mask(row.decode(), language) for row in rows)
+
+
+def _read(file: SourceFile, hit: Hit, match: Match, syntax: SignatureSyntax) -> Halves:
     start = max(match.start - _MAX_CHARACTERS, 0)
     masked = mask(hit.text[start : match.start + _MAX_CHARACTERS], hit.language)
     left, right = masked[: match.start - start], masked[match.start - start :]
-    for number in range(hit.line - 1, hit.line - _MAX_LINES, -1):
-        text = mask((file.line(number) or "")[-_MAX_CHARACTERS:], hit.language)
-        if _BOUNDARY.match(left) or _SEPARATE_LINE.match(text) or not syntax.may_start_above:
-            break
-        left = f"{text} {left}"
     if boundary := _BOUNDARY.match(left):
         left = left[boundary.end() :]
     for number in range(hit.line + 1, hit.line + _MAX_LINES):

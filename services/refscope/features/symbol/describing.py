@@ -113,12 +113,24 @@ def _without_declaration(source: SourceView, places: Places, symbol: Symbol, inf
     if symbol.overload < 0 and symbol.path:
         found = tuple(Meaning(name, signature_of(source, one), source.site(one)) for one in places.overloads(symbol))
         return replace(info, candidates=found, warnings=(f"it cannot be told which overload of {name} is meant",))
-    sites = [] if symbol.path else records(source, symbol)
+    if symbol.path:
+        return replace(info, warnings=(f"{name} is declared through a macro of {symbol.path}, at no stored place",))
+    return _of_record(source, symbol, info)
+
+
+def _of_record(source: SourceView, symbol: Symbol, info: SymbolInfo) -> SymbolInfo:
+    """For a name that no stored file declares: TableGen generates it, or it is a library's."""
+    name, scopes = symbol.qualified_name or symbol.name, symbol.qualified_name.split("::")
+    may_be_generated = len(scopes) > 1 and scopes[0] != "std"
+    sites = records(source, "::".join(scopes[-2:])) if may_be_generated else []
     if len(sites) == 1:
         return replace(info, declared=sites[0], defined=sites[0])
+    # The link step knows the C++ scope of only some kinds of record.
+    if may_be_generated and symbol.kind == "enumerator":
+        sites = sites or records(source, symbol.name)
     if sites:
         found = tuple(Meaning(name, None, site) for site in sites)
-        return replace(info, candidates=found, warnings=(f"several TableGen records generate {name}",))
+        return replace(info, candidates=found, warnings=(f"{name} is generated, perhaps from a record of its name",))
     missing = "no single definition" if symbol.kind == "type" else "no declaration"
     return replace(info, warnings=(f"{source.name} has {missing} of {name}",))
 

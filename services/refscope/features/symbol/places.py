@@ -1,6 +1,6 @@
 """Finds where a symbol is declared and defined. A symbol holds no line, so these are found among its references."""
 
-from itertools import groupby
+from itertools import islice
 
 from refscope.features.source_view import Reference, SourceView, literal_term
 from refscope.index.analysis import DECL, DEF
@@ -58,9 +58,8 @@ class Places:
     def _of_local(self, use: Reference) -> Reference | None:
         if use.role in (DEF, DECL):
             return use
-        earlier = [each for each in self._in(use.path) if each.position < use.position]
-        distinct = [next(group) for _, group in groupby(reversed(earlier), lambda each: each.position)]
-        return next(iter(distinct[use.marks >> MARK_BITS :]), None)
+        earlier = [each for each in self._in(use.path) if each.symbol == use.symbol and each.position < use.position]
+        return next(islice(reversed(earlier), use.marks >> MARK_BITS, None), None)
 
     def _same_name(self, path: str | None, symbol: Symbol) -> list[Reference]:
         wanted = symbol.qualified_name, symbol.kind
@@ -86,11 +85,8 @@ class Places:
         return number >= 0 and bool(segment.functions.file_local[number])
 
 
-def records(source: SourceView, symbol: Symbol) -> list[Site]:
-    """The outermost places of the TableGen records from which this name is generated."""
-    name = "::".join(symbol.qualified_name.split("::")[-2:])
-    if "::" not in name or not source.snapshot.manifest.derived or symbol.kind not in ("enumerator", "variable"):
-        return []
+def records(source: SourceView, name: str) -> list[Site]:
+    """The outermost places of the TableGen records that `def:` finds for this name."""
     hits = source.hits(Query((literal_term("def", [name]), literal_term("lang", ["tablegen"]))))
     places = (match.chain[0] if match.chain else Site(hit.path, hit.line) for hit in hits for match in hit.matches)
     return list(dict.fromkeys(places))

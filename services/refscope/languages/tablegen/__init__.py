@@ -29,5 +29,5 @@ LANGUAGE = Language(
         weight=3,
     ),
     strings_and_comments=C_STRINGS_AND_COMMENTS,
-    signatures=SignatureSyntax(_end_of_signature, may_start_above=False),
+    signatures=SignatureSyntax(_end_of_signature),
 )
