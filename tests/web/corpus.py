@@ -14,6 +14,45 @@ MARKUP_PATH = f'odd "dir" & #1/{MARKUP}.cpp'
 BIG_FUNCTIONS = 12_000
 MANY_HITS = 1_250
 
+SHAPE_HEADER = """\
+namespace geo {
+namespace CornerISD {
+enum Style { SHARP, BLUNT };
+inline Style usual = SHARP; }
+class Shape {
+public:
+  /// How much it covers, in <b>units</b>.
+  virtual int area(int scale) const;
+  bool operator==(const Shape &other) const;
+};
+class Polygon : public Shape {};
+class Square : public Polygon {
+public:
+  int area(int scale) const override;
+};
+struct Plot {
+  int area;
+};
+}
+struct Plot {
+  int area;
+};
+"""
+SHAPE_SOURCE = """\
+#include "Shape.h"
+using geo::Shape;
+int Shape::area(int scale) const { return scale; }
+int geo::Square::area(int scale) const { return 4; }
+int survey(Shape &shape, geo::Plot &inner, ::Plot &outer, Unknown &stranger) {
+  int total = geo::CornerISD::SHARP;
+  total += /* 😀😀😀😀😀😀😀😀 */ shape.area(total);
+  total += inner.area;
+  total += outer.area;
+  total += stranger.area();
+  return shape.area(inner.area) + (shape == shape) + shape.operator==(shape);
+}
+"""
+
 ODD = {
     MARKUP_PATH: f'void operator<(Tag b) {{\n  markup("</code>{MARKUP}<script>alert(2)</script>");\n}}\n',
     "names.ll": f'define void @"{MARKUP}"() {{\n  call void @markup()\n  ret void\n}}\n',
@@ -27,15 +66,13 @@ ODD = {
         f"static int step{n}(int value) {{\n  // {'filler ' * 20}\n  return value + {n};\n}}\n\n"
         for n in range(BIG_FUNCTIONS)
     ),
-    "aaa/crowd.cpp": "".join(f"void Crowd{n}::fetch() {{}}\n" for n in range(210)),
-    "own/include/Shared.h": "void Shared::fetch() {}\n",
-    "own/lib/Another/Sibling.cpp": "void Sibling::fetch() {}\n",
-    "own/lib/Code/FlowGraph.cpp": "void FlowGraph::fetch() {}\n",
-    "own/lib/Mine/Helper.cpp": "void Helper::fetch() {}\n",
-    "own/lib/Mine/User.cpp": "void user() {\n  fetch();\n  Graph.fetch();\n}\n",
-    "own/lib/Mine/Locals.cpp": "".join(
-        f"int local{n}() {{\n  int Each = {n};\n  return Each;\n}}\n" for n in range(250)
-    ),
+    **{f"aaa/{n}/crowd.td": "class Fetch;\n" for n in range(10)},
+    "own/lib/Another/Sibling.td": "class Fetch;\n",
+    "own/lib/Mine/Helper.td": "class Fetch;\n",
+    "own/lib/Mine/User.td": "def User : Fetch;\n",
+    "own/lib/Mine/test/Trial.td": "class Fetch;\n",
+    "shapes/Shape.h": SHAPE_HEADER,
+    "shapes/Shape.cpp": SHAPE_SOURCE,
     "arms.cpp": "void arms() {\n  switch (op) {\n  case ARM_A:\n  case ARM_B:\n    armed();\n    armed();\n  }\n}\n",
     "test/brief.ll": "declare void @covered()\n",
     "test/thorough.ll": "define void @f() {\n" + "  call void @covered()\n" * 30 + "}\n",

@@ -38,7 +38,7 @@ def test_scrolling_brings_more_and_back_returns_to_the_same_place(page):
     expect(page.locator(".function")).to_have_count(1)
 
     far = page.locator('.hit[data-line="110"]')
-    far.locator("mark").click()
+    far.locator(".t-number").click()
     expect(page.locator(".line.selected")).to_contain_text("plenty(108)")
     page.go_back()
     expect(far).to_be_in_viewport()

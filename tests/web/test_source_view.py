@@ -55,7 +55,7 @@ def test_line_links_and_ranges(page):
 def test_an_identifier_offers_its_definition_and_references(page):
     visit(page, view="file", source="toy", path=LEGALIZER, line=41)
     line(page, 41).get_by_text("buildReciprocal").click()
-    page.get_by_role("dialog").get_by_role("link", name="static Register").click()
+    page.get_by_role("dialog").get_by_role("link", name="Definition").click()
     expect(page.locator(".selected .number")).to_have_text("14")
     line(page, 14).get_by_text("buildReciprocal").click()
     page.get_by_role("link", name="References").click()
@@ -108,17 +108,8 @@ def test_what_is_not_there_is_said(page, path, number, said):
     expect(page.locator("main")).to_contain_text(said)
 
 
-def test_the_likeliest_of_many_definitions_come_first(page):
-    visit(page, view="file", source="odd", path="own/lib/Mine/User.cpp")
-    files = page.locator(".definition b")
-    line(page, 2).get_by_text("fetch").click()
-    expect(files).to_have_text(["Helper.cpp", "Shared.h", "Sibling.cpp", "FlowGraph.cpp", "crowd.cpp"])
-    page.keyboard.press("Escape")
-    line(page, 3).get_by_text("fetch").click()
-    expect(files.first).to_have_text("FlowGraph.cpp")
-
-
-def test_a_local_name_offers_the_definition_just_above_it(page):
-    visit(page, view="file", source="odd", path="own/lib/Mine/Locals.cpp", line=963)
-    line(page, 963).get_by_text("Each").click()
-    expect(page.locator(".definition").first).to_contain_text("int Each = 240;")
+def test_of_many_definitions_by_name_the_nearest_come_first(page):
+    visit(page, view="file", source="odd", path="own/lib/Mine/User.td")
+    line(page, 1).get_by_text("Fetch").click()
+    expect(page.locator(".definition b")).to_have_text(["Helper.td", "Sibling.td", *["crowd.td"] * 3])
+    expect(page.locator(".definition").last).to_have_text("All 13 definitions")

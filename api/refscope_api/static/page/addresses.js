@@ -20,6 +20,6 @@ export function entityAddress(name, source) {
   return address({ view: "entity", name, source });
 }
 
-export function callsAddress(name, source, path) {
-  return address({ view: "calls", name, source, path });
+export function callsAddress(name, source, path, line) {
+  return address({ view: "calls", name, source, path, line });
 }

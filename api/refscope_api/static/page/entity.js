@@ -6,21 +6,22 @@ import { number, plural, term } from "../shared/text.js";
 import { address, searchAddress } from "./addresses.js";
 import { HitList } from "./hits/list.js";
 import { loadTemplates } from "./links.js";
+import { TESTS } from "./names/queries.js";
 import { navigate } from "./router.js";
 import { api, listSources } from "./session.js";
 import { attempt, field, form, sourceSelect, submit, textInput } from "./widgets.js";
 
 const FIRST_LINES = 25;
 const FIRST_FILES = 10;
-const TESTS = "path:test/*|unittests/*|*/test/*|*/unittests/*";
 
-// Between them, the sections hold every line that `entity:` finds.
+// Between them, the sections hold every line that `entity:` finds, and for `A::X` every one that `symbol:` does.
 function sectionsOf(name) {
-  const [entity, def, builds] = ["entity", "def", "builds"].map((field) => term(field, name));
+  const [entity, def, builds, symbol] = ["entity", "def", "builds", "symbol"].map((field) => term(field, name));
   return [
     ["Definition", def],
     ["Built", `${builds} -${TESTS}`],
     ["Matched and used in C++", `${entity} lang:cpp -${builds} -${def} -${TESTS}`],
+    ...(name.includes("::") ? [["Written otherwise in C++", `${symbol} -${entity} -${def}`]] : []),
     ["Matched and used in TableGen", `${entity} lang:tablegen -${def} -${TESTS}`],
     ["Tests", `${entity} ${TESTS}`, filesOf],
     ["Elsewhere", `${entity} -lang:cpp|tablegen -${TESTS}`],

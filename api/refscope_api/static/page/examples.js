@@ -1,11 +1,15 @@
 // Example queries. Each is run before it is shown, so none leads to an empty page.
 
 import { term } from "../shared/text.js";
+import { symbolTerm } from "./names/queries.js";
 import { api } from "./session.js";
 
 const ENOUGH = 5;
 const ABOUT_LLVM = [
   ["all addUse in legalize* functions", "plain English of a few shapes"],
+  ["symbol:MachineInstr::getOpcode role:call", "the calls of one method, not of all with its name"],
+  ["derives:TargetInstrInfo", "a class's subclasses, at any depth"],
+  ["overrides:TargetInstrInfo::copyPhysReg", "a virtual method's overrides"],
   ["TargetOpcode::G_* role:case in:select*", "the opcodes that selectors handle"],
   ["builds:V_READFIRSTLANE_B32", "where an instruction is built"],
   ["def:V_ADD_F32_e64", "a name that TableGen generates"],
@@ -35,9 +39,10 @@ export async function* workingExamples(signal) {
   }
 }
 
-function about({ matches: [{ symbol }], function: name }) {
+function about({ matches: [{ symbol, qualified_symbol: qualified }], function: name }) {
   const examples = [
-    [term("ref", symbol), "every reference to a symbol"],
+    [term("ref", symbol), "every reference to a name"],
+    ...(qualified ? [[symbolTerm("symbol", qualified), "the references to one C++ symbol"]] : []),
     [term("def", name ?? symbol), "a definition"],
     [`${term("ref", symbol.slice(0, 3))}*`, "symbols that start alike"],
   ];

@@ -68,7 +68,10 @@ export function callTree(graph, ancestors, signal) {
       null,
       toggle || h("span.leaf"),
       h("b", null, label),
-      site.name_only && h("span.tag.caution", { title: "Only the name ties this call to the function" }, "name only"),
+      site.virtual && h("span.tag", { title: "Which override runs depends on the object" }, "virtual"),
+      site.calls.some((call) => call.name_only && !call.virtual) &&
+        h("span.tag.caution", { title: "Only the name ties this call to the function" }, "name only"),
+      site.calls.map((call) => call.unlisted > 0 && h("span.tag", null, `${plural(call.unlisted, "target")} not listed`)),
       spansSources && site.parent === null && h("span.tag", null, site.source),
       isCycle && h("span.tag", null, "cycle"),
       h("span.place", { title: `${site.source}: ${site.path}` }, site.path.split("/").at(-1)),

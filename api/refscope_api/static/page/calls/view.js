@@ -13,10 +13,10 @@ import { callTree } from "./tree.js";
 const ROOTS_SHOWN = 5;
 
 export async function callsView(parameters, signal) {
-  const { name = "", source = "", path = "", depth = "1" } = parameters;
+  const { name = "", source = "", path = "", line, depth = "1" } = parameters;
   const direction = parameters.direction === "callees" ? "callees" : "callers";
   const [sources] = await Promise.all([listSources(signal), loadTemplates()]);
-  const outcome = name && (await walk(direction, { name, source, path, depth }, signal));
+  const outcome = name && (await walk(direction, { name, source, path, line, depth }, signal));
   const element = h(
     "div.column.wide.calls",
     null,

@@ -6,14 +6,12 @@ import { plural } from "../../shared/text.js";
 import { fileAddress } from "../addresses.js";
 import { fileTags } from "../hits/list.js";
 import { loadTemplates, outsideLinks } from "../links.js";
+import { NAMES, openNameMenu } from "../names/menu.js";
 import { navigate } from "../router.js";
 import { api } from "../session.js";
 import { BLOCK_LINES, blockStart, FileLines } from "./lines.js";
 import { hitStepper } from "./marks.js";
-import { outlinePanel } from "./outline.js";
-import { openSymbolMenu } from "./symbol.js";
-
-const IDENTIFIERS = ".t-name, .t-call";
+import { functionAt, outlinePanel } from "./outline.js";
 
 export async function fileView({ source, path, line, q }, signal) {
   const [wanted] = parseRange(line);
@@ -53,14 +51,18 @@ export async function fileView({ source, path, line, q }, signal) {
     if (outline) outline.markLine(first);
   }
 
-  const offer = (span) => openSymbolMenu(span, { ...file, line: Number(span.closest(".line").dataset.line) }, signal);
+  function offer(span) {
+    const line = Number(span.closest(".line").dataset.line);
+    const around = functionAt(file, line)?.name;
+    openNameMenu(span, { source, path, line, language: file.language, query: q, function: around }, true);
+  }
 
   lines.element.addEventListener("click", (event) => {
     const clicked = Number(event.target.closest(".line")?.dataset.line);
     if (event.target.matches(".number") && event.shiftKey && place.line) {
       event.preventDefault();
       place.go(`${Math.min(place.line, clicked)}-${Math.max(place.line, clicked)}`);
-    } else if (event.target.matches(IDENTIFIERS) && getSelection().isCollapsed) offer(event.target);
+    } else if (event.target.matches(NAMES) && getSelection().isCollapsed) offer(event.target);
   });
   lines.element.addEventListener("scrollend", () => {
     const top = lines.topLine;
@@ -79,7 +81,7 @@ export async function fileView({ source, path, line, q }, signal) {
       const to = lines.step(place.line, vertical);
       showRange(to, to, true);
     } else if (sideways) {
-      const words = [...(lines.row(place.line)?.querySelectorAll(IDENTIFIERS) ?? [])];
+      const words = [...(lines.row(place.line)?.querySelectorAll(NAMES) ?? [])];
       const at = words.indexOf(current);
       const word = words.at(at < 0 ? Math.min(sideways, 0) : (at + sideways) % words.length);
       current?.classList.remove("current");

@@ -4,14 +4,19 @@ import { code, commonIndent } from "../../shared/code.js";
 import { h } from "../../shared/dom.js";
 import { entityAddress, fileAddress } from "../addresses.js";
 import { outsideLinks } from "../links.js";
+import { offerNames } from "../names/rows.js";
 
 const LABELS_SHOWN = 3;
 
-/** A click on the row opens the line, unless it ends a selection. `place` has a source, a path and a line. */
+/** A click on the row opens the line, unless it ends a selection or is on a C++ name. */
 export function lineRow(selector, place, query, text, ...extras) {
   const link = h("a.number", { href: fileAddress(place, query) }, place.line);
-  const onclick = (event) => !event.target.closest("a, button") && getSelection().isCollapsed && link.click();
-  return h(`div.row.${selector}`, { "data-line": place.line, onclick }, link, h("span.text", null, text), extras);
+  const onclick = (event) =>
+    !event.defaultPrevented && !event.target.closest("a, button") && getSelection().isCollapsed && link.click();
+  const row = h(`div.row.${selector}`, { "data-line": place.line }, link, h("span.text", null, text), extras);
+  if (place.language === "cpp" && !place.partial) offerNames(row, { ...place, query });
+  row.addEventListener("click", onclick);
+  return row;
 }
 
 /** `above` is the line just before it, if that is on show: the labels of an arm are not repeated down its lines. */

@@ -5,18 +5,22 @@ import { fill, h } from "../../shared/dom.js";
 import { warnings } from "../../shared/summary.js";
 import { number, term } from "../../shared/text.js";
 import { address } from "../addresses.js";
+import { symbolTerm } from "../names/queries.js";
 import { api } from "../session.js";
 import { attempt, bar, button } from "../widgets.js";
+import { recounted } from "./recount.js";
 
 const FIRST_VALUES = 6;
 const SETTLING_TIME = 200;
 // Source leads: with several releases indexed, choosing one is the first step.
 const FACETS = [
   { by: "source", title: "Source", field: "source" },
+  { by: "qualified_symbol", title: "Resolves to", field: "symbol", isResolved: true },
   { by: "directory", title: "Directory", field: "path" },
   { by: "function", title: "Function", field: "in" },
   { by: "symbol", title: "Symbol", field: "ref" },
   { by: "role", title: "Role", field: "role" },
+  { by: "kind", title: "Kind", field: "kind", isResolved: true },
   { by: "language", title: "Language", field: "lang" },
   { by: "builds", title: "Builds", field: "builds" },
   { by: "under", title: "Case label", field: "under" },
@@ -38,7 +42,8 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
   }
 
   async function draw(section, facet, limit) {
-    const answer = await api.get("facets", { q: page.query, by: facet.by, limit, exact: inFull }, signal);
+    let answer = await api.get("facets", { q: page.query, by: facet.by, limit, exact: inFull }, signal);
+    if (facet.isResolved) answer = await recounted(answer, (value) => narrowing(facet, value)[0], inFull, signal);
     if (!answer.values.length) return;
     // A value that every line has narrows nothing, and makes way for those that do.
     if (answer.values.length === 1 && answer.values[0].lines === page.total.lines) panel.append(section);
@@ -90,5 +95,6 @@ function narrowing({ by, field }, value) {
     const below = value ? `${term(field, `${value}/`)}*` : null;
     return below ? [`${below} -${below}/*`, `-${below}`] : ["-path:*/*", null];
   }
-  return [term(field, value), `-${term(field, value)}`];
+  const only = by === "qualified_symbol" ? symbolTerm(field, value) : term(field, value);
+  return [only, `-${only}`];
 }

@@ -12,7 +12,7 @@ import { noHits } from "./empty.js";
 import { facetPanel } from "./facets.js";
 
 const CONTEXT_LINES = 2;
-const ONE_NAME = /^(?:(?:def|call|entity|builds):)?([A-Za-z_][\w.]*(?:::\w+)*)((?: -?(?:source|path|lang|role|in):\S+)*)$/;
+const ONE_NAME = /^(?:(?:def|call|entity|builds|symbol):(?:::)?)?([A-Za-z_][\w.]*(?:::\w+)*)((?: -?(?:source|path|lang|role|in):\S+)*)$/;
 
 export async function searchView({ q, context, exact }, signal) {
   const request = { q, context };
