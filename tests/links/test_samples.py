@@ -1,0 +1,32 @@
+"""Each file in samples/ is its own snapshot: without its labels, it must be reprinted as it is. See its README."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from deploy.local.services import CHECKOUT
+from refscope import compiled
+from tests.links.resolving import SAMPLES, Tree, read_samples
+from tests.support.front_end import needs_compiled_checkout
+
+FILES = read_samples()
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_every_name_has_its_label(path):
+    printed = Tree(FILES).reprint(path)
+    if os.environ.get("RECORD_SAMPLES"):
+        (SAMPLES / path).write_text(printed)
+    assert printed == (SAMPLES / path).read_text()
+
+
+def test_the_labels_are_the_same_when_interpreted():
+    needs_compiled_checkout()
+    program = (
+        "from tests.links.resolving import *; t = Tree(read_samples()); print(*map(t.reprint, t.files), sep='', end='')"
+    )
+    environment = os.environ | {compiled.VARIABLE: "1"}
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=CHECKOUT, env=environment, text=True)
+    assert printed == "".join((SAMPLES / path).read_text() for path in FILES)
