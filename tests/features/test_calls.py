@@ -146,12 +146,7 @@ def callers(reader, name, **options):
         ("::leaf", None, "one pong two"),
         ("::area", None, "viaUnknown?"),
         ("swap", None, "viaMacros"),
-        pytest.param(
-            "pour",
-            None,
-            "viaMacros",
-            marks=pytest.mark.xfail(reason="a macro as a qualifier is unresolved", strict=True),
-        ),
+        ("pour", None, "viaMacros"),
         ("Tool::run", None, "first second"),
         ("Tool::run", "two/", "second"),
         ("put", None, "putNumber putText putUnknown"),

@@ -37,6 +37,8 @@ NESTED: dict[str, Callable[[int], str]] = {
     "open parentheses": lambda n: _body("(" * n),
     "open squares": lambda n: _body("[" * n),
     "open angles": lambda n: _body("s<" * n),
+    "open braces": lambda n: _body("{" * n),
+    "open parameters": lambda n: "void f" + "(" * n + "S a {\n}",
     "stray closers": lambda n: ")]}" * n,
 }
 LONG: dict[str, Callable[[int], str]] = {
@@ -59,6 +61,9 @@ LONG: dict[str, Callable[[int], str]] = {
 CAPPED: dict[str, Callable[[int], str]] = {
     "macro calls": lambda n: "#define M(x) x\nint v = " + "M(" * n + "1" + ")" * n + ";",
     "open macro calls": lambda n: "#define M(x) x\n" + _body("M(" * n),
+    "called overloads": lambda n: _each("struct T@ {}; void h(T@); void c@(T@ t) { h(t); }\n", n),
+    "bases": lambda n: "struct D0 : S {};\n" + _each("struct D@ : D$ { int m() { return n; } };\n", n),
+    "using-directives": lambda n: "namespace n0 {}\n" + _each("namespace n@ { using namespace n$; S v; }\n", n),
     "overloads": lambda n: _each("struct T@ {}; void h(T@);\n", n),
 }
 CIRCULAR = {

@@ -85,3 +85,29 @@ def test_damage_in_a_header_stays_there(header):
     source = '#include "bad.h"\n#include "absent.h"\n#include "good.h"\nint copy = good;'
     tree = Tree({"bad.h": header, "good.h": "int good;", "a.cpp": source})
     assert tree.labels("a.cpp") == {3: ["variable copy", "variable good in good.h"]}
+
+
+@pytest.mark.parametrize(
+    ("first", "link", "use"),
+    [
+        ("struct C0 { typedef C0 B; };", "struct C{0} : C{1}::B {{}};", "C20000::B v;"),
+        ("template <class T = int> using A0 = T;", "template <class T = A{1}<>> using A{0} = T;", "A20000<> v;"),
+    ],
+)
+def test_a_long_chain_in_a_header(first, link, use):
+    header = "\n".join([first, *(link.format(number + 1, number) for number in range(20_000))])
+    tree = Tree({"a.h": header, "a.cpp": f'#include "a.h"\n{use}\nint last;'})
+    assert tree.labels("a.cpp")[2] == ["variable last"]
+
+
+def test_a_member_that_a_header_s_macro_declares():
+    files = {"m.h": "#define SIZED int size();", "c.h": '#include "m.h"\nstruct Box { SIZED };'}
+    tree = Tree(files | {"a.cpp": '#include "c.h"\nint n = Box().size();'})
+    assert tree.labels("c.h") == {1: ["type Box", "macro SIZED in m.h", "pasted method Box::size"]}
+    assert tree.labels("a.cpp")[1][-1] == "method Box::size in c.h"
+
+
+def test_the_tree_s_own_standard_library_wins():
+    header = "namespace std { template <class T> struct vector { void mine(); }; }"
+    tree = Tree({"v.h": header, "a.cpp": '#include "v.h"\nvoid f(std::vector<int> v) { v.mine(); }'})
+    assert tree.labels("a.cpp")[1][-1] == "method std::vector::mine in v.h"

@@ -50,6 +50,7 @@ class FileSymbols(NamedTuple):
     """Parallel columns in the order of `starts`, with a row for every name that is no keyword.
 
     `numbers` index `symbols`. A place in a macro has a row for each thing that it means, the written name first.
+    `is_cut` says that the resolver reached its bound on work, and left the remaining names unresolved.
     """
 
     symbols: list[Symbol]
@@ -59,3 +60,4 @@ class FileSymbols(NamedTuple):
     roles: list[int]
     marks: list[int]
     inheritance: list[Inheritance]
+    is_cut: bool = False

@@ -7,7 +7,7 @@ struct Window {
   //> macro PROPERTY in macros.h, type Size, UNRESOLVED Frame, pasted method Window::getFrame
 };
 BEGIN_TOOLS
-//> macro BEGIN_TOOLS in macros.h
+//> macro BEGIN_TOOLS in macros.h, pasted namespace tools
 COUNTER(opened);
 //> macro COUNTER in macros.h, variable tools::opened
 END_TOOLS

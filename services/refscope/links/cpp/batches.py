@@ -19,8 +19,6 @@ from refscope.links.garbage import collector_paused
 from refscope.links.linker import Piece
 
 _IDLE_SECONDS = 5
-# A few hundred megabytes of them.
-_NEW_OBJECTS_PER_COLLECTION = 2_000_000
 
 _log = logging.getLogger(__name__)
 
@@ -36,23 +34,28 @@ def resolve_batch(reader: IndexReader, work: str, piece: Piece, layer: str) -> b
 
 
 class _Session:
-    """What a process keeps from one batch of a source to the next: above all, the headers that it has parsed."""
+    """What a process keeps from one batch of a source to the next: above all, the headers that it has parsed.
+
+    Those are millions of objects, and resolving a file leaves cycles of garbage. So garbage is collected after each
+    file, and what survives is frozen, never to be looked at again until the resolver is dropped.
+    """
 
     def __init__(self, reader: IndexReader, work: str) -> None:
-        table = load_file_table(reader.store, work)
-        self._texts = Texts(reader, table)
-        self._resolver = Resolver(self._texts.read, lambda path: table.includes.get(path, {}))
-        # Objects of earlier batches that no full collection has seen.
-        self._uncollected = 0
+        self._table = load_file_table(reader.store, work)
+        self._texts = Texts(reader, self._table)
+        self._resolver = self._new_resolver()
+
+    def _new_resolver(self) -> Resolver:
+        includes = self._table.includes
+        return Resolver(self._texts.read, lambda path: includes.get(path, {}))
 
     def changed_files(self, files: Sequence[Pending], layer: str, report: Report) -> Iterator[LayerFile]:
         """Yields the files for the layer, and enters all in the report."""
         self._texts.fetch(path for file in files for path in (file.path, file.includer) if path)
         for file in files:
-            # The resolver bounds its memory by dropping what it has parsed, and that is full of cycles.
-            if self._uncollected + gc.get_count()[0] > _NEW_OBJECTS_PER_COLLECTION:
-                gc.collect()
-                self._uncollected = 0
+            if self._resolver.is_full:
+                self._resolver = self._new_resolver()
+                _collect_all()
             try:
                 symbols = self._resolver.resolve(file.path, file.includer)
             except RefscopeError:
@@ -61,13 +64,22 @@ class _Session:
                 _log.info("the resolver failed", extra={"path": file.path}, exc_info=True)
                 report.warnings.append(unresolved(file.path, f"it raised {type(error).__name__}: {error}"[:300]))
                 continue
+            finally:
+                gc.collect(0)
+                gc.freeze()
+            if symbols.is_cut:
+                report.warnings.append(f"{file.path} is too intricate to resolve in full: some names stay unresolved")
             digest = digest_of(symbols)[:KEY_BYTES]
             if file.earlier and file.earlier.digest == digest:
                 report.files[file.number] = file.earlier._replace(key=file.key)
             else:
                 report.files[file.number] = FileResolution(layer, file.key, digest)
                 yield LayerFile(file.number, self._texts.first_line(file.path), self._texts.read(file.path), symbols)
-        self._uncollected += gc.get_count()[0]
+
+
+def _collect_all() -> None:
+    gc.unfreeze()
+    gc.collect()
 
 
 # By the owner of their work, each with the timer that will free it.
@@ -87,12 +99,15 @@ def _session(reader: IndexReader, work: str) -> Iterator[_Session]:
 
 def _take_idle(work: str) -> _Session | None:
     """Those of other work are dropped."""
-    taken = {owner: kept for owner in list(_idle) if (kept := _idle.pop(owner, None))}
-    for _, timer in taken.values():
-        timer.cancel()
-    return taken[work][0] if work in taken else None
+    for owner in _idle.keys() - {work}:
+        _free(owner)
+    if not (kept := _idle.pop(work, None)):
+        return None
+    session, timer = kept
+    timer.cancel()
+    return session
 
 
 def _free(work: str) -> None:
     if _idle.pop(work, None):
-        gc.collect()
+        _collect_all()

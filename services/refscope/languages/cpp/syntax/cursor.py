@@ -1,7 +1,7 @@
 """The parser's place in a stream of tokens, and the ways in which it looks ahead.
 
-The parser is one class, built up in layers: this, then `types`, `expressions`, `statements` and `declarations`. The
-grammar is recursive, so the few rules that a layer needs from a later one are declared here.
+The parser is one class, built up in layers: this, then types, expressions, statements and the kinds of declaration.
+The grammar is recursive, so the few rules that a layer needs from a later one are declared here.
 
 It never fails. A rule that meets something unexpected returns what it has, the loop around it moves on by at least
 one token, and every group is left through its closing bracket.

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 END: Final = 0
 NAME: Final = 1
 NUMBER: Final = 2
@@ -145,6 +147,8 @@ _KEYWORDS: Final = {
 KEYWORDS: Final[dict[str, int]] = {word: kind for kind, words in _KEYWORDS.items() for word in words.split()}
 
 
+# It refers to no other object, so the cycle collector need not know of it.
+@mypyc_attr(acyclic=True)
 class Token:
     """`start` and `end` are offsets into the file numbered `file`. A literal other than a number has no `text`."""
 

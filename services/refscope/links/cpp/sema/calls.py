@@ -7,23 +7,21 @@ from refscope.languages.cpp.syntax.nodes import Name
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.conversions import MISMATCH, function_of
-from refscope.links.cpp.sema.lookup import NOTHING, targets_of
+from refscope.links.cpp.sema.lookup import NOTHING, TranslationUnit, targets_of
 from refscope.links.cpp.sema.overloads import Call, Candidate, Overloads
-from refscope.links.cpp.sema.recorder import namespace_around
-from refscope.links.cpp.sema.types import Binding, Scope, Type
+from refscope.links.cpp.sema.types import Binding, Scope, Type, namespace_around
 
-# They return their template's argument, in the form that their operand has. LLVM works that out by traits that only a
-# whole compiler could follow.
-_CASTS: Final = frozenset(
-    ["cast", "dyn_cast", "cast_or_null", "dyn_cast_or_null", "cast_if_present", "dyn_cast_if_present"]
-)
-# For the same reason `standard.h` says in this namespace what some of LLVM's other templates return.
-_MODELS: Final = "__models"
+# How many of the types inside an argument's type bring their namespaces with them.
+_MOST_ASSOCIATED_TYPES: Final = 12
 
 
 class Calls(Overloads):
-    def call(self, name: Name, found: list[Binding], call: Call, marks: int) -> Type:
-        """Records which of these functions the name means, and gives the call's type."""
+    def __init__(self, unit: TranslationUnit) -> None:
+        super().__init__(unit)
+        self._associated: dict[Type, list[Scope]] = {}
+
+    def call(self, name: Name, found: list[Binding], call: Call, marks: int) -> list[Candidate]:
+        """Records which of these functions the name means."""
         best = self.choose(found, call)
         if self.is_recording and best:
             is_virtual = name.qualifier is None and self.is_virtual(best[0].binding)
@@ -32,67 +30,56 @@ class Calls(Overloads):
                 self.recorder.note(name.token, best[0].binding, marks)
             else:
                 self.recorder.note_overloads(name.token, [each.binding for each in best], marks)
-        if best and best[0].function.templates is not None and best[0].binding.scope.prefix.startswith("llvm::"):
-            if name.text in _CASTS and call.explicit and len(call.arguments) == 1:
-                return self._cast(call.explicit[0], call.arguments[0])
-            model = self._model(name.text, best[0].binding, call)
-            if model.is_known:
-                return model
-        return self.common_result(best, call)
+        return best
 
     def common_result(self, best: list[Candidate], call: Call) -> Type:
         if not best:
             return self.unknown
         type = self.result(best[0], call)
-        for other in best[1:6]:
+        for other in best[1:]:
             result = self.result(other, call)
             if result.bare is not type.bare and result.bare.inner.bare is not type.bare.inner.bare:
                 return self.unknown
         return type
 
-    def _cast(self, target: Type, operand: Type) -> Type:
-        scope = self.scope_of(target)
-        # A handle, such as MLIR's types and operations, is cast by value.
-        if target.kind != types.CLASS or (operand.kind != types.POINTER and self._is_handle(scope)):
-            return target
-        if operand.kind == types.POINTER:
-            if self._is_handle(scope) and self.distance(target, operand.bare.inner.bare) == 0:
-                return target
-            return target.qualified(target.is_const or operand.bare.inner.is_const, 0).pointer()
-        if operand.kind == types.CLASS and (operand.bare is target.bare or self.distance(target, operand.bare) > 0):
-            return target.qualified(target.is_const or operand.is_const, types.LVALUE)
-        return target.pointer()
+    def with_associated(self, found: list[Binding], key: str, arguments: list[Type]) -> list[Binding]:
+        """Adds the functions of this name in the namespaces of the arguments' types, and their classes' friends."""
+        searched: list[Scope] = []
+        for argument in arguments if self.steps > 0 else []:
+            for scope in self._associated_scopes(argument.bare):
+                is_namespace = scope.kind == types.NAMESPACE_SCOPE
+                if scope.table is None or not (is_namespace or scope.table.has_friends) or scope in searched:
+                    continue
+                searched.append(scope)
+                more = self.own(scope, key if is_namespace else e.FRIEND + key)
+                if more and more is not found:
+                    self.steps -= len(more) + len(found)
+                    known = set(found)
+                    found = found + [
+                        each.target for each in more if each.target.kind == e.FUNCTION and each.target not in known
+                    ]
+        return found
 
-    def _is_handle(self, scope: Scope | None) -> bool:
-        return scope is not None and len(self.member(scope, e.CONVERSIONS)) > 0 and scope.prefix.startswith("mlir::")
-
-    def _model(self, name: str, binding: Binding, call: Call) -> Type:
-        if binding.scope.prefix != "llvm::":
-            return self.unknown
-        models = self.own(self.namespace_at([_MODELS]), name)
-        return self.common_result(self.choose(models, call), call) if models else self.unknown
-
-    def by_arguments(self, key: str, arguments: list[Type]) -> list[Binding]:
-        """The functions of this name in the namespaces of the arguments' types, and their classes' friends."""
-        scopes: list[Scope] = []
-        found: list[Binding] = []
-        pending = arguments[:8]
-        for _ in range(24):
+    def _associated_scopes(self, argument: Type) -> list[Scope]:
+        scopes = self._associated.get(argument)
+        if scopes is not None:
+            return scopes
+        found: dict[Scope, None] = {}
+        pending = [] if argument.kind == types.LIST else [argument]
+        for _ in range(_MOST_ASSOCIATED_TYPES):
             if not pending:
                 break
             type = pending.pop().bare
             while type.kind == types.POINTER or type.kind == types.ARRAY:
                 type = type.inner.bare
             pending += type.arguments[:2]
-            if type.binding is None:
-                continue
-            scope = self.scope_of(type) if type.kind == types.CLASS else None
-            classes = [] if scope is None else [scope, *[each for each, _ in self.ancestors(scope)]]
-            for each in [*classes, *[namespace_around(each) for each in [type.binding.scope, *classes]]]:
-                if each not in scopes:
-                    scopes.append(each)
-                    found += self.own(each, key if each.kind == types.NAMESPACE_SCOPE else e.FRIEND + key)
-        return [binding.target for binding in found if binding.target.kind == e.FUNCTION]
+            if type.binding is not None:
+                scope = self.scope_of(type) if type.kind == types.CLASS else None
+                found[namespace_around(type.binding.scope)] = None
+                for each in [] if scope is None else [scope, *[each for each, _ in self.ancestors(scope)]]:
+                    found[each] = found[namespace_around(each)] = None
+        scopes = self._associated[argument] = list(found)
+        return scopes
 
     def method_call(self, receiver: Type, key: str, arguments: list[Type]) -> Type:
         """A call that is implied, so that nothing is recorded."""
@@ -106,8 +93,20 @@ class Calls(Overloads):
         if type.is_known:
             return type
         call = Call(None, None, operands)
-        best = self.choose(self.by_arguments(key, operands), call)
+        best = self.choose(self.with_associated(NOTHING, key, operands), call)
         return self.common_result(best, call) if best and best[0].cost < MISMATCH else self.unknown
+
+    def shifted(self, stream: Type) -> Type:
+        """What all of a class's own `<<` return, if that is an lvalue of one type. Ranking so many would be slow."""
+        scope = self.scope_of(stream)
+        found = NOTHING if scope is None else targets_of(self.member(scope, "operator<<"), False)
+        call = Call(stream, None, [self.unknown])
+        results: list[Type] = []
+        for binding in found:
+            function = function_of(binding)
+            results.append(self.unknown if function is None else self.result(Candidate(binding, function), call))
+        type = self.agreed(results) if results else self.unknown
+        return type if type.reference else self.unknown
 
     def dereferenced(self, type: Type) -> Type:
         if type.kind == types.POINTER or type.kind == types.ARRAY:

@@ -81,12 +81,12 @@ class Constants(Evaluation):
             return self.constant(node.items[0], scope)
         if isinstance(node, Unary) and node.operator.kind == t.NOT:
             operand = self.constant(node.operand, scope)
-            return self.truth(operand.number == 0) if operand.kind == types.VALUE else self.unknown
+            return self.truth(operand.number == 0) if _is_number(operand) else self.unknown
         if isinstance(node, Binary):
             return self._fold_binary(node, 0, len(node.operands), scope)
         if isinstance(node, Conditional) and len(node.conditions) == 1:
             condition = self.constant(node.conditions[0], scope)
-            if condition.kind == types.VALUE:
+            if _is_number(condition):
                 return self.constant(node.values[0 if condition.number else 1], scope)
         if isinstance(node, Postfix) and isinstance(node.head, Name) and node.head.text in _TRAITS:
             operands = [self._type_operand(each, scope) for each in node.suffixes[0].children()]
@@ -100,7 +100,7 @@ class Constants(Evaluation):
         return self.evaluate(node, scope) if isinstance(node, TypeId) else self.unknown
 
     def _fold_binary(self, binary: Binary, first: int, end: int, scope: Scope) -> Type:
-        """Of these operands. It splits at `||`, then at `&&`, and knows `==` and `!=` of what is left."""
+        """Of these operands. It splits at `||`, then at `&&`, and knows the comparisons of what is left."""
         if end - first == 1:
             return self.constant(binary.operands[first], scope)
         for kind in (t.OR, t.AND):
@@ -110,27 +110,30 @@ class Constants(Evaluation):
                 for index in range(len(cuts) + 1):
                     start, stop = cuts[index - 1] if index else first, cuts[index] if index < len(cuts) else end
                     part = self._fold_binary(binary, start, stop, scope)
-                    if part.kind != types.VALUE:
+                    if not _is_number(part):
                         result = self.unknown
                     elif (part.number != 0) == (kind == t.OR):
                         return self.truth(kind == t.OR)
                 return result
         sign = binary.operators[first].text
-        if end - first > 2 or (sign != "==" and sign != "!="):
+        if end - first > 2 or sign not in ("==", "!=", "<", ">", "<=", ">="):
             return self.unknown
         left, right = self.constant(binary.operands[first], scope), self.constant(binary.operands[first + 1], scope)
+        if sign != "==" and sign != "!=":
+            holds = "=" in sign if left is right else (left.number < right.number) == sign.startswith("<")
+            return self.truth(holds) if _is_number(left) and _is_number(right) else self.unknown
         are_alike = left.kind == right.kind == types.VALUE and (left.name == "") == (right.name == "")
         return self.truth((left is right) == (sign == "==")) if are_alike else self.unknown
 
     def value_of(self, binding: Binding, arguments: list[Type] | None) -> Type:
-        """An enumerator is a value that equals only itself."""
+        """An enumerator is a value that equals only itself, and whose number is not known."""
         entity = binding.entity
         if entity is None:
             return self.unknown
         if binding.kind == e.ENUMERATOR:
             if entity not in self._enumerators:
                 value = self._enumerators[entity] = Type(types.VALUE)
-                value.name, value.number = entity.key, 1
+                value.name = entity.key
             return self._enumerators[entity]
         if not isinstance(entity.node, Variable) or entity.node.initializer is None:
             return self.unknown
@@ -191,3 +194,7 @@ class Constants(Evaluation):
         if self.truth(False) in answers:
             return self.truth(False)
         return self.unknown if scope.has_unknown_base or self.unknown in answers else self.truth(True)
+
+
+def _is_number(value: Type) -> bool:
+    return value.kind == types.VALUE and not value.name

@@ -12,8 +12,8 @@ from refscope.links.cpp.sema.types import LVALUE, RVALUE, Binding, Scope, Type
 
 EXACT: Final = 0
 ADJUSTED: Final = 1
-# An unknown argument costs the same for every candidate. An unknown parameter is taken to need a conversion.
-UNKNOWN: Final = 9
+# Where either type is unknown, a conversion is taken to be needed.
+UNCERTAIN: Final = 9
 PROMOTED: Final = 4
 CONVERTED: Final = 10
 BY_CLASS: Final = 40
@@ -71,13 +71,13 @@ class Conversions(Constants):
 
     def cost(self, argument: Type, parameter: Type, may_construct: bool) -> int:
         if not argument.is_known or not parameter.is_known:
-            return UNKNOWN
+            return UNCERTAIN
         source, target = argument.decayed() if parameter.kind != types.ARRAY else argument.bare, parameter.bare
         cost = EXACT if source is target else self._standard_cost(source, target)
         is_same_object = cost < MISMATCH and (source is target or source.kind == types.CLASS)
         if parameter.reference == LVALUE and not parameter.is_const:
             if not is_same_object or argument.is_const or argument.reference != LVALUE:
-                return UNKNOWN if cost == UNKNOWN else MISMATCH
+                return UNCERTAIN if cost == UNCERTAIN else MISMATCH
         elif parameter.reference == RVALUE and is_same_object and (argument.reference == LVALUE or argument.is_const):
             return MISMATCH
         if cost == MISMATCH and may_construct:
@@ -90,6 +90,8 @@ class Conversions(Constants):
         if source.kind == types.LIST:
             if target.kind == types.CLASS or len(source.arguments) > 1:
                 return MISMATCH
+            if source.arguments and source.arguments[0].kind == types.LIST:
+                return UNCERTAIN
             return self.cost(source.arguments[0], target, False) if source.arguments else ADJUSTED
         if target.kind == types.BUILTIN:
             return self._builtin_cost(source, target.name)
@@ -99,10 +101,10 @@ class Conversions(Constants):
             is_null = source.kind == types.BUILTIN and (source.name == "nullptr_t" or source.number == 1)
             return CONVERTED if is_null or source.kind == types.FUNCTION else MISMATCH
         if source.kind == types.TEMPLATE:
-            return UNKNOWN if source.binding is target.binding else MISMATCH
+            return UNCERTAIN if source.binding is target.binding else MISMATCH
         if source.kind == types.CLASS and target.kind == types.CLASS:
             return self._derived_cost(source, target)
-        return UNKNOWN if source.kind == target.kind and source.kind != types.ENUM else MISMATCH
+        return UNCERTAIN if source.kind == target.kind and source.kind != types.ENUM else MISMATCH
 
     def _derived_cost(self, source: Type, target: Type) -> int:
         distance = self.distance(source, target)
@@ -112,7 +114,7 @@ class Conversions(Constants):
             # Instances whose arguments are partly unknown may be one and the same.
             deduction = Deduction(0, True)
             if self.match(target, source, deduction) and deduction.is_doubtful:
-                return UNKNOWN
+                return UNCERTAIN
         return BY_CLASS + CONVERTED if distance < 0 and self.scope_of(source) is not None else MISMATCH
 
     def _builtin_cost(self, source: Type, target: str) -> int:
@@ -138,7 +140,7 @@ class Conversions(Constants):
 
     def _pointer_cost(self, source: Type, target: Type) -> int:
         if not source.is_known or not target.is_known:
-            return UNKNOWN
+            return UNCERTAIN
         if source.is_const and not target.is_const:
             return MISMATCH
         adjustment = ADJUSTED if target.is_const and not source.is_const else EXACT
@@ -150,7 +152,7 @@ class Conversions(Constants):
             return self._derived_cost(source.bare, target.bare) + adjustment
         if source.kind == types.POINTER and target.kind == types.POINTER:
             return ADJUSTED if source.bare.inner.bare is target.bare.inner.bare else MISMATCH
-        return UNKNOWN if source.kind == target.kind == types.FUNCTION else MISMATCH
+        return UNCERTAIN if source.kind == target.kind == types.FUNCTION else MISMATCH
 
     def _class_cost(self, argument: Type, target: Type) -> int:
         """By a constructor of the parameter's class, or a conversion function of the argument's."""
@@ -199,7 +201,7 @@ class Conversions(Constants):
                 cost = BY_CLASS if fits else MISMATCH
             else:
                 inner = self.cost(argument, parameter, False)
-                cost = BY_CLASS + CONVERTED if inner == UNKNOWN else BY_CLASS if inner < BY_CLASS else MISMATCH
+                cost = BY_CLASS + CONVERTED if inner == UNCERTAIN else BY_CLASS if inner < BY_CLASS else MISMATCH
             best = min(best, cost)
         return best
 

@@ -19,6 +19,7 @@ from refscope.languages.cpp.syntax.nodes import (
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema.files import File
 
+# The kinds up to TEMPLATE_PARAMETER may stand before a `::`.
 NAMESPACE: Final = 0
 NAMESPACE_ALIAS: Final = 1
 CLASS: Final = 2
@@ -46,6 +47,7 @@ class Table:
         self.members: dict[str, list[Entity]] = {}
         self.namespaces: dict[str, Table] = {}
         self.fields: list[Entity] = []
+        self.has_friends = False
 
 
 class Entity:
@@ -58,6 +60,8 @@ class Entity:
         self.token = token
         self.file = file
         self.owner = owner
+        # The number of the file that is said to declare it.
+        self.home = token.file
         # A namespace's members, or those of a class or an enum that is defined here.
         self.table: Table | None = None
         # An enumerator's enum.
@@ -81,7 +85,7 @@ class Declarations:
 def key_of(declared: Declared) -> str:
     name = declared.name
     if name is None:
-        return f"<{declared.first.file}:{declared.first.start}>"
+        return f"<{id(declared)}>"
     return DESTRUCTOR if name.is_destructor else name.text
 
 
@@ -92,8 +96,9 @@ def is_detached(name: Name | None) -> bool:
 class Declarer:
     """Enters one file's declarations into tables. It looks nothing up, so the order of files does not matter."""
 
-    def __init__(self, declarations: Declarations, file: File) -> None:
-        self.declarations, self.file = declarations, file
+    def __init__(self, declarations: Declarations, file: File, sites: dict[Token, Token]) -> None:
+        self.declarations, self.file, self._sites = declarations, file, sites
+        self._overloads: dict[tuple[Table, str, int], int] = {}
         self._around: list[str] = []
         self._count = 0
         self.entities: dict[Node, Entity] = {}
@@ -104,6 +109,10 @@ class Declarer:
         """Takes a main file's declarations out again."""
         for entities in self._extended:
             entities.pop()
+        # Entities lie in cycles. Let go of the syntax tree, which is then freed at once.
+        nothing = Node()
+        for entity in self.entities.values():
+            entity.node = nothing
 
     def declare_all(self, members: list[Node], table: Table, class_name: str | None) -> None:
         """`class_name` is None outside classes."""
@@ -138,6 +147,7 @@ class Declarer:
 
     def _make(self, kind: int, key: str, node: Node, token: Token, table: Table) -> Entity:
         entity = self.entities[node] = Entity(kind, key, node, token, self.file, table)
+        entity.home = self._sites.get(token, token).file
         entity.order = self._count = self._count + 1
         return entity
 
@@ -154,7 +164,7 @@ class Declarer:
             return
         specifiers, key = function.returns.specifiers, key_of(function)
         if specifiers.is_friend:
-            key = FRIEND + key
+            key, table.has_friends = FRIEND + key, True
         elif key == class_name:
             key = CONSTRUCTORS
         elif not specifiers.has_type and name.token.kind == t.NAME and not name.is_destructor:
@@ -162,9 +172,8 @@ class Declarer:
             if function.body is None:
                 return
         entity = self._add(FUNCTION, key, function, name.token, table)
-        namesakes = table.members[key]
-        if len(namesakes) > 1 and namesakes[-2].file is self.file:
-            entity.overload = namesakes[-2].overload + 1
+        entity.overload = self._overloads.get((table, key, entity.home), 0)
+        self._overloads[table, key, entity.home] = entity.overload + 1
 
     def _class(self, definition: Class, table: Table, class_name: str | None) -> None:
         name = definition.name

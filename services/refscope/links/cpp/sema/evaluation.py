@@ -83,7 +83,8 @@ class Evaluation(Templates):
         if len(found) < 2:
             return found[0] if found else None
         first = found[0]
-        for other in found[1:8]:
+        self.steps -= len(found)
+        for other in found:
             if other is not first and (
                 other.kind > e.ALIAS or self.type_of(other).bare is not self.type_of(first).bare
             ):
@@ -140,12 +141,21 @@ class Evaluation(Templates):
             return self.unknown
         if binding.kind == e.ALIAS and not parameters_of(entity):
             binding.type = self.unknown
-            binding.type = self._aliased(entity.node, binding.scope)
+            declarations = [each for each in binding.declarations or [] if each.file.rank > 0] or [entity]
+            binding.type = self.agreed([self._aliased(each.node, binding.scope) for each in declarations])
             return binding.type
         kind = types.TEMPLATE if parameters_of(entity) else types.CLASS if binding.kind == e.CLASS else types.ENUM
         type = binding.type = Type(kind)
         type.binding = binding
         return type
+
+    def agreed(self, rivals: list[Type]) -> Type:
+        """The type that all of these are, such as those that several `#if` arms give one name."""
+        first = rivals[0]
+        for other in rivals:
+            if other.decayed() is not first.decayed():
+                return self.unknown
+        return first
 
     def _alias(self, template: Binding, given: list[Type]) -> Type:
         assert template.entity is not None
@@ -153,9 +163,12 @@ class Evaluation(Templates):
             template.instances = {}
         key = tuple(given)
         if key not in template.instances:
+            if not self.descend():
+                return self.unknown
             template.instances[key] = self.unknown
             scope = self.template_scope(parameters_of(template.entity), self.completed(template, given), template.scope)
             template.instances[key] = self._aliased(template.entity.node, scope)
+            self.ascend()
         return template.instances[key]
 
     def _aliased(self, node: Node, scope: Scope) -> Type:

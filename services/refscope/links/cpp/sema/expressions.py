@@ -24,16 +24,18 @@ from refscope.languages.cpp.syntax.nodes import (
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
-from refscope.links.cpp.sema.calls import Calls
+from refscope.links.cpp.sema.conversions import MISMATCH
 from refscope.links.cpp.sema.lookup import NOTHING, TranslationUnit, targets_of
+from refscope.links.cpp.sema.models import Models
 from refscope.links.cpp.sema.overloads import Call, deduced, is_auto
 from refscope.links.cpp.sema.templates import parameters_of
 from refscope.links.cpp.sema.types import LVALUE, Binding, Scope, Type, compound
 
+_NUMERIC: Final = (types.BUILTIN, types.ENUM)
 _BY_WIDTH: Final = ["int", "unsigned", "long", "unsigned long", "long long", "unsigned long long", "float", "double"]
 
 
-class Expressions(Calls):
+class Expressions(Models):
     def __init__(self, unit: TranslationUnit) -> None:
         super().__init__(unit)
         # A literal 0 is an int that converts to a pointer too.
@@ -106,7 +108,10 @@ class Expressions(Calls):
             return self.named_type(name, scope)
         if found and found[0].kind == e.FUNCTION:
             self.arguments_of(name, scope)
-            if all(self.is_same_function(found[0], other) for other in found[1:8]):
+            self.steps -= len(found)
+            if self.steps < 0:
+                return self.unknown
+            if all(self.is_same_function(found[0], other) for other in found):
                 self.note(name, found[0], marks)
             elif self.is_recording:
                 self.recorder.note_overloads(name.token, found, marks)
@@ -141,7 +146,8 @@ class Expressions(Calls):
         elif entity is not None and isinstance(entity.node, Variable):
             variable, scope = entity.node, self.template_scope(parameters_of(entity), [], binding.scope)
             if not is_auto(variable.type):
-                binding.type = self.evaluate_quietly(variable.type, scope)
+                rivals = [each.node for each in binding.declarations or [entity] if isinstance(each.node, Variable)]
+                binding.type = self.agreed([self.evaluate_quietly(each.type, scope) for each in rivals])
             elif variable.initializer is not None and self.descend():
                 was_recording = self.pause_recording()
                 binding.type = deduced(variable.type, self.expression(variable.initializer, scope))
@@ -212,9 +218,9 @@ class Expressions(Calls):
         if receiver is None:
             if found and found[0].scope.kind == types.CLASS_SCOPE:
                 call.receiver = None if scope.this is None else scope.this.as_lvalue()
-            elif name.qualifier is None and not name.is_global and (len(found) != 1 or not self.choose(found, call)):
-                found = found + [each for each in self.by_arguments(name.text, call.arguments) if each not in found]
-        return self.call(name, found, call, marks)
+            elif name.qualifier is None and not name.is_global:
+                found = self.with_associated(found, name.text, call.arguments)
+        return self.call_result(name.text, self.call(name, found, call, marks), call)
 
     def constructed(self, type: Type, arguments: Node, scope: Scope) -> Type:
         """The type of `T(arguments)`, where T may be a template whose arguments follow from them."""
@@ -229,11 +235,7 @@ class Expressions(Calls):
             return type
         if len(values) == 1 and values[0].bare.binding is template:
             return values[0].bare
-        # A wrapper is mostly made from one value for each of its parameters, and a view from a range or a pointer.
-        if type.class_name in ("pair", "tuple", "optional"):
-            return self.instance(template, [value.decayed() for value in values])
-        element = self.dereferenced(values[0]) if values[0].kind == types.POINTER else self.element_of(values[0])
-        return self.instance(template, [element.bare]) if type.class_name.endswith("ArrayRef") else type
+        return self.deduced_instance(type, template, values)
 
     def _call_value(self, callee: Type, arguments: list[Type]) -> Type:
         function = callee.bare.inner.bare if callee.kind == types.POINTER else callee.bare
@@ -252,6 +254,8 @@ class Expressions(Calls):
         if kind == t.SIGN or kind == t.TILDE:
             if operand.kind == types.CLASS:
                 return self.operator_call("operator" + operator.text, [operand])
+            if operand.kind == types.ENUM and self.operator_call("operator" + operator.text, [operand]).is_known:
+                return operand.bare
             return self._arithmetic(operand, operand)
         return operand if kind == t.STEP or kind == t.ELLIPSIS else self.unknown
 
@@ -265,17 +269,24 @@ class Expressions(Calls):
                 return type
         if any(each.kind in (t.AND, t.OR, t.COMPARISON, t.LESS, t.GREATER) for each in operators):
             return self.builtin("bool")
+        if operators[0].kind == t.SHIFT and type.kind == types.CLASS:
+            stream = self.shifted(type)
+            if stream.is_known:
+                return stream
+        if len({each.kind for each in operators}) > 1 and any(each.kind == types.CLASS for each in operands):
+            # Which overloads are called depends on precedence, which the tree does not have.
+            return self.unknown
         for index in range(len(operators)):
             operator, right = operators[index], operands[index + 1]
-            if operator.kind == t.SHIFT and type.kind == types.CLASS and "stream" in type.class_name:
-                # Of its very many overloads, all return the stream.
-                return type.as_lvalue()
             if operator.text == ".*" or operator.text == "->*":
                 type = right.bare.inner
             elif type.kind == types.CLASS or right.kind == types.CLASS:
                 type = self.operator_call("operator" + operator.text, [type, right]) if type.is_known else type
             elif type.kind == types.POINTER or type.kind == types.ARRAY:
                 type = self.builtin("long") if right.kind == types.POINTER else type.decayed()
+            elif type.kind == types.ENUM and type.bare is right.bare:
+                is_overloaded = self.operator_call("operator" + operator.text, [type, right]).is_known
+                type = type.bare if is_overloaded else self._arithmetic(type, right)
             else:
                 type = self._arithmetic(type, type if operator.kind == t.SHIFT else right)
         return type
@@ -291,24 +302,29 @@ class Expressions(Calls):
             return right.bare
         if not left.is_known or not right.is_known:
             return self.unknown
-        if left.kind == types.ENUM and left.bare is right.bare:
-            overloaded = self.operator_call("operator|", [left, right])
-            if overloaded.is_known:
-                return left.bare
         widths = [_BY_WIDTH.index(each.bare.name) for each in (left, right) if each.bare.name in _BY_WIDTH]
         return self.builtin(_BY_WIDTH[max(widths) if widths else 0])
 
     def _conditional(self, conditional: Conditional, scope: Scope) -> Type:
         for condition in conditional.conditions:
             self.expression(condition, scope)
-        type = self.unknown
-        for value in [self.expression(each, scope) for each in conditional.values]:
-            if not type.is_known or type.kind == types.ARRAY or (type.kind == types.BUILTIN and value.is_known):
-                is_arithmetic = type.kind == value.kind == types.BUILTIN and type.bare.name != value.bare.name
-                type = self._arithmetic(type, value) if is_arithmetic else value
-            elif value.bare is type.bare and value is not type:
-                type = type.qualified(type.is_const or value.is_const, min(type.reference, value.reference))
+        values = [self.expression(each, scope) for each in conditional.values]
+        type = values[0]
+        for value in values[1:]:
+            type = self._common_type(type, value)
         return type
+
+    def _common_type(self, one: Type, other: Type) -> Type:
+        """That of the two to which the other converts."""
+        if not one.is_known or not other.is_known:
+            return self.unknown
+        if one.bare is other.bare:
+            return one.qualified(one.is_const or other.is_const, min(one.reference, other.reference))
+        if one.kind in _NUMERIC and other.kind in _NUMERIC:
+            return self._arithmetic(one, other)
+        one, other = one.decayed(), other.decayed()
+        forward, backward = self.cost(one, other, True), self.cost(other, one, True)
+        return self.unknown if min(forward, backward) >= MISMATCH else other if forward < backward else one
 
 
 def _is_plain_field(binding: Binding) -> bool:

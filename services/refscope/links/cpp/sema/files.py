@@ -105,6 +105,7 @@ class Files:
                     self.load(included)
                 stack.append(included)
                 places.append(0)
+        first.rank = 0
         return order
 
     def macro(self, name: str, hidden: File) -> FileMacro | None:

@@ -1,8 +1,9 @@
 """Name lookup: in namespaces, through using-directives, in classes and their bases.
 
 Semantic analysis is one class for each translation unit, built up in layers: this, then `templates`, `evaluation`,
-`overloads`, `expressions` and `walker`. The few steps that a layer needs from a later one are declared here. All that
-it works out is forgotten with the unit, so no file's answer can depend on which files were resolved before it.
+`constants`, `conversions`, `overloads`, `calls`, `models`, `expressions`, `statements` and `walker`.
+The few steps that a layer needs from a later one are declared here. All that it works out is forgotten with the
+unit, so no file's answer can depend on which files were resolved before it.
 """
 
 from abc import ABC, abstractmethod
@@ -47,6 +48,7 @@ class Lookup(ABC):
         self._namespaces: dict[Table, Scope] = {declarations.table: self.global_scope}
         # What is left of the work that the file may cost. Past it, whatever is not yet worked out is unknown.
         self.steps = unit.steps
+        self.is_cut = False
         self._depth = 0
         # Off while a declaration is evaluated for the sake of some use of it.
         self.is_recording = True
@@ -174,7 +176,7 @@ class Lookup(ABC):
                 if entity.kind != e.FUNCTION:
                     shared = bindings[-1]
                     shared.declarations = [entity]
-            elif entity.kind == e.CLASS or entity.kind == e.ENUM:
+            elif entity.kind > e.NAMESPACE_ALIAS:
                 assert shared.entity is not None and shared.declarations is not None
                 # The tree's own standard library takes the place of our description.
                 if entity.table is not None and (shared.entity.table is None or shared.entity.file.rank == 0):
@@ -205,20 +207,28 @@ class Lookup(ABC):
         node = None if scope.definition is None else scope.definition.node
         if not isinstance(node, Class) or not node.bases or scope.parent is None:
             return scope.bases
+        if not self.descend():
+            scope.has_unknown_base = scope.is_incomplete = True
+            return scope.bases
         was_recording = self.pause_recording()
         named: list[Type] = []
         for base in node.bases:
             self.expand(base, scope.parent, named)
         self.is_recording = was_recording
         found = [self.scope_of(each) if each.kind == types.CLASS else None for each in named]
+        self.ascend()
         scope.bases = [each for each in found if each is not None and each is not scope]
         scope.has_unknown_base = len(scope.bases) < len(named)
+        # The language does not look into a base that depends on a template's parameter either.
+        scope.is_incomplete = scope.has_unknown_base and not _is_in_template(scope)
         # What was looked up meanwhile did not see the bases.
         scope.members = None
         return scope.bases
 
     def ancestors(self, scope: Scope) -> list[tuple[Scope, int]]:
         """Each with its distance, nearest first."""
+        if self.steps < 0:
+            return []
         found = [(base, 1) for base in self.bases(scope)]
         seen = {scope, *self.bases(scope)}
         index = 0
@@ -229,10 +239,13 @@ class Lookup(ABC):
                 if base not in seen:
                     seen.add(base)
                     found.append((base, depth + 1))
+        self.steps -= len(found)
         return found
 
     def is_fully_known(self, scope: Scope) -> bool:
-        return not any(each.has_unknown_base for each, _ in [*self.ancestors(scope), (scope, 0)])
+        ancestors = self.ancestors(scope)
+        is_cut = self.steps < 0 or len(ancestors) >= _MOST_ANCESTORS
+        return not (is_cut or scope.has_unknown_base or any(each.has_unknown_base for each, _ in ancestors))
 
     def member(self, scope: Scope, key: str) -> list[Binding]:
         """What `scope::key` finds."""
@@ -263,13 +276,18 @@ class Lookup(ABC):
 
     def _inherited(self, scope: Scope, key: str) -> list[Binding]:
         bases = self.bases(scope)
-        if not bases or not self.descend():
+        if not bases:
             return NOTHING
+        if not self.descend():
+            scope.has_unknown_base = scope.is_incomplete = True
+            return NOTHING
+        self.steps -= len(bases)
         if scope.members is None:
             scope.members = {}
         scope.members[key] = found = NOTHING
         for base in bases:
             more = self.member(base, key)
+            scope.is_incomplete = scope.is_incomplete or base.is_incomplete
             # With virtual bases, a member hides the one that it inherits along another path too.
             if more and (not found or self._derives(more[0].scope, found[0].scope)):
                 found = more
@@ -300,8 +318,11 @@ class Lookup(ABC):
             target = self.scope_of(found[0].type)
         position = self.position_of(name.token)
         if target is not None:
+            known = {nomination.namespace for nomination in scope.directives}
             for each in [Nomination(target, 0, 0), *self.nominations(target)]:
-                if not any(known.namespace is each.namespace for known in scope.directives):
+                self.steps -= 1
+                if each.namespace not in known:
+                    known.add(each.namespace)
                     depth = _common_depth(scope, each.namespace)
                     scope.directives.append(Nomination(each.namespace, depth, max(position, each.position)))
         self.ascend()
@@ -317,6 +338,7 @@ class Lookup(ABC):
     def _lookup(self, key: str, innermost: Scope, is_type: bool, position: int) -> list[Binding]:
         scope: Scope | None = innermost
         nominations = NOTHING_NOMINATED
+        may_be_hidden = False
         while scope is not None:
             if scope.kind == types.BLOCK_SCOPE:
                 found = NOTHING if scope.own is None else scope.own.get(key, NOTHING)
@@ -335,7 +357,10 @@ class Lookup(ABC):
             if found:
                 found = targets_of(found, is_type)
                 if found:
-                    return found
+                    # What cannot be seen is far likelier to hide a function or a variable than a type.
+                    is_value = found[0].kind == e.FUNCTION or found[0].kind == e.VARIABLE
+                    return [Binding(e.USING, None, scope, 0)] if may_be_hidden and is_value else found
+            may_be_hidden = may_be_hidden or scope.is_incomplete
             scope = scope.parent
         return NOTHING
 
@@ -353,10 +378,23 @@ def targets_of(bindings: list[Binding], is_type: bool) -> list[Binding]:
     return wanted if is_type else wanted or targets
 
 
+def _is_in_template(scope: Scope) -> bool:
+    around: Scope | None = scope
+    while around is not None and around.kind != types.NAMESPACE_SCOPE:
+        if around.binds_template:
+            return True
+        around = around.parent
+    return False
+
+
 def _before(bindings: list[Binding], position: int) -> list[Binding]:
     if not bindings or bindings[-1].position <= position:
         return bindings
-    return [binding for binding in bindings[:1000] if binding.position <= position]
+    low, high = 0, len(bindings)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if bindings[middle].position <= position else (low, middle)
+    return bindings[:low]
 
 
 def _merged(found: list[Binding], more: list[Binding]) -> list[Binding]:

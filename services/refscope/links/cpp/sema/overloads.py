@@ -2,7 +2,8 @@
 
 Each candidate that takes so many arguments gets the sum of its arguments' costs. Among the cheapest, a plain function
 beats a template, and a more specialized template a less specialized one. What is still tied after that is not chosen
-between, unless the candidates are declarations of one function.
+between, unless the candidates are declarations of one function. Nor is a candidate preferred to one that takes another
+type where the argument is unknown.
 """
 
 from typing import Final
@@ -18,7 +19,7 @@ from refscope.links.cpp.sema.conversions import (
     ELLIPSIS,
     EXACT,
     MISMATCH,
-    UNKNOWN,
+    UNCERTAIN,
     Conversions,
     accepts_count,
     function_of,
@@ -55,14 +56,16 @@ class Candidate:
 class Overloads(Conversions):
     def choose(self, bindings: list[Binding], call: Call) -> list[Candidate]:
         """The best candidates: one, none if none takes these arguments, or several if it cannot be told."""
+        if len(bindings) > _MOST_CANDIDATES or self.steps < 0:
+            return []
         candidates: list[Candidate] = []
-        for binding in bindings[:_MOST_CANDIDATES]:
+        for binding in bindings:
             function = function_of(binding)
             if function is not None and (call.is_open_ended or accepts_count(function, len(call.arguments))):
                 if call.explicit is None or function.templates is not None:
                     candidates.append(Candidate(binding, function))
-        self.steps -= min(len(bindings), _MOST_CANDIDATES)
-        if len(candidates) < 2 or self.steps < 0:
+        self.steps -= len(bindings)
+        if len(candidates) < 2:
             return candidates
         for candidate in candidates:
             self._rank(candidate, call)
@@ -74,7 +77,17 @@ class Overloads(Conversions):
         if len(best) > 1:
             most = max([each.specificity for each in best])
             best = [each for each in best if each.specificity == most]
+        best += [each for each in candidates if each not in best[:1] and self._may_win(each, best[0], call)]
         return best[:1] if all(self.is_same_function(best[0].binding, each.binding) for each in best[1:]) else best
+
+    def _may_win(self, rival: Candidate, best: Candidate, call: Call) -> bool:
+        if rival.cost >= MISMATCH:
+            return False
+        ours, theirs = rival.binding.parameters or [], best.binding.parameters or []
+        for index in range(min(len(call.arguments), len(ours), len(theirs))):
+            if not call.arguments[index].is_known and ours[index].bare is not theirs[index].bare:
+                return True
+        return False
 
     def _rank(self, candidate: Candidate, call: Call) -> None:
         function, receiver = candidate.function, call.receiver
@@ -124,7 +137,7 @@ class Overloads(Conversions):
         if not parameter.has_placeholder:
             return self.cost(argument, parameter, True)
         if not argument.is_known or argument.kind == types.LIST:
-            return UNKNOWN if not argument.is_known or bare.kind != types.PARAMETER else MISMATCH
+            return UNCERTAIN if not argument.is_known or bare.kind != types.PARAMETER else MISMATCH
         if parameter.reference == RVALUE and bare.kind == types.PARAMETER:
             self.match(bare, argument if argument.reference == LVALUE else argument.as_value(), deduction)
             return EXACT
@@ -210,7 +223,7 @@ class Overloads(Conversions):
         binding = Binding(e.LOCAL, None, scope, 0)
         binding.type = type
         if variable.name is not None:
-            binding.offset = variable.name.token.start
+            binding.offset = self.recorder.offset_of(variable.name.token)
             if scope.own is None:
                 scope.own = {}
             scope.own[variable.name.text] = [binding]
@@ -223,8 +236,14 @@ class Overloads(Conversions):
         first, second = function_of(one), function_of(other)
         if first is None or second is None or not _has_same_shape(first, second):
             return False
+        if first.templates is not None and _type_spelling(first.returns, 0) != _type_spelling(second.returns, 0):
+            # A template's result is part of its signature.
+            if parameters_of(one.entity) and one.scope is other.scope:
+                return False
         left, right = self.parameter_types(one, first), self.parameter_types(other, second)
         for index in range(len(left)):
+            if left[index] is not right[index] and _is_certain(left[index], 4) and _is_certain(right[index], 4):
+                return False
             if left[index] is not right[index] or not (left[index].bare.inner.is_known or left[index].has_placeholder):
                 if _spelling(first.signature.parameters[index]) != _spelling(second.signature.parameters[index]):
                     return False
@@ -267,6 +286,17 @@ def _has_same_shape(one: Function, other: Function) -> bool:
         and first.is_const == second.is_const
         and first.is_rvalue_only == second.is_rvalue_only
     )
+
+
+def _is_certain(type: Type, depth: int) -> bool:
+    """Whether all of it is known, so that no other object can be the same type."""
+    bare = type.bare
+    if not bare.is_known or bare.kind == types.TEMPLATE or not depth:
+        return False
+    if bare.binding is not None and len(parameters_of(bare.binding.entity)) != len(bare.arguments):
+        return False
+    parts = bare.arguments if bare.inner is bare or bare.kind == types.PACK else [bare.inner, *bare.arguments]
+    return all(_is_certain(part, depth - 1) for part in parts)
 
 
 def _spelling(parameter: Variable) -> str:

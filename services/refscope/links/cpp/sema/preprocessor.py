@@ -52,6 +52,13 @@ class Preprocessor:
         self.expanded: list[tuple[Token, FileMacro]] = []
         self.pasted_from: dict[Token, Token] = {}
         self.defined: dict[str, FileMacro] = {}
+        self.undefined: set[str] = set()
+        # For each name that a header's macro puts outside functions, where that macro is used.
+        self.sites: dict[Token, Token] = {}
+
+    @property
+    def is_cut(self) -> bool:
+        return self._budget < 0
 
     def run(self, tokens: list[Token]) -> list[Token]:
         self._budget += _TOKENS_A_TOKEN * len(tokens)
@@ -100,6 +107,7 @@ class Preprocessor:
             self._local[macro.name.text] = self.defined[macro.name.text] = FileMacro(macro, file)
         elif directive.name == "undef" and directive.operands:
             self._local.pop(directive.operands[0].text, None)
+            self.undefined.add(directive.operands[0].text)
         elif directive.header:
             included = file.includes.get(directive.header)
             if included is None or not included.is_fragment or self._budget < 0:
@@ -134,7 +142,8 @@ class Preprocessor:
 
     def _replace(self, name: Token, pending: list[Token]) -> bool:
         """Pushes what this name expands to, if it is a macro that should be expanded."""
-        if not name.is_capitals and not (pending and pending[-1].kind == t.OPEN_PAREN) and not self._expanding:
+        is_capitals = name.is_capitals or (len(name.text) == 2 and name.text.isupper())
+        if not is_capitals and not (pending and pending[-1].kind == t.OPEN_PAREN) and not self._expanding:
             # An object-like macro in lower case mostly renames a function on some platform.
             return False
         definition = self._local.get(name.text)
@@ -142,13 +151,15 @@ class Preprocessor:
             definition = self._files.macro(name.text, self._file)
             if definition is None or (self._body_depth and not definition.pastes and not self._expanding):
                 return False
+            if name.text in self.undefined:
+                return False
         macro = definition.macro
         if definition.is_expanding or len(self._expanding) >= _DEEPEST or self._budget < 0:
             return False
         arguments: list[list[Token]] | None = []
         if macro.parameters is not None:
             arguments = self._take_arguments(pending, len(macro.parameters) if macro.is_variadic else 0)
-        elif not name.is_capitals and not self._expanding:
+        elif not is_capitals and not self._expanding:
             return False
         if arguments is None:
             return False
@@ -159,8 +170,11 @@ class Preprocessor:
             replacement[0].gap = name.gap
         elif pending:
             pending[-1].gap = max(pending[-1].gap, name.gap)
+        site = None if self._body_depth or name.text in self._local else self.sites.get(name, name)
         for token in replacement:
             token.indent = name.indent
+            if site is not None and token.kind == t.NAME and token.file == definition.file.number:
+                self.sites.setdefault(token, site)
         definition.is_expanding = True
         self._expanding.append(definition)
         pending.append(Token(t.END, "", 0, 0))
@@ -228,6 +242,8 @@ class Preprocessor:
 
     def _copy(self, token: Token) -> Token:
         copy = token.copy()
+        if token.is_copy and token in self.sites:
+            self.sites[copy] = self.sites[token]
         if token.is_pasted and token in self.pasted_from:
             self.pasted_from[copy] = self.pasted_from[token]
         return copy

@@ -12,12 +12,10 @@ from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.files import File, FileMacro, Files
 from refscope.links.cpp.sema.preprocessor import Preprocessor
-from refscope.links.cpp.sema.types import Binding, Scope
+from refscope.links.cpp.sema.types import Binding, Scope, namespace_around
 
 _MARK_MASK: Final = (1 << MARK_BITS) - 1
 _CONTEXTUAL_KEYWORDS: Final = frozenset(["override", "final", "defined"])
-# A name in the body of a macro that is expanded very often keeps only its first meanings.
-_MOST_MEANINGS: Final = 2000
 
 
 class Recorder:
@@ -53,17 +51,28 @@ class Recorder:
         return number
 
     def _place(self, token: Token) -> Token | None:
-        """Where this token is written in the file, if it is."""
+        """Where this token is written in the file, or else where the file pastes it or has a macro declare it."""
         if token.file == self._file.number:
             return token
         part = self._preprocessor.pasted_from.get(token) if token.is_pasted else None
+        if (part is None or part.file != self._file.number) and (token.role == DEF or token.role == DECL):
+            part = self._preprocessor.sites.get(token)
         return part if part is not None and part.file == self._file.number else None
+
+    def offset_of(self, token: Token) -> int:
+        """Of a local's declaration. Offsets in other files must not matter, as they change with any comment."""
+        return token.start if token.file == self._file.number else 0
+
+    def _is_made(self, copy: Token) -> bool:
+        """The text at its place is not its name."""
+        return copy.is_pasted or copy.file != self._file.number
 
     def note(self, token: Token, binding: Binding, marks: int) -> None:
         if token.file != self._file.number and self._place(token) is None:
             return
         if binding.entity is None or binding.offset >= 0:
-            self._set(token, self._local(token.text), (binding.offset + 1) << MARK_BITS)
+            if token.file == self._file.number or token.is_pasted:
+                self._set(token, self._local(token.text), (binding.offset + 1) << MARK_BITS)
             return
         if binding.symbol < 0:
             binding.symbol = self._number(self.symbol_of(binding))
@@ -71,7 +80,7 @@ class Recorder:
 
     def note_overloads(self, token: Token, bindings: list[Binding], marks: int) -> None:
         """For a use that may mean any of these functions."""
-        symbols = [self.symbol_of(binding) for binding in bindings[:50]]
+        symbols = [self.symbol_of(binding) for binding in _one_for_each_scope(bindings)]
         first = symbols[0]
         if all(symbol.qualified_name == first.qualified_name for symbol in symbols):
             self._set(token, self._number(Symbol(first.name, first.qualified_name, first.kind, first.path, -1)), marks)
@@ -80,9 +89,7 @@ class Recorder:
         token.symbol, token.marks = number, marks
         place = self._place(token) if token.is_copy else None
         if place is not None:
-            copies = self._copies.setdefault(place.start, {})
-            if len(copies) < _MOST_MEANINGS:
-                copies.setdefault(number * 8 + token.role, token)
+            self._copies.setdefault(place.start, {}).setdefault(number * 8 + token.role, token)
 
     def note_ancestor(self, token: Token, binding: Binding, ancestor: Binding, depth: int) -> None:
         place = self._place(token)
@@ -94,7 +101,7 @@ class Recorder:
         entity, scope = binding.entity, binding.scope
         assert entity is not None
         name = spelled = entity.token.text
-        node, path = entity.node, self._files.numbered[entity.token.file].stored_path
+        node, path = entity.node, self._files.numbered[entity.home].stored_path
         if entity.kind <= e.NAMESPACE_ALIAS:
             return Symbol(name, scope.prefix + name, "namespace")
         if entity.kind <= e.ALIAS:
@@ -161,14 +168,14 @@ class Recorder:
         copies = self._copies.get(token.start) if self._copies else None
         if copies is not None:
             for copy in copies.values():
-                if not copy.is_pasted and (copy.symbol != token.symbol or not is_told):
+                if not self._is_made(copy) and (copy.symbol != token.symbol or not is_told):
                     self._add_row(token, copy.symbol, copy.role, copy.marks)
-            is_told = is_told or any(not copy.is_pasted for copy in copies.values())
+            is_told = is_told or any(not self._is_made(copy) for copy in copies.values())
         if not is_told and _is_name(token):
             self._add_unresolved(tokens, index)
         if copies is not None:
             for copy in copies.values():
-                if copy.is_pasted:
+                if self._is_made(copy):
                     self._add_row(token, copy.symbol, copy.role, copy.marks & _MARK_MASK | PASTED)
 
     def _add_unresolved(self, tokens: list[Token], index: int) -> None:
@@ -250,7 +257,8 @@ def _operator_name(function: Function) -> str:
     return f"operator {'const ' if specifiers.is_const else ''}{type}{' ' if signs else ''}{signs}"
 
 
-def namespace_around(scope: Scope) -> Scope:
-    while scope.kind != types.NAMESPACE_SCOPE and scope.parent is not None:
-        scope = scope.parent
-    return scope
+def _one_for_each_scope(bindings: list[Binding]) -> list[Binding]:
+    firsts: dict[Scope, Binding] = {}
+    for binding in bindings:
+        firsts.setdefault(binding.scope, binding)
+    return list(firsts.values())

@@ -13,7 +13,6 @@ from refscope.index.symbols import FileSymbols
 from refscope.languages.cpp.syntax.brackets import make_streams
 from refscope.languages.cpp.syntax.declarations import Parser
 from refscope.languages.cpp.syntax.lexer import lex
-from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema.entities import Declarations, Declarer
 from refscope.links.cpp.sema.files import STANDARD, File, Files
 from refscope.links.cpp.sema.lookup import TranslationUnit
@@ -21,8 +20,8 @@ from refscope.links.cpp.sema.preprocessor import Preprocessor
 from refscope.links.cpp.sema.recorder import Recorder
 from refscope.links.cpp.sema.walker import Walker
 
-# Past this, all headers are forgotten. It comes to about half a gigabyte.
-_MOST_TOKENS_KEPT: Final = 2_500_000
+# It comes to about 700 MB.
+_MOST_TOKENS_KEPT: Final = 3_500_000
 # A file may take this many steps, and more for each of its tokens. Real files take a small part of them.
 _BASE_STEPS: Final = 500_000
 _STEPS_A_TOKEN: Final = 30
@@ -44,19 +43,18 @@ class Resolver:
             return package_files("refscope.links.cpp").joinpath("standard.h").read_bytes()
         return self._read_source(path)
 
-    def _forget(self) -> None:
-        self._files = Files(self._read, self._includes)
-        self._declarations = Declarations()
+    @property
+    def is_full(self) -> bool:
+        """It holds so many headers that a new resolver should take its place."""
+        return self._files.tokens_kept > _MOST_TOKENS_KEPT
 
     def resolve(self, path: str, includer: str | None = None) -> FileSymbols:
         """A fragment is resolved as its `includer` sees it."""
-        if self._files.tokens_kept > _MOST_TOKENS_KEPT:
-            self._forget()
         try:
             return self._resolve(path, includer)
         except BaseException:
             # A header may be half read.
-            self._forget()
+            self._files, self._declarations = Files(self._read, self._includes), Declarations()
             raise
 
     def _resolve(self, path: str, includer: str | None) -> FileSymbols:
@@ -77,13 +75,13 @@ class Resolver:
         for index in range(len(stream)):
             stream[index].serial = index + 1
         members = Parser(stream).translation_unit()
-        recorder, declarer = Recorder(files, target, preprocessor), Declarer(self._declarations, main)
+        recorder = Recorder(files, target, preprocessor)
+        declarer = Declarer(self._declarations, main, preprocessor.sites)
         declarer.declare_all(members, self._declarations.table, None)
-        Walker(TranslationUnit(files, declarer, recorder, _BASE_STEPS + _STEPS_A_TOKEN * len(stream))).walk_file(
-            members
-        )
+        walker = Walker(TranslationUnit(files, declarer, recorder, _BASE_STEPS + _STEPS_A_TOKEN * len(stream)))
+        walker.walk_file(members)
         declarer.withdraw()
-        return recorder.finish(target_tokens)
+        return recorder.finish(target_tokens)._replace(is_cut=walker.is_cut or walker.steps < 0 or preprocessor.is_cut)
 
     def _bring_into_sight(self, main: File, header: File) -> None:
         files = self._files
@@ -102,11 +100,12 @@ class Resolver:
 
     def _declare(self, header: File, standard: File) -> None:
         self._files.look_from(header, standard)
-        tokens: list[Token] = Preprocessor(self._files, header, None, []).run(header.tokens)
+        preprocessor = Preprocessor(self._files, header, None, [])
+        tokens = preprocessor.run(header.tokens)
         self._files.tokens_kept += len(tokens) - len(header.tokens)
         header.tokens = []
         stream = make_streams(tokens)[0]
         for token in stream:
             token.serial = -header.number
         members = Parser(stream).translation_unit()
-        Declarer(self._declarations, header).declare_all(members, self._declarations.table, None)
+        Declarer(self._declarations, header, preprocessor.sites).declare_all(members, self._declarations.table, None)

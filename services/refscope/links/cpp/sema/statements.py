@@ -25,23 +25,22 @@ from refscope.links.cpp.sema.types import LVALUE, Binding, Scope, Type
 class Statements(Expressions):
     def __init__(self, unit: TranslationUnit) -> None:
         super().__init__(unit)
-        # What the present function or lambda is declared to return, and the first known type that it does return.
+        # What the present function or lambda is declared to return, and the known types that it does return.
         self.result_type = self.unknown
-        self._returned_type = self.unknown
+        self._returned_types: list[Type] = []
 
     def returned_by(self, body: Node, scope: Scope) -> Type:
-        outer, self._returned_type = self._returned_type, self.unknown
+        outer, self._returned_types = self._returned_types, []
         self.statement(body, scope)
-        returned, self._returned_type = self._returned_type, outer
-        return returned
+        returned, self._returned_types = self._returned_types, outer
+        # They differ where `if constexpr` chooses.
+        return self.agreed(returned) if returned else self.unknown
 
     def statement(self, node: Node, scope: Scope) -> Type:
         """Only a lambda has a type."""
         if isinstance(node, Block):
             inside = Scope(types.BLOCK_SCOPE, scope)
             for each in node.statements:
-                if not self.is_recording and self._returned_type.is_known:
-                    break
                 self.expression(each, inside)
         elif isinstance(node, Variable):
             self.local(node, scope)
@@ -62,7 +61,7 @@ class Statements(Expressions):
 
     def note_local(self, token: Token, scope: Scope) -> Binding:
         binding = Binding(e.LOCAL, None, scope, 0)
-        binding.offset = token.start
+        binding.offset = self.recorder.offset_of(token)
         if self.is_recording:
             self.recorder.note(token, binding, 0)
         return binding
@@ -70,6 +69,7 @@ class Statements(Expressions):
     def _control(self, control: Control, scope: Scope) -> None:
         """What the head of an `if` declares is in sight in each `else` too."""
         inside = Scope(types.BLOCK_SCOPE, scope)
+        inside.may_redeclare = True
         for clause in control.clauses:
             for part in clause.head:
                 self.expression(part, inside)
@@ -81,11 +81,12 @@ class Statements(Expressions):
             self.note_local(value.token, scope)
         elif value is not None:
             type = self.initialize(value, self.result_type, scope)
-            if not self._returned_type.is_known and type.bare.name != "nullptr_t":
-                self._returned_type = type
+            if type.is_known and type.bare.name != "nullptr_t":
+                self._returned_types.append(type)
 
     def local(self, variable: Variable, scope: Scope) -> None:
-        written, initializer = variable.type, variable.initializer
+        written, initializer, name = variable.type, variable.initializer, variable.name
+        rivals = None if scope.own is None or name is None or scope.may_redeclare else scope.own.get(name.text)
         if is_auto(written):
             value = self.unknown if initializer is None else self.expression(initializer, scope)
             if isinstance(initializer, Group) and not variable.is_assigned and len(value.bare.arguments) == 1:
@@ -100,8 +101,11 @@ class Statements(Expressions):
             binding = self.declare_local(variable, type, scope)
             if initializer is not None and not variable.is_element:
                 binding.type = self.constructed(type, initializer, scope)
-        if variable.name is not None:
-            self.note(variable.name, binding, 0)
+        if rivals and rivals[0].kind == e.LOCAL:
+            # It is declared in several `#if` arms.
+            binding.type = self.agreed([binding.type or self.unknown, rivals[0].type or self.unknown])
+        if name is not None:
+            self.note(name, binding, 0)
         if variable.bindings is not None:
             self._bind_parts(variable.bindings, type, scope)
 

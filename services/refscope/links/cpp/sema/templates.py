@@ -2,7 +2,7 @@
 
 A pattern is a type in which the template's parameters are placeholders. Matching a type against it fills them in, and
 scores how much of the pattern's own structure agreed, so that the most specialized pattern wins. Where an argument is
-unknown, a specialization is not chosen.
+unknown and a specialization might fit, no definition is chosen.
 """
 
 from typing import Final
@@ -75,11 +75,11 @@ class Templates(Lookup):
 
     def bind_parameter(self, parameter: TemplateParameter, argument: Type, scope: Scope) -> Binding:
         binding = Binding(e.TEMPLATE_PARAMETER, None, scope, 0)
-        binding.type = argument
+        binding.type, scope.binds_template = argument, True
         if scope.own is None:
             scope.own = {}
         if parameter.name is not None:
-            scope.own[parameter.name.text], binding.offset = [binding], parameter.name.start
+            scope.own[parameter.name.text], binding.offset = [binding], self.recorder.offset_of(parameter.name)
         return binding
 
     def completed(self, template: Binding, given: list[Type]) -> list[Type]:
@@ -145,7 +145,7 @@ class Templates(Lookup):
             return None
         definition, parent = self._definition(type, binding, binding.entity)
         self.ascend()
-        if type.scope is None and definition.table is not None:
+        if type.scope is None and definition is not None and definition.table is not None:
             type.scope = self.class_scope(type, definition, parent)
         return type.scope
 
@@ -159,8 +159,9 @@ class Templates(Lookup):
             scope.prefix = f"{parent.prefix}{node.name.text}::"[-2000:]
         return scope
 
-    def _definition(self, type: Type, binding: Binding, declared: Entity) -> tuple[Entity, Scope]:
-        """The definition that fits, and the scope around its members."""
+    def _definition(self, type: Type, binding: Binding, declared: Entity) -> tuple[Entity | None, Scope]:
+        """The definition that fits, unless that cannot be told, and the scope around its members."""
+        is_doubtful = False
         best, arguments, best_score = declared, type.arguments, -1
         for entity in self._detached_from(binding, declared) if declared.table is None or type.arguments else []:
             name = entity.node.name if isinstance(entity.node, Class) else None
@@ -171,10 +172,15 @@ class Templates(Lookup):
                 continue
             deduction = Deduction(len(parameters_of(entity)), False)
             pattern = self._pattern(entity, name, binding)
-            fits = self.match_all(pattern, type.arguments, deduction) and not deduction.is_doubtful
-            if fits and deduction.score > best_score:
+            fits = self.match_all(pattern, type.arguments, deduction)
+            if fits and deduction.is_doubtful:
+                # Code that compiles does not use a member of one that has none, as `enable_if<false>` has not.
+                is_doubtful = is_doubtful or not _is_empty(entity)
+            elif fits and deduction.score > best_score:
                 best, best_score = entity, deduction.score
                 arguments = [self.unknown if each is None else each for each in deduction.found]
+        if is_doubtful and best_score < 0:
+            return None, binding.scope
         parameters = parameters_of(best)
         return best, self.template_scope(parameters, arguments, binding.scope) if parameters else binding.scope
 
@@ -254,6 +260,10 @@ class Templates(Lookup):
     def _match_structure(self, pattern: Type, argument: Type, deduction: Deduction) -> bool:
         if pattern.kind != argument.kind:
             return False
+        if pattern.kind == types.VALUE and (pattern.name == "") != (argument.name == ""):
+            # An enumerator's number is not known.
+            deduction.is_doubtful = True
+            return True
         if pattern.kind == types.POINTER or pattern.kind == types.ARRAY:
             return self.match(pattern.inner, argument.inner, deduction)
         if pattern.kind == types.FUNCTION or pattern.kind == types.PACK:
@@ -268,6 +278,10 @@ class Templates(Lookup):
                     argument = ancestor.type
                     break
         return pattern.binding is argument.binding and self.match_all(pattern.arguments, argument.arguments, deduction)
+
+
+def _is_empty(definition: Entity) -> bool:
+    return isinstance(definition.node, Class) and not definition.node.members and not definition.node.bases
 
 
 def _deduce(index: int, argument: Type, deduction: Deduction) -> bool:

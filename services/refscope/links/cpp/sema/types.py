@@ -39,7 +39,7 @@ class Type:
         self.bare = self
         self.is_const = False
         self.reference = 0
-        # A built-in type's name, and a value or a placeholder's index.
+        # A built-in type's or an enumerator's name. A value, a placeholder's index, or 1 for the literal 0.
         self.name = ""
         self.number = 0
         # What is pointed to, an array's element, or a function's result.
@@ -151,6 +151,17 @@ class Scope:
         self.definition: Entity | None = None
         self.bases: list[Scope] | None = None
         self.has_unknown_base = False
+        # It may declare names that cannot be seen: a base of it is missing, or the class that a method belongs to.
+        self.is_incomplete = False
+        # The heads of an `if` and its `else if`s share a scope, in which a name may be declared anew.
+        self.may_redeclare = False
+        self.binds_template = False
+
+
+def namespace_around(scope: Scope) -> Scope:
+    while scope.kind != NAMESPACE_SCOPE and scope.parent is not None:
+        scope = scope.parent
+    return scope
 
 
 class Binding:

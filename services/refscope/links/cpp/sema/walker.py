@@ -1,5 +1,7 @@
 """Walks the declarations of the file that is being resolved, and records what each name in them means."""
 
+from typing import Final
+
 from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.nodes import (
     Alias,
@@ -19,9 +21,12 @@ from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.conversions import function_of
 from refscope.links.cpp.sema.entities import Entity, Table
 from refscope.links.cpp.sema.lookup import targets_of
-from refscope.links.cpp.sema.recorder import namespace_around
 from refscope.links.cpp.sema.statements import Statements
-from refscope.links.cpp.sema.types import Binding, Scope, Type
+from refscope.links.cpp.sema.templates import parameters_of
+from refscope.links.cpp.sema.types import Binding, Scope, Type, namespace_around
+
+# Once the file's steps are spent, each further declaration gets these, which is enough for a plain one.
+_SPARE_STEPS: Final = 200
 
 
 class Walker(Statements):
@@ -30,6 +35,8 @@ class Walker(Statements):
 
     def _walk_all(self, members: list[Node], scope: Scope) -> None:
         for member in members:
+            if self.steps < 0:
+                self.is_cut, self.steps = True, _SPARE_STEPS
             self._walk(member, scope)
 
     def _walk(self, node: Node, scope: Scope) -> None:
@@ -60,15 +67,17 @@ class Walker(Statements):
                 return
             table = Table()
             self.declarer.declare_all([node], table, None)
+            # A function that a block declares belongs to the namespace.
+            owner = namespace_around(scope) if isinstance(node, Function) else scope
             if scope.own is None:
                 scope.own = {}
             for key, entities in table.members.items():
-                scope.own[key] = bindings = self.bind(entities, scope)
+                scope.own[key] = bindings = self.bind(entities, owner)
                 for binding in bindings:
                     if binding.kind in (e.ALIAS, e.NAMESPACE_ALIAS) and binding.entity is not None:
                         # It is evaluated now, since the block goes on to declare names that it must not see.
                         self.type_of(binding)
-                        binding.offset = binding.entity.token.start
+                        binding.offset = self.recorder.offset_of(binding.entity.token)
         else:
             return
         if self.is_recording:
@@ -124,12 +133,22 @@ class Walker(Statements):
     def _inside_qualifier(self, name: Name, templates: Scope, around: Scope) -> Scope:
         """After a qualified name that is being defined, names are looked up in its scope."""
         owner = self.qualifier_scope(name, templates) if name.qualifier is not None or name.is_global else None
+        if owner is None and name.qualifier is not None and templates is not around:
+            owner = self._primary_scope(self.named_type(name.qualifier, templates))
         if owner is None:
             return templates
         inside = Scope(types.BLOCK_SCOPE, owner)
         if templates is not around:
-            inside.own = templates.own
+            inside.own, inside.binds_template = templates.own, True
         return inside
+
+    def _primary_scope(self, instance: Type) -> Scope | None:
+        """In `A<T>::f() {}` no specialization fits for certain, and none is meant."""
+        template = instance.bare.binding
+        if template is None or template.entity is None or template.entity.table is None:
+            return None
+        around = self.template_scope(parameters_of(template.entity), [], template.scope)
+        return self._own_scope(template.entity, template, around)
 
     def _enum(self, enum: Enum, scope: Scope) -> None:
         binding, entity = self._note_declared(enum, scope), self.declarer.entities.get(enum)
@@ -194,7 +213,7 @@ class Walker(Statements):
         around = self._inside_qualifier(name, templates, scope)
         inside = Scope(types.BLOCK_SCOPE, around)
         if name.qualifier is not None and around is templates:
-            inside.this = None
+            inside.this, inside.is_incomplete = None, True
         elif inside.this is not None:
             inside.this = inside.this.qualified(signature.is_const, 0)
         inside.prefix = f"{around.prefix}{name.text}::"[-2000:]
@@ -234,9 +253,9 @@ class Walker(Statements):
             e.FUNCTION, Entity(e.FUNCTION, key, function, name.token, self.declarer.file, Table()), around, 0
         )
         self.steps -= len(functions)
-        same = [
-            each for each in functions if each is own or (self.steps > 0 and self.has_same_signature(each, written))
-        ]
+        if self.steps < 0:
+            return
+        same = [each for each in functions if each is own or self.has_same_signature(each, written)]
         if name.token.kind == t.OPERATOR:
             same = [each for each in same if _converts_alike(each, name)]
         if not same:
