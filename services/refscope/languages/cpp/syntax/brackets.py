@@ -80,9 +80,10 @@ class _Repair:
         self.tokens: list[Token] = []
         self._opened: list[Token] = []
         self._braces: list[Token] = []
-        self._surplus = 0
+        self._surplus = self._parentheses_surplus = 0
         for token in damaged:
             self._surplus += (1 if token.kind == t.OPEN_BRACE else 0) - (1 if token.kind == t.CLOSE_BRACE else 0)
+            self._parentheses_surplus += int(token.kind == t.OPEN_PAREN) - int(token.kind == t.CLOSE_PAREN)
         for token in damaged:
             if t.is_opener(token.kind):
                 self._opened.append(token)
@@ -92,8 +93,10 @@ class _Repair:
                 self._close_brace(token)
             elif t.is_closer(token.kind):
                 self._close_other(token)
-            elif token.gap == t.BLANK_LINE and token.indent == 0 and self._surplus > 0:
-                self._close_before_declaration(token)
+            elif token.gap == t.BLANK_LINE and token.indent == 0:
+                self._close_parentheses()
+                if self._surplus > 0:
+                    self._close_before_declaration(token)
             self.tokens.append(token)
         while self._opened:
             self._supply_closer()
@@ -103,6 +106,8 @@ class _Repair:
         if opener.kind == t.OPEN_BRACE:
             self._braces.pop()
             self._surplus -= 1
+        elif opener.kind == t.OPEN_PAREN:
+            self._parentheses_surplus -= 1
         closer = Token(opener.kind + t.TO_CLOSER, "", last.end, last.end)
         closer.file = last.file
         self.tokens.append(closer)
@@ -126,11 +131,25 @@ class _Repair:
             leads_line
             and self._surplus > 0
             and len(braces) > 1
-            and braces[-1].indent > braces[-2].indent >= closer.indent
+            and braces[-1].indent >= braces[-2].indent >= closer.indent
+            and braces[-1].indent > closer.indent
         ):
             self._supply_closer()
         self._opened.pop()
         braces.pop()
+
+    def _close_parentheses(self) -> None:
+        """A finished declaration, a blank line, and text at the margin: no parenthesis is meant to be open."""
+        if self.tokens and (self.tokens[-1].kind == t.CLOSE_BRACE or self.tokens[-1].kind == t.SEMICOLON):
+            last = self.tokens.pop() if self.tokens[-1].kind == t.SEMICOLON else None
+            is_mended = False
+            while self._parentheses_surplus > 0 and self._opened and self._opened[-1].kind == t.OPEN_PAREN:
+                self._supply_closer()
+                is_mended = True
+            if last is not None:
+                self.tokens.append(last)
+            elif is_mended:
+                self.tokens.append(Token(t.SEMICOLON, "", self.tokens[-1].end, self.tokens[-1].end))
 
     def _close_before_declaration(self, token: Token) -> None:
         """Indented statements, a blank line, and a type at the margin: the function above lacks its last brace."""
