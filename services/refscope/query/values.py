@@ -12,7 +12,7 @@ SIGILS = "@%$!#.-"
 _NAME = r"\w++(?:[.-]++\w++)*+"
 _SYMBOL = re.compile(rf"(?:::)?{_NAME}(?:::{_NAME})*+")
 _NUMBERED_VALUE = re.compile(r"[@%$!#]\d+")
-_SPECIAL_FUNCTION = re.compile(r"(?:\w+::)*(?:~\w+|operator\b.+)")
+_SPECIAL_FUNCTION = re.compile(r"(?:::)?(?:\w+::)*(?:~\w+|operator\b.+)")
 _OPERATOR = re.compile(r"\boperator\b")
 _SPACE_BESIDE_PUNCTUATION = re.compile(r"(?<=\W) | (?=\W)")
 _CONVERSION = re.compile(r"\boperator(?: (?!new\b|delete\b)\w|::)")

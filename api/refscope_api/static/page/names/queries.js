@@ -11,13 +11,6 @@ export const TESTS = "path:test/*|unittests/*|*/test/*|*/unittests/*";
  * @returns {string}
  */
 export function symbolTerm(field, qualifiedName) {
-  return canAnchor(qualifiedName) ? `${field}:::${qualifiedName}` : term(field, qualifiedName);
-}
-
-/**
- * The query language takes no leading `::` on an operator or a destructor.
- * @param {string} qualifiedName
- */
-export function canAnchor(qualifiedName) {
-  return /^[\p{L}\d_:]+$/u.test(qualifiedName);
+  const whole = `::${qualifiedName}`;
+  return /^[\p{L}\d_:]+$/u.test(whole) ? `${field}:${whole}` : term(field, whole);
 }

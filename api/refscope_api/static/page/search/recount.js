@@ -1,6 +1,5 @@
 // Makes the counts of a facet of C++ symbols those that a click on them gives.
 
-import { canAnchor } from "../names/queries.js";
 import { api } from "../session.js";
 
 /** @typedef {{value: string, lines: number}} FacetValue */
@@ -18,7 +17,7 @@ const ONE_NAME = /^(?:symbol:[^\s"]+|[\w*?|]+)(?: -?(?:source|path|lang|role|in|
  * @returns {Promise<Facet>}
  */
 export async function recounted(facet, termOf, inFull, signal) {
-  if (ONE_NAME.test(facet.query) && facet.values.every(({ value }) => canAnchor(value))) return facet;
+  if (ONE_NAME.test(facet.query)) return facet;
   const values = [];
   let { exact } = facet;
   for (const { value } of facet.values) {
