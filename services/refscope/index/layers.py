@@ -31,7 +31,8 @@ SYMBOLS, PASTED, ANCESTORS, DESCENDANTS = "symbols", "pasted", "ancestors", "des
 # The paths of the files that declare the layer's symbols, which terms give by number.
 PATHS = "paths"
 # The parts of each term index that are read, beside its blocks and its directory.
-PARTS = {SYMBOLS: ("vocabulary",), PASTED: ("vocabulary", "presence"), ANCESTORS: (), DESCENDANTS: ()}
+# A vocabulary of the symbols would be a sixteenth of the store, and would only speed up `symbol:A::*`.
+PARTS = {SYMBOLS: (), PASTED: ("vocabulary", "presence"), ANCESTORS: (), DESCENDANTS: ()}
 
 # Within a term: what stands for the name in the qualified name, what parts the fields, and what parts two symbols.
 _NAME, _FIELD, PAIR = "\x1d", "\x1f", "\x1e"
