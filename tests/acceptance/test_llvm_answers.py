@@ -150,6 +150,32 @@ def test_check_and_run_lines(indexed):
     assert indexed.places(f"def:{flag}") == [("AMDGPUCodeGenPrepare.cpp", 86)]
 
 
+@pytest.mark.parametrize(
+    ("name", "place"),
+    [
+        ("MachineInstr::getOpcode", ("MachineInstr.h", 569)),
+        ("ISD::FADD", ("ISDOpcodes.h", 397)),
+        ("X86ISD::PSHUFB", ("X86ISelLowering.h", 192)),
+        ("llvm::Value", ("Value.h", 74)),
+    ],
+)
+def test_definitions_by_qualified_name(indexed, name, place):
+    assert indexed.places(f"def:{name}") == [place]
+
+
+def test_symbols(indexed):
+    assert indexed.places("copyPhysReg in:llvm::SIInstrInfo::copyPhysReg")[0] == ("SIInstrInfo.cpp", 794)
+    assert indexed.page("symbol:MachineInstr::getOpcode")["total"]["lines"] > 1000
+    assert indexed.hits("symbol:MachineInstr::getOpcode path:lib/Transforms/|lib/Analysis/") == []
+    assert {("X86InstrInfo.cpp", 4989), ("X86InstrInfo.cpp", 9654)} <= set(indexed.places("ADD32rr_ND role:case"))
+
+
+def test_inheritance(indexed):
+    overrides = indexed.places("overrides:TargetInstrInfo::copyPhysReg role:def path:llvm/lib/")
+    assert len(overrides) == 28 and ("Thumb1InstrInfo.cpp", 42) in overrides
+    assert len(indexed.hits("derives:TargetInstrInfo path:llvm/lib/")) == 31
+
+
 @pytest.mark.parametrize("check", ["cases", "scopes", "tablegen"])
 def test_the_scores_against_clang_and_tblgen(llvm, shared, check):
     llvm(19)
