@@ -29,7 +29,7 @@ void work(Saw saw) { saw.cut(mystery()); }
 template <class T> struct Crate { Ash get(); };
 //> local T, type Crate, type Ash, method Crate::get
 template <> struct Crate<int> { Oak get(); };
-//> type Crate, type Oak, method Crate::get
+//> type Crate, type Oak, method Crate::get#1
 void open(Crate<mystery_t> crate, bool is_dry, Ash *ash) {
 //> function open, type Crate, UNRESOLVED mystery_t, local crate, local is_dry, type Ash, local ash
   crate.get().burn();

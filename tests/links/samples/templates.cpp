@@ -5,7 +5,7 @@ struct Dog { void feed(); };
 template <class T, class U = Dog> struct Cage { T &first(); U second; };
 //> local T, local U, type Dog, type Cage, local T, method Cage::first, local U, field Cage::second
 template <class T> struct Cage<T *> { Dog &first(); };
-//> local T, type Cage, local T, type Dog, method Cage::first
+//> local T, type Cage, local T, type Dog, method Cage::first#1
 template <> struct Cage<int> { Cat only; };
 //> type Cage, type Cat, field Cage::only
 void classes(Cage<Cat> plain, Cage<Cat *> partial, Cage<int> full, Cage<Cage<Dog>> nested) {
@@ -15,7 +15,7 @@ void classes(Cage<Cat> plain, Cage<Cat *> partial, Cage<int> full, Cage<Cage<Dog
   plain.second.feed();
   //> local plain, field Cage::second, method Dog::feed
   partial.first().feed();
-  //> local partial, method Cage::first, method Dog::feed
+  //> local partial, method Cage::first#1, method Dog::feed
   full.only.feed();
   //> local full, field Cage::only, method Cat::feed
   nested.first().first().feed();

@@ -2,8 +2,6 @@
 
 from typing import Final
 
-from mypy_extensions import mypyc_attr
-
 END: Final = 0
 NAME: Final = 1
 NUMBER: Final = 2
@@ -147,8 +145,7 @@ _KEYWORDS: Final = {
 KEYWORDS: Final[dict[str, int]] = {word: kind for kind, words in _KEYWORDS.items() for word in words.split()}
 
 
-# It refers to no other object, so the cycle collector need not know of it.
-@mypyc_attr(acyclic=True)
+# Do not mark it `acyclic`: mypyc 2.5 then corrupts memory when it frees a deep tree.
 class Token:
     """`start` and `end` are offsets into the file numbered `file`. A literal other than a number has no `text`."""
 

@@ -99,6 +99,9 @@ class Declarer:
     def __init__(self, declarations: Declarations, file: File, sites: dict[Token, Token]) -> None:
         self.declarations, self.file, self._sites = declarations, file, sites
         self._overloads: dict[tuple[Table, str, int], int] = {}
+        # A template and its specializations have one name, so their overloads are counted in the first one's table.
+        self._first_tables: dict[tuple[Table, str], Table] = {}
+        self._counted_in: dict[Table, Table] = {}
         self._around: list[str] = []
         self._count = 0
         self.entities: dict[Node, Entity] = {}
@@ -172,8 +175,9 @@ class Declarer:
             if function.body is None:
                 return
         entity = self._add(FUNCTION, key, function, name.token, table)
-        entity.overload = self._overloads.get((table, key, entity.home), 0)
-        self._overloads[table, key, entity.home] = entity.overload + 1
+        counter = self._counted_in.get(table, table), key, entity.home
+        entity.overload = self._overloads.get(counter, 0)
+        self._overloads[counter] = entity.overload + 1
 
     def _class(self, definition: Class, table: Table, class_name: str | None) -> None:
         name = definition.name
@@ -191,6 +195,8 @@ class Declarer:
             self._append(self.declarations.detached if class_name is None else table.members, "::" + entity.key, entity)
         if definition.members is not None:
             entity.table = Table()
+            namesakes = self._counted_in.get(table, table), entity.key
+            self._counted_in[entity.table] = self._first_tables.setdefault(namesakes, entity.table)
             self.declare_all(definition.members, entity.table, entity.key)
 
     def _enum(self, enum: Enum, table: Table) -> None:

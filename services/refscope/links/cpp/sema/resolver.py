@@ -36,7 +36,6 @@ class Resolver:
         self._read_source, self._includes = read, includes
         self._files = Files(self._read, includes)
         self._declarations = Declarations()
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
 
     def _read(self, path: str) -> bytes:
         if path == STANDARD:
@@ -50,12 +49,16 @@ class Resolver:
 
     def resolve(self, path: str, includer: str | None = None) -> FileSymbols:
         """A fragment is resolved as its `includer` sees it."""
+        frames = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(frames, _PYTHON_FRAMES))
         try:
             return self._resolve(path, includer)
         except BaseException:
             # A header may be half read.
             self._files, self._declarations = Files(self._read, self._includes), Declarations()
             raise
+        finally:
+            sys.setrecursionlimit(frames)
 
     def _resolve(self, path: str, includer: str | None) -> FileSymbols:
         files = self._files
