@@ -37,3 +37,9 @@ void open(Crate<mystery_t> crate, bool is_dry, Ash *ash) {
   (is_dry ? ash : mystery())->burn();
   //> local is_dry, local ash, UNRESOLVED mystery, UNRESOLVED burn
 }
+
+// A static helper is there for this file to use.
+static void water();
+//> function water
+void Absent::rest() { water(); }
+//> UNRESOLVED Absent, UNRESOLVED Absent::rest, function water

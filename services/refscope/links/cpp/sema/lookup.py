@@ -9,7 +9,7 @@ unit, so no file's answer can depend on which files were resolved before it.
 from abc import ABC, abstractmethod
 from typing import Final
 
-from refscope.languages.cpp.syntax.nodes import Class, Name, Namespace, Node, TypeId, Using
+from refscope.languages.cpp.syntax.nodes import Class, Function, Name, Namespace, Node, TypeId, Using, Variable
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
@@ -359,7 +359,8 @@ class Lookup(ABC):
                 if found:
                     # What cannot be seen is far likelier to hide a function or a variable than a type.
                     is_value = found[0].kind == e.FUNCTION or found[0].kind == e.VARIABLE
-                    return [Binding(e.USING, None, scope, 0)] if may_be_hidden and is_value else found
+                    is_doubtful = may_be_hidden and is_value and not _is_file_s_own(found[0])
+                    return [Binding(e.USING, None, scope, 0)] if is_doubtful else found
             may_be_hidden = may_be_hidden or scope.is_incomplete
             scope = scope.parent
         return NOTHING
@@ -376,6 +377,14 @@ def targets_of(bindings: list[Binding], is_type: bool) -> list[Binding]:
         target for target in targets if (target.kind <= e.TEMPLATE_PARAMETER) == is_type or target.kind == e.USING
     ]
     return wanted if is_type else wanted or targets
+
+
+def _is_file_s_own(binding: Binding) -> bool:
+    """The main file declares it `static`, so it is there for this file to use."""
+    node = None if binding.entity is None or binding.position < _MAIN else binding.entity.node
+    if isinstance(node, Function):
+        return node.returns.specifiers.is_static
+    return isinstance(node, Variable) and node.type.specifiers.is_static
 
 
 def _is_in_template(scope: Scope) -> bool:
