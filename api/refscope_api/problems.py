@@ -31,7 +31,8 @@ class TooManyRequestsError(RefscopeError):
         self.retry_seconds = retry_seconds
 
 
-def encode_problem(status: int, detail: str, request_id: str, query_error: QueryError | None = None) -> bytes:
+def encode_problem(status: int, detail: str, request_id: str, error: RefscopeError | None = None) -> bytes:
+    query_error = error if isinstance(error, QueryError) else None
     return msgspec.json.encode(
         Problem(
             type="about:blank",
@@ -42,18 +43,19 @@ def encode_problem(status: int, detail: str, request_id: str, query_error: Query
             request_id=request_id,
             position=query_error.position if query_error else None,
             hint=query_error.hint if query_error else None,
+            advice=tuple(error.advice) if error else (),
         )
     )
 
 
-def _respond(status: int, detail: str, query_error: QueryError | None = None) -> Response:
+def _respond(status: int, detail: str, error: RefscopeError | None = None) -> Response:
     g.problem = detail
-    body = encode_problem(status, detail, request.environ[REQUEST_ID], query_error)
+    body = encode_problem(status, detail, request.environ[REQUEST_ID], error)
     return Response(body, status, content_type=PROBLEM_TYPE)
 
 
 def _expected(error: RefscopeError) -> Response:
-    response = _respond(error.status, str(error), error if isinstance(error, QueryError) else None)
+    response = _respond(error.status, str(error), error)
     if isinstance(error, UnauthorizedError):
         response.headers["WWW-Authenticate"] = "Bearer"
     elif isinstance(error, TooManyRequestsError):

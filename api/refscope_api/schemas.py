@@ -2,12 +2,16 @@
 
 from msgspec import Struct
 
+from refscope.errors import Mend
 from refscope.ingest.job import Job
 from refscope.model import Source
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):
-    """An error, by RFC 9457. A bad query adds its `position`, in code points from 0, and a `hint`."""
+    """An error, by RFC 9457. A bad query adds its `position`, in code points from 0, and a `hint`.
+
+    `advice` has the queries to ask instead, likeliest first.
+    """
 
     type: str
     title: str
@@ -16,6 +20,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     request_id: str
     position: int | None = None
     hint: str | None = None
+    advice: tuple[Mend, ...] = ()
 
 
 class SourceList(Struct, frozen=True):

@@ -1,19 +1,32 @@
 """Every failure that a user can cause or meet. The message names the cause and holds no secret."""
 
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+
+class Mend(Struct, frozen=True):
+    """A whole `query` to ask in place of one that failed, and a `message` that says why."""
+
+    message: str
+    query: str
+
 
 class RefscopeError(Exception):
     """Shown to the user as it is: exit 2 on the command line, `status` over HTTP."""
 
     status = 400
+    advice: Sequence[Mend] = ()  # the likeliest first
 
 
 class QueryError(RefscopeError):
     """A query that cannot be run. `position` counts code points from 0."""
 
-    def __init__(self, message: str, position: int = 0, hint: str = "") -> None:
+    def __init__(self, message: str, position: int = 0, hint: str = "", advice: Sequence[Mend] = ()) -> None:
         super().__init__(message)
         self.position = position
         self.hint = hint
+        self.advice = advice
 
 
 class InputError(RefscopeError):

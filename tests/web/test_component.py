@@ -78,6 +78,14 @@ def test_source_limits_hits_completions_keep_it_out_of_the_box_and_errors_stay_i
     expect(page.get_by_role("alert")).to_be_visible()
 
 
+def test_a_bad_query_is_mended_by_one_click_within_the_source(page, embed):
+    element = embed('source="after"')
+    box(page).fill("role:cal ")
+    page.get_by_role("option", name="role:call").click()
+    expect(box(page)).to_have_value("* role:call ")
+    expect(element.locator(".understood code")).to_have_text("source:after * role:call")
+
+
 def test_scrolling_brings_more(page, embed):
     embed()
     box(page).fill("plenty path:many.cpp ")

@@ -7,7 +7,17 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.corpus import MANY_HITS
-from tests.web.driving import MISSION, box, hold_searches, make_inexact, parameters_of, release, until, visit
+from tests.web.driving import (
+    MISSION,
+    assert_accessible,
+    box,
+    hold_searches,
+    make_inexact,
+    parameters_of,
+    release,
+    until,
+    visit,
+)
 
 
 def test_typing_english_gives_grouped_hits(page):
@@ -110,6 +120,31 @@ def test_a_bad_query_is_underlined_where_it_went_wrong(page):
     box(page).fill("addUse")
     expect(page.locator(".hit").first).to_be_visible()
     expect(page.locator(".underlay u")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("typed", "mended"),
+    [
+        ("addUse pth:Toy", "addUse path:Toy"),
+        ("addUse role:cal", "addUse role:call"),
+        ("addUse in: legalize*", "addUse in:legalize*"),
+        ("addUse(Amount)", '"addUse(Amount)"'),
+        ("addUse source:tyo", "addUse source:toy"),
+    ],
+)
+def test_a_bad_query_is_mended_by_one_click(page, typed, mended):
+    visit(page, q=typed, context=2)
+    page.get_by_role("list", name="Queries to try").get_by_role("link").first.click()
+    expect(page.locator(".hit").first).to_be_visible()
+    expect(box(page)).to_have_value(mended)
+    assert parameters_of(page.url) == {"q": mended, "context": "2"}
+
+
+def test_a_mended_diff_stays_a_diff(page):
+    visit(page, view="diff", old="before", new="after", q="emit source:after")
+    assert_accessible(page, ["light"])
+    page.get_by_role("link", name="emit", exact=True).click()
+    expect(page.locator(".diff .understood code")).to_have_text("emit")
 
 
 @pytest.mark.parametrize(("query", "reason"), [("addUze", "addUse"), ("addUse lang:mir", "lang:mir")])

@@ -4,6 +4,7 @@ import re
 
 from refscope.errors import QueryError
 from refscope.query import english
+from refscope.query.mending import MendableError, as_text, mends, splice
 from refscope.query.printer import unparse_term
 from refscope.query.quoting import quote_text
 from refscope.query.syntax import Query, Term, Token
@@ -15,9 +16,18 @@ from refscope.settings import Settings
 
 _DEFAULTS = Settings()
 _UNREADABLE = re.compile("[\0\ud800-\udfff]")
+_ANY_SYMBOL = splice(0, 0, "* ", "With any symbol.")
 
 
 def parse(text: str, settings: Settings = _DEFAULTS) -> Query:
+    try:
+        return _read(text, settings)
+    except MendableError as error:
+        advice = mends(text, error.edits, lambda mended: _read(mended, settings))
+        raise QueryError(str(error), error.position, error.hint, advice) from None
+
+
+def _read(text: str, settings: Settings) -> Query:
     query = Query(())
     read: list[tuple[Token, Term]] = []
     for token in _tokens(text, settings):
@@ -42,10 +52,14 @@ def _type_of(token: Token) -> TermType:
     hint = (
         f"Did you mean {near}:?" if near else f"The terms are {', '.join(term_type.name + ':' for term_type in TERMS)}."
     )
-    raise QueryError(
+    start, quoted = token.start + token.written.index(token.name), quote_text(token.written)
+    respelled = [splice(start, start + len(token.name), near, f"With {near}: for {token.name}:.")] if near else []
+    raise MendableError(
         f"{token.name}: is not a query term",
-        token.start + token.written.index(token.name),
-        f"{hint} To find it as text, write {quote_text(token.written)}",
+        start,
+        f"{hint} To find it as text, write {quoted}",
+        *respelled,
+        as_text(token.start, token.end, quoted),
     )
 
 
@@ -71,10 +85,13 @@ def _check_finds_something(terms: list[tuple[Token, Term]]) -> None:
         token, term = terms[0]
         if term.negated and token.name is None and term.field == "ref":
             hint = f"A leading minus negates. To find a flag, leave its dash out: {token.written[1:]}"
+            edit = splice(token.start, token.start + 1, "", "Without the dash.")
         else:
             hint = f"Add a symbol, or * for any symbol: * {' '.join(unparse_term(term) for _, term in terms)}"
-        raise QueryError("The query only filters: it needs a symbol, text or /regex/ to find", token.start, hint)
+            edit = _ANY_SYMBOL
+        message = "The query only filters: it needs a symbol, text or /regex/ to find"
+        raise MendableError(message, token.start, hint, edit)
     for token, term in terms:
         if (noun := TERMS_BY_NAME[term.field].qualifies) and not any(each.finds_symbols for each in positive):
             hint = f"Only symbols have {noun}. Add one, or * for any symbol: * {unparse_term(term)}"
-            raise QueryError(f"{term.field}: has no symbol to apply to", token.start, hint)
+            raise MendableError(f"{term.field}: has no symbol to apply to", token.start, hint, _ANY_SYMBOL)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from refscope.errors import QueryError
 from refscope.index.globs import Glob, Wild, join_globs
+from refscope.query.mending import MendableError, as_text, splice
+from refscope.query.quoting import quote_text
 from refscope.query.syntax import Token, Value
 from refscope.query.terms import TERMS_BY_NAME
 
@@ -17,6 +19,7 @@ _PIECE = re.compile(
 _ESCAPE_IN_QUOTES = re.compile(r'\\(["\\])')
 _ESCAPE = re.compile(r"\\.", re.DOTALL)
 _NOT_SPACE = re.compile(r"\S")
+_END_OF_WORD = re.compile(r"\s|\Z")
 
 
 def scan(text: str) -> Iterator[Token]:
@@ -34,12 +37,21 @@ def _token(text: str, start: int) -> Token:
     if name in (None, "regex") and text.startswith("/", head.end()):
         name, values = "regex", [_regex(text, head.end())]
     elif name == "regex":
-        raise QueryError("A regular expression stands between slashes", head.end(), r"Write it like /add(Use|Def)/.")
+        first, end = head.end(), _end_of_word(text, head.end())
+        edits = [splice(first, end, f"/{text[first:end]}/", "Between slashes.")] * (end > first)
+        hint = r"Write it like /add(Use|Def)/."
+        raise MendableError("A regular expression stands between slashes", first, hint, *edits)
     else:
         values = [_value(text, head.end())]
         while text.startswith("|", values[-1].end):
             values.append(_value(text, _past_repeated_head(text, values[-1].end + 1, name)))
     return Token(text[start : values[-1].end], start, head["sign"] == "-", name, tuple(values))
+
+
+def _end_of_word(text: str, start: int) -> int:
+    found = _END_OF_WORD.search(text, start)
+    assert found is not None
+    return found.start()
 
 
 def _past_repeated_head(text: str, start: int, name: str | None) -> int:
@@ -57,12 +69,18 @@ def _past_repeated_head(text: str, start: int, name: str | None) -> int:
 
 def _regex(text: str, start: int) -> Value:
     found = _REGEX.match(text, start)
+    end = _end_of_word(text, found.end() if found else start)
     if not found:
         hint = "End it with /. To find a slash as text, put it in double quotes; to filter by path, use path:."
-        raise QueryError("This regular expression is never closed", start, hint)
-    if text[found.end() : found.end() + 1].strip():
+        edits = [splice(end, end, "/", "With the closing slash."), as_text(start, end, quote_text(text[start:end]))]
+        raise MendableError("This regular expression is never closed", start, hint, *edits)
+    if end > found.end():
         hint = r"Write \/ for a slash inside it, and start it with (?i) to ignore case."
-        raise QueryError("A space must follow the slash that ends a regular expression", found.end(), hint)
+        if text[found.end() : end] == "i":
+            edit = splice(start, end, f"/(?i){found[1]}/", "In any case.")
+        else:
+            edit = as_text(start, end, quote_text(text[start:end]))
+        raise MendableError("A space must follow the slash that ends a regular expression", found.end(), hint, edit)
     source = _ESCAPE.sub(lambda escape: "/" if escape[0] == r"\/" else escape[0], found[1])
     return Value(Glob.of(source), start, found.end())
 
@@ -79,7 +97,10 @@ def _value(text: str, start: int) -> Value:
         else:
             pieces.append(piece["escaped"] or piece["plain"])
     if text.startswith('"', position):
-        raise QueryError("This quote is never closed", position, r'End it with ", or write \" for the character.')
+        hint, end = r'End it with ", or write \" for the character.', len(text.rstrip())
+        edit = splice(end, end, '"', "With the closing quote.")
+        raise MendableError("This quote is never closed", position, hint, edit)
     if text.startswith("\\", position):
-        raise QueryError("Nothing follows this backslash", position, r"Write \\ for the character.")
+        edit = splice(position, position, "\\", "With the backslash as a character.")
+        raise MendableError("Nothing follows this backslash", position, r"Write \\ for the character.", edit)
     return Value(join_globs(*pieces), start, position, quoted=len(pieces) == 1 and text[start] == '"')

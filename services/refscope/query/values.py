@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from refscope.errors import QueryError
 from refscope.index.globs import Glob, Wild, join_globs
+from refscope.query.mending import Edit, MendableError, as_text, replacing, splice
 from refscope.query.quoting import quote, quote_text
 from refscope.query.syntax import Token, Value
 
@@ -18,6 +19,7 @@ _SPACE_BESIDE_PUNCTUATION = re.compile(r"(?<=\W) | (?=\W)")
 _CONVERSION = re.compile(r"\boperator(?: (?!new\b|delete\b)\w|::)")
 _BEFORE_POINTER = re.compile(r"(?<=[\w>])(?=[*&])")
 _THIS_FOLDER = re.compile(r"^(?:\./)+")
+_OTHER_QUOTES = re.compile("['\u2018\u201c](.*?)['\u2019\u201d](?!\\S)")
 _NEGATED = re.compile(r"-(?!-)")
 _CALL_PARENTHESES = re.compile(r"(?<=.)(?<!\boperator)\(\)\Z")
 
@@ -41,7 +43,8 @@ def read_symbol(token: Token, value: Value) -> Glob:
         hint = "A minus negates a whole term: -a|b is neither a nor b. To find a flag, leave its dash out."
         raise QueryError("An alternative cannot be negated", value.start, hint)
     if token.name is None and value.quoted:
-        raise QueryError("Text and symbols cannot be alternatives", value.start, 'Write "a"|"b" or a|b.')
+        hint, unquoted = 'Write "a"|"b" or a|b.', replacing(value, str(value.glob), "As symbols.")
+        raise MendableError("Text and symbols cannot be alternatives", value.start, hint, _as_text(token), unquoted)
     if isinstance(pieces[0], str):
         pieces[0] = pieces[0].lstrip(SIGILS)
     if token.name is not None and isinstance(pieces[-1], str):
@@ -50,16 +53,36 @@ def read_symbol(token: Token, value: Value) -> Glob:
     shape = "".join(piece if isinstance(piece, str) else "x" for piece in glob.pieces)
     if is_symbol(shape) and not _NUMBERED_VALUE.fullmatch(written):
         return glob
+    edits = [_as_text(token)]
     if _SPECIAL_FUNCTION.fullmatch(written):
         hint = f"in:{quote(written)} lists the definitions of that function; {quote_text(written)} finds the text."
+        if len(token.values) == 1:
+            edits.insert(0, replacing(token, f"{'-' * token.negated}in:{quote(written)}", "As a function's name."))
     elif is_symbol(shape + "x") and shape.endswith(("::", ".", "-")):
         hint = f"{glob}* finds every symbol that starts so; {quote_text(written)} finds the text."
+        edits.insert(0, splice(value.end, value.end, "*", "Every symbol that starts so."))
     elif written[0] in "'\u2018\u201c":
         hint = 'Text goes between plain double quotes: "some text".'
+        edits = [Edit("In plain double quotes.", lambda text: _with_plain_quotes(text, value.start))]
     else:
-        as_text = token.written if token.name is None and len(token.values) == 1 and not value.quoted else written
-        hint = f"To find it as text, put it in double quotes: {quote_text(as_text)}"
-    raise QueryError(f"{written} cannot be a symbol", value.start, hint)
+        hint = f"To find it as text, put it in double quotes: {_quoted(token)}"
+    raise MendableError(f"{written} cannot be a symbol", value.start, hint, *edits)
+
+
+def _quoted(token: Token) -> str:
+    """The term that finds these values as text. The minus of a bare word is part of it, as in `-mcpu=gfx900`."""
+    if token.name is None and len(token.values) == 1:
+        return quote_text(token.written)
+    return "-" * token.negated + "|".join(quote_text(str(value.glob)) for value in token.values)
+
+
+def _as_text(token: Token) -> Edit:
+    return as_text(token.start, token.end, _quoted(token))
+
+
+def _with_plain_quotes(text: str, start: int) -> str:
+    found = _OTHER_QUOTES.match(text, start)
+    return text[:start] + quote_text(found[1]) + text[found.end() :] if found else text
 
 
 def is_special_function(value: Value) -> bool:
@@ -81,7 +104,10 @@ def read_function(value: Value) -> Glob:
     if not (glob := join_globs(*pieces)).pieces:
         raise QueryError(f"{written} cannot be a function's name", value.start, "For example: in:legalize*")
     if (name := str(glob)).endswith("::"):
-        raise QueryError(f"{name} lacks a function's name", value.start, f"in:{name}* is every function there.")
+        edit = replacing(value, f"{name}*", "Every function there.")
+        raise MendableError(
+            f"{name} lacks a function's name", value.start, f"in:{name}* is every function there.", edit
+        )
     return not_a_regex(glob, value.start, "in:", "in:legalize*|select*")
 
 
@@ -142,5 +168,6 @@ def read_choices(value: Value, noun: str, names: Collection[str], aliases: Mappi
     if not chosen:
         near = nearest(written, names)
         hint = (f"Did you mean {near}? " if near else "") + f"The {noun}s are {', '.join(names)}."
-        raise QueryError(f"{written} is not a {noun}", value.start, hint)
+        edits = [replacing(value, near, f"With {near} for {written}.")] if near else []
+        raise MendableError(f"{written} is not a {noun}", value.start, hint, *edits)
     return [Glob.of(name) for name in chosen]

@@ -7,6 +7,7 @@ import { completions, TYPING_PAUSE } from "../shared/completions.js";
 import { append, fill, h } from "../shared/dom.js";
 import { problemNotice, totals, understood, warnings } from "../shared/summary.js";
 import { term } from "../shared/text.js";
+import { adviceOptions } from "./advice.js";
 import { floatUnder } from "./floating.js";
 import { hitGroups } from "./hits.js";
 
@@ -124,7 +125,7 @@ class RefscopeSearch extends HTMLElement {
       fill(box.list, offers.value);
       box.list.scrollTop = 0;
       if (answer.value) this.#show(client, request, answer.value, signal);
-      else this.#fail(answer.reason, scope.length);
+      else this.#fail(answer.reason, scope);
     } catch (error) {
       if (isAbort(error)) return;
       fill(box.list);
@@ -141,9 +142,10 @@ class RefscopeSearch extends HTMLElement {
     if (this.shadowRoot.activeElement) this.#box.open();
   }
 
-  #fail(error, scopeLength = 0) {
-    this.#box.underline(Math.max(0, error.position - scopeLength));
+  #fail(error, scope = "") {
+    this.#box.underline(Math.max(0, error.position - scope.length));
     fill(this.#status, problemNotice(error));
+    this.#box.list.prepend(...adviceOptions(this.#box, error.advice ?? [], scope));
   }
 
   #show(client, request, page, signal) {

@@ -3,6 +3,7 @@
 import { isAbort } from "../shared/client.js";
 import { fill, h } from "../shared/dom.js";
 import { problemNotice } from "../shared/summary.js";
+import { adviceList } from "./advice.js";
 import { api } from "./session.js";
 import { adoptToken } from "./token.js";
 
@@ -60,7 +61,7 @@ export function bar(fraction) {
   return element;
 }
 
-/** An error, with the way on: a token where one is wanted, or another try where that may help. */
+/** An error, with the way on: a token where one is wanted, a better query, or another try where that may help. */
 export function failure(error, retry) {
   if (error.status === 401) {
     // With no token, the server's message is about a header.
@@ -73,6 +74,7 @@ export function failure(error, retry) {
       });
     return h("div", null, notice, form("fields", useToken, tokenField(), submit("Use token")));
   }
+  if (error.advice?.length) return h("div", null, problemNotice(error), adviceList(error.advice));
   return problemNotice(error, mayPass(error) && button("Try again", retry));
 }
 

@@ -15,7 +15,7 @@ from math import inf
 
 import msgspec
 
-from refscope.errors import LimitError, QueryError
+from refscope.errors import LimitError, Mend, QueryError
 from refscope.features.diff.pairing import Mention, mentions, pair_in_place, pair_moved
 from refscope.features.diff.prototypes import hits_with_prototypes
 from refscope.features.diff.signatures import has_declarations, may_name_function
@@ -55,7 +55,9 @@ def diff(reader: IndexReader, old: str, new: str, text: str, limit: int | None =
     query = parse(text, reader.settings)
     if any(term.field == "source" for term in query.terms):
         hint = "The two sources are given beside the query."
-        raise QueryError("source: cannot be used in a diff", max(text.find("source:"), 0), hint)
+        rest = Query(tuple(term for term in query.terms if term.field != "source"), query.ignore_case)
+        advice = [Mend("Without source:.", unparse(rest))]
+        raise QueryError("source: cannot be used in a diff", max(text.find("source:"), 0), hint, advice)
     before, after = (_Side(source) for source in open_sources(reader, (old, new)))
     _collect(before, after, query, Budget(inf if limit is None else reader.settings.query_seconds, 0))
     pair_moved(before.mentions, after.mentions)

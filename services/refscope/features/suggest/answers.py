@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from refscope.errors import Mend
 from refscope.query.completions import ValueKind
 
 Reason = Literal["case", "spelling", "text", "part", "qualifier", "role", "filter", "apart"]
@@ -31,10 +32,8 @@ class Suggestions(Struct, frozen=True):
     suggestions: list[Suggestion]
 
 
-class Advice(Struct, frozen=True):
+class Advice(Mend, frozen=True):
     """One reason why a query has no hits, with a query that does have some: `lines` or more."""
 
     kind: Reason
-    message: str
-    query: str
     lines: int

@@ -70,7 +70,7 @@ class _Explainer:
         for reason, message, query in self._ideas():
             if query not in given and (lines := self.lines(query)):
                 given.add(query)
-                yield Advice(reason, message, unparse(query), lines)
+                yield Advice(message, unparse(query), reason, lines)
             if time.monotonic() > self._deadline:
                 return
 

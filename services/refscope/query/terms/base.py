@@ -9,6 +9,8 @@ from refscope.index.globs import Glob
 from refscope.matching.conditions import Condition
 from refscope.query import completions
 from refscope.query.completions import Completion
+from refscope.query.mending import MendableError, as_text, closing_up
+from refscope.query.quoting import quote_text
 from refscope.query.syntax import Query, Term, Token, Value
 from refscope.query.values import read_symbol
 from refscope.query.vocabulary import Vocabulary
@@ -69,14 +71,19 @@ class TermType(ABC):
         return tuple(dict.fromkeys(globs))
 
     def missing_value(self, token: Token, value: Value) -> QueryError:
+        joined, literal = closing_up(value.start), as_text(token.start, token.end, quote_text(token.written))
         if len(token.values) > 1:
             hint = 'Write a|b with no spaces, or "|" to find the sign.'
-            return QueryError("An alternative is empty", value.start, hint)
+            return MendableError(
+                "An alternative is empty", value.start, hint, joined, *[literal] * (token.name is None)
+            )
         if token.name is not None:
-            return QueryError(f"{token.name}: needs a value", value.start, f"No space may follow it: {self.example}")
+            hint = f"No space may follow it: {self.example}"
+            return MendableError(f"{token.name}: needs a value", value.start, hint, *[joined] * (not value.quoted))
         if value.quoted:
             return QueryError("There is no text between these quotes", value.start, f"For example: {self.example}")
-        return QueryError("Nothing follows this minus", token.start, 'Write -term to negate, or "-" to find the sign.')
+        hint = 'Write -term to negate, or "-" to find the sign.'
+        return MendableError("Nothing follows this minus", token.start, hint, joined, literal)
 
 
 class SymbolValued(TermType):

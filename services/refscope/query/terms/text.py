@@ -9,6 +9,7 @@ from refscope.matching.conditions import (
     Condition,
     HasText,
 )
+from refscope.query.mending import MendableError, as_text
 from refscope.query.quoting import quote_text
 from refscope.query.syntax import Term, Token, Value
 from refscope.query.terms.base import TermType
@@ -61,7 +62,8 @@ class RegexTerm(TermType):
         return [read_regex(value)]
 
     def missing_value(self, token: Token, value: Value) -> QueryError:
-        return QueryError("This regular expression is empty", value.start, 'Write "//" to find two slashes.')
+        edit = as_text(token.start, token.end, "-" * token.negated + '"//"')
+        return MendableError("This regular expression is empty", value.start, 'Write "//" to find two slashes.', edit)
 
     def shorthand(self, values: tuple[Glob, ...]) -> str | None:
         return "/" + _SLASH_OR_ESCAPE.sub(lambda found: r"\/" if found[0] == "/" else found[0], str(values[0])) + "/"

@@ -2,7 +2,7 @@
 
 import { pause } from "../../shared/client.js";
 import { fill, h } from "../../shared/dom.js";
-import { searchAddress } from "../addresses.js";
+import { adviceList } from "../advice.js";
 import { api } from "../session.js";
 import { attempt } from "../widgets.js";
 
@@ -15,19 +15,12 @@ export function noHits(page, signal) {
     await pause(SETTLING_TIME, signal);
     fill(advice, h("p.quiet", null, "Looking for a query that has some…"));
     const answer = await api.getInTurn("explain", { q: page.query }, signal);
-    const offer = ({ message, query }) =>
-      h(
-        "li",
-        null,
-        h("a.stop", { href: searchAddress(query) }, h("code", null, query)),
-        h("span.quiet", null, message),
-      );
     const general = h(
       "p.quiet",
       null,
       'A symbol matches whole and in its own case. Try name*, case:no, or "text" in quotes.',
     );
-    fill(advice, answer.advice.length ? h("ul", null, answer.advice.map(offer)) : general);
+    fill(advice, answer.advice.length ? adviceList(answer.advice) : general);
   });
   return h("div.no-hits", null, h("h2", null, page.total.exact ? "No hits" : "No hits so far"), advice);
 }
