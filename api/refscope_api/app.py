@@ -16,6 +16,7 @@ from refscope.settings import Settings
 from refscope_api import page, problems
 from refscope_api.access import allow_origins
 from refscope_api.backend import Backend
+from refscope_api.link_templates import check_link_templates
 from refscope_api.metrics import count_request
 from refscope_api.openapi import describe_api
 from refscope_api.routes import features, health, ingesting, sources
@@ -72,6 +73,7 @@ def create_app(settings: Settings | None = None) -> _App:
     if settings is None:
         settings = Settings.from_environment()
         logs.configure(settings)
+    check_link_templates(settings.links)
     app = _App(__name__, static_folder=None)
     app.backend = Backend(settings)
     app.url_map.merge_slashes = False

@@ -21,6 +21,7 @@ from refscope.errors import InputError, UnavailableError
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope_api.access import is_loopback
+from refscope_api.link_templates import check_link_templates
 from refscope_api.problems import PROBLEM_TYPE, encode_problem
 from refscope_worker.service import check_settings
 
@@ -105,6 +106,7 @@ def _check_store(settings: Settings) -> None:
 
 def serve(settings: Settings, host: str, port: int, processes: int) -> None:
     """Serves until SIGTERM, which lets running requests finish, or Ctrl-C."""
+    check_link_templates(settings.links)
     listener = _listen(host, port)
     _check_store(settings)
     address, port = listener.getsockname()[:2]

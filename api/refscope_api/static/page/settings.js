@@ -64,14 +64,7 @@ export async function settingsView(_, signal) {
         "One a line, as Label=URL, or Label@source=URL for one source. {source}, {path}, {line} and {column} are filled in:",
       ),
       h("pre", null, EXAMPLES),
-      shared.length > 0 && [
-        h("p.quiet", null, "This server adds:"),
-        h(
-          "pre",
-          null,
-          shared.map((entry) => (parseTemplate(entry) ? entry : `${entry}  (ignored: not a link template)`)).join("\n"),
-        ),
-      ],
+      shared.length > 0 && [h("p.quiet", null, "This server adds:"), h("pre", null, shared.join("\n"))],
       h("div.fields", null, submit("Save"), outcome),
     ),
   );
