@@ -122,8 +122,10 @@ def test_inexact_totals_and_warnings_are_visible(page, embed):
 
 
 def test_a_read_token(page, embed, guarded_server):
-    element = embed('token="wrong"', guarded_server)
+    element = embed(server=guarded_server)
     box(page).fill("astral")
+    expect(page.get_by_role("alert")).to_contain_text("must set the search box's token attribute")
+    element.evaluate("(element) => element.setAttribute('token', 'wrong')")
     expect(page.get_by_role("alert")).to_contain_text("REFSCOPE_READ_TOKEN")
     element.evaluate("(element) => (element.token = 'to-read')")
     expect(page.locator(".hit")).to_have_count(1)

@@ -14,6 +14,7 @@ import { hitGroups } from "./hits.js";
 const PAGE_LINES = 40;
 const COMPLETIONS = 4;
 const PATIENCE = 500;
+const NO_TOKEN = "This search needs a token. Whoever runs this page must set the search box's token attribute.";
 const SCRIPT_HOME = new URL("./", document.currentScript?.src || location.href).href;
 
 class RefscopeSearch extends HTMLElement {
@@ -144,7 +145,8 @@ class RefscopeSearch extends HTMLElement {
 
   #fail(error, scope = "") {
     this.#box.underline(Math.max(0, error.position - scope.length));
-    fill(this.#status, problemNotice(error));
+    const lacksToken = error.status === 401 && !(this.#token ?? this.getAttribute("token"));
+    fill(this.#status, problemNotice(lacksToken ? { message: NO_TOKEN } : error));
     this.#box.list.prepend(...adviceOptions(this.#box, error.advice ?? [], scope));
   }
 
