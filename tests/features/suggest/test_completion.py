@@ -53,12 +53,13 @@ def test_a_keyword_is_completed_as_a_symbol(reader):
     assert [term.field for term in parse(f"{query} y").terms] == ["ref"] * 3
 
 
-def test_after_a_space_the_terms_are_offered(reader):
+def test_after_a_space_the_common_terms_are_offered_first(reader):
+    assert [each.value for each in suggest(reader, "addUse ", 4).suggestions] == ["in:", "path:", "def:", "call:"]
     assert {each.kind for each in suggest(reader, "addUse ").suggestions} == {"term"}
 
 
-def test_the_limit_holds_and_leaves_room_for_terms(reader):
-    assert [each.kind for each in suggest(reader, "w", 8).suggestions] == ["symbol"] * 7 + ["term"]
+def test_the_limit_holds_and_terms_come_first(reader):
+    assert [each.kind for each in suggest(reader, "w", 8).suggestions] == ["term"] + ["symbol"] * 7
 
 
 @pytest.mark.parametrize("typed", ['"add', "/add", "nonsense:add", "full:add", "add\udcff", "a\0", "add" * 5000, "(("])

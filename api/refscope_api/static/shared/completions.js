@@ -21,7 +21,6 @@ export async function completions(client, box, signal, { scope = "", limit = 8 }
     .catch(() => ({ suggestions: [] }));
   return suggestions
     .filter(({ query }) => query !== scope + typed)
-    .sort((a, b) => (b.kind === "term") - (a.kind === "term"))
     .map(({ value, kind, query, description }) => {
       const accept = () => box.complete(query.slice(scope.length), rest);
       return box.option(

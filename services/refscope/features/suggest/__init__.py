@@ -19,7 +19,7 @@ class SuggestParameters(Struct):
 
 SUGGEST = Feature(
     name="suggest",
-    summary="Completions for the last term, most used first.",
+    summary="Completions for the last term: term names, then the most used.",
     tag="Suggestions",
     parameters=SuggestParameters,
     answer=Suggestions,

@@ -25,7 +25,7 @@ class Suggestion(Struct, frozen=True):
 
 
 class Suggestions(Struct, frozen=True):
-    """Most used first. `start` and `end` are the span being completed, in code points from 0."""
+    """Term names first, then the most used. `start` and `end` are the span being completed, in code points from 0."""
 
     start: int
     end: int

@@ -22,6 +22,8 @@ from refscope.query.vocabulary import Vocabulary
 # Stands for what is yet to be typed, so that an unfinished term reads as a whole one.
 _MORE = "\0"
 _MOST_TERM_NAMES = 2
+# These lead the other terms, which keep the manual's order.
+_COMMON_TERMS = ("in", "path", "def", "call", "symbol", "source", "lang", "role")
 
 
 def suggest(reader: IndexReader, text: str, limit: int = 10) -> Suggestions:
@@ -47,11 +49,10 @@ def suggest(reader: IndexReader, text: str, limit: int = 10) -> Suggestions:
         choices = choices[:limit]
     is_bare = last.name is None and len(last.values) == 1
     if is_bare and term_type and term_type.name == "ref" and typed.literal is not None:
-        if _follows_english_place(earlier) and "functions".startswith(typed.literal):
-            choices = [Completion("functions", "value"), *choices][:limit]
-        words = list(_term_names(typed.literal))
         room = max(limit - len(choices), min(_MOST_TERM_NAMES, limit // 4))
-        choices[limit - len(words[:room]) :] = words[:room]
+        ends_phrase = _follows_english_place(earlier) and "functions".startswith(typed.literal)
+        words = [Completion("functions", "value")] * ends_phrase + list(_term_names(typed.literal))[:room]
+        choices = (words + choices)[:limit]
 
     suggestions = []
     for choice in choices:
@@ -84,6 +85,6 @@ def _follows_english_place(earlier: list[Token]) -> bool:
 
 
 def _term_names(typed: str) -> Iterator[Completion]:
-    for term_type in TERMS:
-        if term_type.name.startswith(typed) and term_type.is_offered:
-            yield Completion(f"{term_type.name}:", "term", description=term_type.description)
+    for name in dict.fromkeys([*_COMMON_TERMS, *(term_type.name for term_type in TERMS)]):
+        if name.startswith(typed) and TERMS_BY_NAME[name].is_offered:
+            yield Completion(f"{name}:", "term", description=TERMS_BY_NAME[name].description)
