@@ -9,6 +9,7 @@ from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from refscope.errors import QueryError, RefscopeError, UnavailableError
+from refscope.ingest.replacing import ReplacementError
 from refscope_api.schemas import Problem
 
 PROBLEM_TYPE = "application/problem+json"
@@ -44,6 +45,7 @@ def encode_problem(status: int, detail: str, request_id: str, error: RefscopeErr
             position=query_error.position if query_error else None,
             hint=query_error.hint if query_error else None,
             advice=tuple(error.advice) if error else (),
+            replaces=error.replaces if isinstance(error, ReplacementError) else None,
         )
     )
 

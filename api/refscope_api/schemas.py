@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from refscope.errors import Mend
-from refscope.ingest.job import Job
+from refscope.ingest.job import Job, Replacement
 from refscope.model import Source
 
 
@@ -11,6 +11,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     """An error, by RFC 9457. A bad query adds its `position`, in code points from 0, and a `hint`.
 
     `advice` has the queries to ask instead, likeliest first.
+    A write that was refused because it would replace something adds `replaces`.
     """
 
     type: str
@@ -21,6 +22,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     position: int | None = None
     hint: str | None = None
     advice: tuple[Mend, ...] = ()
+    replaces: Replacement | None = None
 
 
 class SourceList(Struct, frozen=True):

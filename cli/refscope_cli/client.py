@@ -43,8 +43,10 @@ class IndexClient(Protocol):
 
     def remove(self, source: str) -> None: ...
 
+    def remove_files(self, source: str, paths: Sequence[str], watcher: Watcher) -> "Job": ...
+
     def ingest(
-        self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher
+        self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher, *, replace: bool
     ) -> "list[Job]":
         """Returns a job for each source, once all are over."""
 

@@ -41,10 +41,13 @@ class LocalClient:
     def remove(self, source: str) -> None:
         self._service.remove(source)
 
+    def remove_files(self, source: str, paths: Sequence[str], watcher: Watcher) -> "Job":
+        return self._service.remove_files(source, paths, watcher.job)
+
     def ingest(
-        self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher
+        self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher, *, replace: bool
     ) -> "list[Job]":
-        return self._service.ingest(locations, source, options, watcher.job)
+        return self._service.ingest(locations, source, options, watcher.job, replace=replace)
 
     def reindex(self, source: str, watcher: Watcher) -> "Job":
         return self._service.reindex(source, watcher.job)

@@ -99,9 +99,14 @@ class RemoteClient:
     def remove(self, source: str) -> None:
         self._connection.send("DELETE", f"/sources/{_path_segment(source)}")
 
+    def remove_files(self, source: str, paths: Sequence[str], watcher: Watcher) -> Job:
+        job = self._connection.call("DELETE", f"/sources/{_path_segment(source)}/files", Job, {"path": paths})
+        return self._wait(job, watcher)
+
     def ingest(
-        self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher
+        self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher, *, replace: bool
     ) -> list[Job]:
+        from refscope.ingest.replacing import check_request
         from refscope.ingest.request import gather
         from refscope.inputs.opening import open_input
 
@@ -110,7 +115,11 @@ class RemoteClient:
             raise ForbiddenError(server.refusal)
         with ExitStack() as stack:
             inputs = [stack.enter_context(open_input(location, options, self._settings)) for location in locations]
-            return [self._wait(self._upload(each, server, watcher), watcher) for each in gather(inputs, source)]
+            requests = gather(inputs, source, replace=replace)
+            # The server gets the inputs merged, so it cannot tell that they replace each other.
+            for request in () if replace else requests:
+                check_request(request, None)
+            return [self._wait(self._upload(request, server, watcher), watcher) for request in requests]
 
     def _upload(self, request: "Request", server: Server, watcher: Watcher) -> Job:
         from refscope_api.parcel import PARCEL_TYPE, write_parcel
@@ -123,7 +132,9 @@ class RemoteClient:
                     "(REFSCOPE_MAX_UPLOAD_BYTES)"
                 )
             body = RequestBody(parcel, PARCEL_TYPE, watcher.transfer("uploading", size))
-            return self._connection.call("POST", "/ingest", Job, body=body)
+            # An older server refuses a parameter that it does not know.
+            parameters = {} if request.may_replace else {"replace": "false"}
+            return self._connection.call("POST", "/ingest", Job, parameters, body)
 
     def _wait(self, job: Job, watcher: Watcher) -> Job:
         """Polls until the job is over. A job survives a restart of the server, so this retries through an outage."""

@@ -10,7 +10,7 @@ import msgspec
 from refscope.features.search import find, search
 from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
-from refscope.ingest.service import IngestService, ingest_path
+from refscope.ingest.service import IngestService, ingest_path, require_done
 from refscope.inputs.opening import InputOptions
 from refscope.model import Hit, Page, Source
 from refscope.settings import Settings
@@ -34,10 +34,11 @@ class Index:
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
         rev: str | None = None,
+        replace: bool = True,
     ) -> dict[str, str]:
         """As `refscope ingest`, in this process. Returns each skipped path with its reason."""
         options = InputOptions(include=_globs(include), exclude=_globs(exclude), rev=rev)
-        job = ingest_path(self._reader.store, location, source, options, self._reader.settings)
+        job = ingest_path(self._reader.store, location, source, options, self._reader.settings, replace=replace)
         _warn_of(job.warnings)
         return {skipped.path: skipped.reason for skipped in job.skipped}
 
@@ -60,6 +61,10 @@ class Index:
 
     def remove(self, source: str) -> None:
         IngestService(self._reader.store, self._reader.settings).remove(source)
+
+    def remove_file(self, source: str, path: str) -> None:
+        service = IngestService(self._reader.store, self._reader.settings, processes=0)
+        _warn_of(require_done(service.remove_files(source, [path])).warnings)
 
     def close(self) -> None:
         self._reader.store.close()

@@ -130,3 +130,24 @@ def test_bad_input_is_refused_and_changes_nothing(server, words):
     detail = server.call("POST", "ingest", body, headers, **{"source": "demo", **parameters}).problem(400)
     assert words in detail
     assert server.get("sources").json == before
+
+
+def test_a_write_is_refused_if_it_may_not_replace_and_one_file_is_removed(writable):
+    writable.ingest("int careful;\n", source="careful", path="a.c")
+    archive = tar_of({"README": "Some listings.\n", "rows.txt": LISTING}, top="careful")
+    refused = writable.call("POST", "ingest", archive, replace="false")
+    assert refused.problem(409) == "this would remove 1 file (a.c) in 'careful', so nothing was changed"
+    files = [{"path": "a.c", "effect": "removed"}]
+    assert refused.json["replaces"] == {"source": "careful", "total": 1, "counts": {"removed": 1}, "files": files}
+
+    one, other = LISTING.encode(), b"5 shrink();  in trim()\n6 shrink();  in trim()\n"
+    for body, headers in ((multipart({"one": one, "other": other}), MULTIPART), (one + b"\n" + other, None)):
+        refused = writable.call("POST", "ingest", body, headers, source="careful", path="w.cpp", replace="false")
+        assert refused.json["replaces"]["counts"] == {"merged": 1}
+
+    writable.ingest("int careful;\n", source="careful", path="b.c", replace="false")
+    writable.call("DELETE", "sources/careful/files").problem(400)
+    writable.call("DELETE", "sources/careful/files", path="c.c").problem(404)
+    writable.call("DELETE", "sources/careful/files", path=["a.c", "b.c"]).problem(409)
+    assert writable.finished(writable.call("DELETE", "sources/careful/files", path="a.c"))["counts"]["removed"] == 1
+    assert paths(writable, "careful") == ["b.c"]

@@ -73,3 +73,15 @@ def test_names_and_queries_are_utf8_in_an_ascii_locale(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     assert refscope("ingest", tree, store=tmp_path / "store").returncode == 0
     assert refscope("find", "größe path:é", "--format", "grep", store=tmp_path / "store").stdout == "é.txt:1:1:größe\n"
+
+
+@pytest.mark.parametrize("way", ["local", "client"])
+def test_no_replace_refuses_until_the_file_is_removed(tmp_path, way):
+    with serving(store=tmp_path / "store") as server:
+        settings = {"store": tmp_path / "store"} if way == "local" else {"server": server.url}
+        refscope("ingest", write_tree(tmp_path / "main", {"a.txt": "a\n", "b.txt": "b\n"}), **settings)
+        paste = ("ingest", "-", "--source", "main", "--path", "a.txt", "--no-replace")
+        refused = refscope(*paste, stdin="other\n", **settings)
+        assert (refused.returncode, "would overwrite 1 file (a.txt)" in refused.stderr) == (2, True)
+        assert refscope("remove", "main", "--path", "a.txt", **settings).stderr.endswith("1 removed)\n")
+        assert refscope(*paste, stdin="other\n", **settings).returncode == 0

@@ -37,3 +37,16 @@ def test_an_empty_store_has_no_hits_and_says_why(tmp_path):
         page = index.search("addUse")
     assert (page.hits, page.total.lines, page.total.exact, page.next_cursor) == ([], 0, True, None)
     assert page.warnings == ["nothing is ingested yet; start with `refscope ingest FOLDER`"]
+
+
+def test_a_program_refuses_to_replace_a_file_until_it_has_removed_it(tmp_path):
+    with refscope.Index(tmp_path / "store") as index:
+        for name in ("a.txt", "b.txt"):
+            (tmp_path / name).write_text("before\n")
+            index.ingest(tmp_path / name)
+        (tmp_path / "a.txt").write_text("after\n")
+        with pytest.raises(refscope.RefscopeError, match="would overwrite 1 file"):
+            index.ingest(tmp_path / "a.txt", replace=False)
+        index.remove_file("listings", "a.txt")
+        assert [hit.path for hit in index.find("before")] == ["b.txt"]
+        index.ingest(tmp_path / "a.txt", replace=False)

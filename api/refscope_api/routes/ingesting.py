@@ -11,7 +11,6 @@ from msgspec import Meta, Struct, field
 
 from refscope.errors import InputError
 from refscope.ingest.job import Job
-from refscope.ingest.request import check_source_name
 from refscope.inputs.opening import Input, InputOptions, open_input
 from refscope.inputs.policy import allowed_folder, allowed_git
 from refscope.settings import Settings
@@ -40,6 +39,9 @@ class IngestParameters(Struct):
     include: Annotated[tuple[str, ...], Meta(description="Takes only paths that match one of these globs.")] = ()
     exclude: Annotated[tuple[str, ...], Meta(description="Leaves out paths that match one of these globs.")] = ()
     no_ignore: Annotated[bool, Meta(description="Takes the files of a `folder` that .gitignore leaves out.")] = False
+    replace: Annotated[
+        bool, Meta(description="If false, a write that would replace anything gets 409, with `replaces`.")
+    ] = True
 
     def options(self, name: str | None = None, rev: str | None = None) -> InputOptions:
         return InputOptions(self.include, self.exclude, rev, self.path, self.kind, name, self.no_ignore)
@@ -110,12 +112,10 @@ def ingest(backend: Backend, params: IngestParameters) -> Response:
     time of the answer.
     """
     settings = backend.settings
-    if params.source is not None:
-        check_source_name(params.source)
-    backend.ingest.check_broker()
+    turn = backend.ingest.begin(params.source)
     with received_uploads(settings.max_upload_bytes, "REFSCOPE_MAX_UPLOAD_BYTES") as uploads, ExitStack() as stack:
         inputs = [_open(upload, params, settings, stack) for upload in uploads]
-        return accepted(backend.ingest.submit_opened(inputs, params.source))
+        return accepted(backend.ingest.submit_opened(inputs, params.source, replace=params.replace, turn=turn))
 
 
 @routes.add("GET", f"{API}/jobs")

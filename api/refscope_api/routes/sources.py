@@ -19,6 +19,10 @@ class SourceParameters(Struct):
     name: Annotated[str, Meta(description="The source's name.")]
 
 
+class FilesParameters(SourceParameters):
+    path: Annotated[tuple[str, ...], Meta(description="A stored file's whole path.")]
+
+
 @routes.add("GET", f"{API}/sources")
 def list_sources(backend: Backend) -> SourceList:
     """Every source, by name."""
@@ -32,6 +36,12 @@ def remove_source(backend: Backend, params: SourceParameters) -> Response:
     response = Response(status=204)
     del response.content_type
     return response
+
+
+@routes.add("DELETE", f"{API}/sources/{{name}}/files", access="write", status=202, answer=Job, headers=JOB_LOCATION)
+def remove_files(backend: Backend, params: FilesParameters) -> Response:
+    """Starts a job that removes some of a source's files."""
+    return accepted(backend.ingest.submit_remove_files(params.name, params.path))
 
 
 @routes.add("POST", f"{API}/sources/{{name}}/reindex", access="write", status=202, answer=Job, headers=JOB_LOCATION)

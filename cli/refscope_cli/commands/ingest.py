@@ -17,6 +17,7 @@ from refscope_cli.terminal import tell
 @click.option("--path", metavar="FILE", help="The path to store one file or listing under.")
 @click.option("--as", "kind", type=click.Choice(["tree", "file", "listing"]), help="Override what INPUT looks like.")
 @click.option("--no-ignore", is_flag=True, help="Take the files that .gitignore leaves out.")
+@click.option("--no-replace", is_flag=True, help="Refuse if this would remove or overwrite anything.")
 def ingest_command(
     inputs: tuple[str, ...],
     source: str | None,
@@ -26,6 +27,7 @@ def ingest_command(
     path: str | None,
     kind: str | None,
     no_ignore: bool,
+    no_replace: bool,
 ) -> int:
     """Index folders, git repositories, archives, files or listings.
 
@@ -36,7 +38,7 @@ def ingest_command(
 
     options = InputOptions(include=include, exclude=exclude, rev=rev, path=path, kind=kind, no_ignore=no_ignore)
     with open_client() as client, watching() as watcher:
-        jobs = client.ingest(inputs, source, options, watcher)
+        jobs = client.ingest(inputs, source, options, watcher, replace=not no_replace)
     published = [report(job) for job in jobs]
     return 0 if all(published) else 2
 

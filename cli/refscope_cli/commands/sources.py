@@ -4,6 +4,7 @@ import click
 
 from refscope_cli.arguments import TEXT, format_option
 from refscope_cli.opening import open_client
+from refscope_cli.progress import report, watching
 from refscope_cli.terminal import tell, warn, write_jsonl, write_table
 
 
@@ -27,8 +28,14 @@ def sources_command(output: str) -> None:
 
 @click.command("remove")
 @click.argument("name", type=TEXT)
-def remove_command(name: str) -> None:
-    """Remove a source."""
+@click.option("--path", "paths", multiple=True, type=TEXT, metavar="FILE", help="Remove only this file. Repeatable.")
+def remove_command(name: str, paths: tuple[str, ...]) -> int:
+    """Remove a source, or some of its files."""
     with open_client() as client:
+        if paths:
+            with watching() as watcher:
+                job = client.remove_files(name, paths, watcher)
+            return 0 if report(job) else 2
         client.remove(name)
     tell(f"removed {name}")
+    return 0

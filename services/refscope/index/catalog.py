@@ -34,6 +34,7 @@ class Published(msgspec.Struct, frozen=True):
     snapshot: str
     summary: Summary
     updated: float
+    turn: float = 0  # the latest among the jobs that it reflects; 0 if it has no list of their changes
 
 
 class Catalog(msgspec.Struct):

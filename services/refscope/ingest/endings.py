@@ -5,6 +5,7 @@ import logging
 from refscope.errors import ConflictError, InputError, RefscopeError
 from refscope.ingest.publish import conclude
 from refscope.ingest.records import JobRecord, release_claim, update_job
+from refscope.ingest.replacing import ReplacementError
 from refscope.store.protocol import Store
 
 _log = logging.getLogger(__name__)
@@ -16,7 +17,8 @@ def fail(store: Store, job_id: str, error: RefscopeError) -> None:
     def change(job: JobRecord) -> bool:
         if job.live and not conclude(store, job):
             # The same input would fail in the same way.
-            job.staged &= not isinstance(error, InputError)
+            job.staged &= not isinstance(error, InputError | ReplacementError)
+            job.replaces = error.replaces if isinstance(error, ReplacementError) else None
             job.end("failed", str(error))
         return job.retryable
 

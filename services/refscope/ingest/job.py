@@ -9,6 +9,7 @@ from refscope.model import Skipped
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 Phase = Literal["reading", "analysing", "linking", "publishing"]
 Kind = Literal["replace", "add", "reindex"]
+Effect = Literal["removed", "overwritten", "rows", "merged"]
 
 
 class Progress(Struct, kw_only=True):
@@ -37,6 +38,22 @@ class Counts(Struct, kw_only=True):
     total: int = 0
 
 
+class ReplacedFile(Struct, frozen=True):
+    """`rows` is a listing that contradicts stored rows, and `merged` a path that several of the inputs have."""
+
+    path: str
+    effect: Effect
+
+
+class Replacement(Struct, frozen=True):
+    """What a refused write would have replaced: `total` files, of which `files` are the first."""
+
+    source: str
+    total: int
+    counts: dict[Effect, int]
+    files: list[ReplacedFile]
+
+
 class Job(Struct, frozen=True, kw_only=True):
     """Times are in RFC 3339. `counts` and `skipped` are filled in when the job is done."""
 
@@ -51,6 +68,7 @@ class Job(Struct, frozen=True, kw_only=True):
     waiting: str | None  # why nothing is happening, if the cause is known
     interpreted: str | None = None  # why the process that finished it did not use the compiled C++ front end
     error: str | None
+    replaces: Replacement | None = None  # if it failed because it may not replace anything
     retryable: bool
     created: str
     finished: str | None

@@ -46,8 +46,7 @@ class LinkStep:
         request = LinkRequest(self._store, files, known, owners, self._map, afresh=job.kind == "reindex")
         if self._unjoined and self._unjoined[0].linker not in job.failed_linkers:
             self._join(request)
-        # Only a tree's files do not depend on what the source held.
-        if base != self._checkpoint.base and job.kind != "replace":
+        if base != self._checkpoint.base:
             request = request._replace(known={**known, **self._so_far().derived})
             self._checkpoint.linked = {}
         self._checkpoint.base = base

@@ -50,6 +50,7 @@ class Plan(msgspec.Struct, kw_only=True):
     rebuilt: list[str] = []
     borrowed: Selection = []  # files that another source has had rebuilt already
     excerpts: list[tuple[str, Excerpt]] = []
+    removed: list[str] = []
     skipped: list[Skipped] = []
     warnings: list[str] = []
     stamps: Stamps = msgspec.field(default_factory=Stamps)

@@ -54,10 +54,11 @@ def make_plan(
         plan, moved = _plan_reindex(reader, own, list(snapshots.values()))
     else:
         plan = Plan(excerpts=list(request.excerpts.items()), skipped=list(request.skipped), warnings=request.warnings)
+        plan.removed = request.removed
         kept, changed = _compare(reader, request, own, list(snapshots.values()), plan, map_calls)
         staying = kept
         if own and request.kind == "add":
-            replaced = request.files.keys() | request.excerpts.keys()
+            replaced = {*request.files, *request.excerpts, *request.removed}
             staying = [*kept, *(file for file in own.files() if file.path not in replaced)]
         shared = {segment.id for snapshot in snapshots.values() for segment in snapshot.manifest.segments}
         # A new branch takes its segments as they are, so that it costs no more than its own changes.

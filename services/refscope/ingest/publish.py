@@ -4,50 +4,36 @@ import logging
 import random
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from refscope.compiled import why_interpreted
 from refscope.errors import ConflictError, InputError
 from refscope.index.catalog import Catalog, Published, read_catalog, update_catalog
 from refscope.index.codec import unpack
-from refscope.index.manifest import StoredFile, build_manifest
+from refscope.index.manifest import build_manifest
 from refscope.index.reader import IndexReader
-from refscope.ingest.batch import analyse_into_segment
+from refscope.ingest.composing import Results, compose
 from refscope.ingest.job import Counts
 from refscope.ingest.linking import LinkStep, SteppedBackError
+from refscope.ingest.order import changes_blob, load_changes
 from refscope.ingest.plan import Entry, Plan, Report, selected
 from refscope.ingest.records import (
     SKIPPED_IN_RECORD,
     JobRecord,
-    find_job,
-    job_of,
     new_owner,
     save_skipped,
     update_job,
 )
 from refscope.ingest.request import nothing_to_index
 from refscope.ingest.stamps import Stamps, load_stamps, stamps_blob
-from refscope.inputs.documents import excerpt_document, merge_excerpts
 from refscope.links.linker import ParallelMap
-from refscope.model import Document, Excerpt, Skipped
+from refscope.model import Skipped
 from refscope.store.protocol import Store
 
 _ATTEMPTS = 200
 _MOST_WARNINGS = 50
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass
-class _Results:
-    """What the batches and the plan yield, whatever the source holds by now."""
-
-    analysed: list[StoredFile]
-    kept: list[StoredFile]
-    rebuilt: dict[str, StoredFile]
-    excerpts: list[tuple[str, Excerpt]]
-    report: Report
 
 
 class _WithdrawnError(Exception):
@@ -90,15 +76,15 @@ def conclude(store: Store, job: JobRecord) -> bool:
     return job.state == "done"
 
 
-def _claim_present(store: Store, job: JobRecord) -> tuple[str | None, list[str]]:
+def _claim_present(store: Store, job: JobRecord) -> tuple[Published | None, list[str]]:
     """Adds the source's present snapshot to the job's claim. Returns it, and all that the job has claimed."""
 
-    def claim(catalog: Catalog) -> tuple[str | None, list[str]]:
+    def claim(catalog: Catalog) -> tuple[Published | None, list[str]]:
         if (claimed := catalog.claims.get(job.id)) is None:
             raise _WithdrawnError
-        present = catalog.sources[job.source].snapshot if job.source in catalog.sources else None
-        if present and present not in claimed:
-            claimed.append(present)
+        present = catalog.sources.get(job.source)
+        if present and present.snapshot not in claimed:
+            claimed.append(present.snapshot)
         return present, claimed
 
     return update_catalog(store, claim)
@@ -106,7 +92,7 @@ def _claim_present(store: Store, job: JobRecord) -> tuple[str | None, list[str]]
 
 def _gather_results(
     reader: IndexReader, job: JobRecord, plan: Plan, batch: Callable[[int], Sequence[Entry]]
-) -> _Results:
+) -> Results:
     done = [task for task in job.tasks.values() if task.report and not task.work]
     reports = [unpack(data, Report) for data in reader.store.get_blobs([task.report for task in done]).values()]
     report = Report(
@@ -125,32 +111,40 @@ def _gather_results(
                 report.skipped.append(Skipped(path, reason))
     built = reader.segment_files([task.segment for task in done if task.segment])
     rebuilt = [file for file in built if file.path in rebuilt_paths]
-    results = _Results(
+    results = Results(
         analysed=[file for file in built if file.path not in rebuilt_paths],
         kept=selected(reader, plan.kept),
         rebuilt={file.path: file for file in (*selected(reader, plan.borrowed), *rebuilt)},
-        excerpts=plan.excerpts,
+        excerpts=dict(plan.excerpts),
+        removed=plan.removed,
         report=report,
     )
-    if job.kind != "reindex" and not (results.analysed or results.kept or results.excerpts):
+    if job.kind != "reindex" and not (results.analysed or results.kept or results.excerpts or results.removed):
         raise InputError(nothing_to_index(job.source, report.skipped))
     return results
 
 
-def _try_to_publish(reader: IndexReader, job: JobRecord, results: _Results, link_step: LinkStep) -> bool:
+def _try_to_publish(reader: IndexReader, job: JobRecord, results: Results, link_step: LinkStep) -> bool:
     """False if another job changed the source meanwhile."""
     store = reader.store
-    base, claimed = _claim_present(store, job)
+    present, claimed = _claim_present(store, job)
+    base = present.snapshot if present else None
     if base is None and job.kind == "reindex":
         raise InputError(f"the source {job.source!r} was removed")
     report = Report(skipped=list(results.report.skipped), warnings=list(results.report.warnings))
     before = {file.path: file for file in reader.snapshot(base).files()} if base else {}
+    changes = load_changes(store, present)
+    # A reindex changes no content, so it has no place in the order.
+    own = [] if job.kind == "reindex" else [results.change(job)]
+    later = [change for change in changes if own and change.turn > job.submitted]
     published = None
-    if base and _is_outdated(store, job, base):
+    if any(change.is_tree for change in later):
         report.warnings.append(f"a later ingest of {job.source!r} finished first, and its content was kept")
         counts = Counts(total=len(before))
     else:
-        files, counts = _compose(reader, job, results, before, report)
+        if later:
+            report.warnings.append(f"later changes to {job.source!r} finished first, and were kept")
+        files, counts = compose(reader, job, results, before, later, report)
         known: dict[str, str] = {}
         # The source's own facts come first, as of two that fit equally a linker takes the first.
         for snapshot in sorted(claimed, key=lambda snapshot: snapshot != base):
@@ -161,16 +155,16 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: _Results, link
         manifest, summary = build_manifest(snapshot, files, derived)
         # Only a tree's stamps are kept, as those of loose files would pile up.
         stamps = results.report.stamps if job.kind == "replace" else load_stamps(store, base) if base else Stamps()
-        store.put_blobs([manifest, stamps_blob(snapshot, stamps)])
+        recent = [*(later if job.kind == "replace" else changes), *own]
+        store.put_blobs([manifest, stamps_blob(snapshot, stamps), changes_blob(store, snapshot, recent)])
         store.settle()
-        published = Published(snapshot, summary, time.time())
+        published = Published(snapshot, summary, time.time(), max(job.submitted, present.turn if present else 0))
     _commit(store, job.id, counts, report)
 
     def swap(catalog: Catalog) -> bool:
         if job.id not in catalog.claims:
             raise _WithdrawnError
-        present = catalog.sources.get(job.source)
-        if (present.snapshot if present else None) != base:
+        if catalog.sources.get(job.source) != present:
             return False
         del catalog.claims[job.id]
         if published:
@@ -178,54 +172,6 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: _Results, link
         return True
 
     return update_catalog(store, swap)
-
-
-def _is_outdated(store: Store, job: JobRecord, base: str) -> bool:
-    """Of two trees for one source, the one submitted later wins, whichever finishes first."""
-    other = find_job(store, job_of(base)) if job.kind == "replace" else None
-    return other is not None and other.kind == "replace" and other.submitted > job.submitted
-
-
-def _compose(
-    reader: IndexReader, job: JobRecord, results: _Results, before: dict[str, StoredFile], report: Report
-) -> tuple[list[StoredFile], Counts]:
-    counts = Counts(analysed=len(results.analysed), unchanged=len(results.kept))
-    files = {} if job.kind == "replace" else dict(before)
-    files.update((file.path, file) for file in (*results.kept, *results.analysed))
-    for path, rebuilt in results.rebuilt.items():
-        if path in files and files[path].digest == rebuilt.digest:
-            files[path] = rebuilt
-            counts.rebuilt += 1
-    if documents := _merge_listings(reader, results.excerpts, files, counts, report):
-        built = analyse_into_segment(new_owner(job.id), documents, report.warnings)
-        reader.store.put_blobs(built.blobs)
-        files.update((file.path, file) for file in reader.segment_files([built.info]))
-    counts.removed, counts.total = len(before.keys() - files.keys()), len(files)
-    return [files[path] for path in sorted(files)], counts
-
-
-def _merge_listings(
-    reader: IndexReader,
-    excerpts: list[tuple[str, Excerpt]],
-    files: dict[str, StoredFile],
-    counts: Counts,
-    report: Report,
-) -> list[Document]:
-    """Merging waits until now so that two listings of one file, sent at once, both count."""
-    documents = []
-    for path, excerpt in sorted(excerpts, key=lambda pair: pair[0]):
-        stored = files.get(path)
-        earlier = reader.document(stored).content if stored and stored.partial else None
-        if stored and not stored.partial:
-            report.skipped.append(Skipped(path, "the source has the complete file, which a listing never overwrites"))
-            continue
-        document = excerpt_document(path, merge_excerpts(earlier, excerpt) if isinstance(earlier, Excerpt) else excerpt)
-        if stored and stored.digest == document.digest:
-            counts.unchanged += 1
-        else:
-            counts.analysed += 1
-            documents.append(document)
-    return documents
 
 
 def _commit(store: Store, job_id: str, counts: Counts, report: Report) -> None:

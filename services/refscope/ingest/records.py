@@ -17,7 +17,7 @@ from refscope.errors import NotFoundError, UnavailableError
 from refscope.index.catalog import Catalog, read_catalog, update_catalog
 from refscope.index.codec import pack, unpack
 from refscope.index.manifest import SegmentInfo
-from refscope.ingest.job import Counts, Job, Kind, Progress, State
+from refscope.ingest.job import Counts, Job, Kind, Progress, Replacement, State
 from refscope.ingest.leases import Lease
 from refscope.model import Skipped
 from refscope.store.protocol import Store
@@ -60,7 +60,8 @@ class JobRecord(msgspec.Struct, kw_only=True):
     source: str
     kind: Kind
     created: float
-    submitted: float  # a retry renews it
+    submitted: float  # its turn, which a retry renews
+    may_replace: bool = True
     state: State = "queued"
     progress: Progress = msgspec.field(default_factory=Progress)
     counts: Counts = msgspec.field(default_factory=Counts)
@@ -68,6 +69,7 @@ class JobRecord(msgspec.Struct, kw_only=True):
     warnings: list[str] = []
     interpreted: str | None = None
     error: str | None = None
+    replaces: Replacement | None = None
     finished: float | None = None
     # The process that is reading the input or running the job locally. Celery's jobs have leases on tasks alone.
     driver: Lease | None = None
@@ -89,10 +91,10 @@ class JobRecord(msgspec.Struct, kw_only=True):
         return self.state == "failed" and self.staged
 
     def must_wait_for(self, other: "JobRecord") -> bool:
-        """Queued jobs change a source in the order in which they came. A tree need not wait to replace a tree."""
+        """Queued jobs publish in turn, which spares them work. A tree need not wait to replace a tree."""
         is_earlier = other.source == self.source and other.submitted < self.submitted
         in_same_queue = other.live and other.staged and other.by_celery == self.by_celery
-        return is_earlier and in_same_queue and not self.kind == other.kind == "replace"
+        return is_earlier and in_same_queue and not (self.may_replace and self.kind == other.kind == "replace")
 
     def end(self, state: State, error: str | None = None) -> None:
         self.state, self.error, self.finished, self.driver = state, error, time.time(), None
@@ -111,9 +113,16 @@ def job_of(owner: str) -> str:
     return owner.partition("-")[0]
 
 
-def create_job(store: Store, source: str, kind: Kind, driver: Lease) -> JobRecord:
-    now = time.time()
-    job = JobRecord(id=os.urandom(8).hex(), source=source, kind=kind, created=now, submitted=now, driver=driver)
+def create_job(store: Store, source: str, kind: Kind, turn: float, driver: Lease, *, may_replace: bool) -> JobRecord:
+    job = JobRecord(
+        id=os.urandom(8).hex(),
+        source=source,
+        kind=kind,
+        created=time.time(),
+        submitted=turn,
+        may_replace=may_replace,
+        driver=driver,
+    )
     # The id is new, so a refusal can only mean that the store's client repeated a write that had arrived.
     store.put_record(_JOBS + job.id, msgspec.json.encode(job), None)
     return job
@@ -195,6 +204,7 @@ def describe(job: JobRecord, skipped: list[Skipped], waiting: str | None) -> Job
         interpreted=job.interpreted,
         waiting=waiting,
         error=job.error,
+        replaces=job.replaces,
         retryable=job.retryable,
         created=rfc3339(job.created),
         finished=rfc3339(job.finished) if job.finished else None,

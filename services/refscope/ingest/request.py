@@ -21,6 +21,9 @@ class Request:
     excerpts: dict[str, Excerpt] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    merged: set[str] = field(default_factory=set)  # the paths that several inputs had
+    may_replace: bool = True
 
 
 def check_source_name(name: str) -> str:
@@ -32,12 +35,13 @@ def check_source_name(name: str) -> str:
     return name
 
 
-def gather(inputs: Iterable[Input], source: str | None) -> list[Request]:
+def gather(inputs: Iterable[Input], source: str | None, *, replace: bool = True) -> list[Request]:
     """Trees for one source are joined, and loose files are laid over them in the order given."""
     requests: dict[str, Request] = {}
     for given in sorted(inputs, key=lambda given: given.kind != "tree"):
         name = check_source_name(given.default_source if source is None else source)
-        _add(requests.setdefault(name, Request(name, "replace" if given.kind == "tree" else "add")), given)
+        kind: Kind = "replace" if given.kind == "tree" else "add"
+        _add(requests.setdefault(name, Request(name, kind, may_replace=replace)), given)
     for request in requests.values():
         if not request.files and not request.excerpts:
             raise InputError(nothing_to_index(request.source, request.skipped))
@@ -52,6 +56,10 @@ def nothing_to_index(source: str, skipped: list[Skipped]) -> str:
     return f"nothing to index: {cause}; {source!r} was left as it was"
 
 
+def would_be_emptied(source: str) -> str:
+    return f"that would leave {source!r} with no files; remove the source instead"
+
+
 def _add(request: Request, given: Input) -> None:
     request.skipped += given.skipped
     request.warnings += given.warnings
@@ -63,8 +71,13 @@ def _add(request: Request, given: Input) -> None:
                     "give each its own source, or ingest the folder above them"
                 )
             request.skipped.append(Skipped(file.path, "a later input has the same path, and replaced it"))
+            request.merged.add(file.path)
         request.files[file.path] = file
     by_path: dict[str, list[Excerpt]] = {}
     for path, excerpt in given.excerpts:
         by_path.setdefault(path, [request.excerpts[path]] if path in request.excerpts else []).append(excerpt)
-    request.excerpts |= {path: merge_excerpts(*excerpts) for path, excerpts in by_path.items()}
+    for path, excerpts in by_path.items():
+        request.excerpts[path] = merge_excerpts(*excerpts)
+        if len(excerpts) > 1 and path not in request.merged:
+            request.merged.add(path)
+            request.warnings.append(f"{path}: several listings were merged; where they differ, the last one counts")

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from os import PathLike, fspath
 
 from refscope import logs
@@ -16,15 +17,17 @@ from refscope.ingest.collection import collect_quietly
 from refscope.ingest.driver import Driver, job_reader
 from refscope.ingest.job import Job
 from refscope.ingest.leases import Lease
+from refscope.ingest.order import take_turn
 from refscope.ingest.pool import Pool, usable_cores
 from refscope.ingest.records import JobRecord, claimed_jobs
-from refscope.ingest.request import Request, check_source_name, gather
+from refscope.ingest.replacing import check_request
+from refscope.ingest.request import Request, check_source_name, gather, would_be_emptied
 from refscope.ingest.workers import Queue, dispatch, live_workers
 from refscope.inputs.opening import Input, InputOptions, open_input
 from refscope.settings import Settings
 from refscope.store.protocol import Store
 
-__all__ = ["IngestService", "Job", "Watcher", "ingest_path"]
+__all__ = ["IngestService", "Job", "Watcher", "ingest_path", "require_done"]
 
 Watcher = Callable[[Job], None]
 
@@ -58,37 +61,66 @@ class IngestService:
         source: str | None = None,
         options: InputOptions | None = None,
         watch: Watcher = _ignore,
+        *,
+        replace: bool = True,
     ) -> list[Job]:
         """Runs one job for each source that the inputs go to, and returns them when they are over.
 
         A job that is not `done` has its reason in `error`. A KeyboardInterrupt cancels the job at hand.
+        Without `replace`, a write that would replace anything raises ReplacementError, or fails its job.
         """
-        self._check(source)
+        turn = self.begin(source)
         with ExitStack() as stack:
             opened = (open_input(location, options or InputOptions(), self.settings) for location in locations)
-            return self.ingest_opened([stack.enter_context(given) for given in opened], source, watch)
+            inputs = [stack.enter_context(given) for given in opened]
+            return self.ingest_opened(inputs, source, watch, replace=replace, turn=turn)
 
-    def ingest_opened(self, inputs: Sequence[Input], source: str | None = None, watch: Watcher = _ignore) -> list[Job]:
-        return [self._run(request, watch) for request in gather(inputs, source)]
+    def begin(self, source: str | None) -> float:
+        """Returns a turn for a write whose input is yet to be opened, which may take long."""
+        if source is not None:
+            check_source_name(source)
+        self.check_broker()
+        return take_turn(self.store)
+
+    def ingest_opened(
+        self,
+        inputs: Sequence[Input],
+        source: str | None = None,
+        watch: Watcher = _ignore,
+        *,
+        replace: bool = True,
+        turn: float | None = None,
+    ) -> list[Job]:
+        turn = turn or take_turn(self.store)
+        return [self._run(request, watch, turn) for request in self._requests(inputs, source, replace)]
 
     def submit(self, location: str, source: str | None = None, options: InputOptions | None = None) -> Job:
         """Returns as soon as the input is safe in the store. The job goes on without the caller."""
-        self._check(source)
+        turn = self.begin(source)
         with open_input(location, options or InputOptions(), self.settings) as given:
-            return self.submit_opened([given], source)
+            return self.submit_opened([given], source, turn=turn)
 
-    def submit_opened(self, inputs: Sequence[Input], source: str | None = None) -> Job:
-        request, *others = gather(inputs, source)
+    def submit_opened(
+        self, inputs: Sequence[Input], source: str | None = None, *, replace: bool = True, turn: float | None = None
+    ) -> Job:
+        request, *others = self._requests(inputs, source, replace)
         if others:
             raise InputError(f"one job fills one source, and these inputs go to {len(others) + 1}; name the source")
-        return self.job(self._start(request, _ignore, here=False))
+        return self._submit(request, turn)
 
     def reindex(self, source: str, watch: Watcher = _ignore) -> Job:
         """Analyses the source's stored text again, and returns when the job is over."""
         return self._run(self._reindexing(source), watch)
 
     def submit_reindex(self, source: str) -> Job:
-        return self.job(self._start(self._reindexing(source), _ignore, here=False))
+        return self._submit(self._reindexing(source))
+
+    def remove_files(self, source: str, paths: Sequence[str], watch: Watcher = _ignore) -> Job:
+        """It is a job, as other files' symbols may depend on these. Returns when that is over."""
+        return self._run(self._removing(source, paths), watch)
+
+    def submit_remove_files(self, source: str, paths: Sequence[str]) -> Job:
+        return self._submit(self._removing(source, paths))
 
     def wait(self, job_id: str, watch: Watcher = _ignore) -> Job:
         """Returns the job when it is over. It outlasts a restart of the search server."""
@@ -130,7 +162,7 @@ class IngestService:
             if not job.retryable:
                 cause = "its input is not kept; ingest it again" if job.state == "failed" else f"it is {job.state}"
                 raise ConflictError(f"job {job_id} cannot be retried: {cause}")
-            tasks.restart(job)
+            tasks.restart(job, take_turn(self.store))
             job.by_celery = self._queue is not None
 
         self.check_broker()
@@ -163,10 +195,27 @@ class IngestService:
         if self._queue:
             self._queue.check()
 
-    def _check(self, source: str | None) -> None:
-        if source is not None:
-            check_source_name(source)
+    def _requests(self, inputs: Sequence[Input], source: str | None, replace: bool) -> list[Request]:
+        requests = gather(inputs, source, replace=replace)
+        for request in () if replace else requests:
+            try:
+                job_reader(self.store, self.settings).on_source(request.source, partial(check_request, request))
+            except NotFoundError:
+                check_request(request, None)
+        return requests
+
+    def _removing(self, source: str, paths: Sequence[str]) -> Request:
+        if not paths:
+            raise InputError("name the path of a file to remove")
+        reader = job_reader(self.store, self.settings)
+        stored = reader.on_source(source, lambda snapshot: {file.path for file in snapshot.files()})
+        for path in paths:
+            if path not in stored:
+                raise NotFoundError(f"the source {source!r} has no file {path[:200]!r}")
+        if stored.issubset(paths):
+            raise ConflictError(would_be_emptied(source))
         self.check_broker()
+        return Request(source, "add", removed=sorted(set(paths)))
 
     def _reindexing(self, source: str) -> Request:
         if source not in (catalog := read_catalog(self.store)).sources:
@@ -174,8 +223,11 @@ class IngestService:
         self.check_broker()
         return Request(source, "reindex")
 
-    def _run(self, request: Request, watch: Watcher) -> Job:
-        job_id = self._start(request, watch, here=self._queue is None)
+    def _submit(self, request: Request, turn: float | None = None) -> Job:
+        return self.job(self._start(request, _ignore, turn, here=False))
+
+    def _run(self, request: Request, watch: Watcher, turn: float | None = None) -> Job:
+        job_id = self._start(request, watch, turn, here=self._queue is None)
         try:
             return self.wait(job_id, watch)
         except KeyboardInterrupt:
@@ -183,10 +235,12 @@ class IngestService:
                 self.cancel(job_id)
             raise
 
-    def _start(self, request: Request, watch: Watcher, *, here: bool) -> str:
+    def _start(self, request: Request, watch: Watcher, turn: float | None, *, here: bool) -> str:
         """Runs the job to its end here, or else stages it and sets it off."""
-        lease = Lease.take(self.settings.lease_seconds)
-        job_id = records.create_job(self.store, request.source, request.kind, lease).id
+        turn, lease = turn or take_turn(self.store), Lease.take(self.settings.lease_seconds)
+        job_id = records.create_job(
+            self.store, request.source, request.kind, turn, lease, may_replace=request.may_replace
+        ).id
         pool = Pool(self._processes, self.settings)
         reader = job_reader(self.store, self.settings)
         driver = Driver(reader, pool, job_id, lease, lambda job: watch(records.describe(job, job.skipped, None)))
@@ -252,9 +306,16 @@ def ingest_path(
     source: str | None = None,
     options: InputOptions | None = None,
     settings: Settings | None = None,
+    *,
+    replace: bool = True,
 ) -> Job:
     """Ingests one input in the calling process. Raises unless the result is published."""
-    (job,) = IngestService(store, settings or Settings(), processes=0).ingest([fspath(location)], source, options)
+    service = IngestService(store, settings or Settings(), processes=0)
+    (job,) = service.ingest([fspath(location)], source, options, replace=replace)
+    return require_done(job)
+
+
+def require_done(job: Job) -> Job:
     if job.state != "done":
         raise InputError(job.error or f"job {job.id} was {job.state}")
     return job

@@ -90,9 +90,9 @@ def died(job: JobRecord, name: str, lease: Lease, reason: str) -> None:
         _settle(job, task)
 
 
-def restart(job: JobRecord) -> None:
+def restart(job: JobRecord, turn: float) -> None:
     """Finished batches are kept."""
-    job.state, job.error, job.finished, job.submitted = "queued", None, None, time.time()
+    job.state, job.error, job.finished, job.submitted = "queued", None, None, turn
     job.deaths = job.setbacks = 0
     job.failed_linkers = {}
     for task in job.tasks.values():

@@ -62,7 +62,8 @@ def excerpts_of(paste: Paste, name: str, path: str | None = None) -> Excerpts:
     if path:
         if len(stated := set(paths) - {None}) > 1:
             raise InputError(f"{label} holds rows of {len(stated)} files, so one path cannot be given for it")
-        paths = [given_path(path)] * len(paths)
+        # They are kept apart, so that whoever merges them can say so.
+        return Excerpts([(given_path(path), _merge([listing])) for listing in paste.listings], warnings)
     grouped: dict[str, list[Listing]] = defaultdict(list)
     for listing, stated_path in zip(paste.listings, paths, strict=True):
         if stated_path:
