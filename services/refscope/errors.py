@@ -78,4 +78,8 @@ class StoreFullError(UnavailableError):
 
 
 class FormatError(UnavailableError):
-    """The store was written in a format that this version cannot read."""
+    """The store was written in a format that this version cannot read, or is damaged."""
+
+
+# From content that the catalog keeps alive, either of these means damage.
+DAMAGE = (ContentGoneError, FormatError)

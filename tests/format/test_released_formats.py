@@ -13,7 +13,9 @@ import pytest
 from deploy.local.services import CHECKOUT
 from refscope.admin.backup import import_sources
 from refscope.features.search import find, search
+from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
+from refscope.ingest.damage import Survey
 from refscope.ingest.service import IngestService
 from refscope.settings import Settings
 from refscope.store.elastic.adapters import JSON, NDJSON, adapter_for, identify
@@ -54,6 +56,11 @@ def test_it_opens_whole(fixture, old_store):
     recorded = json.loads(unpacked(fixture / "contents.json.xz"))
     assert all(recorded["hits"][0][query] for query in QUERIES)
     assert contents(old_store) == recorded
+
+
+def test_doctor_finds_it_sound(old_store):
+    survey = Survey(IndexReader(old_store))
+    assert not any(map(survey.of_source, read_catalog(old_store).sources.values())) and survey.bytes_read
 
 
 @pytest.mark.parametrize("fixture", range(2, FORMAT_VERSION + 1), indirect=True)

@@ -52,8 +52,9 @@ def _check_lines(checks: "list[Check]") -> Iterator[str]:
 
 @click.command("doctor")
 @format_option("text", "jsonl")
-def doctor_command(output: str) -> int:
-    """Check the settings, the store, the broker and the workers.
+@click.option("--quick", is_flag=True, help="Do not read and verify all stored content.")
+def doctor_command(output: str, quick: bool) -> int:
+    """Check the settings, the store and all its content, the broker and the workers.
 
     With REFSCOPE_SERVER, check that server instead. Exits with 2 if a check fails.
     """
@@ -61,7 +62,7 @@ def doctor_command(output: str) -> int:
     from refscope_worker.service import open_ingest
 
     settings = Settings.from_environment()
-    checks = list(_check_server(settings)) if settings.server else diagnose(settings, open_ingest)
+    checks = list(_check_server(settings)) if settings.server else diagnose(settings, open_ingest, quick=quick)
     if output == "jsonl":
         write_jsonl(checks)
     else:

@@ -4,8 +4,8 @@ import difflib
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -14,9 +14,12 @@ import msgspec
 import psutil
 
 from refscope import compiled
-from refscope.errors import RefscopeError
+from refscope.errors import DAMAGE, NotFoundError, RefscopeError, UnavailableError
 from refscope.features.sources import list_sources
-from refscope.index.reader import IndexReader
+from refscope.index.catalog import Published, read_catalog
+from refscope.index.reader import IndexReader, Snapshot
+from refscope.ingest.damage import Survey
+from refscope.ingest.records import list_jobs
 from refscope.ingest.service import IngestService
 from refscope.ingest.workers import live_workers
 from refscope.settings import Settings
@@ -29,28 +32,35 @@ _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afs", "9p", "fuse.sshfs", "ceph"
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
 OpenIngest = Callable[[Store, Settings], IngestService]
+Status = Literal["ok", "warning", "failed"]
 
 
 class Check(msgspec.Struct, frozen=True):
     name: str
-    status: Literal["ok", "warning", "failed"]
+    status: Status
     detail: str
     advice: str = ""
 
 
-def diagnose(settings: Settings, open_ingest: OpenIngest, environment: Mapping[str, str] = os.environ) -> list[Check]:
-    """A failure is a check, not an exception. `open_ingest` is passed in because the core knows nothing of Celery."""
+def diagnose(
+    settings: Settings, open_ingest: OpenIngest, environment: Mapping[str, str] = os.environ, *, quick: bool = False
+) -> list[Check]:
+    """A failure is a check, not an exception. `open_ingest` is passed in because the core knows nothing of Celery.
+
+    Unless `quick`, it reads everything that is stored.
+    """
     checks = [*_check_variables(environment), *_check_access(settings), _check_git(), _check_front_end()]
     try:
         store = open_store(settings)
     except RefscopeError as error:
         return [*checks, Check("store", "failed", str(error))]
     with closing(store):
-        probes = {
+        probes: dict[str, Iterable[Check]] = {
             "store": _check_store(store),
             "disk": _check_disk(settings),
             "writes": _check_writes(store),
-            "sources": _check_sources(IndexReader(store, settings)),
+            "structure": () if quick else _check_structure(store),
+            "sources": _check_sources(IndexReader(store, settings).with_small_cache(), quick),
             "broker": _check_broker(store, settings, open_ingest),
         }
         for name, probe in probes.items():
@@ -58,6 +68,9 @@ def diagnose(settings: Settings, open_ingest: OpenIngest, environment: Mapping[s
                 checks.extend(probe)
             except RefscopeError as error:
                 checks.append(Check(name, "failed", str(error)))
+            except (msgspec.DecodeError, UnicodeError) as error:
+                advice = "import a backup, or ingest again, into a new store"
+                checks.append(Check(name, "failed", f"one of the store's records is damaged ({error})", advice))
     return checks
 
 
@@ -143,22 +156,68 @@ def _check_writes(store: Store) -> Iterator[Check]:
     yield Check("writes", "ok", f"a small write took {milliseconds:.0f} ms")
 
 
-def _check_sources(reader: IndexReader) -> Iterator[Check]:
+def _check_structure(store: Store) -> Iterator[Check]:
+    store.verify()
+    yield Check("structure", "ok", f"the store's own tables are sound, and it lists {len(list_jobs(store)):,} jobs")
+
+
+def _check_sources(reader: IndexReader, quick: bool) -> Iterator[Check]:
     sources = list_sources(reader)
     if not sources:
         yield Check("sources", "warning", "nothing is ingested yet", "run `refscope ingest FOLDER`")
+    survey = Survey(reader)
     for source in sources:
         name = f"source {source.name}"
         try:
-            # This reads the manifest and the file tables of every segment.
-            files = len(reader.source(source.name).files())
-        except RefscopeError as error:
-            yield Check(name, "failed", str(error), "if this lasts, remove the source and ingest or import it again")
+            damage = _known_damage(reader, source.name) if quick else _find_damage(reader, survey, source.name)
+        except NotFoundError:
             continue
-        if source.stale:
+        if damage:
+            advice = f"ingest its tree again with `--source {source.name}`, or `refscope import --replace` a backup"
+            yield Check(name, "failed", damage, advice)
+        elif source.stale:
             yield Check(name, "warning", "an older analyser indexed it", f"run `refscope reindex {source.name}`")
         else:
-            yield Check(name, "ok", f"{files:,} files, updated {source.updated}")
+            yield Check(name, "ok", f"{source.files:,} files, updated {source.updated}")
+    if sources and not quick:
+        # A read-only store cannot be mended either.
+        with suppress(UnavailableError):
+            survey.record(is_complete=True)
+        status: Status = "failed" if survey.damaged else "ok"
+        yield Check("content", status, f"read {_size(survey.bytes_read)}; damaged parts: {len(survey.damaged)}")
+
+
+def _find_damage(reader: IndexReader, survey: Survey, source: str) -> str | None:
+    published = read_catalog(reader.store).sources.get(source)
+    while published and (owners := survey.of_source(published)):
+        before, published = published, read_catalog(reader.store).sources.get(source)
+        if published == before:
+            return f"damaged: {_touched(reader, before, owners)} ({survey.damaged[min(owners)].partition('; ')[0]})"
+        # It was replaced meanwhile, so its content may merely have been collected.
+        survey.forget(owners)
+    return None
+
+
+def _touched(reader: IndexReader, published: Published, owners: set[str]) -> str:
+    try:
+        paths = [file.path for file in reader.snapshot(published.snapshot).files() if file.segment.id in owners]
+    except DAMAGE:
+        return "its list of files"
+    return f"up to {len(paths):,} of its files, from {paths[0]} to {paths[-1]}" if paths else "part of its index"
+
+
+def _known_damage(reader: IndexReader, source: str) -> str | None:
+    """Reads only the source's list of files."""
+
+    def needed_owners(snapshot: Snapshot) -> set[str]:
+        snapshot.files()
+        return {snapshot.id, *snapshot.manifest.owners()}
+
+    try:
+        owners = reader.on_source(source, needed_owners)
+    except DAMAGE:
+        return "damaged: its list of files"
+    return None if owners.isdisjoint(read_catalog(reader.store).damaged) else "damaged, as an earlier check found"
 
 
 def _check_broker(store: Store, settings: Settings, open_ingest: OpenIngest) -> Iterator[Check]:

@@ -41,6 +41,7 @@ class Catalog(msgspec.Struct):
     sources: dict[str, Published] = {}
     pins: dict[str, float] = {}  # snapshot -> the time until which readers may need it
     claims: dict[str, list[str]] = {}  # job -> the snapshots whose segments it means to share
+    damaged: list[str] = []  # owners whose blobs no job may use again
 
     def snapshots(self) -> set[str]:
         claimed = {snapshot for snapshots in self.claims.values() for snapshot in snapshots}

@@ -34,7 +34,11 @@ def decompress(data: bytes) -> bytes:
     try:
         return _codecs.decompressor.decompress(data)
     except zstandard.ZstdError as error:
-        raise FormatError(f"stored data is damaged ({error}); remove the source and ingest it again") from None
+        raise damaged(error) from None
+
+
+def damaged(cause: Exception) -> FormatError:
+    return FormatError(f"stored data is damaged ({cause}); `refscope doctor` says what to do")
 
 
 def pack(value: object) -> bytes:

@@ -80,6 +80,10 @@ def table_owners(derived: Mapping[str, str]) -> dict[str, list[str]]:
     return owners
 
 
+def layer_owners(derived: Mapping[str, str]) -> list[str]:
+    return [owner for name, owner in derived.items() if name.startswith(_LAYER_PREFIX)]
+
+
 def read_tables(cache: TableCache, owners: Sequence[str]) -> list[ResolutionTable]:
     return cache.get_many([_key(owner) for owner in owners], ResolutionTable)
 

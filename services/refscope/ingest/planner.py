@@ -1,13 +1,15 @@
 """Works out which of a request's files need analysis, and which stored files to move while at it."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple
 
-from refscope.errors import NotFoundError
+from refscope.errors import DAMAGE, NotFoundError
 from refscope.index.catalog import Catalog, update_catalog
-from refscope.index.manifest import StoredFile
+from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.reader import IndexReader, Snapshot, unknown_source
 from refscope.ingest.batch import read_input
 from refscope.ingest.compaction import files_to_move
+from refscope.ingest.damage import Survey, readable_snapshots
 from refscope.ingest.plan import Entry, Plan, Rebuilt, select
 from refscope.ingest.request import Request
 from refscope.ingest.stamps import Stamps, load_stamps, mark, stamp_of
@@ -29,61 +31,122 @@ Answer = bytes | Skipped | None
 Mapper = Callable[[Callable[[Sequence[Question]], list[Answer]], Iterable[Sequence[Question]]], Iterable[list[Answer]]]
 
 
-def claim_sources(store: Store, job_id: str) -> dict[str, str]:
-    """Opens the job's claim on every source's present snapshot, and returns those by source."""
+class _Stored(NamedTuple):
+    """What a job may use again: the snapshots of its own source and of the others, but for the damaged owners."""
 
-    def claim(catalog: Catalog) -> dict[str, str]:
-        snapshots = {name: published.snapshot for name, published in catalog.sources.items()}
-        catalog.claims[job_id] = sorted(snapshots.values())
-        return snapshots
+    reader: IndexReader
+    own: Snapshot | None
+    others: list[Snapshot]
+    damaged: set[str]
+
+    def versions(self, paths: Collection[str]) -> dict[str, list[StoredFile]]:
+        """The usable stored files of each of these paths. The source's own segments and then large ones come first."""
+        if not paths:
+            return {}
+        foreign = (segment for snapshot in self.others for segment in snapshot.manifest.segments)
+        segments = [*(self.own.manifest.segments if self.own else ()), *sorted(foreign, key=lambda s: -s.bytes)]
+        versions: dict[str, list[StoredFile]] = {}
+        for segment in dict.fromkeys(segments):
+            if segment.analyser_version == ANALYSER_VERSION and segment.id not in self.damaged:
+                for file in self._files(segment):
+                    if file.path in paths and not file.partial:
+                        versions.setdefault(file.path, []).append(file)
+        return versions
+
+    def _files(self, segment: SegmentInfo) -> list[StoredFile]:
+        try:
+            return self.reader.segment_files([segment])
+        except DAMAGE:
+            self.damaged.add(segment.id)
+            return []
+
+
+def claim_sources(store: Store, job_id: str) -> Catalog:
+    """Opens the job's claim on every source's present snapshot, and returns the catalog that lists those."""
+
+    def claim(catalog: Catalog) -> Catalog:
+        catalog.claims[job_id] = sorted(published.snapshot for published in catalog.sources.values())
+        return catalog
 
     return update_catalog(store, claim)
 
 
-def make_plan(
-    reader: IndexReader, request: Request, claimed: dict[str, str], map_calls: Mapper
-) -> tuple[Plan, list[Entry]]:
+def make_plan(reader: IndexReader, request: Request, catalog: Catalog, map_calls: Mapper) -> tuple[Plan, list[Entry]]:
     """The entries are in no order, and each path has at most one."""
-    snapshots = {name: reader.snapshot(snapshot) for name, snapshot in claimed.items()}
-    own = snapshots.pop(request.source, None)
+    names = {published.snapshot: name for name, published in catalog.sources.items()}
+    others = {names[snapshot.id]: snapshot for snapshot in readable_snapshots(reader, names)}
+    own = others.pop(request.source, None)
+    if own is None and request.source in catalog.sources and request.kind != "replace":
+        # Only a tree can do without a damaged manifest.
+        own = reader.snapshot(catalog.sources[request.source].snapshot)
+    stored = _Stored(reader, own, list(others.values()), set(catalog.damaged))
+    plan, entries = _plan(request, stored, map_calls)
+    if found := _damage_in_reused(request, plan, stored):
+        stored.damaged.update(found)
+        plan, entries = _plan(request, stored, map_calls)
+    for name, snapshot in (others | ({request.source: own} if own and request.kind == "add" else {})).items():
+        if stored.damaged & snapshot.manifest.owners():
+            plan.warnings.append(f"the source {name!r} is damaged; `refscope doctor` says what to do")
+    return plan, entries
+
+
+def _damage_in_reused(request: Request, plan: Plan, stored: _Stored) -> Collection[str]:
+    segments = {segment for segment, _ in (*plan.kept, *plan.borrowed)}
+    sharing = [snapshot for snapshot in stored.others if not segments.isdisjoint(snapshot.manifest.segments)]
+    if stored.own and (segments or request.kind == "replace"):
+        sharing.insert(0, stored.own)
+    survey = Survey(stored.reader)
+    survey.of_reused(segments, sharing, whole=request.verify)
+    if survey.damaged:
+        survey.record()
+    return survey.damaged
+
+
+def _plan(request: Request, stored: _Stored, map_calls: Mapper) -> tuple[Plan, list[Entry]]:
+    own = stored.own
     kept: list[StoredFile] = []
     changed: list[InputFile] = []
     if request.kind == "reindex":
         if own is None:
             raise NotFoundError(unknown_source(request.source, Catalog()))
-        plan, moved = _plan_reindex(reader, own, list(snapshots.values()))
+        plan, moved = _plan_reindex(own, stored)
     else:
-        plan = Plan(excerpts=list(request.excerpts.items()), skipped=list(request.skipped), warnings=request.warnings)
-        plan.removed = request.removed
-        kept, changed = _compare(reader, request, own, list(snapshots.values()), plan, map_calls)
+        plan = Plan(
+            excerpts=list(request.excerpts.items()),
+            removed=request.removed,
+            skipped=list(request.skipped),
+            warnings=list(request.warnings),
+        )
+        kept, changed = _compare(request, stored, plan, map_calls)
         staying = kept
         if own and request.kind == "add":
             replaced = {*request.files, *request.excerpts, *request.removed}
-            staying = [*kept, *(file for file in own.files() if file.path not in replaced)]
-        shared = {segment.id for snapshot in snapshots.values() for segment in snapshot.manifest.segments}
+            sound = (file for file in own.files() if file.segment.id not in stored.damaged)
+            staying = [*kept, *(file for file in sound if file.path not in replaced)]
+        shared = {segment.id for snapshot in stored.others for segment in snapshot.manifest.segments}
         # A new branch takes its segments as they are, so that it costs no more than its own changes.
         moved = files_to_move(staying, shared) if own else []
     plan.kept, plan.rebuilt = select(kept), [file.path for file in moved]
     return plan, [*changed, *(Rebuilt(file.path, file.size, file.segment, file.number) for file in moved)]
 
 
-def _plan_reindex(reader: IndexReader, own: Snapshot, others: list[Snapshot]) -> tuple[Plan, list[StoredFile]]:
+def _plan_reindex(own: Snapshot, stored: _Stored) -> tuple[Plan, list[StoredFile]]:
     """Branches that shared a file before an upgrade share it again afterwards."""
     files = own.files()
     stale = {file.path: file.digest for file in files if file.segment.analyser_version < ANALYSER_VERSION}
-    versions = (file for found in _stored_versions(reader, stale, None, others).values() for file in reversed(found))
+    versions = (file for found in stored._replace(own=None).versions(stale).values() for file in reversed(found))
     borrowed = {file.path: file for file in versions if file.digest == stale[file.path]}
     return Plan(borrowed=select(borrowed.values())), [file for file in files if file.path not in borrowed]
 
 
 def _compare(
-    reader: IndexReader, request: Request, own: Snapshot | None, others: list[Snapshot], plan: Plan, map_calls: Mapper
+    request: Request, usable: _Stored, plan: Plan, map_calls: Mapper
 ) -> tuple[list[StoredFile], list[InputFile]]:
     """Sorts the files into stored and changed ones. Those that are skipped, and all stamps, go into the plan."""
-    stored = _stored_versions(reader, request.files, own, others)
+    stored = usable.versions(request.files)
     if not stored:
         return [], list(request.files.values())
-    earlier = load_stamps(reader.store, own.id) if own else Stamps()
+    earlier = load_stamps(usable.reader.store, usable.own.id) if usable.own else Stamps()
     earlier_marks = earlier.text_marks()
     # In a tree that is mostly stored, the unknown paths are mostly binary files: weed them out before batches are cut.
     mostly_stored = 2 * len(stored) > len(request.files)
@@ -117,23 +180,6 @@ def _compare(
             marks.append(mark(stamp_of(file), answer))
     plan.stamps.texts = b"".join(marks)
     return kept, changed
-
-
-def _stored_versions(
-    reader: IndexReader, paths: Collection[str], own: Snapshot | None, others: list[Snapshot]
-) -> dict[str, list[StoredFile]]:
-    """The usable stored files of each of these paths. The source's own segments and then large ones come first."""
-    if not paths:
-        return {}
-    foreign = (segment for snapshot in others for segment in snapshot.manifest.segments)
-    segments = [*(own.manifest.segments if own else ()), *sorted(foreign, key=lambda segment: -segment.bytes)]
-    versions: dict[str, list[StoredFile]] = {}
-    for segment in dict.fromkeys(segments):
-        if segment.analyser_version == ANALYSER_VERSION:
-            for file in reader.segment_files([segment]):
-                if file.path in paths and not file.partial:
-                    versions.setdefault(file.path, []).append(file)
-    return versions
 
 
 def _examine(questions: Sequence[Question]) -> list[Answer]:

@@ -7,15 +7,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from refscope.compiled import why_interpreted
-from refscope.errors import ConflictError, InputError
+from refscope.errors import DAMAGE, ConflictError, InputError
 from refscope.index.catalog import Catalog, Published, read_catalog, update_catalog
 from refscope.index.codec import unpack
 from refscope.index.manifest import build_manifest
 from refscope.index.reader import IndexReader
-from refscope.ingest.composing import Results, compose
+from refscope.ingest.composing import Files, Results, compose
+from refscope.ingest.damage import readable_snapshots, sound_facts
 from refscope.ingest.job import Counts
 from refscope.ingest.linking import LinkStep, SteppedBackError
-from refscope.ingest.order import changes_blob, load_changes
+from refscope.ingest.order import Change, changes_blob, load_changes
 from refscope.ingest.plan import Entry, Plan, Report, selected
 from refscope.ingest.records import (
     SKIPPED_IN_RECORD,
@@ -132,8 +133,7 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: Results, link_
     if base is None and job.kind == "reindex":
         raise InputError(f"the source {job.source!r} was removed")
     report = Report(skipped=list(results.report.skipped), warnings=list(results.report.warnings))
-    before = {file.path: file for file in reader.snapshot(base).files()} if base else {}
-    changes = load_changes(store, present)
+    before, changes = _read_present(reader, job, present)
     # A reindex changes no content, so it has no place in the order.
     own = [] if job.kind == "reindex" else [results.change(job)]
     later = [change for change in changes if own and change.turn > job.submitted]
@@ -145,10 +145,9 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: Results, link_
         if later:
             report.warnings.append(f"later changes to {job.source!r} finished first, and were kept")
         files, counts = compose(reader, job, results, before, later, report)
-        known: dict[str, str] = {}
         # The source's own facts come first, as of two that fit equally a linker takes the first.
-        for snapshot in sorted(claimed, key=lambda snapshot: snapshot != base):
-            known.update(reader.snapshot(snapshot).manifest.derived)
+        snapshots = readable_snapshots(reader, sorted(claimed, key=lambda snapshot: snapshot != base))
+        known = sound_facts(snapshots, read_catalog(store).damaged)
         derived, warnings = link_step.link(base, files, known)
         report.warnings += warnings
         snapshot = new_owner(job.id)
@@ -172,6 +171,20 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: Results, link_
         return True
 
     return update_catalog(store, swap)
+
+
+def _read_present(reader: IndexReader, job: JobRecord, present: Published | None) -> tuple[Files, list[Change]]:
+    if present is None:
+        return {}, []
+    try:
+        return {file.path: file for file in reader.snapshot(present.snapshot).files()}, load_changes(
+            reader.store, present
+        )
+    except DAMAGE:
+        # The latest tree needs nothing of what it replaces, which is how it mends a source.
+        if job.kind == "replace" and job.may_replace and present.turn <= job.submitted:
+            return {}, []
+        raise
 
 
 def _commit(store: Store, job_id: str, counts: Counts, report: Report) -> None:

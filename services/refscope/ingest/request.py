@@ -24,6 +24,7 @@ class Request:
     removed: list[str] = field(default_factory=list)
     merged: set[str] = field(default_factory=set)  # the paths that several inputs had
     may_replace: bool = True
+    verify: bool = False  # reads all the stored content that it uses again, not just a sample
 
 
 def check_source_name(name: str) -> str:

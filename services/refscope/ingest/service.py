@@ -1,5 +1,6 @@
 """Everything that changes a store's content: the one entry point of the API and the command line."""
 
+import dataclasses
 import logging
 import time
 from collections.abc import Callable, Sequence
@@ -89,10 +90,13 @@ class IngestService:
         watch: Watcher = _ignore,
         *,
         replace: bool = True,
+        verify: bool = False,
         turn: float | None = None,
     ) -> list[Job]:
+        """With `verify`, no stored content is used again unread."""
         turn = turn or take_turn(self.store)
-        return [self._run(request, watch, turn) for request in self._requests(inputs, source, replace)]
+        requests = [dataclasses.replace(request, verify=verify) for request in self._requests(inputs, source, replace)]
+        return [self._run(request, watch, turn) for request in requests]
 
     def submit(self, location: str, source: str | None = None, options: InputOptions | None = None) -> Job:
         """Returns as soon as the input is safe in the store. The job goes on without the caller."""

@@ -6,6 +6,7 @@ from hashlib import blake2b
 
 import msgspec
 
+from refscope.errors import DAMAGE
 from refscope.index.codec import pack, unpack
 from refscope.inputs.opening import InputFile
 from refscope.store.protocol import Blob, Store
@@ -40,13 +41,17 @@ def mark(stamp: bytes | None, digest: bytes = b"") -> bytes:
 
 
 def stamps_blob(snapshot: str, stamps: Stamps) -> Blob:
-    return Blob(_key(snapshot), pack(stamps))
+    return Blob(stamps_key(snapshot), pack(stamps))
 
 
 def load_stamps(store: Store, snapshot: str) -> Stamps:
-    key = _key(snapshot)
-    return unpack(store.get_blobs([key])[key], Stamps)
+    """They only save work, so damaged ones count as none."""
+    key = stamps_key(snapshot)
+    try:
+        return unpack(store.get_blobs([key])[key], Stamps)
+    except DAMAGE:
+        return Stamps()
 
 
-def _key(snapshot: str) -> str:
+def stamps_key(snapshot: str) -> str:
     return f"{snapshot}/stamps"

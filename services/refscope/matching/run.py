@@ -113,7 +113,9 @@ def on_present_content(reader: IndexReader, plan: QueryPlan, seconds: float, wor
             if attempt:
                 run.pin()
             return work(run)
-    raise ContentGoneError("part of the stored content is missing, or keeps being replaced; try again")
+    raise ContentGoneError(
+        "part of the stored content is missing, or keeps being replaced; try again, or run `refscope doctor`"
+    )
 
 
 def _choose_sources(plan: QueryPlan, catalog: Catalog) -> list[tuple[str, str]]:

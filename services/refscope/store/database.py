@@ -96,6 +96,11 @@ class Database:
                 connection.executescript(f"PRAGMA incremental_vacuum({_LOG_BYTES // 4 // _PAGE_BYTES})")
             self._checkpoint(connection)
 
+    def verify(self) -> None:
+        with self.reading() as connection:
+            if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+                raise self._damaged()
+
     def size(self) -> int:
         return _size(self._file) + _size(self._log)
 
@@ -191,13 +196,16 @@ class Database:
             f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}"
         )
 
+    def _damaged(self) -> FormatError:
+        return FormatError(f"the store in {self.folder} is damaged; move the folder away, then import or ingest again")
+
     def _explain(self, error: sqlite3.DatabaseError | OSError) -> RefscopeError:
         code = _primary_code(error)
         store = f"the store in {self.folder}"
         if code == sqlite3.SQLITE_NOTADB:
             return FormatError(f"{self._file} is not a refscope store, or is damaged")
         if code == sqlite3.SQLITE_CORRUPT:
-            return FormatError(f"{store} is damaged; restore a backup, or delete the folder and ingest again")
+            return self._damaged()
         if code == sqlite3.SQLITE_BUSY:
             return UnavailableError(f"another process has kept {store} locked for {_LOCK_SECONDS} seconds")
         if (

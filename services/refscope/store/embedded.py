@@ -4,10 +4,9 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from refscope.errors import ContentGoneError
 from refscope.store.batches import by_count, by_size
 from refscope.store.database import Database
-from refscope.store.protocol import Blob, Record
+from refscope.store.protocol import Blob, Record, missing_blob
 
 _TRANSACTION_BYTES = 16 << 20
 _KEYS_PER_STATEMENT = 500
@@ -41,7 +40,7 @@ class EmbeddedStore:
                 found.update(connection.execute(f"SELECT key, data FROM blobs WHERE key IN ({places})", part))
         for key in wanted:
             if key not in found:
-                raise ContentGoneError(f"stored content ({key}) was removed while it was being read; try again")
+                raise missing_blob(key)
         return found
 
     def owners(self) -> set[str]:
@@ -111,6 +110,9 @@ class EmbeddedStore:
             "bytes": self._database.size(),
             "version": version,
         }
+
+    def verify(self) -> None:
+        self._database.verify()
 
     def close(self) -> None:
         self._database.close()

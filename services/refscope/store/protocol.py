@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
+from refscope.errors import ContentGoneError
+
 # Both stores record this, and refuse to open a higher one. An older store keeps its number until a blob is written to
 # it, so searching does not shut an older refscope out. What is new must lie in blobs, or in records written after one.
 FORMAT_VERSION = 2
@@ -21,6 +23,10 @@ class Record(NamedTuple):
 
     data: bytes
     version: str
+
+
+def missing_blob(key: str) -> ContentGoneError:
+    return ContentGoneError(f"stored content ({key}) is gone; try again, and if that lasts, run `refscope doctor`")
 
 
 class Store(Protocol):
@@ -61,5 +67,8 @@ class Store(Protocol):
 
     def describe(self) -> dict[str, str | int]:
         """At least `kind`, `location` (with no secret), `format` and `bytes`. Raises if the store cannot answer."""
+
+    def verify(self) -> None:
+        """Checks the store's own structure, as far as reading its blobs does not. Raises FormatError for damage."""
 
     def close(self) -> None: ...

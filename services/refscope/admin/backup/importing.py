@@ -41,7 +41,7 @@ def import_sources(
                     raise ConflictError(f"the store already has {', '.join(taken)}; add --replace to overwrite")
                 service = IngestService(store, settings)
                 sources = _unpack(read_entries(stream, str(file), largest), chosen)
-                return [_publish(service, given, progress) for given in sources]
+                return [_publish(service, given, replace, progress) for given in sources]
     except OSError as error:
         raise InputError(f"cannot import {file}: {error.strerror or error}") from None
 
@@ -92,14 +92,14 @@ def _flush_source(given: Input | None, spool: IO[bytes]) -> Iterator[Input]:
         spool.seek(0)
 
 
-def _publish(service: IngestService, given: Input, progress: Progress | None) -> Copied:
+def _publish(service: IngestService, given: Input, replace: bool, progress: Progress | None) -> Copied:
     name, total = given.default_source, len(given.files) + len(given.excerpts)
 
     def watch(job: Job) -> None:
         if progress:
             progress(name, total if job.state == "done" else min(job.progress.files_done, total), total)
 
-    (job,) = service.ingest_opened([given], name, watch)
+    (job,) = service.ingest_opened([given], name, watch, replace=replace, verify=True)
     if job.state != "done":
         raise InputError(f"{name} was not imported: {job.error or f'its job was {job.state}'}")
     if job.skipped:

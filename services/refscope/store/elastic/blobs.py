@@ -5,12 +5,11 @@ from typing import Any
 
 import msgspec
 
-from refscope.errors import ContentGoneError
 from refscope.store.batches import by_count, by_size
 from refscope.store.elastic.client import Client, bulk_action
 from refscope.store.elastic.indices import document_id
 from refscope.store.elastic.replies import MultiGetReply, SearchReply, ServerDocument
-from refscope.store.protocol import Blob
+from refscope.store.protocol import Blob, missing_blob
 
 # The server refuses a request over 100 MB, and holds several copies of each in its heap.
 _REQUEST_BYTES = 4 << 20
@@ -128,7 +127,7 @@ class Blobs:
 
 def _fields(key: str, document: ServerDocument[_BlobFields]) -> _BlobFields:
     if document.found is False or document.fields is None:
-        raise ContentGoneError(f"stored content ({key}) was removed while it was being read; try again")
+        raise missing_blob(key)
     return document.fields
 
 

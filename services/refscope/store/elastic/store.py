@@ -78,5 +78,8 @@ class SearchServerStore:
             "nodes": health.number_of_data_nodes,
         }
 
+    def verify(self) -> None:
+        """The server keeps checksums of its own files, and fails a shard that does not match them."""
+
     def close(self) -> None:
         self._client.close()
