@@ -11,12 +11,15 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from refscope.errors import FormatError, InputError, StoreFullError, UnavailableError
 from refscope.store import database
 from refscope.store.embedded import EmbeddedStore
+from refscope.store.folder import locked, network_file_system
 from refscope.store.protocol import FORMAT_VERSION, Blob
 
 fork = multiprocessing.get_context("fork")
@@ -224,9 +227,97 @@ def test_what_is_not_a_store_is_refused_and_left_alone(tmp_path):
             EmbeddedStore(folder)
 
 
-def test_a_truncated_file_is_called_damaged(tmp_path):
+@pytest.mark.parametrize("length", [0, 1, 100, 65536, 131072, 500_000, -65536, -1])
+def test_a_truncated_file_is_called_damaged_and_left_alone(tmp_path, length):
     with closing(EmbeddedStore(tmp_path)) as store:
         store.put_blobs(segment("a"))
-    os.truncate(tmp_path / database.FILE_NAME, 500_000)
+    file = tmp_path / database.FILE_NAME
+    file.write_bytes(rest := file.read_bytes()[:length])
     with pytest.raises(FormatError, match="damaged"):
-        holds(EmbeddedStore(tmp_path), segment("a"))
+        EmbeddedStore(tmp_path)
+    assert file.read_bytes() == rest
+    file.unlink()
+    assert EmbeddedStore(tmp_path).owners() == set()
+
+
+def test_a_file_that_is_emptied_while_in_use_is_noticed_and_its_log_is_kept(tmp_path):
+    store = EmbeddedStore(tmp_path)
+    store.put_record("r", b"", None)
+    os.truncate(tmp_path / database.FILE_NAME, 0)
+    with pytest.raises(FormatError, match="cut short"):
+        EmbeddedStore(tmp_path)
+    assert (tmp_path / f"{database.FILE_NAME}-wal").stat().st_size
+    with pytest.raises(FormatError):
+        store.list_records("")
+
+
+def test_a_new_store_takes_nothing_from_the_log_of_a_deleted_one(tmp_path):
+    old = EmbeddedStore(tmp_path)
+    old.put_record("r", b"", None)
+    (tmp_path / database.FILE_NAME).unlink()
+    (tmp_path / f"{database.FILE_NAME}-new").write_bytes(b"half made")
+    assert EmbeddedStore(tmp_path).list_records("") == {}
+
+
+def test_no_commit_or_checkpoint_runs_without_the_lock(tmp_path, monkeypatch):
+    """Their race in SQLite is too narrow to provoke, so this checks that they cannot overlap."""
+    monkeypatch.setattr(database, "_LOG_BYTES", 1 << 20)
+    store, held = EmbeddedStore(tmp_path), {}
+
+    def note(statement):
+        for word in ("COMMIT", "wal_checkpoint", "incremental_vacuum"):
+            if word in statement:
+                try:
+                    with locked(tmp_path, 0):
+                        held[word] = False
+                except TimeoutError:
+                    held.setdefault(word, True)
+
+    with store._database.reading() as connection:
+        connection.set_trace_callback(note)
+    store.put_blobs(segment("a", 400))
+    store.drop_owners(["a"])
+    assert held == {"COMMIT": True, "wal_checkpoint": True, "incremental_vacuum": True}
+    monkeypatch.setattr(database, "_LOCK_SECONDS", 0)
+    with locked(tmp_path, 0), pytest.raises(UnavailableError, match="locked"):
+        store.put_record("r", b"", None)
+
+
+def mount(monkeypatch, folder, kind):
+    """Has the system's tables say that the folder is a mount of this kind."""
+    mounts = [SimpleNamespace(mountpoint="/", fstype="ext4"), SimpleNamespace(mountpoint=str(folder), fstype=kind)]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    monkeypatch.setattr(os, "major", lambda device: 0)
+
+
+def journal_mode(folder):
+    with connect(folder) as connection:
+        return connection.execute("PRAGMA journal_mode").fetchone()[0]
+
+
+@pytest.mark.parametrize(("kind", "mode"), [("nfs4", "delete"), ("fuse.sshfs", "delete"), ("overlay", "wal")])
+def test_a_network_file_system_gets_no_write_ahead_log(tmp_path, monkeypatch, kind, mode):
+    def work(owner):
+        store = EmbeddedStore(tmp_path / "store")
+        store.put_blobs(segment(owner, 20) + segment(f"dropped-{owner}", 20))
+        store.drop_owners([f"dropped-{owner}"])
+
+    mount(monkeypatch, tmp_path, kind)
+    run_all([fork.Process(target=work, args=(owner,)) for owner in "abc"])
+    assert journal_mode(tmp_path / "store") == mode
+    assert EmbeddedStore(tmp_path / "store").owners() == set("abc")
+    assert network_file_system(tmp_path.parent) is None
+
+
+def test_a_store_leaves_the_log_for_good_once_it_is_opened_over_a_network(tmp_path, monkeypatch):
+    local = EmbeddedStore(tmp_path)
+    local.put_blobs(segment("a"))
+    with monkeypatch.context() as remote:
+        mount(remote, tmp_path, "nfs")
+        remote.setattr(database, "_SWITCH_SECONDS", 0)
+        with pytest.raises(UnavailableError, match="network file system"):
+            EmbeddedStore(tmp_path)
+        local.close()
+        EmbeddedStore(tmp_path).close()
+    assert holds(EmbeddedStore(tmp_path), segment("a"))
+    assert journal_mode(tmp_path) == "delete"

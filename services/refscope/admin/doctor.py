@@ -6,12 +6,10 @@ import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
-from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
 import msgspec
-import psutil
 
 from refscope import compiled
 from refscope.errors import DAMAGE, NotFoundError, RefscopeError, UnavailableError
@@ -23,12 +21,12 @@ from refscope.ingest.records import list_jobs
 from refscope.ingest.service import IngestService
 from refscope.ingest.workers import live_workers
 from refscope.settings import Settings
+from refscope.store.folder import network_file_system
 from refscope.store.opening import is_search_server, open_store, store_folder
 from refscope.store.protocol import Store
 
 _MIB = 1 << 20
 _LOW_DISK_BYTES = 2048 * _MIB
-_NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afs", "9p", "fuse.sshfs", "ceph", "glusterfs", "lustre")
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
 OpenIngest = Callable[[Store, Settings], IngestService]
@@ -137,14 +135,10 @@ def _check_disk(settings: Settings) -> Iterator[Check]:
         yield Check("disk", "warning", f"only {_size(free)} free", "free some space, or move REFSCOPE_STORE")
     else:
         yield Check("disk", "ok", f"{_size(free)} free")
-    if (kind := _file_system(folder)).startswith(_NETWORK_FILE_SYSTEMS):
+    if kind := network_file_system(folder):
+        detail = f"the store is on a network file system ({kind}), where it is slower and relies on the server's locks"
         advice = "use it from one machine only, or set REFSCOPE_STORE to a local folder or a search server"
-        yield Check("disk", "warning", f"the store is on a network file system ({kind})", advice)
-
-
-def _file_system(folder: Path) -> str:
-    mounts = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
-    return next((mounts[above] for above in (folder, *folder.parents) if above in mounts), "")
+        yield Check("disk", "warning", detail, advice)
 
 
 def _check_writes(store: Store) -> Iterator[Check]:

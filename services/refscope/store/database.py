@@ -3,18 +3,26 @@
 Connections are pooled, and each is used by one thread at a time. In write-ahead-log mode SQLite must create the log
 even to read, which fails in a read-only folder or on a full disk. There the file is opened as immutable instead, with
 no locks, and the answer is thrown away if the file changed meanwhile.
+
+The log needs memory that all processes share, so on a network file system a rollback journal is used instead.
+
+SQLite before 3.51.3 can lose a commit that coincides with another connection's checkpoint. So every write and every
+checkpoint holds the folder's lock. That includes SQLite's own checkpoints, which run within COMMIT, apart from the one
+on closing, which has the file to itself.
 """
 
 import os
+import random
 import sqlite3
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from refscope.errors import FormatError, InputError, RefscopeError, StoreFullError, UnavailableError
+from refscope.store.folder import is_nearly_full, locked, network_file_system
 from refscope.store.protocol import FORMAT_VERSION
 
 FILE_NAME = "refscope.sqlite3"
@@ -23,13 +31,16 @@ _APPLICATION_ID = int.from_bytes(b"rfsc")
 _LOCK_SECONDS = 120
 _LOG_BYTES = 64 << 20
 _LOG_WAIT_MILLISECONDS = 500
-_NEARLY_FULL_BYTES = 1 << 20
+_SWITCH_SECONDS = 5
+_COMPANIONS = ("new", "new-journal", "new-wal", "new-shm", "journal", "wal", "shm")
 # Large pages waste little room between blobs of a few KB.
 _PAGE_BYTES = 65536
 _SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS blobs (key TEXT NOT NULL UNIQUE, data BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS records (key TEXT NOT NULL UNIQUE, version TEXT NOT NULL, data BLOB NOT NULL);
+PRAGMA page_size = {_PAGE_BYTES};
+PRAGMA auto_vacuum = INCREMENTAL;
+BEGIN;
+CREATE TABLE blobs (key TEXT NOT NULL UNIQUE, data BLOB NOT NULL);
+CREATE TABLE records (key TEXT NOT NULL UNIQUE, version TEXT NOT NULL, data BLOB NOT NULL);
 PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
@@ -48,6 +59,7 @@ class Database:
         self.folder = folder
         self._file = folder / FILE_NAME
         self._log = folder / f"{FILE_NAME}-wal"
+        self._journal = folder / f"{FILE_NAME}-journal"
         self._idle: list[_PooledConnection] = []
         _databases.add(self)
         try:
@@ -56,22 +68,24 @@ class Database:
             raise InputError(f"the store must be a folder, and {folder} is not one") from None
         except OSError as error:
             raise self._explain(error) from None
-        with self.reading():
-            pass
+        with self.reading() as connection:
+            uses_log = connection.execute("PRAGMA journal_mode").fetchall() == [("wal",)]
+        if uses_log and self._is_writable() and network_file_system(folder):
+            self.close()
+            with self._explained():
+                self._stop_using_log()
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        try:
+        with self._explained():
             acquire = self._immutable_connection if self._needs_immutable_mode() else self._pooled_connection
             with acquire() as connection:
                 yield connection
-        except (sqlite3.DatabaseError, OSError) as error:
-            raise self._explain(error) from None
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction."""
-        with self.reading() as connection:
+        with self.reading() as connection, locked(self.folder, _LOCK_SECONDS):
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
@@ -93,8 +107,10 @@ class Database:
         """Returns free pages to the file system, in steps that let other writers in."""
         with self.reading() as connection:
             while connection.execute("PRAGMA freelist_count").fetchone()[0]:
-                connection.executescript(f"PRAGMA incremental_vacuum({_LOG_BYTES // 4 // _PAGE_BYTES})")
-            self._checkpoint(connection)
+                with locked(self.folder, _LOCK_SECONDS):
+                    connection.executescript(f"PRAGMA incremental_vacuum({_LOG_BYTES // 4 // _PAGE_BYTES})")
+            with locked(self.folder, _LOCK_SECONDS):
+                self._checkpoint(connection)
 
     def verify(self) -> None:
         with self.reading() as connection:
@@ -131,12 +147,66 @@ class Database:
             raise
         self._idle.append(idle)
 
+    def _open(self, options: str, seconds: float) -> sqlite3.Connection:
+        """SQLite would take an empty file for a new database, and delete its log."""
+        self._check_length()
+        address = f"{self._file.as_uri()}?{options}"
+        return sqlite3.connect(address, timeout=seconds, isolation_level=None, check_same_thread=False, uri=True)
+
+    def _check_length(self) -> None:
+        size = self._file.stat().st_size
+        # A page may be half written only while a log or a journal holds the means to finish or undo that.
+        is_ragged = size % _PAGE_BYTES and not (_size(self._log) or _size(self._journal)) and size == _size(self._file)
+        if size < _PAGE_BYTES or is_ragged:
+            raise FormatError(
+                f"{self._file} is damaged (cut short at {size:,} bytes), or not a refscope store; "
+                "restore it, or move it away to start an empty store"
+            )
+
+    def _create(self) -> None:
+        """The file gets its name only once it is a whole store, so an empty one is never a new one."""
+        with locked(self.folder, _LOCK_SECONDS) as folder:
+            if self._file.exists():
+                return
+            draft = self.folder / f"{FILE_NAME}-new"
+            # SQLite would apply what a deleted store or an interrupted creation has left.
+            for suffix in _COMPANIONS:
+                (self.folder / f"{FILE_NAME}-{suffix}").unlink(missing_ok=True)
+            with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+                connection.executescript(_SCHEMA)
+                if not network_file_system(self.folder):
+                    connection.execute("PRAGMA journal_mode = WAL")
+            draft.rename(self._file)
+            # Some file systems cannot sync a folder.
+            with suppress(OSError):
+                os.fsync(folder)
+
+    def _stop_using_log(self) -> None:
+        """For good: the machine that serves the folder must not go back to it. It needs the file to itself."""
+        deadline = time.monotonic() + _SWITCH_SECONDS
+        while True:
+            try:
+                with closing(self._open("mode=rw", _SWITCH_SECONDS)) as connection:
+                    self._check_identity(connection)
+                    connection.execute("PRAGMA journal_mode = DELETE")
+                return
+            except sqlite3.OperationalError as error:
+                if _primary_code(error) != sqlite3.SQLITE_BUSY:
+                    raise
+            if time.monotonic() > deadline:
+                raise UnavailableError(
+                    f"the store in {self.folder} is on a network file system, and another process has it open "
+                    "in a mode that is unsafe there; stop that process and try again"
+                )
+            time.sleep(random.uniform(0, 0.1))
+
     def _connect(self) -> _PooledConnection:
-        connection = sqlite3.connect(self._file, _LOCK_SECONDS, isolation_level=None, check_same_thread=False)
+        if not self._file.exists():
+            self._create()
+        connection = self._open("mode=rw", _LOCK_SECONDS)
         try:
             inode = _inode(self._file)
-            if self._is_blank(connection):
-                _create(connection)
+            self._check_identity(connection)
             # Some builds overwrite deleted pages, which would need as much free disk as it frees.
             connection.executescript(
                 "PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
@@ -150,9 +220,9 @@ class Database:
 
     def _needs_immutable_mode(self) -> bool:
         """Whether nobody has the store open, and this user cannot make the log that SQLite wants even for reading."""
-        if self._idle or not _size(self._file) or self._log.exists():
+        if self._idle or not _size(self._file) or self._log.exists() or self._journal.exists():
             return False
-        return not self._is_writable() or _is_nearly_full(self.folder)
+        return not self._is_writable() or is_nearly_full(self.folder)
 
     def _is_writable(self) -> bool:
         return os.access(self.folder, os.W_OK) and (os.access(self._file, os.W_OK) or not self._file.exists())
@@ -160,9 +230,9 @@ class Database:
     @contextmanager
     def _immutable_connection(self) -> Iterator[sqlite3.Connection]:
         modified = self._file.stat().st_mtime_ns
-        connection = sqlite3.connect(f"{self._file.as_uri()}?immutable=1", isolation_level=None, uri=True)
+        connection = self._open("immutable=1", 0)
         try:
-            self._is_blank(connection)
+            self._check_identity(connection)
             yield connection
         finally:
             connection.close()
@@ -170,17 +240,14 @@ class Database:
             if self._file.stat().st_mtime_ns != modified:
                 raise UnavailableError(f"the store in {self.folder} changed while it was being read; try again")
 
-    def _is_blank(self, connection: sqlite3.Connection) -> bool:
-        """Raises unless the file is new or a store that this version can read."""
-        application, version, tables = connection.execute(
-            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        ).fetchone()
-        if not (application or version or tables):
-            return True
+    def _check_identity(self, connection: sqlite3.Connection) -> None:
+        """Raises unless the file is a store that this version can read."""
+        ((application, version),) = connection.execute(
+            "SELECT * FROM pragma_application_id, pragma_user_version"
+        ).fetchall()
         if application != _APPLICATION_ID:
             raise FormatError(f"{self._file} is not a refscope store")
         self._refuse_newer(version)
-        return False
 
     def _refuse_newer(self, version: int) -> None:
         if version > FORMAT_VERSION:
@@ -199,6 +266,13 @@ class Database:
     def _damaged(self) -> FormatError:
         return FormatError(f"the store in {self.folder} is damaged; move the folder away, then import or ingest again")
 
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise self._explain(error) from None
+
     def _explain(self, error: sqlite3.DatabaseError | OSError) -> RefscopeError:
         code = _primary_code(error)
         store = f"the store in {self.folder}"
@@ -206,7 +280,7 @@ class Database:
             return FormatError(f"{self._file} is not a refscope store, or is damaged")
         if code == sqlite3.SQLITE_CORRUPT:
             return self._damaged()
-        if code == sqlite3.SQLITE_BUSY:
+        if code == sqlite3.SQLITE_BUSY or isinstance(error, TimeoutError):
             return UnavailableError(f"another process has kept {store} locked for {_LOCK_SECONDS} seconds")
         if (
             code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
@@ -215,25 +289,9 @@ class Database:
         ):
             return UnavailableError(f"{store} is read-only for this user")
         # A full disk also shows as a failure to open or map a file.
-        if code == sqlite3.SQLITE_FULL or _is_nearly_full(self.folder):
+        if code == sqlite3.SQLITE_FULL or is_nearly_full(self.folder):
             return StoreFullError(f"the disk of {store} is full; free some space and try again")
         return UnavailableError(f"cannot use {store}: {getattr(error, 'strerror', None) or error}")
-
-
-def _create(connection: sqlite3.Connection) -> None:
-    deadline = time.monotonic() + _LOCK_SECONDS
-    while True:
-        try:
-            connection.executescript(
-                f"PRAGMA page_size = {_PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
-                + _SCHEMA
-            )
-            return
-        except sqlite3.OperationalError as error:
-            # SQLite does not wait for the lock when two processes switch to the log at once.
-            if _primary_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
 
 
 def _format(connection: sqlite3.Connection) -> int:
@@ -253,20 +311,12 @@ def _size(file: Path) -> int:
 
 
 def _inode(file: Path) -> int:
+    """0 for a file that is gone, or has been cut to less than any store."""
     try:
-        return file.stat().st_ino
+        status = file.stat()
     except FileNotFoundError:
         return 0
-
-
-def _is_nearly_full(folder: Path) -> bool:
-    try:
-        disk = os.statvfs(folder if folder.exists() else folder.parent)
-    except OSError:
-        return False
-    # Root may use the blocks that are reserved, and some file systems report no size at all.
-    free = disk.f_bavail if os.geteuid() else disk.f_bfree
-    return disk.f_blocks > 0 and free * disk.f_frsize < _NEARLY_FULL_BYTES
+    return status.st_ino if status.st_size >= _PAGE_BYTES else 0
 
 
 def _close_before_fork() -> None:
