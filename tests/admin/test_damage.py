@@ -3,7 +3,7 @@
 import random
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,7 @@ from refscope.admin.doctor import diagnose
 from refscope.errors import DAMAGE
 from refscope.features.search import find
 from refscope.index.catalog import read_catalog
+from refscope.index.codec import compress, decompress
 from refscope.index.reader import IndexReader
 from refscope.ingest import damage
 from refscope.ingest.service import ingest_path
@@ -127,6 +128,18 @@ def test_a_flipped_bit_in_any_blob_is_found(store, settings):
         assert damaged_owners(store) == {key.partition("/")[0]}, key
         store.put_blobs([Blob(key, data)])
     assert not damaged_owners(store)
+
+
+@pytest.mark.parametrize("size", [0, 1, 64, 5000, 100_000])
+def test_no_flipped_bit_in_the_head_of_a_frame_gives_other_bytes(size):
+    text = bytes(random.Random(size).choices(b"abc \n", k=size))
+    data = compress(text)
+    assert decompress(data) == text
+    for bit in range(8 * min(len(data), 20)):
+        harmed = bytearray(data)
+        harmed[bit // 8] ^= 1 << bit % 8
+        with suppress(*DAMAGE):
+            assert decompress(bytes(harmed)) == text
 
 
 @embedded_only

@@ -152,7 +152,8 @@ def _check_writes(store: Store) -> Iterator[Check]:
 
 def _check_structure(store: Store) -> Iterator[Check]:
     store.verify()
-    yield Check("structure", "ok", f"the store's own tables are sound, and it lists {len(list_jobs(store)):,} jobs")
+    list_jobs(store)
+    yield Check("structure", "ok", "the store's own tables are sound, as is each job's record")
 
 
 def _check_sources(reader: IndexReader, quick: bool) -> Iterator[Check]:

@@ -1,6 +1,7 @@
 """How values become stored bytes: MessagePack inside Zstandard, and integers as byte planes."""
 
 import threading
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -32,12 +33,20 @@ def compress(data: bytes) -> bytes:
 
 def decompress(data: bytes) -> bytes:
     try:
-        return _codecs.decompressor.decompress(data)
+        # This trusts the size in the frame's head, which damage can make huge, or 0. A stream does not.
+        with suppress(MemoryError, OverflowError):
+            if whole := _codecs.decompressor.decompress(data):
+                return whole
+        stream = _codecs.decompressor.decompressobj()
+        whole = stream.decompress(data)
     except zstandard.ZstdError as error:
         raise damaged(error) from None
+    if not stream.eof:
+        raise damaged("it ends too soon")
+    return whole
 
 
-def damaged(cause: Exception) -> FormatError:
+def damaged(cause: Exception | str) -> FormatError:
     return FormatError(f"stored data is damaged ({cause}); `refscope doctor` says what to do")
 
 
