@@ -73,3 +73,15 @@ def test_fifty_ingests_under_a_reader_leave_nothing_behind(rig):
             rig.publish(files)
     assert not seen[503]
     assert len(rig.store.owners()) < 20
+
+
+def test_a_queued_write_is_refused_and_a_file_is_removed_behind_a_slow_tree(rig):
+    slow = rig.post(NEW | {"late.cpp": "int late;\n"})
+    rig.traps.caught()
+    careful = rig.request("POST", "ingest?source=main&path=late.cpp&replace=false", body=b"int other;\n")[1]["id"]
+    gone = min(OLD.keys() & NEW.keys())
+    removal = rig.request("DELETE", f"sources/main/files?path={gone}")[1]["id"]
+    rig.traps.open_gate()
+    assert rig.outcome(slow)["state"] == "done"
+    assert rig.outcome(careful)["replaces"]["files"] == [{"path": "late.cpp", "effect": "overwritten"}]
+    rig.expect_done(removal, {path: text for path, text in NEW.items() if path != gone})
