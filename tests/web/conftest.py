@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -9,9 +10,12 @@ from playwright.sync_api import expect, sync_playwright
 from tests.api.harness import serving
 from tests.support.browser import BROWSER_VARIABLE, find_browser
 from tests.web.corpus import build_store
+from tests.web.driving import HOST_NAME
 from tests.web.hosting import host_site
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+NAMED_HOST = [f"--host-resolver-rules=MAP {HOST_NAME} 127.0.0.1", "--no-proxy-server"]
+OUR_HOSTS = ("127.0.0.1", HOST_NAME)
 REPORT_VIOLATIONS = "addEventListener('securitypolicyviolation', (event) => reportViolation(event.violatedDirective))"
 
 expect.set_options(timeout=45_000)
@@ -24,7 +28,7 @@ def browser():
         if not found:
             give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
             give_up(f"no Chromium found: install it, or name a browser in {BROWSER_VARIABLE}")
-        with playwright.chromium.launch(executable_path=found, args=QUIET) as launched:
+        with playwright.chromium.launch(executable_path=found, args=QUIET + NAMED_HOST) as launched:
             yield launched
 
 
@@ -53,6 +57,18 @@ def guarded_server(browser, store, host):
         yield running.url
 
 
+@pytest.fixture(scope="package")
+def scratch(browser, tmp_path_factory):
+    """A server whose store the tests change, each in sources of its own."""
+    with serving(store=tmp_path_factory.mktemp("store")) as running:
+        yield running
+
+
+@pytest.fixture
+def writable(scratch):
+    return scratch.url
+
+
 @pytest.fixture
 def page(browser, server):
     faults = []
@@ -63,6 +79,6 @@ def page(browser, server):
         context.expose_function("reportViolation", faults.append)
         context.add_init_script(REPORT_VIOLATIONS)
         context.on("weberror", lambda error: faults.append(error.error.stack))
-        context.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+        context.on("request", lambda request: urlsplit(request.url).hostname in OUR_HOSTS or faults.append(request.url))
         yield context.new_page()
     assert faults == []

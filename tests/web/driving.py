@@ -1,11 +1,17 @@
 """Steps that several browser tests take."""
 
+import re
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import Locator, Page, Route, expect
+from playwright.sync_api import Dialog, Locator, Page, Route, expect
 
+# The browsers resolve this name to the loopback address, but do not trust it as they do `localhost`.
+HOST_NAME = "refscope.test"
 MISSION = "all addUse in legalize* functions"
 LEGALIZER = "lib/Target/Toy/ToyLegalizerInfo.cpp"
 
@@ -38,6 +44,48 @@ def hold_searches(page: Page, query: str) -> list[Route]:
         lambda url: "/api/v1/search" in url and parameters_of(url)["q"] == query, lambda route: held.append(route)
     )
     return held
+
+
+def hold_uploads(page: Page) -> list[Route]:
+    held: list[Route] = []
+    page.route(re.compile("/api/v1/ingest"), lambda route: held.append(route))
+    return held
+
+
+def add_listing(page: Page, listing: str, source: str, path: str = "") -> None:
+    page.get_by_label("Paste a listing").fill(listing)
+    page.get_by_label("Source (optional)").fill(source)
+    page.get_by_label("Path of the file").fill(path)
+    page.get_by_role("button", name="Add").click()
+
+
+def choose_files(page: Page, files: dict[str, bytes], source: str = "") -> None:
+    page.get_by_label("Source (optional)").fill(source)
+    chosen = [{"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()]
+    page.locator("input[type=file]").set_input_files(chosen)
+
+
+def answer_questions(page: Page, *answers: bool) -> list[str]:
+    """Answers the page's questions in turn, and collects them. Any further one is declined."""
+    asked: list[str] = []
+
+    def answer(dialog: Dialog) -> None:
+        agrees = len(asked) < len(answers) and answers[len(asked)]
+        asked.append(dialog.message)
+        (dialog.accept if agrees else dialog.dismiss)()
+
+    page.on("dialog", answer)
+    return asked
+
+
+def by_name(url: str) -> str:
+    return url.replace("127.0.0.1", HOST_NAME)
+
+
+def installed(prefix: Callable[[], Path]) -> Path:
+    """Installing from conda-forge needs an event loop, and Playwright holds this thread's."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(prefix).result()
 
 
 def release(page: Page, held: Route) -> None:

@@ -2,24 +2,17 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.api.harness import serving, tar_of
 from tests.web.corpus import LISTING, MARKUP
-from tests.web.driving import assert_accessible, box, until, visit
+from tests.web.driving import assert_accessible, box, hold_uploads, until, visit
 
 MAKE_DROP = """([name, bytes]) => {
   const transfer = new DataTransfer();
   transfer.items.add(new File([new Uint8Array(bytes)], name));
   return transfer;
 }"""
-
-
-@pytest.fixture(scope="module")
-def writable(browser, tmp_path_factory):
-    with serving(store=tmp_path_factory.mktemp("store")) as server:
-        yield server.url
 
 
 def test_paste_a_listing_search_it_and_remove_it(page, writable):
@@ -100,12 +93,6 @@ def test_a_read_only_server_says_why(page):
     visit(page, view="sources")
     expect(page.locator(".warning").first).to_contain_text("read-only")
     expect(page.get_by_label("Paste a listing")).to_have_count(0)
-
-
-def hold_uploads(page):
-    held = []
-    page.route(re.compile("/api/v1/ingest"), lambda route: held.append(route))
-    return held
 
 
 def test_a_refusal_that_comes_after_the_view_was_left_is_shown_and_the_text_is_kept(page, writable):

@@ -5,6 +5,7 @@ import { h } from "../shared/dom.js";
 import { pathLabel, warnings } from "../shared/summary.js";
 import { number, plural } from "../shared/text.js";
 import { address, fileAddress } from "./addresses.js";
+import { forgetDraft, withDraft } from "./drafts.js";
 import { navigate, reload } from "./router.js";
 import { api } from "./session.js";
 import { failure, field, form, submit, table } from "./widgets.js";
@@ -35,7 +36,10 @@ export function locateAddress(listing) {
 export async function locateView(_, signal) {
   const fragment = new URLSearchParams(location.hash.slice(1));
   const listing = fragment.has("pasted") ? longPaste : (fragment.get("listing") ?? "");
-  const locate = (text) => navigate(locateAddress(text));
+  const locate = (text) => {
+    if (!listing) forgetDraft("locate");
+    navigate(locateAddress(text));
+  };
   const placeholder = "1943     .addUse(Hi)  in extractF64Exponent()";
   const paste = h("textarea", {
     name: "listing",
@@ -45,6 +49,7 @@ export async function locateView(_, signal) {
     placeholder,
   });
   paste.defaultValue = listing;
+  if (!listing) withDraft("locate", paste);
   // A new listing takes the place of the one that was located, which Back still has.
   paste.addEventListener("paste", (event) => {
     const text = event.clipboardData.getData("text");

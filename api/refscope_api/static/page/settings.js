@@ -2,6 +2,7 @@
 
 import { fill, h } from "../shared/dom.js";
 import { problemNotice } from "../shared/summary.js";
+import { forgetDraft, withDraft } from "./drafts.js";
 import { parseTemplate } from "./links.js";
 import { applyTheme, preference, setPreference } from "./preferences.js";
 import { forgetVisits } from "./router.js";
@@ -28,6 +29,7 @@ export async function settingsView(_, signal) {
     () => [],
   );
   const outcome = h("div", { role: "status" });
+  const templates = h("textarea", { name: "links", rows: 4, spellcheck: "false" }, preference("links"));
   const tokenLabel = tokenField(api.token);
   const tokenInput = tokenLabel.lastChild;
   const showToken = () => (tokenInput.value = tokenInput.defaultValue = api.token);
@@ -39,6 +41,7 @@ export async function settingsView(_, signal) {
       return fill(outcome, problemNotice({ message: `Not a link template: ${wrong}`, hint: TEMPLATE_RULE }));
     setPreference("theme", theme);
     setPreference("links", links.trim());
+    forgetDraft("links");
     applyTheme();
     return attempt(fill(outcome), async () => {
       forgetVisits();
@@ -57,7 +60,7 @@ export async function settingsView(_, signal) {
       save,
       field("Theme", select("theme", THEMES, preference("theme"))),
       tokenLabel,
-      field("Link templates", h("textarea", { name: "links", rows: 4, spellcheck: "false" }, preference("links"))),
+      field("Link templates", withDraft("links", templates)),
       h(
         "p.quiet",
         null,

@@ -2,9 +2,9 @@
 
 /** A refusal by the server, or a failure to reach it (status 0). A bad query has a position and a hint. */
 export class Problem extends Error {
-  constructor(status, { detail, title, position, hint, advice = [] }) {
+  constructor(status, { detail, title, position, hint, advice = [], replaces }) {
     super(detail || title || `The server answered ${status}.`);
-    Object.assign(this, { status, position, hint, advice });
+    Object.assign(this, { status, position, hint, advice, replaces });
   }
 }
 

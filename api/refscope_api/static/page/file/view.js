@@ -8,17 +8,20 @@ import { fileTags } from "../hits/list.js";
 import { loadTemplates, outsideLinks } from "../links.js";
 import { NAMES, openNameMenu } from "../names/menu.js";
 import { navigate } from "../router.js";
-import { api } from "../session.js";
+import { api, serverFacts } from "../session.js";
 import { BLOCK_LINES, blockStart, FileLines } from "./lines.js";
 import { hitStepper } from "./marks.js";
 import { functionAt, outlinePanel } from "./outline.js";
+import { removeButton } from "./removal.js";
 
 export async function fileView({ source, path, line, q }, signal) {
   const [wanted] = parseRange(line);
   const [file] = await Promise.all([fetchAround(source, path, wanted || 1, signal), loadTemplates()]);
+  const { writable } = await serverFacts();
   const lines = new FileLines(file, Math.max(1, Math.min(wanted, file.last_line)), q, signal);
   const outline = file.outline.length > 0 && outlinePanel(file, q);
   const [links, notices, missing] = [h("span.links"), h("div.notices"), h("div.notices")];
+  const removal = h("div.notices");
   const place = { line: 0, go: (to) => navigate(fileAddress({ source, path, line: to }, q), { replace: true }) };
   let shownRange = null;
 
@@ -30,6 +33,7 @@ export async function fileView({ source, path, line, q }, signal) {
     h("span.quiet", null, file.partial ? plural(file.lines.length, "row") : plural(file.last_line, "line")),
     links,
     q && hitStepper(lines, place, notices),
+    writable && removeButton(source, path, removal),
   );
   const element = h(
     "div.file-view",
@@ -37,6 +41,7 @@ export async function fileView({ source, path, line, q }, signal) {
     head,
     notices,
     missing,
+    removal,
     h("div.file-body", null, outline?.element, lines.element),
   );
 

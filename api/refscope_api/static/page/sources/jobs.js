@@ -1,16 +1,15 @@
 // Recent jobs, each followed until it is over.
 
-import { pause } from "../../shared/client.js";
 import { fill, h } from "../../shared/dom.js";
 import { problemNotice, warnings } from "../../shared/summary.js";
 import { number, plural } from "../../shared/text.js";
 import { api } from "../session.js";
-import { attempt, button, mayPass } from "../widgets.js";
+import { attempt, button } from "../widgets.js";
+import { isOver, untilOver } from "./polling.js";
 import { timeOf } from "./units.js";
 import { attemptWrite } from "./writes.js";
 
 const JOBS_SHOWN = 10;
-const [FIRST_WAIT, LONGEST_WAIT] = [100, 1000];
 
 export class JobList {
   #cards = new Map();
@@ -64,25 +63,10 @@ export class JobList {
     draw(job, false);
     if (isOver(job)) return;
     attempt(problem, async () => {
-      let now = job;
-      for (let wait = FIRST_WAIT; !isOver(now); wait = Math.min(LONGEST_WAIT, wait * 1.5)) {
-        await pause(wait, this.signal);
-        try {
-          now = await api.get(`jobs/${job.id}`, {}, this.signal);
-          draw(now, true);
-        } catch (error) {
-          // The server may be restarting. Until it answers, the job's last state must not pass for its present one.
-          draw({ ...now, state: "unknown", waiting: mayPass(error) && `${error.message} (trying again)` }, true);
-          if (!mayPass(error)) throw error;
-        }
-      }
+      const now = await untilOver(job, (latest) => draw(latest, true), this.signal);
       if (now.state === "done") this.onPublished();
     });
   }
-}
-
-function isOver({ state }) {
-  return state !== "queued" && state !== "running";
 }
 
 function standing(job) {

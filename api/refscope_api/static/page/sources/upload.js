@@ -1,12 +1,11 @@
 // Sends a pasted listing, or dropped or chosen files, to be indexed.
 
 import { fill, h } from "../../shared/dom.js";
-import { api } from "../session.js";
+import { withDraft } from "../drafts.js";
 import { button, field, form, submit, textInput } from "../widgets.js";
+import { ingest } from "./ingest.js";
 import { byteSize } from "./units.js";
 import { attemptWrite } from "./writes.js";
-
-const ARCHIVE = /\.(zip|tar|t[gbx]z2?|gz|bz2|xz|zst)$/i;
 
 // These outlast the view, so that leaving it loses neither what was typed nor an upload under way.
 const source = textInput("source", "", {
@@ -17,9 +16,10 @@ const path = textInput("path", "", { class: "grow" });
 const paste = h("textarea", { name: "listing", rows: 5, required: true, spellcheck: "false" });
 const outcome = h("div", { role: "status" });
 let follow;
+for (const control of [source, path, paste]) withDraft(`add.${control.name}`, control);
 
-/** `isTaken` says whether a source exists. `onJob` gets each job that is started. */
-export function uploadForm(mostBytes, isTaken, onJob, signal) {
+/** `onJob` gets each job that is started. */
+export function uploadForm(mostBytes, onJob, signal) {
   follow = onJob;
   const chooser = h("input", {
     type: "file",
@@ -28,34 +28,58 @@ export function uploadForm(mostBytes, isTaken, onJob, signal) {
     onchange: () => sendFiles([...chooser.files]),
   });
 
-  function send(body, bytes) {
+  function send(body, bytes, again) {
     const parameters = { source: source.value, path: path.value };
-    attemptWrite(body, outcome, async () => {
-      if (bytes > mostBytes)
-        throw new Error(`That is ${byteSize(bytes)}, and this server takes at most ${byteSize(mostBytes)}.`);
+    const sent = new Map([[path, path.value]]);
+    if (typeof body === "string") sent.set(paste, body);
+
+    async function watch(sending) {
       const meter = h("div", null, h("progress", { "aria-label": "Upload" }), ` Sending ${byteSize(bytes)}…`);
       outcome.append(meter);
-      follow(await api.send("POST", "ingest", { parameters, body }).finally(() => meter.remove()));
-      if (paste.value === body) paste.value = "";
-    });
+      const job = await sending.finally(() => meter.remove());
+      follow(job);
+      // A path is for one input alone. What was typed meanwhile is for the next.
+      for (const [control, text] of sent) if (control.value === text) enter(control, "");
+      return job;
+    }
+
+    async function work() {
+      if (bytes > mostBytes)
+        throw new Error(`That is ${byteSize(bytes)}, and this server takes at most ${byteSize(mostBytes)}.`);
+      let job;
+      try {
+        job = await ingest({ parameters, body }, watch);
+      } finally {
+        // A paste that did not get stored comes back, unless the next one has been begun.
+        const isStored = job?.state === "done" && !job.skipped.length;
+        if (!isStored && sent.has(paste) && !paste.value && !path.value)
+          for (const [control, text] of sent) enter(control, text);
+      }
+      // On this view, the job's card says so.
+      if (job.error && !outcome.isConnected) throw new Error(job.error);
+    }
+    attemptWrite(typeof body === "string" ? JSON.stringify([parameters, body]) : body, outcome, work, again);
+  }
+
+  function sendPaste() {
+    if (paste.reportValidity() && source.reportValidity()) send(paste.value, new Blob([paste.value]).size, sendPaste);
   }
 
   function sendFiles(files) {
     chooser.value = "";
     if (!files.length || !source.reportValidity()) return;
-    const replaces = isTaken(source.value) && files.some(({ name }) => ARCHIVE.test(name));
-    if (replaces && !confirm(`An archive of a tree replaces all that is in ${source.value}. Go on?`)) return;
     const body = new FormData();
     for (const file of files) body.append("file", file);
     send(
       body,
       files.reduce((sum, file) => sum + file.size, 0),
+      () => sendFiles(files),
     );
   }
 
   const element = form(
     "stack.upload",
-    () => send(paste.value, new Blob([paste.value]).size),
+    sendPaste,
     field("Paste a listing, or drop listings, source files or an archive anywhere on this page", paste),
     h(
       "div.fields",
@@ -66,7 +90,6 @@ export function uploadForm(mostBytes, isTaken, onJob, signal) {
       button("Choose files…", () => chooser.click()),
       chooser,
     ),
-    outcome,
   );
 
   function onDrag(event) {
@@ -87,5 +110,10 @@ export function uploadForm(mostBytes, isTaken, onJob, signal) {
       );
   }
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag, { signal });
-  return element;
+  return [element, outcome];
+}
+
+function enter(control, text) {
+  control.value = text;
+  control.dispatchEvent(new Event("input"));
 }

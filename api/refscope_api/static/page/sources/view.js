@@ -47,7 +47,6 @@ export async function sourcesView(_, signal) {
   }
 
   draw();
-  const isTaken = (name) => sources.some((source) => source.name === name);
   const refusal = server.needs_token
     ? failure({ status: 401, message: server.refusal }, reload)
     : warnings([server.refusal]);
@@ -56,9 +55,10 @@ export async function sourcesView(_, signal) {
     null,
     h("h1", null, "Sources"),
     listed,
+    server.writable && h("p.quiet", null, "To remove one file, open it from a search and choose Remove file."),
     problem,
     h("h2", null, "Add"),
-    server.writable ? uploadForm(server.max_upload_bytes, isTaken, (job) => jobs.follow(job), signal) : refusal,
+    server.writable ? uploadForm(server.max_upload_bytes, (job) => jobs.follow(job), signal) : refusal,
     h("h2", null, "Jobs"),
     jobs.element,
   );

@@ -2,7 +2,7 @@
 
 import { isAbort } from "../../shared/client.js";
 import { fill, h } from "../../shared/dom.js";
-import { attempt, button } from "../widgets.js";
+import { button, failure } from "../widgets.js";
 
 /** @type {Set<unknown>} */
 const underWay = new Set();
@@ -13,27 +13,34 @@ const underWay = new Set();
  * @param {unknown} request
  * @param {HTMLElement} slot
  * @param {() => Promise<unknown>} work
+ * @param {() => unknown} again what "Try again" does, where that is not the same work
  */
-export function attemptWrite(request, slot, work) {
+export async function attemptWrite(request, slot, work, again = () => attemptWrite(request, slot, work)) {
   if (underWay.has(request)) return;
-  const outcome = h("div");
-  fill(slot, outcome);
-  attempt(outcome, async () => {
-    underWay.add(request);
-    try {
-      await work();
-    } catch (error) {
-      if (!outcome.isConnected && !isAbort(/** @type {Error} */ (error))) showAboveView(outcome);
-      throw error;
-    } finally {
-      underWay.delete(request);
-    }
-  });
+  fill(slot);
+  underWay.add(request);
+  try {
+    await work();
+  } catch (error) {
+    if (!isAbort(/** @type {Error} */ (error))) showFailure(slot, error, again);
+  } finally {
+    underWay.delete(request);
+  }
 }
 
-/** @param {HTMLElement} outcome */
-function showAboveView(outcome) {
-  const dismiss = button("Dismiss", () => banner.remove());
-  const banner = h("div.left-behind", null, h("b", null, "A change to the sources failed."), outcome, dismiss);
-  document.querySelector("header")?.append(banner);
+/**
+ * @param {HTMLElement} slot
+ * @param {unknown} error
+ * @param {() => unknown} again
+ */
+function showFailure(slot, error, again) {
+  const notice = failure(error, () => {
+    shown.remove();
+    again();
+  });
+  const dismiss = button("Dismiss", () => shown.remove());
+  const heading = h("b", null, "A change to the sources failed.");
+  /** @type {HTMLElement} */
+  const shown = slot.isConnected ? notice : h("div.left-behind", null, heading, notice, dismiss);
+  (slot.isConnected ? slot : document.querySelector("header"))?.append(shown);
 }
