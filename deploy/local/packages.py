@@ -1,4 +1,4 @@
-"""Installs OpenSearch and Redis from conda-forge, once, into a cache that every checkout shares."""
+"""Installs OpenSearch, Redis and geckodriver from conda-forge, once, into a cache that every checkout shares."""
 
 import asyncio
 import fcntl
@@ -50,6 +50,10 @@ def locked(file: Path) -> Iterator[None]:
 
 def redis_prefix() -> Path:
     return _installed("redis", "redis-server >=7")
+
+
+def geckodriver_prefix() -> Path:
+    return _installed("geckodriver", "geckodriver >=0.36")
 
 
 def opensearch_prefix(version: str = OPENSEARCH_VERSION) -> Path:
