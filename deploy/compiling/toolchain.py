@@ -1,6 +1,6 @@
 """Runs mypyc and the C compiler, as a process of its own: `python toolchain.py OUTPUT GROUP FILE...`.
 
-setuptools would compile a library's C files one after another, so the compiler is called from here.
+setuptools would compile the library and each module's pointer to it one after another, so the compiler is called from here.
 """
 
 import os
@@ -13,8 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-# -O2, with or without -flto, takes half as long again to compile, and parses no faster.
-_OPTIMISATION = "1"
+_OPTIMISATION = "2"
+# With these, and all modules in one C file, calls can be inlined. Resolving then takes a seventh less time.
+_INLINING = ["-fvisibility=hidden", "-fno-plt"]
 # Only the files that are in the folder count, so the result does not depend on what else is installed.
 _MYPY_OPTIONS = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", "--no-site-packages"]
 
@@ -43,7 +44,7 @@ def _compile_c(source: str, extension: Any) -> None:
     folders |= {sysconfig.get_path("include"), sysconfig.get_path("platinclude")}
     # A newer compiler's warnings about generated code must not fail the build.
     flags = [*_configured("CFLAGS"), *_configured("CCSHARED"), *extension.extra_compile_args, "-Wno-error", "-w"]
-    flags += [*shlex.split(os.environ.get("CFLAGS", "")), *(f"-I{folder}" for folder in sorted(folders))]
+    flags += [*_INLINING, *shlex.split(os.environ.get("CFLAGS", "")), *(f"-I{folder}" for folder in sorted(folders))]
     subprocess.run([*_compiler(), *flags, "-c", source, "-o", f"{source}.o"], check=True)
 
 
@@ -56,9 +57,7 @@ def _link(extension: Any, library: Path) -> None:
 def main(output: str, group: str, *files: str) -> None:
     from mypyc.build import mypycify
 
-    extensions = mypycify(
-        [*_MYPY_OPTIONS, *files], opt_level=_OPTIMISATION, debug_level="0", multi_file=True, group_name=group
-    )
+    extensions = mypycify([*_MYPY_OPTIONS, *files], opt_level=_OPTIMISATION, debug_level="0", group_name=group)
     steps = [(source, extension) for extension in extensions for source in extension.sources]
     steps.sort(key=lambda step: os.path.getsize(step[0]), reverse=True)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
