@@ -36,8 +36,8 @@ def resolve_batch(reader: IndexReader, work: str, piece: Piece, layer: str) -> b
 class _Session:
     """What a process keeps from one batch of a source to the next: above all, the headers that it has parsed.
 
-    Those are millions of objects, and resolving a file leaves cycles of garbage. So garbage is collected after each
-    file, and what survives is frozen, never to be looked at again until the resolver is dropped.
+    Those are millions of objects, and only the walk of a parsed file leaves cycles of garbage. So all that exists before
+    each walk is frozen, and the collector looks at nothing but what the walk made, until the resolver is dropped.
     """
 
     def __init__(self, reader: IndexReader, work: str) -> None:
@@ -57,7 +57,7 @@ class _Session:
                 self._resolver = self._new_resolver()
                 _collect_all()
             try:
-                symbols = self._resolver.resolve(file.path, file.includer)
+                symbols = self._resolver.resolve(file.path, file.includer, on_parsed=gc.freeze)
             except RefscopeError:
                 raise
             except Exception as error:
@@ -66,7 +66,6 @@ class _Session:
                 continue
             finally:
                 gc.collect(0)
-                gc.freeze()
             if symbols.is_cut:
                 report.warnings.append(f"{file.path} is too intricate to resolve in full: some names stay unresolved")
             digest = digest_of(symbols)[:KEY_BYTES]

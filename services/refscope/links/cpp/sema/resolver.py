@@ -47,12 +47,17 @@ class Resolver:
         """It holds so many headers that a new resolver should take its place."""
         return self._files.tokens_kept > _MOST_TOKENS_KEPT
 
-    def resolve(self, path: str, includer: str | None = None) -> FileSymbols:
-        """A fragment is resolved as its `includer` sees it."""
+    def resolve(
+        self, path: str, includer: str | None = None, on_parsed: Callable[[], None] = lambda: None
+    ) -> FileSymbols:
+        """A fragment is resolved as its `includer` sees it.
+
+        Whatever is made before `on_parsed` is called either stays with the resolver or is free of cycles.
+        """
         frames = sys.getrecursionlimit()
         sys.setrecursionlimit(max(frames, _PYTHON_FRAMES))
         try:
-            return self._resolve(path, includer)
+            return self._resolve(path, includer, on_parsed)
         except BaseException:
             # A header may be half read.
             self._files, self._declarations = Files(self._read, self._includes), Declarations()
@@ -60,7 +65,7 @@ class Resolver:
         finally:
             sys.setrecursionlimit(frames)
 
-    def _resolve(self, path: str, includer: str | None) -> FileSymbols:
+    def _resolve(self, path: str, includer: str | None, on_parsed: Callable[[], None]) -> FileSymbols:
         files = self._files
         # The main file is not the header of the same path, which has no bodies and which other files share.
         header = files.get(includer or path)
@@ -78,6 +83,7 @@ class Resolver:
         for index in range(len(stream)):
             stream[index].serial = index + 1
         members = Parser(stream).translation_unit()
+        on_parsed()
         recorder = Recorder(files, target, preprocessor)
         declarer = Declarer(self._declarations, main, preprocessor.sites)
         declarer.declare_all(members, self._declarations.table, None)
