@@ -7,9 +7,10 @@ from refscope.languages.cpp.syntax.nodes import Name
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.conversions import MISMATCH, function_of
-from refscope.links.cpp.sema.lookup import NOTHING, TranslationUnit, targets_of
+from refscope.links.cpp.sema.lookup import NOTHING, targets_of
 from refscope.links.cpp.sema.overloads import Call, Candidate, Overloads
 from refscope.links.cpp.sema.types import Binding, Scope, Type, namespace_around
+from refscope.links.cpp.sema.unit import TranslationUnit
 
 # How many of the types inside an argument's type bring their namespaces with them.
 _MOST_ASSOCIATED_TYPES: Final = 12

@@ -20,9 +20,9 @@ from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.entities import Entity
 from refscope.links.cpp.sema.evaluation import Evaluation
-from refscope.links.cpp.sema.lookup import TranslationUnit
 from refscope.links.cpp.sema.templates import parameters_of
 from refscope.links.cpp.sema.types import Binding, Scope, Type
+from refscope.links.cpp.sema.unit import TranslationUnit
 
 _KIND_TRAITS: Final = {"__is_class": types.CLASS, "__is_enum": types.ENUM, "__is_pointer": types.POINTER}
 _TRAITS: Final = frozenset(

@@ -6,9 +6,9 @@ from refscope.languages.cpp.syntax.nodes import Enum, Function, Variable
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.constants import Constants
-from refscope.links.cpp.sema.lookup import TranslationUnit
 from refscope.links.cpp.sema.templates import Deduction, parameters_of
 from refscope.links.cpp.sema.types import LVALUE, RVALUE, Binding, Scope, Type
+from refscope.links.cpp.sema.unit import TranslationUnit
 
 EXACT: Final = 0
 ADJUSTED: Final = 1

@@ -19,9 +19,10 @@ from refscope.languages.cpp.syntax.nodes import (
 )
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
-from refscope.links.cpp.sema.lookup import NOTHING, TranslationUnit, targets_of
+from refscope.links.cpp.sema.lookup import NOTHING, targets_of
 from refscope.links.cpp.sema.templates import Templates, parameters_of
 from refscope.links.cpp.sema.types import LVALUE, RVALUE, Binding, Scope, Type
+from refscope.links.cpp.sema.unit import TranslationUnit
 
 _IMPLIED_WORDS: Final = ("int", "signed")
 

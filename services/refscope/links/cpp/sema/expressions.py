@@ -25,11 +25,12 @@ from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.conversions import MISMATCH
-from refscope.links.cpp.sema.lookup import NOTHING, TranslationUnit, targets_of
+from refscope.links.cpp.sema.lookup import NOTHING, targets_of
 from refscope.links.cpp.sema.models import Models
 from refscope.links.cpp.sema.overloads import Call, deduced, is_auto
 from refscope.links.cpp.sema.templates import parameters_of
 from refscope.links.cpp.sema.types import LVALUE, Binding, Scope, Type, compound
+from refscope.links.cpp.sema.unit import TranslationUnit
 
 _NUMERIC: Final = (types.BUILTIN, types.ENUM)
 _BY_WIDTH: Final = ["int", "unsigned", "long", "unsigned long", "long long", "unsigned long long", "float", "double"]

@@ -1,107 +1,26 @@
-"""Name lookup: in namespaces, through using-directives, in classes and their bases.
+"""Name lookup: in namespaces, through using-directives, in classes and their bases."""
 
-Semantic analysis is one class for each translation unit, built up in layers: this, then `templates`, `evaluation`,
-`constants`, `conversions`, `overloads`, `calls`, `models`, `expressions`, `statements` and `walker`.
-The few steps that a layer needs from a later one are declared here. All that it works out is forgotten with the
-unit, so no file's answer can depend on which files were resolved before it.
-"""
-
-from abc import ABC, abstractmethod
+from bisect import bisect_right
 from typing import Final
 
-from refscope.languages.cpp.syntax.nodes import Class, Function, Name, Namespace, Node, TypeId, Using, Variable
+from refscope.languages.cpp.syntax.nodes import Class, Function, Name, Namespace, Using, Variable
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
-from refscope.links.cpp.sema.entities import Declarer, Entity, Table
-from refscope.links.cpp.sema.files import Files
-from refscope.links.cpp.sema.recorder import Recorder
+from refscope.links.cpp.sema.entities import Entity, Table
 from refscope.links.cpp.sema.types import Binding, Nomination, Scope, Type
+from refscope.links.cpp.sema.unit import MAIN, Sema, TranslationUnit
 
-# A header's position is its rank. The main file's tokens come after them all.
-_MAIN: Final = 1 << 24
 NOTHING: Final[list[Binding]] = []
 NOTHING_NOMINATED: Final[list[Nomination]] = []
-_DEEPEST: Final = 90
 _MOST_ANCESTORS: Final = 200
 _MOST_NOMINATIONS: Final = 200
 
 
-class TranslationUnit:
-    """The main file's own declarations have been entered, and what it includes is in sight."""
-
-    def __init__(self, files: Files, declarer: Declarer, recorder: Recorder, steps: int) -> None:
-        self.files = files
-        self.declarer = declarer
-        self.recorder = recorder
-        self.steps = steps
-
-
-class Lookup(ABC):
+class Lookup(Sema):
     def __init__(self, unit: TranslationUnit) -> None:
-        self.files, self.declarer, self.recorder = unit.files, unit.declarer, unit.recorder
-        self.declarations = declarations = unit.declarer.declarations
-        self.unknown = Type(types.UNKNOWN)
-        self.invalid = Type(types.INVALID)
-        self.global_scope = Scope(types.NAMESPACE_SCOPE, None)
-        self.global_scope.table = declarations.table
-        self._namespaces: dict[Table, Scope] = {declarations.table: self.global_scope}
-        # What is left of the work that the file may cost. Past it, whatever is not yet worked out is unknown.
-        self.steps = unit.steps
-        self.is_cut = False
-        self._depth = 0
-        # Off while a declaration is evaluated for the sake of some use of it.
-        self.is_recording = True
-
-    @abstractmethod
-    def find(self, name: Name, scope: Scope, is_type: bool) -> list[Binding]: ...
-
-    @abstractmethod
-    def evaluate(self, type_id: TypeId, scope: Scope) -> Type: ...
-
-    @abstractmethod
-    def expand(self, node: Node, scope: Scope, into: list[Type]) -> None: ...
-
-    @abstractmethod
-    def scope_of(self, type: Type) -> Scope | None: ...
-
-    @abstractmethod
-    def expression(self, node: Node, scope: Scope) -> Type: ...
-
-    @abstractmethod
-    def returned_by(self, body: Node, scope: Scope) -> Type: ...
-
-    @abstractmethod
-    def constant(self, node: Node, scope: Scope) -> Type: ...
-
-    @abstractmethod
-    def value_of(self, binding: Binding, arguments: list[Type] | None) -> Type: ...
-
-    @abstractmethod
-    def statement(self, node: Node, scope: Scope) -> Type: ...
-
-    @abstractmethod
-    def local_declaration(self, node: Node, scope: Scope) -> None: ...
-
-    def descend(self) -> bool:
-        """False if the work is too deep or too much. Otherwise `ascend` must follow."""
-        self.steps -= 1
-        if self._depth >= _DEEPEST or self.steps < 0:
-            return False
-        self._depth += 1
-        return True
-
-    def ascend(self) -> None:
-        self._depth -= 1
-
-    def pause_recording(self) -> bool:
-        """Gives the value to put back."""
-        was_recording, self.is_recording = self.is_recording, False
-        return was_recording
-
-    def position_of(self, token: Token) -> int:
-        serial = token.serial
-        return self.files.numbered[-serial].rank if serial < 0 else _MAIN + serial
+        super().__init__(unit)
+        self._namespaces: dict[Table, Scope] = {self.declarations.table: self.global_scope}
 
     def in_order(self, entities: list[Entity]) -> list[Entity]:
         """Those in sight, as a compiler would meet them."""
@@ -332,7 +251,7 @@ class Lookup(ABC):
         found = self._lookup(key, scope, is_type, self.position_of(token))
         if not found and token.serial < 0:
             # A header may rely on what its includer included before it.
-            found = self._lookup(key, scope, is_type, _MAIN)
+            found = self._lookup(key, scope, is_type, MAIN)
         return found
 
     def _lookup(self, key: str, innermost: Scope, is_type: bool, position: int) -> list[Binding]:
@@ -381,7 +300,7 @@ def targets_of(bindings: list[Binding], is_type: bool) -> list[Binding]:
 
 def _is_file_s_own(binding: Binding) -> bool:
     """The main file declares it `static`, so it is there for this file to use."""
-    node = None if binding.entity is None or binding.position < _MAIN else binding.entity.node
+    node = None if binding.entity is None or binding.position < MAIN else binding.entity.node
     if isinstance(node, Function):
         return node.returns.specifiers.is_static
     return isinstance(node, Variable) and node.type.specifiers.is_static
@@ -399,11 +318,7 @@ def _is_in_template(scope: Scope) -> bool:
 def _before(bindings: list[Binding], position: int) -> list[Binding]:
     if not bindings or bindings[-1].position <= position:
         return bindings
-    low, high = 0, len(bindings)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if bindings[middle].position <= position else (low, middle)
-    return bindings[:low]
+    return bindings[: bisect_right(bindings, position, key=lambda binding: binding.position)]
 
 
 def _merged(found: list[Binding], more: list[Binding]) -> list[Binding]:

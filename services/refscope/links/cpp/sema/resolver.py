@@ -15,9 +15,9 @@ from refscope.languages.cpp.syntax.declarations import Parser
 from refscope.languages.cpp.syntax.lexer import lex
 from refscope.links.cpp.sema.entities import Declarations, Declarer
 from refscope.links.cpp.sema.files import STANDARD, File, Files
-from refscope.links.cpp.sema.lookup import TranslationUnit
 from refscope.links.cpp.sema.preprocessor import Preprocessor
 from refscope.links.cpp.sema.recorder import Recorder
+from refscope.links.cpp.sema.unit import TranslationUnit
 from refscope.links.cpp.sema.walker import Walker
 
 # It comes to about 700 MB.

@@ -17,9 +17,9 @@ from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.expressions import Expressions
-from refscope.links.cpp.sema.lookup import TranslationUnit
 from refscope.links.cpp.sema.overloads import deduced, is_auto
 from refscope.links.cpp.sema.types import LVALUE, Binding, Scope, Type
+from refscope.links.cpp.sema.unit import TranslationUnit
 
 
 class Statements(Expressions):

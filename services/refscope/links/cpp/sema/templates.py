@@ -11,8 +11,9 @@ from refscope.languages.cpp.syntax.nodes import Class, Declared, Enum, Name, Tem
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.entities import Entity
-from refscope.links.cpp.sema.lookup import Lookup, TranslationUnit, targets_of
+from refscope.links.cpp.sema.lookup import Lookup, targets_of
 from refscope.links.cpp.sema.types import Binding, Scope, Type, compound
+from refscope.links.cpp.sema.unit import TranslationUnit
 
 NO_PARAMETERS: Final[list[TemplateParameter]] = []
 _MOST_ARGUMENTS: Final = 200
