@@ -10,9 +10,8 @@ from refscope.features.source_view import SourceView
 from refscope.index.globs import Glob
 from refscope.index.layers import name_pattern
 from refscope.index.symbols import ON_OBJECT, VIRTUAL, Symbol
-from refscope.links.cpp.fragments import is_fragment
+from refscope.links.cpp.fragments import is_compiled_alone, is_fragment
 
-_COMPILED_ALONE = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".cl", ".m", ".mm", ".cppm")
 _CALLABLE = ("method", "function", "type")
 
 
@@ -87,11 +86,7 @@ def visible_in(path: str, functions: list[Function], marks: int) -> list[Functio
     # A fragment such as `Unix/Path.inc` calls the statics of the file that includes it.
     if not local or is_fragment(path):
         return functions
-    return [each for each in functions if local.get(each, path) == path or not _is_compiled_alone(local[each])]
-
-
-def _is_compiled_alone(path: str) -> bool:
-    return path.lower().endswith(_COMPILED_ALONE)
+    return [each for each in functions if local.get(each, path) == path or not is_compiled_alone(local[each])]
 
 
 def _may_be_member(function: Function) -> bool:

@@ -36,8 +36,8 @@ def resolve_batch(reader: IndexReader, work: str, piece: Piece, layer: str) -> b
 class _Session:
     """What a process keeps from one batch of a source to the next: above all, the headers that it has parsed.
 
-    Those are millions of objects, and only the walk of a parsed file leaves cycles of garbage. So all that exists before
-    each walk is frozen, and the collector looks at nothing but what the walk made, until the resolver is dropped.
+    Those are millions of objects, and only the walk of a parsed file leaves cycles of garbage. So all that exists
+    before each walk is frozen, and until the resolver is dropped the collector looks only at what the walk made.
     """
 
     def __init__(self, reader: IndexReader, work: str) -> None:

@@ -7,12 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 
-from refscope.links.cpp.fragments import GENERATED, is_fragment
+from refscope.links.cpp.fragments import GENERATED, is_compiled_alone, is_fragment
 
 # Each file's includes, as spelled, with the path of each that was found. Every such path is a key too.
 Graph = Mapping[str, Mapping[str, str]]
-
-_SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".m", ".mm")
 
 
 def digest_of(*parts: object) -> bytes:
@@ -95,7 +93,7 @@ def choose_includers(graph: Graph) -> dict[str, str]:
 
 def _best_includer(fragment: str, paths: list[str]) -> str:
     stem = posixpath.splitext(fragment)[0]
-    return min(paths, key=lambda path: (posixpath.splitext(path)[0] != stem, path.endswith(_SOURCE_SUFFIXES), path))
+    return min(paths, key=lambda path: (posixpath.splitext(path)[0] != stem, is_compiled_alone(path), path))
 
 
 def reachable(graph: Graph, starts: Iterable[str]) -> set[str]:

@@ -77,7 +77,7 @@ class Calls(Overloads):
             if type.binding is not None:
                 scope = self.scope_of(type) if type.kind == types.CLASS else None
                 found[namespace_around(type.binding.scope)] = None
-                for each in [] if scope is None else [scope, *[each for each, _ in self.ancestors(scope)]]:
+                for each in self.with_ancestors(scope):
                     found[each] = found[namespace_around(each)] = None
         scopes = self._associated[argument] = list(found)
         return scopes

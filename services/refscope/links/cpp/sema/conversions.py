@@ -208,7 +208,7 @@ class Conversions(Constants):
     def _conversion_cost(self, argument: Type, target: Type) -> int:
         scope = self.scope_of(argument) if argument.kind == types.CLASS else None
         best = MISMATCH
-        for owner in [] if scope is None else [scope, *[each for each, _ in self.ancestors(scope)]]:
+        for owner in self.with_ancestors(scope):
             for each in self.own(owner, e.CONVERSIONS):
                 function = function_of(each.target)
                 if function is None or function.name is None or function.name.conversion is None:

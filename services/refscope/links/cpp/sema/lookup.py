@@ -35,7 +35,7 @@ class Lookup(Sema):
         scope = self._namespaces.get(table)
         if scope is None:
             scope = self._namespaces[table] = Scope(types.NAMESPACE_SCOPE, parent)
-            scope.table, scope.prefix, scope.depth = table, f"{parent.prefix}{name}::"[-2000:], parent.depth + 1
+            scope.table, scope.prefix, scope.depth = table, parent.prefix_of(name), parent.depth + 1
         return scope
 
     def namespace_at(self, names: list[str]) -> Scope:
@@ -160,6 +160,9 @@ class Lookup(Sema):
                     found.append((base, depth + 1))
         self.steps -= len(found)
         return found
+
+    def with_ancestors(self, scope: Scope | None) -> list[Scope]:
+        return [] if scope is None else [scope, *[each for each, _ in self.ancestors(scope)]]
 
     def is_fully_known(self, scope: Scope) -> bool:
         ancestors = self.ancestors(scope)

@@ -224,9 +224,7 @@ class Overloads(Conversions):
         binding.type = type
         if variable.name is not None:
             binding.offset = self.recorder.offset_of(variable.name.token)
-            if scope.own is None:
-                scope.own = {}
-            scope.own[variable.name.text] = [binding]
+            scope.declare(variable.name.text, [binding])
         return binding
 
     def is_same_function(self, one: Binding, other: Binding) -> bool:

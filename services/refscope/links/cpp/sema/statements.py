@@ -112,13 +112,11 @@ class Statements(Expressions):
     def _bind_parts(self, names: list[Token], whole: Type, scope: Scope) -> None:
         """`auto [a, b]`"""
         parts = self._parts_of(whole, len(names))
-        if scope.own is None:
-            scope.own = {}
         for index in range(len(names)):
             binding = self.note_local(names[index], scope)
             part = parts[index] if len(parts) == len(names) else self.unknown
             binding.type = part if part.reference else part.qualified(part.is_const or whole.is_const, LVALUE)
-            scope.own[names[index].text] = [binding]
+            scope.declare(names[index].text, [binding])
 
     def _parts_of(self, whole: Type, count: int) -> list[Type]:
         bare = whole.bare
@@ -129,7 +127,7 @@ class Statements(Expressions):
         if len(items) == count and any(each.kind == types.PACK for each in bare.arguments):
             return items
         scope = self.scope_of(bare)
-        for owner in [] if scope is None else [scope, *[each for each, _ in self.ancestors(scope)]]:
+        for owner in self.with_ancestors(scope):
             if owner.table is not None and owner.table.fields:
                 return [self.declared_type(self.own(owner, field.key)[0]) for field in owner.table.fields[: count + 1]]
         return []

@@ -77,10 +77,9 @@ class Templates(Lookup):
     def bind_parameter(self, parameter: TemplateParameter, argument: Type, scope: Scope) -> Binding:
         binding = Binding(e.TEMPLATE_PARAMETER, None, scope, 0)
         binding.type, scope.binds_template = argument, True
-        if scope.own is None:
-            scope.own = {}
         if parameter.name is not None:
-            scope.own[parameter.name.text], binding.offset = [binding], self.recorder.offset_of(parameter.name)
+            binding.offset = self.recorder.offset_of(parameter.name)
+            scope.declare(parameter.name.text, [binding])
         return binding
 
     def completed(self, template: Binding, given: list[Type]) -> list[Type]:
@@ -157,7 +156,7 @@ class Templates(Lookup):
         if isinstance(node, Class):
             scope.this = type
         if isinstance(node, Declared) and node.name is not None and (not isinstance(node, Enum) or node.is_scoped):
-            scope.prefix = f"{parent.prefix}{node.name.text}::"[-2000:]
+            scope.prefix = parent.prefix_of(node.name.text)
         return scope
 
     def _definition(self, type: Type, binding: Binding, declared: Entity) -> tuple[Entity | None, Scope]:

@@ -125,6 +125,7 @@ CLASS_SCOPE: Final = 1
 ENUM_SCOPE: Final = 2
 # A function, a block, or a template's parameters with their arguments.
 BLOCK_SCOPE: Final = 3
+_LONGEST_PREFIX: Final = 2000
 
 
 class Scope:
@@ -156,6 +157,15 @@ class Scope:
         # The heads of an `if` and its `else if`s share a scope, in which a name may be declared anew.
         self.may_redeclare = False
         self.binds_template = False
+
+    def declare(self, name: str, bindings: "list[Binding]") -> None:
+        if self.own is None:
+            self.own = {}
+        self.own[name] = bindings
+
+    def prefix_of(self, name: str) -> str:
+        """For the scope of what it declares under this name. Only the end is kept, so absurd nesting stays linear."""
+        return f"{self.prefix}{name}::"[-_LONGEST_PREFIX:]
 
 
 def namespace_around(scope: Scope) -> Scope:

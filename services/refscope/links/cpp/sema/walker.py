@@ -69,10 +69,9 @@ class Walker(Statements):
             self.declarer.declare_all([node], table, None)
             # A function that a block declares belongs to the namespace.
             owner = namespace_around(scope) if isinstance(node, Function) else scope
-            if scope.own is None:
-                scope.own = {}
             for key, entities in table.members.items():
-                scope.own[key] = bindings = self.bind(entities, owner)
+                bindings = self.bind(entities, owner)
+                scope.declare(key, bindings)
                 for binding in bindings:
                     if binding.kind in (e.ALIAS, e.NAMESPACE_ALIAS) and binding.entity is not None:
                         # It is evaluated now, since the block goes on to declare names that it must not see.
@@ -216,7 +215,7 @@ class Walker(Statements):
             inside.this, inside.is_incomplete = None, True
         elif inside.this is not None:
             inside.this = inside.this.qualified(signature.is_const, 0)
-        inside.prefix = f"{around.prefix}{name.text}::"[-2000:]
+        inside.prefix = around.prefix_of(name.text)
         self.arguments_of(name, around)
         if name.conversion is not None:
             self.evaluate(name.conversion, around)
