@@ -13,6 +13,7 @@ from refscope.index.symbols import FileSymbols
 from refscope.languages.cpp.syntax.brackets import make_streams
 from refscope.languages.cpp.syntax.declarations import Parser
 from refscope.languages.cpp.syntax.lexer import lex
+from refscope.links.cpp.sema.answer import AnswerWriter
 from refscope.links.cpp.sema.entities import Declarations, Declarer
 from refscope.links.cpp.sema.files import STANDARD, File, Files
 from refscope.links.cpp.sema.preprocessor import Preprocessor
@@ -90,7 +91,9 @@ class Resolver:
         walker = Walker(TranslationUnit(files, declarer, recorder, _BASE_STEPS + _STEPS_A_TOKEN * len(stream)))
         walker.walk_file(members)
         declarer.withdraw()
-        return recorder.finish(target_tokens)._replace(is_cut=walker.is_cut or walker.steps < 0 or preprocessor.is_cut)
+        recorder.note_expanded_macros()
+        answer = AnswerWriter(files, target, preprocessor, recorder).write(target_tokens)
+        return answer._replace(is_cut=walker.is_cut or walker.steps < 0 or preprocessor.is_cut)
 
     def _bring_into_sight(self, main: File, header: File) -> None:
         files = self._files
