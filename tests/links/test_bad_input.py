@@ -111,3 +111,10 @@ def test_the_tree_s_own_standard_library_wins():
     header = "namespace std { template <class T> struct vector { void mine(); }; }"
     tree = Tree({"v.h": header, "a.cpp": '#include "v.h"\nvoid f(std::vector<int> v) { v.mine(); }'})
     assert tree.labels("a.cpp")[1][-1] == "method std::vector::mine in v.h"
+
+
+def test_a_header_whose_macros_explode_marks_its_includers_as_cut():
+    doubling = [f"#define M{number + 1} M{number} M{number}" for number in range(22)]
+    files = {"bad.h": "\n".join(["#define M0 ;", *doubling, "M22"]), "good.h": "int good;"}
+    tree = Tree(files | {"a.cpp": '#include "bad.h"\nint a;', "b.cpp": '#include "good.h"\nint b;'})
+    assert [tree.resolve(path).is_cut for path in ("a.cpp", "b.cpp", "a.cpp")] == [True, False, True]

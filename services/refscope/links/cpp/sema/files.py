@@ -25,6 +25,8 @@ class File:
         self.tokens: list[Token] = []
         self.is_read = False
         self.is_declared = False
+        # Its macros expand past the bound, so some of its declarations are missing.
+        self.is_cut = False
         self.includes: dict[str, File] = {}
         self.included: list[File] = []
         # It is in sight while `view` is the number of the present view, and `rank` is then its place in the order.

@@ -77,7 +77,7 @@ class Resolver:
         if includer is not None:
             target = files.get(path)
             target_tokens = lex(self._read(path), target.number).tokens
-        self._bring_into_sight(main, header)
+        is_header_cut = any(file.is_cut for file in self._bring_into_sight(main, header))
 
         preprocessor = Preprocessor(files, main, None if target is main else target, target_tokens)
         stream = make_streams(preprocessor.run(tokens))[0]
@@ -93,14 +93,15 @@ class Resolver:
         declarer.withdraw()
         recorder.note_expanded_macros()
         answer = AnswerWriter(files, target, preprocessor, recorder).write(target_tokens)
-        return answer._replace(is_cut=walker.is_cut or walker.steps < 0 or preprocessor.is_cut)
+        return answer._replace(is_cut=walker.is_cut or walker.steps < 0 or preprocessor.is_cut or is_header_cut)
 
-    def _bring_into_sight(self, main: File, header: File) -> None:
+    def _bring_into_sight(self, main: File, header: File) -> list[File]:
         files = self._files
         standard = files.get(STANDARD)
         if not standard.is_read:
             files.load(standard)
-        pending = [file for file in files.look_from(main, standard) if not file.is_declared and file is not main]
+        in_sight = files.look_from(main, standard)
+        pending = [file for file in in_sight if not file.is_declared and file is not main]
         for file in pending:
             if not file.is_fragment:
                 self._declare(file, standard)
@@ -109,13 +110,14 @@ class Resolver:
             files.look_from(main, standard)
         # Headers may include the main file in a cycle.
         header.view = 0
+        return in_sight
 
     def _declare(self, header: File, standard: File) -> None:
         self._files.look_from(header, standard)
         preprocessor = Preprocessor(self._files, header, None, [])
         tokens = preprocessor.run(header.tokens)
         self._files.tokens_kept += len(tokens) - len(header.tokens)
-        header.tokens = []
+        header.tokens, header.is_cut = [], preprocessor.is_cut
         stream = make_streams(tokens)[0]
         for token in stream:
             token.serial = -header.number
