@@ -41,6 +41,7 @@ class Tree:
             lines[bisect(line_starts, start)].append(_label(symbol, marks, path))
         for each in found.inheritance:
             verb = "derives from" if each.symbol.kind == "type" else "overrides"
+            verb = verb if each.depth else "stands for"
             label = f"({verb} {_name(each.ancestor, path)}{f' at depth {each.depth}' * (each.depth > 1)})"
             lines[bisect(line_starts, each.start)].append(label)
         return lines

@@ -3,11 +3,13 @@
 import os
 import subprocess
 import sys
+from hashlib import sha256
 
 import pytest
 
 from deploy.local.services import CHECKOUT
 from refscope import compiled
+from refscope.links.cpp.keys import RESOLVER_VERSION
 from tests.links.resolving import SAMPLES, Tree, read_samples
 from tests.support.front_end import needs_compiled_checkout
 
@@ -30,3 +32,9 @@ def test_the_labels_are_the_same_when_interpreted():
     environment = os.environ | {compiled.VARIABLE: "1"}
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=CHECKOUT, env=environment, text=True)
     assert printed == "".join((SAMPLES / path).read_text() for path in FILES)
+
+
+def test_the_resolver_s_version_is_raised_when_its_answers_change():
+    """Stores would otherwise keep the old answers. If only a sample was added, record the digest alone."""
+    digest = sha256("".join((SAMPLES / path).read_text() for path in sorted(FILES)).encode()).hexdigest()[:12]
+    assert (RESOLVER_VERSION, digest) == (2, "bd12b6c7cf79")

@@ -1,6 +1,6 @@
-"""What an answer says of its neighbours: the references that `symbol:` cannot judge, and those that `A::X` misses.
+"""What an answer says of its neighbours: what the symbol terms cannot judge or see, and what `A::X` misses.
 
-Each remark quotes a query, and takes its figures from running that query on the content that the answer saw.
+A remark that quotes a query takes its figures from running that query on the content that the answer saw.
 """
 
 from collections.abc import Iterator
@@ -8,9 +8,12 @@ from math import inf
 from typing import NamedTuple
 
 from refscope.errors import LimitError
+from refscope.features.calls.names import split_name
 from refscope.index.arrays import distinct
-from refscope.index.globs import Glob
+from refscope.index.globs import Glob, join_globs
+from refscope.index.symbols import UNKNOWN_CLASS
 from refscope.matching.matcher import Found
+from refscope.matching.meanings import identifier_of
 from refscope.matching.qualified import ANY_NAME, identifier_glob
 from refscope.matching.run import Run
 from refscope.query.planning import plan_of
@@ -36,6 +39,9 @@ def remarks(run: Run, query: Query) -> list[str]:
 def _on(run: Run, query: Query, term: Term) -> Iterator[str]:
     if term.field == "symbol":
         yield from _unresolved(run, query, term)
+        yield from filter(None, (unwritten_uses(value.literal) for value in term.values if value.literal))
+    elif term.field in ("derives", "overrides"):
+        yield from _broken_chains(run, query, term)
     elif term.field in ("ref", "call") and all(_is_qualified_literal(value) for value in term.values):
         yield from _written_otherwise(run, query, term)
 
@@ -59,6 +65,34 @@ def _unresolved(run: Run, query: Query, term: Term) -> Iterator[str]:
         yield f"{figure} to {named}{lines} stayed unresolved, and may belong here; `{unparse(listing)}` lists them"
     elif not count.exact:
         yield f"references to {named} that stayed unresolved may belong here; `{unparse(listing)}` lists any"
+
+
+def unwritten_uses(qualified_name: str) -> str | None:
+    """What is not indexed of an operator, a constructor or a destructor: the uses in which no name stands."""
+    scopes, name = split_name(qualified_name)
+    if name.startswith("~"):
+        return f"only the places where {name} is written are found, and not those where an object is destroyed"
+    if identifier_of(name) == "operator":
+        return f"only the places where {name} is spelled out are found, and not the expressions that use it"
+    if scopes[-1:] == (name,):
+        return (
+            f"`{name} x(...)`, `{name}{{...}}` and conversions are not found; `symbol:{name}` finds where it is named"
+        )
+    return None
+
+
+def _broken_chains(run: Run, query: Query, term: Term) -> Iterator[str]:
+    if any(value.prefix.startswith(UNKNOWN_CLASS) for value in term.values):
+        return
+    if term.field == "derives":
+        unknown, problem = [Glob.of(UNKNOWN_CLASS)], "a class with an ancestor"
+    else:
+        qualified = [name for qualifier, name in map(Glob.split_qualifier, term.values) if qualifier is not None]
+        unknown, problem = [join_globs(UNKNOWN_CLASS, "::", name) for name in qualified], "an override of a method"
+    listing = _filtered_as(query, Term(term.field, tuple(unknown)))
+    if unknown and (lines := _count(run, listing, inf).lines):
+        figure = f"{_counted(lines, 'line')} {'has' if lines == 1 else 'have'}"
+        yield f"{figure} {problem} that stayed unresolved, and may belong here; `{unparse(listing)}` lists them"
 
 
 def _written_otherwise(run: Run, query: Query, term: Term) -> Iterator[str]:

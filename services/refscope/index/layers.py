@@ -7,6 +7,7 @@ indexes have the columns line, column and detail, as a segment's do, and one mor
     pasted        a name that a macro pasted together     0, so that it reads as the index of written names does
     ancestors     a symbol's term, then its ancestor's    the depth
     descendants   an ancestor's term, then the symbol's   the depth
+    aliases       another name's term, then its symbol's  0
 
 A symbol's term starts with its name and a tab, so that the symbols of one name lie together.
 """
@@ -27,12 +28,12 @@ from refscope.index.terms import Numbering, build_terms
 from refscope.model import KINDS
 from refscope.store.protocol import Blob
 
-SYMBOLS, PASTED, ANCESTORS, DESCENDANTS = "symbols", "pasted", "ancestors", "descendants"
+SYMBOLS, PASTED, ANCESTORS, DESCENDANTS, ALIASES = "symbols", "pasted", "ancestors", "descendants", "aliases"
 # The paths of the files that declare the layer's symbols, which terms give by number.
 PATHS = "paths"
 # The parts of each term index that are read, beside its blocks and its directory.
 # A vocabulary of the symbols would be a sixteenth of the store, and would only speed up `symbol:A::*`.
-PARTS = {SYMBOLS: (), PASTED: ("vocabulary", "presence"), ANCESTORS: (), DESCENDANTS: ()}
+PARTS = {SYMBOLS: (), PASTED: ("vocabulary", "presence"), ANCESTORS: (), DESCENDANTS: (), ALIASES: ()}
 
 # Within a term: what stands for the name in the qualified name, what parts the fields, and what parts two symbols.
 _NAME, _FIELD, PAIR = "\x1d", "\x1f", "\x1e"
@@ -128,11 +129,14 @@ class _LayerBuilder:
             terms = [names[number] for number in numbers[made].tolist()]
             pasted.add(pasted.numbering.number(terms), rows[:, made], np.zeros_like(made))
 
-        if found.inheritance:
-            starts, ends, roles, heirs, ancestors, depths = zip(*found.inheritance, strict=True)
-            rows = places(starts, ends, roles, _lengths([heir.name.encode() for heir in heirs]))
-            for index, firsts, seconds in ((ANCESTORS, heirs, ancestors), (DESCENDANTS, ancestors, heirs)):
-                terms = [PAIR.encode().join(map(self._term, pair)) for pair in zip(firsts, seconds, strict=True)]
+        inherited = [each for each in found.inheritance if each.depth]
+        aliases = [each for each in found.inheritance if not each.depth]
+        for index, relations in ((ANCESTORS, inherited), (DESCENDANTS, inherited), (ALIASES, aliases)):
+            if relations:
+                starts, ends, roles, heirs, ancestors, depths = zip(*relations, strict=True)
+                rows = places(starts, ends, roles, _lengths([heir.name.encode() for heir in heirs]))
+                pairs = zip(*((ancestors, heirs) if index == DESCENDANTS else (heirs, ancestors)), strict=True)
+                terms = [PAIR.encode().join(map(self._term, pair)) for pair in pairs]
                 self._indexes[index].add(self._indexes[index].numbering.number(terms), rows, np.array(depths))
 
     def finish(self, owner: str) -> list[Blob]:

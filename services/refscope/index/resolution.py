@@ -191,6 +191,10 @@ class Resolution:
         """What derives from the classes that match, and what overrides the methods that match."""
         return list(self._relations(layers.DESCENDANTS, patterns, accepts))
 
+    def aliases(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> list[Relation]:
+        """The class that each alias which matches stands for, and the member that each `using Base::f` does."""
+        return list(self._relations(layers.ALIASES, patterns, accepts))
+
     def _relations(self, name: str, patterns: Sequence[Pattern], accepts: Accepts) -> Iterator[Relation]:
         search = self.term_search(name, patterns)
         for index, layer in [(number, each) for number in self.tables for each in self.layers(number)]:
@@ -206,7 +210,7 @@ class Resolution:
                 if any(p.matches(postings.terms[number].partition(layers.PAIR)[0]) for p in patterns) and (
                     accepts is None or accepts(first)
                 ):
-                    symbol, ancestor = (first, second) if name == layers.ANCESTORS else (second, first)
+                    symbol, ancestor = (second, first) if name == layers.DESCENDANTS else (first, second)
                     yield Relation(index, position, detail, symbol, ancestor, depth)
 
     def _paths(self, layer: Layer) -> list[str]:

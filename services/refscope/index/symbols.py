@@ -12,6 +12,9 @@ PASTED: Final = 4
 # Above these bits, a local's mark counts the nearer definitions of its name that are not its own.
 MARK_BITS: Final = 3
 
+# The name of the ancestor that stands for whatever lies beyond a base that could not be resolved.
+UNKNOWN_CLASS: Final = "?"
+
 
 class Symbol(NamedTuple):
     """What a name means. It holds no line number, so that it outlives edits to the file that declares it.
@@ -35,7 +38,10 @@ class Symbol(NamedTuple):
 class Inheritance(NamedTuple):
     """The class defined at this place derives from `ancestor`, or the method declared or defined there overrides it.
 
-    There is one for each ancestor at any depth. A direct one has the depth 1.
+    There is one for each ancestor at any depth. A direct one has the depth 1. A base that could not be resolved is an
+    ancestor as it is written, and `UNKNOWN_CLASS` is one too; a method may then override `?::name`.
+
+    With the depth 0, the alias or the class's using-declaration at this place is another name for `ancestor`.
     """
 
     start: int
@@ -44,6 +50,10 @@ class Inheritance(NamedTuple):
     symbol: Symbol
     ancestor: Symbol
     depth: int
+
+
+def is_unknown(ancestor: Symbol) -> bool:
+    return ancestor.qualified_name.startswith(UNKNOWN_CLASS)
 
 
 class FileSymbols(NamedTuple):

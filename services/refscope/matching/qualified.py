@@ -12,7 +12,7 @@ from refscope.index.globs import Glob, Wild
 from refscope.index.layers import name_pattern
 from refscope.index.names import Pattern
 from refscope.index.reader import Snapshot
-from refscope.index.resolution import Accepts, SymbolRows
+from refscope.index.resolution import Accepts, Relation, SymbolRows
 from refscope.index.symbols import Symbol
 from refscope.matching.conditions import Finder, Target
 from refscope.matching.finders import GivenFinder
@@ -65,17 +65,41 @@ def identifier_glob(name: Glob) -> Glob:
     return ANY_NAME if any(isinstance(piece, str) and _PUNCTUATION.search(piece) for piece in name.pieces) else name
 
 
+def aliased_classes(snapshot: Snapshot, name: Glob, ignore_case: bool, accepts: Accepts) -> list[Relation]:
+    """What the aliases of this name stand for. A wildcard means the classes that it matches, and follows no alias."""
+    if name.literal is None:
+        return []
+    found = snapshot.resolution.aliases([name_pattern(name, ignore_case)], accepts)
+    return [each for each in found if each.symbol.kind == "type"]
+
+
 def bases_of_scope(snapshot: Snapshot, value: QualifiedName) -> dict[str, dict[str, int]]:
-    """For each class that the value's qualifier names, its ancestors' qualified names and depths."""
+    """For each class that the value's qualifier names, its ancestors' qualified names and depths.
+
+    An alias has its class at the depth 0.
+    """
     bases: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    if value.qualifier is not None and value.qualifier.pieces and value.qualifier != ANY_NAME:
-        patterns = [name_pattern(value.qualifier.split_qualifier()[1], value.ignore_case)]
-        for found in snapshot.resolution.ancestors(
-            patterns, lambda s: s.kind == "type" and value.is_scope(s.qualified_name)
-        ):
-            depths, base = bases[found.symbol.qualified_name], found.ancestor.qualified_name
-            depths[base] = min(found.depth, depths.get(base, found.depth))
+    if value.qualifier is None or not value.qualifier.pieces or value.qualifier == ANY_NAME:
+        return bases
+    name = value.qualifier.split_qualifier()[1]
+
+    def is_named(symbol: Symbol) -> bool:
+        return symbol.kind == "type" and value.is_scope(symbol.qualified_name)
+
+    patterns, aliases_of = [name_pattern(name, value.ignore_case)], defaultdict[str, set[str]](set)
+    for each in aliased_classes(snapshot, name, value.ignore_case, is_named):
+        bases[each.symbol.qualified_name][each.ancestor.qualified_name] = 0
+        aliases_of[each.ancestor.qualified_name].add(each.symbol.qualified_name)
+        patterns.append(name_pattern(Glob.of(each.ancestor.name)))
+    for each in snapshot.resolution.ancestors(distinct_patterns(patterns), lambda symbol: symbol.kind == "type"):
+        heir, base = each.symbol.qualified_name, each.ancestor.qualified_name
+        for named in [*aliases_of[heir], *[heir] * is_named(each.symbol)]:
+            bases[named][base] = min(each.depth, bases[named].get(base, each.depth))
     return bases
+
+
+def distinct_patterns(patterns: Iterable[Pattern]) -> list[Pattern]:
+    return list({each.glob: each for each in patterns}.values())
 
 
 def member_patterns(value: QualifiedName, bases: dict[str, dict[str, int]]) -> list[Pattern]:
@@ -83,14 +107,18 @@ def member_patterns(value: QualifiedName, bases: dict[str, dict[str, int]]) -> l
     scopes = {base.rpartition("::")[2] for depths in bases.values() for base in depths}
     if len(scopes) > _MOST_SCOPES:
         return [name_pattern(value.identifier, value.ignore_case)]
-    return list({each.glob: each for each in (value.pattern(), *map(value.pattern, map(Glob.of, scopes)))}.values())
+    return distinct_patterns([value.pattern(), *map(value.pattern, map(Glob.of, scopes))])
 
 
-def inherited(value: QualifiedName, bases: dict[str, dict[str, int]], symbols: Iterable[Symbol]) -> set[str]:
+def inherited(
+    snapshot: Snapshot, value: QualifiedName, bases: dict[str, dict[str, int]], symbols: Iterable[Symbol]
+) -> set[str]:
     """The qualified names of those symbols that a derived class inherits: a nearer member of a name hides the rest.
 
-    Constructors and destructors are not inherited.
+    Constructors and destructors are not inherited. `using Base::f` brings a hidden member back.
     """
+    if not bases:
+        return set()
     members: defaultdict[str, set[str]] = defaultdict(set)
     for symbol in symbols:
         scope, _, name = symbol.qualified_name.rpartition("::")
@@ -102,6 +130,11 @@ def inherited(value: QualifiedName, bases: dict[str, dict[str, int]], symbols: I
         for base in sorted(depths, key=depths.__getitem__):
             visible = (name for name in members[base] if nearest.setdefault(name, depths[base]) == depths[base])
             found |= {f"{base}::{name}" for name in visible if name.lstrip("~") != base.rpartition("::")[2]}
+    for each in snapshot.resolution.aliases([name_pattern(value.identifier, value.ignore_case)]):
+        scope, _, name = each.symbol.qualified_name.rpartition("::")
+        is_in_sight = scope in bases or each.symbol.qualified_name in found
+        if each.symbol.kind != "type" and is_in_sight and value.name.matches(name):
+            found.add(each.ancestor.qualified_name)
     return found
 
 
@@ -115,7 +148,7 @@ def symbol_finder(target: Target, value: QualifiedName) -> Finder:
         member_patterns(value, bases),
         lambda symbol: value.matches(symbol) or symbol.qualified_name.rpartition("::")[0] in scopes,
     )
-    names = inherited(value, bases, (symbol for rows in found.values() for symbol in rows.present()))
+    names = inherited(target.snapshot, value, bases, (symbol for rows in found.values() for symbol in rows.present()))
     chosen = {}
     for index, rows in found.items():
         wanted = [value.matches(s) or (bool(s.kind) and s.qualified_name in names) for s in rows.symbols]

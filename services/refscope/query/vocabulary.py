@@ -71,7 +71,7 @@ class Vocabulary:
             symbols = Counter[Symbol]()
             for term, count in self._counted(search, keys, limit).items():
                 symbols[layers.symbol_of(term)] += count
-            members = {each for pair in zip(names, bases, strict=True) for each in inherited(*pair, symbols)}
+            members = {each for pair in zip(names, bases, strict=True) for each in inherited(snapshot, *pair, symbols)}
             for symbol, count in symbols.items():
                 if (symbol.kind and symbol.qualified_name in members) or any(name.matches(symbol) for name in names):
                     found[symbol] += count

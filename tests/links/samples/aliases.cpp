@@ -1,9 +1,9 @@
 struct Leaf { int vein; using Self = Leaf; };
-//> type Leaf, field Leaf::vein, type Leaf::Self, type Leaf
+//> type Leaf, field Leaf::vein, type Leaf::Self, type Leaf, (stands for Leaf)
 typedef Leaf Frond, *FrondPointer;
-//> type Leaf, type Frond, type FrondPointer
+//> type Leaf, type Frond, type FrondPointer, (stands for Leaf)
 using Blade = Frond;
-//> type Blade, type Frond
+//> type Blade, type Frond, (stands for Leaf)
 template <class T> using Pointer = T *;
 //> local T, type Pointer, local T
 using Maker = Leaf (*)();

@@ -18,7 +18,7 @@ struct Bottom : Middle, Side {
   //> function weigh, type Bottom
 };
 struct Open : Top { void show(char *); using Top::show; };
-//> type Open, type Top, method Open::show, type Top, method Top::show#?, (derives from Top)
+//> type Open, type Top, method Open::show, type Top, method Top::show#?, (derives from Top), (stands for Top::show)
 int Top::count = Limit;
 //> type Top, variable Top::count, enumerator Top::Limit
 Bottom::Bottom(int id) : Middle(), late(id) { this->id = id; }

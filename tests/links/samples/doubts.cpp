@@ -6,7 +6,7 @@ struct Oak { void burn(); };
 void grow();
 //> function grow
 struct Sapling : Missing { void tend() { grow(); } };
-//> type Sapling, UNRESOLVED Missing, method Sapling::tend, UNRESOLVED grow
+//> type Sapling, UNRESOLVED Missing, method Sapling::tend, UNRESOLVED grow, (derives from ? at depth 2), (derives from Missing)
 void Absent::tend() { grow(); }
 //> UNRESOLVED Absent, UNRESOLVED Absent::tend, UNRESOLVED grow
 

@@ -7,7 +7,7 @@ void tune(int);
 void tune(Known);
 //> function tune#1, type Known
 struct Child : Absent {
-//> type Child, UNRESOLVED Absent
+//> type Child, UNRESOLVED Absent, (derives from ? at depth 2), (derives from Absent)
   void run() { spin(); }
   //> method Child::run, UNRESOLVED spin
 };
@@ -26,3 +26,9 @@ void use(Absent absent, Known known, geo::Circle circle) {
   tune(absent.size);
   //> function tune#?, local absent, UNRESOLVED size
 }
+struct Generated : GenInfo { void copy() override; };
+//> type Generated, UNRESOLVED GenInfo, method Generated::copy, (derives from ? at depth 2), (derives from GenInfo), (overrides ?::copy)
+struct Deeper : Generated { void copy() override; };
+//> type Deeper, type Generated, method Deeper::copy, (derives from ? at depth 3), (derives from GenInfo at depth 2), (derives from Generated), (overrides ?::copy at depth 2), (overrides Generated::copy)
+struct Category : std::not_described {};
+//> type Category, namespace std, UNRESOLVED std::not_described, (derives from std::not_described)

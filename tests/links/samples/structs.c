@@ -3,7 +3,7 @@ struct point { int x, y; };
 struct line { struct point from, to; int x; };
 //> type line, type point, field line::from, field line::to, field line::x
 typedef struct node { struct node *next; int (*visit)(int); } node_t;
-//> type node, type node, field node::next, field node::visit, type node_t
+//> type node, type node, field node::next, field node::visit, type node_t, (stands for node)
 int stat(void *);
 //> function stat
 struct stat { int size; };

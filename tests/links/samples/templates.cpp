@@ -33,9 +33,9 @@ struct Hiker : Walker<Hiker> {
 };
 
 template <bool> struct Choose { using Type = Cat; };
-//> type Choose, type Choose::Type, type Cat
+//> type Choose, type Choose::Type, type Cat, (stands for Cat)
 template <> struct Choose<false> { using Type = Dog; };
-//> type Choose, type Choose::Type, type Dog
+//> type Choose, type Choose::Type, type Dog, (stands for Dog)
 void values(Choose<(1 < 2)>::Type yes, Choose<false>::Type no) { yes.feed(); no.feed(); }
 //> function values, type Choose, type Choose::Type, local yes, type Choose, type Choose::Type, local no, local yes, method Cat::feed, local no, method Dog::feed
 

@@ -4,10 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from refscope.features.calls.functions import Function
 from refscope.features.calls.names import split_name
 from refscope.features.calls.roots import Roots, examples
 from refscope.features.calls.steps import Stepper
 from refscope.features.calls.types import MAX_GUESSES, MAX_TARGETS, CallGraph
+from refscope.features.remarks import unwritten_uses
+from refscope.index.globs import Glob
+from refscope.index.layers import name_pattern
+from refscope.index.symbols import is_unknown
 from refscope.matching.meanings import identifier_of
 
 
@@ -18,12 +23,10 @@ def warnings_of(graph: CallGraph, steppers: list[Stepper], roots: Roots, passed_
     if not graph.roots and not (is_declared and graph.direction == "callers"):
         consequence = ", so its calls are found by name" if graph.sites else ""
         yield f"no C or C++ function {name} has a body in what was searched{consequence}"
-    rivals = {f"{root.qualified_name} in {root.path}" for root in graph.roots}
-    defined = {root.qualified_symbol for root in graph.roots}
-    # Those with no body count too, unless they are overloads of one that has.
-    rivals |= {each.symbol.qualified_name for each in starts if each.symbol} - defined
-    if len(rivals) > 1:
+    if len(rivals := _rivals(starts)) > 1:
         yield f"{len(rivals)} functions have this name ({examples(sorted(rivals))}); a qualifier or a path chooses one"
+    if graph.direction == "callers":
+        yield from _unseen_callers(roots)
     if passed_over:
         lines = "1 line calls" if passed_over == 1 else f"{passed_over:,} lines call"
         yield f"{lines} something else of this name; the query call:{plain} lists every call"
@@ -43,6 +46,32 @@ def warnings_of(graph: CallGraph, steppers: list[Stepper], roots: Roots, passed_
             yield from _without_symbols(stepper)
     if any(site.partial for site in graph.sites) or any(function.partial for function in starts):
         yield "some files are known only from listings, so calls in their other lines are missing"
+
+
+def _rivals(starts: list[Function]) -> set[str]:
+    """The overloads that one file declares count once, wherever they are defined and whether they are or not."""
+    rivals: dict[tuple[str, str], str] = {}
+    for function in sorted(starts, key=lambda each: each.definition is None):
+        symbol, definition = function.symbol, function.definition
+        if definition:
+            key = (symbol.qualified_name, symbol.path) if symbol else (definition.qualified_name, definition.path)
+            rivals.setdefault(key, f"{definition.qualified_name} in {definition.path}")
+        elif symbol and all(name != symbol.qualified_name for name, _ in rivals):
+            rivals[symbol.qualified_name, symbol.path] = symbol.qualified_name
+    return set(rivals.values())
+
+
+def _unseen_callers(roots: Roots) -> Iterator[str]:
+    remarks, unknown = dict[str | None, None](), set[str]()
+    for stepper, functions in roots.items():
+        remarks |= dict.fromkeys(unwritten_uses("::".join((*each.scopes, each.name))) for each in functions)
+        if methods := {each.symbol for each in functions if each.symbol and each.symbol.kind == "method"}:
+            patterns = [name_pattern(Glob.of(name)) for name in {each.name for each in methods}]
+            found = stepper.source.snapshot.resolution.ancestors(patterns, methods.__contains__)
+            unknown |= {each.symbol.qualified_name for each in found if is_unknown(each.ancestor)}
+    yield from filter(None, remarks)
+    if unknown:
+        yield f"calls through a base are missing for what overrides an unresolved method: {examples(sorted(unknown))}"
 
 
 def _not_followed(graph: CallGraph) -> Iterator[str]:

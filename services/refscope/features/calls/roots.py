@@ -64,7 +64,8 @@ class _Named:
         present = {each for rows in self._rows.values() for each in rows.present() if each.kind not in _NOT_CALLABLE}
         own = {each: split_name(each.qualified_name) for each in sorted(present)}
         value = QualifiedName(Glob.of("::".join((*scopes, name))), ignore_case=False)
-        of_bases = inherited(value, bases_of_scope(self._stepper.source.snapshot, value), present)
+        snapshot = self._stepper.source.snapshot
+        of_bases = inherited(snapshot, value, bases_of_scope(snapshot, value), present)
         return [
             symbol
             for symbol, (around, plain) in own.items()

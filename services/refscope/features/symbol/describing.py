@@ -13,7 +13,7 @@ from refscope.index.arrays import COLUMN_BITS
 from refscope.index.globs import Glob
 from refscope.index.layers import name_pattern
 from refscope.index.reader import IndexReader
-from refscope.index.symbols import PASTED, Symbol
+from refscope.index.symbols import PASTED, Symbol, is_unknown
 
 _WORD = re.compile(r"~?([\w$]+)")
 
@@ -91,7 +91,10 @@ def _describe(source: SourceView, use: Reference, info: SymbolInfo) -> SymbolInf
     declared = places.declaration(use)
     if symbol.kind in ("type", "method"):
         ancestors = _ancestors(source, declared.symbol if declared else symbol)
-        info = replace(info, bases=ancestors) if symbol.kind == "type" else replace(info, overrides=ancestors)
+        names = tuple(dict.fromkeys(each.qualified_name for each in ancestors if not is_unknown(each)))
+        info = replace(info, bases=names) if symbol.kind == "type" else replace(info, overrides=names)
+        if any(map(is_unknown, ancestors)):
+            info = replace(info, warnings=("a base stayed unresolved, so there may be more ancestors than are listed",))
     if declared is None:
         return _without_declaration(source, places, symbol, info)
     definitions = places.definitions(declared)
@@ -135,6 +138,6 @@ def _of_record(source: SourceView, symbol: Symbol, info: SymbolInfo) -> SymbolIn
     return replace(info, warnings=(f"{source.name} has {missing} of {name}",))
 
 
-def _ancestors(source: SourceView, symbol: Symbol) -> tuple[str, ...]:
+def _ancestors(source: SourceView, symbol: Symbol) -> list[Symbol]:
     found = source.snapshot.resolution.ancestors([name_pattern(Glob.of(symbol.name))], lambda heir: heir == symbol)
-    return tuple(dict.fromkeys(each.ancestor.qualified_name for each in sorted(found, key=lambda each: each.depth)))
+    return [each.ancestor for each in sorted(found, key=lambda each: each.depth)]

@@ -14,7 +14,7 @@ from refscope.links.cpp.work import FileTable, Location
 from refscope.links.tablegen.headers import GeneratedHeader
 
 # Raise it with any change to `sema/` or `standard.h` that changes an answer. The next ingest then resolves all again.
-_RESOLVER_VERSION = 1
+RESOLVER_VERSION = 2
 
 
 def is_resolvable(file: StoredFile) -> bool:
@@ -47,7 +47,7 @@ class SourceGraph:
 
     def key(self, path: str) -> bytes:
         includer = self.includers.get(path)
-        own = ANALYSER_VERSION, _RESOLVER_VERSION, path, self._files[path].digest, self._visible[path]
+        own = ANALYSER_VERSION, RESOLVER_VERSION, path, self._files[path].digest, self._visible[path]
         return digest_of(own, includer and self.key(includer))[:KEY_BYTES]
 
     def file_table(self, paths: Sequence[str]) -> FileTable:

@@ -1,5 +1,6 @@
 """`symbol:X`, `derives:C` and `overrides:M`: C++ symbols by their qualified names, however they are written."""
 
+from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
@@ -7,8 +8,11 @@ from typing import ClassVar
 import numpy as np
 
 from refscope.index.globs import Glob
+from refscope.index.reader import Snapshot
 from refscope.index.resolution import Relation
+from refscope.index.symbols import UNKNOWN_CLASS
 from refscope.matching.conditions import Condition, Finder, HasSymbol, Target
+from refscope.matching.descendants import overrides, subclasses
 from refscope.matching.finders import GivenFinder, look_up
 from refscope.matching.occurrences import Occurrences, unbound
 from refscope.matching.qualified import QualifiedName, symbol_finder
@@ -50,16 +54,20 @@ class SymbolTerm(_QualifiedValued):
 
 
 class _Descends(_QualifiedValued):
+    @abstractmethod
+    def relations(self, snapshot: Snapshot, name: QualifiedName) -> list[Relation]: ...
+
+    def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
+        return [value.glob] if value.glob.prefix.startswith(UNKNOWN_CLASS) else super().read_value(token, value)
+
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
         names = [QualifiedName(value, ignore_case) for value in term.values]
 
         def finder(target: Target) -> Finder:
             found: defaultdict[int, list[Relation]] = defaultdict(list)
-            for relation in target.snapshot.resolution.descendants(
-                [name.pattern() for name in names],
-                lambda ancestor: ancestor.kind == self.kind and any(name.matches(ancestor) for name in names),
-            ):
-                found[relation.segment].append(relation)
+            for name in names:
+                for relation in self.relations(target.snapshot, name):
+                    found[relation.segment].append(relation)
             return GivenFinder({index: _occurrences(relations) for index, relations in found.items()})
 
         return [HasSymbol(finder)]
@@ -73,12 +81,20 @@ def _occurrences(relations: list[Relation]) -> Occurrences:
 class DerivesTerm(_Descends):
     name = "derives"
     description = "defines a class that derives from this one, at any depth"
+    details = '`derives:"?"` finds those with an ancestor that stayed unresolved'
     example = "derives:TargetInstrInfo"
     kind = "type"
+
+    def relations(self, snapshot: Snapshot, name: QualifiedName) -> list[Relation]:
+        return subclasses(snapshot, name)
 
 
 class OverridesTerm(_Descends):
     name = "overrides"
     description = "declares or defines an override of this method, at any depth"
+    details = '`overrides:"?::M"` finds those of a method M that stayed unresolved'
     example = "overrides:TargetInstrInfo::copyPhysReg"
     kind = "method"
+
+    def relations(self, snapshot: Snapshot, name: QualifiedName) -> list[Relation]:
+        return overrides(snapshot, name)

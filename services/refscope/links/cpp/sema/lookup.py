@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import Final
 
-from refscope.languages.cpp.syntax.nodes import Class, Function, Name, Namespace, Using, Variable
+from refscope.languages.cpp.syntax.nodes import Class, Function, Name, Namespace, TypeId, Using, Variable
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
@@ -54,12 +54,12 @@ class Lookup(Sema):
         node = entity.node
         if not isinstance(node, Namespace) or node.target is None or not self.descend():
             return None
-        found = self._find_quietly(node.target, binding.scope)
+        found = self.find_quietly(node.target, binding.scope)
         scope = self.namespace_of(found[0]) if found and found[0] is not binding else None
         self.ascend()
         return scope
 
-    def _find_quietly(self, name: Name, scope: Scope) -> list[Binding]:
+    def find_quietly(self, name: Name, scope: Scope) -> list[Binding]:
         was_recording = self.pause_recording()
         found = self.find(name, scope, False)
         self.is_recording = was_recording
@@ -110,7 +110,7 @@ class Lookup(Sema):
         if entity.key == e.CONSTRUCTORS:
             targets = [each for base in self.bases(scope) for each in self.own(base, e.CONSTRUCTORS)]
         else:
-            targets = self._find_quietly(node.name, scope)
+            targets = self.find_quietly(node.name, scope)
         self.ascend()
         position = self.position_of(entity.token)
         # One whose target is not known still hides what is further out.
@@ -131,15 +131,19 @@ class Lookup(Sema):
             return scope.bases
         was_recording = self.pause_recording()
         named: list[Type] = []
+        written: list[TypeId] = []
         for base in node.bases:
             self.expand(base, scope.parent, named)
+            written += [base] * (len(named) - len(written))
         self.is_recording = was_recording
         found = [self.scope_of(each) if each.kind == types.CLASS else None for each in named]
         self.ascend()
         scope.bases = [each for each in found if each is not None and each is not scope]
         scope.has_unknown_base = len(scope.bases) < len(named)
+        if scope.has_unknown_base:
+            scope.open_bases = [(written[at], named[at]) for at in range(len(named)) if found[at] is None]
         # The language does not look into a base that depends on a template's parameter either.
-        scope.is_incomplete = scope.has_unknown_base and not _is_in_template(scope)
+        scope.is_incomplete = scope.has_unknown_base and not is_in_template(scope)
         # What was looked up meanwhile did not see the bases.
         scope.members = None
         return scope.bases
@@ -234,7 +238,7 @@ class Lookup(Sema):
             scope.directives = []
         if len(scope.directives) > _MOST_NOMINATIONS or not self.descend():
             return
-        found = self._find_quietly(name, scope)
+        found = self.find_quietly(name, scope)
         target = self.namespace_of(found[0]) if found else None
         if found and found[0].kind == e.ENUM and found[0].type is not None:
             target = self.scope_of(found[0].type)
@@ -309,7 +313,7 @@ def _is_file_s_own(binding: Binding) -> bool:
     return isinstance(node, Variable) and node.type.specifiers.is_static
 
 
-def _is_in_template(scope: Scope) -> bool:
+def is_in_template(scope: Scope) -> bool:
     around: Scope | None = scope
     while around is not None and around.kind != types.NAMESPACE_SCOPE:
         if around.binds_template:

@@ -16,8 +16,8 @@ class Recorder:
     def __init__(self, files: Files, file: File, preprocessor: Preprocessor) -> None:
         self._files, self._file, self._preprocessor = files, file, preprocessor
         self.table = SymbolTable()
-        # By offset: the copies that macros made of the token there, each with a different meaning.
-        self.copies: dict[int, dict[int, Token]] = {}
+        # By offset: the copies that macros made of the token there, one for each symbol and role.
+        self.copies: dict[int, dict[tuple[int, int], Token]] = {}
         self.inheritance: dict[Inheritance, None] = {}
 
     def _place(self, token: Token) -> Token | None:
@@ -57,13 +57,12 @@ class Recorder:
         token.symbol, token.marks = number, marks
         place = self._place(token) if token.is_copy else None
         if place is not None:
-            self.copies.setdefault(place.start, {}).setdefault(number * 8 + token.role, token)
+            self.copies.setdefault(place.start, {}).setdefault((number, token.role), token)
 
-    def note_ancestor(self, token: Token, binding: Binding, ancestor: Binding, depth: int) -> None:
+    def note_ancestor(self, token: Token, symbol: Symbol, ancestor: Symbol, depth: int) -> None:
         place = self._place(token)
         if place is not None:
-            symbols = symbol_of(binding, self._files), symbol_of(ancestor, self._files)
-            self.inheritance[Inheritance(place.start, end_of_name(place), token.role, *symbols, depth)] = None
+            self.inheritance[Inheritance(place.start, end_of_name(place), token.role, symbol, ancestor, depth)] = None
 
     def note_expanded_macros(self) -> None:
         for token, definition in self._preprocessor.expanded:

@@ -184,6 +184,12 @@ class Templates(Lookup):
         parameters = parameters_of(best)
         return best, self.template_scope(parameters, arguments, binding.scope) if parameters else binding.scope
 
+    def definitions(self, template: Binding) -> list[Entity]:
+        """All that an instance of this class template may have: the primary one, and the specializations in sight."""
+        declared = template.entity
+        found = [] if declared is None else [declared, *self._detached_from(template, declared)]
+        return [each for each in found if each.table is not None]
+
     def _detached_from(self, binding: Binding, declared: Entity) -> list[Entity]:
         """The specializations and the out-of-line definitions of this class that are in sight."""
         found = self._detached.get(binding)

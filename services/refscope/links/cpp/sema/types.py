@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from refscope.languages.cpp.syntax.nodes import TypeId
 from refscope.links.cpp.sema.entities import Entity, Table
 
 # Not worked out, or a template's parameter inside the template.
@@ -152,6 +153,8 @@ class Scope:
         self.definition: Entity | None = None
         self.bases: list[Scope] | None = None
         self.has_unknown_base = False
+        # The bases that have no scope, each as it is written and as far as it could be evaluated.
+        self.open_bases: list[tuple[TypeId, Type]] | None = None
         # It may declare names that cannot be seen: a base of it is missing, or the class that a method belongs to.
         self.is_incomplete = False
         # The heads of an `if` and its `else if`s share a scope, in which a name may be declared anew.

@@ -1,9 +1,9 @@
 """What every step of semantic analysis shares: the translation unit, the bounds on work, and whether to record.
 
 Semantic analysis is one class for each translation unit, built up in layers: this, then `lookup`, `templates`,
-`evaluation`, `constants`, `conversions`, `overloads`, `calls`, `models`, `expressions`, `statements` and `walker`.
-The few steps that a layer needs from a later one are declared here. All that it works out is forgotten with the
-unit, so no file's answer can depend on which files were resolved before it.
+`evaluation`, `constants`, `conversions`, `overloads`, `calls`, `models`, `expressions`, `statements`, `ancestry`
+and `walker`. The few steps that a layer needs from a later one are declared here. All that it works out is forgotten
+with the unit, so no file's answer can depend on which files were resolved before it.
 """
 
 from abc import ABC, abstractmethod

@@ -18,18 +18,20 @@ from refscope.languages.cpp.syntax.nodes import (
 )
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
+from refscope.links.cpp.sema.ancestry import Ancestry
 from refscope.links.cpp.sema.conversions import function_of
 from refscope.links.cpp.sema.entities import Entity, Table
 from refscope.links.cpp.sema.lookup import targets_of
-from refscope.links.cpp.sema.statements import Statements
 from refscope.links.cpp.sema.templates import parameters_of
 from refscope.links.cpp.sema.types import Binding, Scope, Type, namespace_around
 
 # Once the file's steps are spent, each further declaration gets these, which is enough for a plain one.
 _SPARE_STEPS: Final = 200
+# Past this many declarations of one name in a scope, the later ones stay unresolved.
+_MOST_NAMESAKES: Final = 1000
 
 
-class Walker(Statements):
+class Walker(Ancestry):
     def walk_file(self, members: list[Node]) -> None:
         self._walk_all(members, self.global_scope)
 
@@ -49,12 +51,13 @@ class Walker(Statements):
         elif isinstance(node, Enum):
             self._enum(node, scope)
         elif isinstance(node, Alias):
-            self.evaluate(node.type, self._with_templates(node, scope))
-            self._note_declared(node, scope)
+            self._alias_declaration(node, scope)
         elif isinstance(node, Namespace):
             self._namespace(node, scope)
         elif isinstance(node, Using):
             self.expression(node.name, scope)
+            if scope.kind == types.CLASS_SCOPE and not node.is_directive:
+                self.note_using(node.name, scope)
         else:
             self.expression(node, scope)
 
@@ -96,7 +99,7 @@ class Walker(Statements):
         """Of a declaration that stands in its own scope."""
         entity = self.declarer.entities.get(declared)
         if entity is not None and not e.is_detached(declared.name):
-            for binding in self.own(scope, entity.key)[:1000]:
+            for binding in self.own(scope, entity.key)[:_MOST_NAMESAKES]:
                 if binding.entity is entity or (binding.kind == entity.kind and entity.kind != e.FUNCTION):
                     return binding
         return None
@@ -106,6 +109,12 @@ class Walker(Statements):
         if binding is not None and declared.name is not None:
             self.note(declared.name, binding, 0)
         return binding
+
+    def _alias_declaration(self, alias: Alias, scope: Scope) -> None:
+        type = self.evaluate(alias.type, self._with_templates(alias, scope))
+        binding = self._note_declared(alias, scope)
+        if binding is not None and alias.name is not None:
+            self.note_alias(alias.name.token, binding, type)
 
     def _namespace(self, namespace: Namespace, scope: Scope) -> None:
         if namespace.target is not None:
@@ -188,10 +197,8 @@ class Walker(Statements):
         for base in definition.bases:
             self.evaluate(base, around)
         inside = self._own_scope(entity, binding or own, around)
-        for ancestor, depth in self.ancestors(inside) if name is not None and is_found else []:
-            if name is not None and ancestor.type is not None and ancestor.type.binding is not None:
-                known = Binding(e.CLASS, ancestor.definition, ancestor.type.binding.scope, 0)
-                self.recorder.note_ancestor(name.token, own, known, depth)
+        if name is not None and is_found:
+            self.note_bases(name.token, own, inside)
         self._walk_all(definition.members, inside)
 
     def _own_scope(self, entity: Entity, binding: Binding, around: Scope) -> Scope:
@@ -246,7 +253,7 @@ class Walker(Statements):
         elif scope.kind == types.CLASS_SCOPE and not function.returns.specifiers.is_friend:
             candidates = [own]
         else:
-            candidates = [*self.own(namespace_around(scope), key)[:1000], own]
+            candidates = [*self.own(namespace_around(scope), key)[:_MOST_NAMESAKES], own]
         functions = [each for each in candidates if each.kind == e.FUNCTION]
         written = Binding(
             e.FUNCTION, Entity(e.FUNCTION, key, function, name.token, self.declarer.file, Table()), around, 0
@@ -264,8 +271,8 @@ class Walker(Statements):
                 return
         if same:
             self.note(name, same[0], 0)
-            for ancestor, depth in self.overridden(same[0]) if same[0].scope.kind == types.CLASS_SCOPE else []:
-                self.recorder.note_ancestor(name.token, same[0], ancestor, depth)
+            if same[0].scope.kind == types.CLASS_SCOPE:
+                self.note_overridden(name.token, same[0])
 
 
 def _takes_as_many(binding: Binding, function: Function) -> bool:
