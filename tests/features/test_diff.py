@@ -122,7 +122,7 @@ def test_a_signature_changes_on_any_of_its_lines(reader):
     assert diff(reader, "old", "new", "def:Op").changes[1].signature.new == "class Op<int n> : Base<n, 1>"
 
 
-def test_def_compares_a_prototype_whose_definition_it_does_not_find(index):
+def test_def_compares_prototypes(index):
     header = """\
 struct Parser {{
   virtual {0} parse(int Reg,
@@ -146,10 +146,56 @@ struct Toy : Parser {{ {0} parse(int, {1}) override; }};
 
     pure = ("include/p.h", "virtual bool parse(int Reg, long Loc) = 0")
     assert changed("def:Parser::parse") == [pure]
-    assert changed("def:parse") == [pure, ("lib/p.cpp", "bool Toy::parse(int, long)")]
-    assert changed("def:reset") == [("lib/p.cpp", "void Parser::reset(long Loc)")]
+    assert changed("def:parse") == [
+        pure,
+        ("include/p.h", "bool parse(int, long) override"),
+        ("lib/p.cpp", "bool Toy::parse(int, long)"),
+    ]
+    assert changed("def:reset role:def") == [("lib/p.cpp", "void Parser::reset(long Loc)")]
     assert changed("def:reset path:include") == [("include/p.h", "void reset(long Loc)")]
     assert changed("def:reset role:def path:include") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "was", "now"),
+    [
+        ("Box::grow", "virtual void grow()", "void grow()"),
+        ("Box::make", "static int make()", "int make()"),
+        ("pad", "int pad(int n = 1)", "int pad(int n = 2)"),
+        ("Crate", "struct Crate : Box", "struct Crate : Box, Lid"),
+        ("Size", "using Size = int", "using Size = long"),
+        ("Box::count", "int count", "long count"),
+        ("Limit", "const int Limit = 1", "const int Limit = 2"),
+    ],
+)
+def test_a_declaration_changes_on_any_of_its_lines(declared, name, was, now):
+    changes = diff(declared, "declared-1", "declared-2", f"def:{name}").changes
+    assert [(each.change, each.signature) for each in changes] == [
+        (change, Signature(was, now)) for change in ("removed", "added")
+    ]
+
+
+@pytest.fixture(scope="module")
+def declared(index):
+    text = """\
+struct Lid {{}};
+struct Box {{ {0} void grow();
+  {1} int make();
+  {2}
+  count; }};
+void Box::grow() {{}}
+int Box::make() {{ return 0; }}
+int pad(int n = {3});
+int pad(int n) {{ return n; }}
+struct Crate
+  : {4} {{}};
+using Size =
+  {2};
+const int Limit =
+  {3};
+"""
+    old, new = text.format("virtual", "static", "int", 1, "Box"), text.format("", "", "long", 2, "Box, Lid")
+    return index(**{"declared-1": {"a.cpp": old}, "declared-2": {"a.cpp": new}})
 
 
 def test_without_stored_declarations_lines_are_compared(format_1, tmp_path):

@@ -90,9 +90,9 @@ def test_a_segment_keeps_includes_and_declarations(store):
     text = b"/// Adds.\n/// Twice.\nint\nadd(int a,\n    int b);\nint x; ///< After.\nint y;"
     at = text.index
     declarations = [
-        Declaration(at(b"x;"), at(b"int x"), at(b"; ///<"), at(b"///<"), at(b"\nint y"), False),
-        Declaration(at(b"add"), at(b"int"), at(b";"), 0, at(b"\nint"), True),
-        Declaration(at(b"y"), at(b"int y"), len(text), 0, 0, False),
+        Declaration(at(b"x;"), at(b"int x"), at(b"; ///<"), at(b"///<"), at(b"\nint y")),
+        Declaration(at(b"add"), at(b"int"), at(b";"), 0, at(b"\nint")),
+        Declaration(at(b"y"), at(b"int y"), len(text), 0, 0),
     ]
     analyses = {
         "a.h": Analysis(NO_REFERENCES),

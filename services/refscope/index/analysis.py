@@ -81,7 +81,6 @@ class Declaration(NamedTuple):
     end: int
     comment_start: int
     comment_end: int
-    is_function: bool
 
 
 @dataclass(slots=True)

@@ -179,13 +179,11 @@ class DeclarationCollector:
 
     def add(self, base: int, declarations: list[Declaration]) -> None:
         if declarations:
-            rows = np.array(declarations, np.int64)
-            rows[:, :-1] += base
-            self._parts.append(rows)
+            self._parts.append(np.array(declarations, np.int64) + base)
 
     def finish(self, lines: Lines) -> tables.DeclarationsTable:
         rows = np.concatenate(self._parts)
-        name, start, end, comment_start, comment_end, is_function = rows[rows[:, 0].argsort(kind="stable")].T
+        name, start, end, comment_start, comment_end = rows[rows[:, 0].argsort(kind="stable")].T
         names = lines.positions(name)
         name_lines = names >> COLUMN_BITS
         # No comment is stored as an empty one at the start of the name's line, which is all zeros.
@@ -200,5 +198,4 @@ class DeclarationCollector:
             names=pack_positions(names),
             lines=[to_planes(np.where(below >= 0, 2 * below, -2 * below - 1)) for below in distances],
             columns=[to_planes(edge & COLUMN_MASK) for edge in edges],
-            is_function=is_function.astype(np.uint8).tobytes(),
         )

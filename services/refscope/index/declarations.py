@@ -18,7 +18,6 @@ class StoredDeclaration(NamedTuple):
     end: int
     comment_start: int
     comment_end: int
-    is_function: bool
 
 
 class Declarations:
@@ -34,5 +33,4 @@ class Declarations:
             folded = from_planes(lines, rows)
             below = np.where(folded % 2, -(folded + 1) // 2, folded // 2)
             edges.append((((names >> COLUMN_BITS) + below) << COLUMN_BITS | from_planes(columns, rows)).tolist())
-        found = zip(names.tolist(), *edges, map(bool, table.is_function[rows]), strict=True)
-        return list(map(StoredDeclaration._make, found))
+        return list(map(StoredDeclaration._make, zip(names.tolist(), *edges, strict=True)))

@@ -107,7 +107,6 @@ class DeclarationsTable(msgspec.Struct, array_like=True):
     names: PackedPositions
     lines: list[bytes]
     columns: list[bytes]
-    is_function: bytes
 
 
 class LabelsTable(msgspec.Struct, array_like=True):

@@ -30,15 +30,11 @@ def declarations(source):
         ("enum E : int { A = 1, B };", {"E": "enum E : int", "A": "A = 1", "B": "B"}),
         ("using T = Box<int>; typedef long U;", {"T": "using T = Box<int>", "U": "typedef long U"}),
         ("extern const int limits[4];", {"limits": "extern const int limits[4]"}),
+        ("int table[] = {\n1,\n2};", {"table": "int table[] = {\n1,\n2}"}),
     ],
 )
 def test_a_declaration_is_its_text_without_a_body(source, expected):
     assert {name: text for name, text, _ in declarations(source)} == expected
-
-
-def test_only_functions_are_marked_as_functions():
-    source = "int f(); int (*p)(); struct S { S(); int n; }; using F = int();"
-    assert [each.is_function for each in analyse(source).declarations] == [True, False, False, True, False, False]
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ import msgspec
 from refscope.errors import LimitError, Mend, QueryError
 from refscope.features.diff.pairing import Mention, mentions, pair_in_place, pair_moved
 from refscope.features.diff.prototypes import hits_with_prototypes
-from refscope.features.diff.signatures import has_declarations, may_name_function
+from refscope.features.diff.signatures import has_declarations, may_be_declared, may_name_function
 from refscope.features.diff.types import Change, Diff, DiffTotal, FunctionDiff, Signature, SymbolDiff
 from refscope.features.diff.verdicts import Verdict, judge, side_by_side
 from refscope.features.source_view import SourceView, open_sources
@@ -98,7 +98,7 @@ def _collect(before: _Side, after: _Side, query: Query, budget: Budget) -> None:
     limit = before.source.reader.settings.max_diff_matches
     # A signature on one side would never equal a line on the other.
     use_declarations = has_declarations(before.source) and has_declarations(after.source)
-    streams = (hits_with_prototypes(side.source, query, use_declarations) for side in (before, after))
+    streams = (hits_with_prototypes(side.source, query) for side in (before, after))
     for path, old_hits, new_hits in _by_file(*streams):
         budget.check_time()
         before.count(old_hits)
@@ -132,14 +132,14 @@ def _by_file(old: Iterable[Hit], new: Iterable[Hit]) -> Iterator[tuple[str, list
 def _possibly_changed_functions(old: list[Hit], new: list[Hit]) -> set[str | None]:
     """The functions whose matching lines differ, so that the others need no file to be read.
 
-    A match on a function's own name always counts, since the signature may have changed on another line.
+    A match on a declared name always counts, since the signature may have changed on another line.
     """
     lines: dict[str | None, tuple[list[object], list[object]]] = defaultdict(lambda: ([], []))
     suspects = set()
     for side, hits in enumerate((old, new)):
         for hit in hits:
             lines[hit.function][side].append((hit.qualified_function, hit.text.strip(), len(hit.matches)))
-            if any(may_name_function(hit, match) for match in hit.matches):
+            if any(may_be_declared(hit, match) for match in hit.matches):
                 suspects.add(hit.function)
     return suspects | {function for function, (was, now) in lines.items() if was != now}
 
@@ -174,7 +174,7 @@ def _changed_signatures(changed: list[Verdict]) -> dict[int, Signature]:
 
 def _declared_name(hit: Hit) -> str | None:
     """A prototype is in no function, and may become a definition."""
-    declared = (match.qualified_symbol for match in hit.matches if may_name_function(hit, match))
+    declared = (match.qualified_symbol for match in hit.matches if may_be_declared(hit, match))
     return next(declared, None) or hit.qualified_function
 
 

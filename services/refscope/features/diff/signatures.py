@@ -1,4 +1,4 @@
-"""The signature around a function's or a record's name, however many lines it takes."""
+"""The signature around a declared name, however many lines it takes."""
 
 import re
 from typing import NamedTuple
@@ -25,7 +25,9 @@ class Halves(NamedTuple):
     right: str
 
     def readable(self) -> str:
-        return on_one_line(self.left + self.right)
+        """A variable's signature takes in its initialiser, which may be a table of any size."""
+        whole = self.left + self.right
+        return on_one_line(whole[:_MAX_CHARACTERS]) + "…" * (len(whole) > _MAX_CHARACTERS)
 
 
 def has_declarations(source: SourceView) -> bool:
@@ -41,6 +43,12 @@ def may_name_function(hit: Hit, match: Match) -> bool:
     return hit.language in _SYNTAX and match.symbol == hit.function
 
 
+def may_be_declared(hit: Hit, match: Match) -> bool:
+    """It may have a signature: as a function or a record does, or in C++ a type or a variable outside functions."""
+    is_outside = hit.language == "cpp" and hit.function is None and not hit.partial and match.kind != "local"
+    return may_name_function(hit, match) or (is_outside and match.role in ("def", "decl"))
+
+
 def _looks_like_function(hit: Hit, match: Match) -> bool:
     """For a name with no symbol: it is its function's, or stands outside any function, as a prototype does."""
     return hit.function is None or identifier_of(hit.function) == identifier_of(match.symbol or "")
@@ -48,7 +56,7 @@ def _looks_like_function(hit: Hit, match: Match) -> bool:
 
 def signature_around(file: SourceFile, hit: Hit, match: Match, use_declarations: bool) -> Halves | None:
     """It is read from the text in a language that says how, and otherwise cut out by its stored declaration."""
-    if not may_name_function(hit, match):
+    if not may_be_declared(hit, match):
         return None
     if syntax := _SYNTAX.get(hit.language):
         return _read(file, hit, match, syntax)
@@ -58,7 +66,7 @@ def signature_around(file: SourceFile, hit: Hit, match: Match, use_declarations:
 def _stored(file: SourceFile, hit: Hit, match: Match) -> Halves | None:
     name_start = match.start + hit.text.startswith("~", match.start)
     extent = file.segment.declaration(file.position(hit.line, len(hit.text[:name_start].encode())))
-    if extent is None or not extent.is_function:
+    if extent is None:
         return None
     left, right = (
         _masked(file, start, end, hit.language)

@@ -339,7 +339,6 @@ class Parser(FunctionParser):
             width = self.expression()
             variable.initializer = Group([width, Group([], True)], False)
             variable.is_assigned = True
-        variable.last = self.previous
         if self.accept(t.ASSIGN):
             variable.initializer, variable.is_assigned = self.expression(), True
         elif self.kind == t.OPEN_BRACE and self.token.holds_statements:
@@ -347,3 +346,4 @@ class Parser(FunctionParser):
         elif self.kind == t.OPEN_PAREN or self.kind == t.OPEN_BRACE:
             is_braced = self.kind == t.OPEN_BRACE
             variable.initializer = Group(self.arguments(), is_braced)
+        variable.last = self.previous

@@ -33,7 +33,7 @@ _DEFINING_MACROS: Final = [
 _COUNTERS: Final = ("STATISTIC", "ALWAYS_ENABLED_STATISTIC", "DEBUG_COUNTER")
 _SPACE: Final = re.compile(r"(?:/\*.*?\*/|[\s\\\0])+")
 _SPACE_BY_SYMBOL: Final = re.compile(r" ?(::|[<>,])(?: (?![*&]))?|(?<=[*&]) ")
-_REST_OF_DECLARATION: Final = re.compile(rb"(?: ?=[^\n;,]*)?[;,]?[ \t]*")
+_REST_OF_DECLARATION: Final = re.compile(rb"[;,]?[ \t]*")
 _CONVERSION: Final = re.compile(rb"operator[^(]{0,200}")
 # Qualified names stop growing here, which keeps absurd nesting linear.
 _LONGEST_PREFIX: Final = 1000
@@ -161,10 +161,7 @@ class Outline:
         start, end = declared.first.start, max(declared.last.end, name.end)
         if name.is_word and start <= name.start:
             comment_start, comment_end = self._comment(declared.first, end)
-            is_function = isinstance(declared, Function)
-            self.declarations.append(
-                analysis.Declaration(name.start, start, end, comment_start, comment_end, is_function)
-            )
+            self.declarations.append(analysis.Declaration(name.start, start, end, comment_start, comment_end))
 
     def _comment(self, first: Token, end: int) -> tuple[int, int]:
         """The comments on the lines directly above a declaration, or else the one that ends its last line."""
