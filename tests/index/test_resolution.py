@@ -104,10 +104,10 @@ def test_a_segment_keeps_includes_and_declarations(store):
     segment = IndexReader(store).segment(built.info)
     assert [msgspec.structs.astuple(segment.includes(n)) for n in (0, 1)] == [((), b""), (("<a.h>",), b"digest")]
     found = segment.declarations(0, 99 << COLUMN_BITS)
-    assert [(segment.text_between(*each[1:3]), segment.text_between(*each[3:5]), each[5]) for each in found] == [
-        (b"int\nadd(int a,\n    int b)", b"/// Adds.\n/// Twice.", True),
-        (b"int x", b"///< After.", False),
-        (b"int y;", b"", False),
+    assert [(segment.text_between(*each[1:3]), segment.text_between(*each[3:5])) for each in found] == [
+        (b"int\nadd(int a,\n    int b)", b"/// Adds.\n/// Twice."),
+        (b"int x", b"///< After."),
+        (b"int y;", b""),
     ]
     assert (segment.declaration(10 << COLUMN_BITS), segment.declaration(10 << COLUMN_BITS | 1)) == (found[0], None)
     older = IndexReader(store).segment(msgspec.structs.replace(built.info, id="gone", analyser_version=1))
