@@ -53,7 +53,7 @@ def _type_of(token: Token) -> TermType:
         f"Did you mean {near}:?" if near else f"The terms are {', '.join(term_type.name + ':' for term_type in TERMS)}."
     )
     start, quoted = token.start + token.written.index(token.name), quote_text(token.written)
-    respelled = [splice(start, start + len(token.name), near, f"With {near}: for {token.name}:.")] if near else []
+    respelled = [splice(start, start + len(token.name), near, f"Changes {token.name} to {near}.")] if near else []
     raise MendableError(
         f"{token.name}: is not a query term",
         start,

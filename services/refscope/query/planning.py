@@ -54,4 +54,4 @@ def _with_known_sources(query: Query, term: Term, known: list[str]) -> Iterator[
     for name in sorted(known, key=lambda name: (-likeness[name], name))[:_MOST_SOURCES_OFFERED]:
         mended = replace(term, values=tuple(Glob.of(name) if value == unknown else value for value in term.values))
         terms = tuple(mended if each == term else each for each in query.terms)
-        yield Mend(f"With {name} for {unknown}.", unparse(replace(query, terms=terms)))
+        yield Mend(f"Changes {unknown} to {name}.", unparse(replace(query, terms=terms)))

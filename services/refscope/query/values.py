@@ -168,6 +168,6 @@ def read_choices(value: Value, noun: str, names: Collection[str], aliases: Mappi
     if not chosen:
         near = nearest(written, names)
         hint = (f"Did you mean {near}? " if near else "") + f"The {noun}s are {', '.join(names)}."
-        edits = [replacing(value, near, f"With {near} for {written}.")] if near else []
+        edits = [replacing(value, near, f"Changes {written} to {near}.")] if near else []
         raise MendableError(f"{written} is not a {noun}", value.start, hint, *edits)
     return [Glob.of(name) for name in chosen]
