@@ -27,7 +27,7 @@ run: compile ## Index SRC=folder (or the example), answer a query, and serve on 
 
 test: .venv/has-dev compile services ## Run every test, against a real search server, Redis and browser
 	@$(BIN)/python -m tests.support.browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/has-dev node_modules/has-tools ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
