@@ -1,6 +1,6 @@
 """Runs mypyc and the C compiler, as a process of its own: `python toolchain.py OUTPUT GROUP FILE...`.
 
-setuptools would compile the library and each module's pointer to it one after another, so the compiler is called from here.
+setuptools would compile the library and its many small modules one after another, so the compiler is called from here.
 """
 
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 _OPTIMISATION = "2"
-# With these, and all modules in one C file, calls can be inlined. Resolving then takes a seventh less time.
+# With these, and all modules in one C file, calls can be inlined.
 _INLINING = ["-fvisibility=hidden", "-fno-plt"]
 # Only the files that are in the folder count, so the result does not depend on what else is installed.
 _MYPY_OPTIONS = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports", "--no-site-packages"]
