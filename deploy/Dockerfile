@@ -13,7 +13,7 @@ RUN python -m venv /opt/refscope && /opt/refscope/bin/pip install --no-cache-dir
 
 FROM python:3.13-slim
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates git \
+    && apt-get install -y --no-install-recommends ca-certificates git openssh-client \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home refscope \
     && install -d -o refscope -g refscope /data

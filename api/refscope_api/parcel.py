@@ -90,7 +90,7 @@ def _checked(excerpt: Excerpt, path: str) -> Excerpt:
     return excerpt
 
 
-def read_parcel(parcel: IO[bytes], spool: IO[bytes], settings: Settings) -> Input:
+def read_parcel(parcel: IO[bytes], spool: IO[bytes], settings: Settings, encoding: str | None = None) -> Input:
     """The files' contents go to `spool`, a named file that must outlast the Input."""
     found = Input("files", "")
     for count, frame in enumerate(_frames_in(parcel, settings)):
@@ -106,7 +106,7 @@ def read_parcel(parcel: IO[bytes], spool: IO[bytes], settings: Settings) -> Inpu
         elif len(frame.content) > settings.max_file_bytes:
             found.skipped.append(Skipped(path, oversize_reason(settings)))
         else:
-            found.files.append(InputFile(path, len(frame.content), spool.name, spool.tell()))
+            found.files.append(InputFile(path, len(frame.content), spool.name, spool.tell(), encoding=encoding))
             spool.write(frame.content)
     spool.flush()
     return found

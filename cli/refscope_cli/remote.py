@@ -119,9 +119,11 @@ class RemoteClient:
             # The server gets the inputs merged, so it cannot tell that they replace each other.
             for request in () if replace else requests:
                 check_request(request, None)
-            return [self._wait(self._upload(request, server, watcher), watcher) for request in requests]
+            return [
+                self._wait(self._upload(request, options.encoding, server, watcher), watcher) for request in requests
+            ]
 
-    def _upload(self, request: "Request", server: Server, watcher: Watcher) -> Job:
+    def _upload(self, request: "Request", encoding: str | None, server: Server, watcher: Watcher) -> Job:
         from refscope_api.parcel import PARCEL_TYPE, write_parcel
 
         with tempfile.TemporaryFile() as parcel:
@@ -134,6 +136,8 @@ class RemoteClient:
             body = RequestBody(parcel, PARCEL_TYPE, watcher.transfer("uploading", size))
             # An older server refuses a parameter that it does not know.
             parameters = {} if request.may_replace else {"replace": "false"}
+            if encoding:
+                parameters["encoding"] = encoding
             return self._connection.call("POST", "/ingest", Job, parameters, body)
 
     def _wait(self, job: Job, watcher: Watcher) -> Job:

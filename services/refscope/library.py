@@ -34,10 +34,11 @@ class Index:
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
         rev: str | None = None,
+        encoding: str | None = None,
         replace: bool = True,
     ) -> dict[str, str]:
         """As `refscope ingest`, in this process. Returns each skipped path with its reason."""
-        options = InputOptions(include=_globs(include), exclude=_globs(exclude), rev=rev)
+        options = InputOptions(include=_globs(include), exclude=_globs(exclude), rev=rev, encoding=encoding)
         job = ingest_path(self._reader.store, location, source, options, self._reader.settings, replace=replace)
         _warn_of(job.warnings)
         return {skipped.path: skipped.reason for skipped in job.skipped}

@@ -8,7 +8,9 @@ import trustme
 
 from deploy.local.daemon import free_port
 from refscope.errors import InputError, NotFoundError, UnavailableError
+from refscope.features.search import find
 from refscope.index.catalog import read_catalog
+from refscope.index.reader import IndexReader
 from refscope.ingest import following
 from refscope.ingest.service import IngestService
 from refscope.settings import Settings
@@ -86,8 +88,12 @@ def test_a_branch_is_ingested_only_when_it_is_due_and_has_moved(tmp_path, monkey
         url = commit(tmp_path, cpp_files("moved"))
         assert [jobs_after(30), jobs_after(31)] == [1, 2]
 
+        following.follow(store, "main", commit(tmp_path, {"a.cpp": "probe(é);\n"}), "trunk", encoding="cp1252")
+        assert jobs_after(0) == 3
+        assert [hit.text for hit in find(IndexReader(store, settings), "probe path:a.cpp")] == ["probe(Ã©);"]
+
         following.follow(store, "main", url, "no-such-branch")
-        assert jobs_after(0) == 2
+        assert jobs_after(0) == 3
         assert "no-such-branch" in following.follows(store)[0].error
         service.remove("main")
         with pytest.raises(NotFoundError, match="follows no branch"):

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from refscope import Index
 from tests.api.harness import COMMAND, LISTING, TREE, environment, refscope, serving, write_tree
 
 
@@ -85,3 +86,18 @@ def test_no_replace_refuses_until_the_file_is_removed(tmp_path, way):
         assert (refused.returncode, "would overwrite 1 file (a.txt)" in refused.stderr) == (2, True)
         assert refscope("remove", "main", "--path", "a.txt", **settings).stderr.endswith("1 removed)\n")
         assert refscope(*paste, stdin="other\n", **settings).returncode == 0
+
+
+def test_every_front_reads_text_in_the_named_encoding(tmp_path):
+    text = "// 初始化\rint grow;\r".encode("gbk")
+    tree, store = write_tree(tmp_path / "tree", {"a.c": text}), tmp_path / "store"
+    assert "a.c is not UTF-8, and was read as cp1252; if that is wrong" in refscope("ingest", tree, store=store).stderr
+    assert refscope("ingest", tree, "--encoding", "gbk", store=store).returncode == 0
+    with Index(store) as index, serving(store=store) as server:
+        index.ingest(tree, "python", encoding="GBK")
+        assert refscope("ingest", tree, "--source", "client", "--encoding", "gbk", server=server.url).returncode == 0
+        # Its own path, so that it cannot share the others' stored file.
+        server.ingest(text, source="upload", path="b.c", encoding="gbk")
+        assert "not a text encoding" in server.call("POST", "ingest", text, encoding="zip").problem(400)
+        found = {(hit.source, hit.text) for hit in index.find('"初始化"')}
+    assert found == {(source, "// 初始化") for source in ("tree", "python", "client", "upload")}

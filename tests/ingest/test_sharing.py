@@ -16,6 +16,7 @@ from refscope.index.reader import IndexReader
 from refscope.ingest import records, staging
 from refscope.ingest.collection import collect
 from refscope.ingest.plan import Staged, cut_batches
+from refscope.ingest.replacing import ReplacementError
 from refscope.ingest.service import IngestService, ingest_path
 from refscope.inputs.opening import Input, InputFile
 from refscope.settings import Settings
@@ -43,6 +44,25 @@ def stamped(folder, files, stamps) -> Input:
     write_tree(folder, files)
     found = [InputFile(path, len(files[path]), str(folder / path), None, stamps.get(path, b"same")) for path in files]
     return Input("tree", "main", found)
+
+
+@embedded_only
+def test_another_encoding_makes_another_file_though_its_stamp_is_the_same(service, store, tmp_path, reads):
+    def ingest(encoding, **options):
+        tree = stamped(tmp_path, {"a.c": ""}, {})
+        (tmp_path / "a.c").write_bytes("// 表\nprobe();\n".encode("shift_jis"))
+        tree.files = [file._replace(encoding=encoding) for file in tree.files]
+        reads.clear()
+        (job,) = service.ingest_opened([tree], **options)
+        return job.counts.analysed, search(IndexReader(store, service.settings), "probe").total.lines
+
+    # Read as anything else, the character ends in a backslash, which continues the comment.
+    assert [ingest(None), ingest("shift_jis")] == [(1, 0), (1, 1)]
+    assert (ingest("shift_jis"), reads) == ((0, 1), [])
+    assert ingest("shift_jis", replace=False) == (0, 1)
+    with pytest.raises(ReplacementError):
+        ingest("cp1252", replace=False)
+    assert ingest(None) == (1, 0)
 
 
 @embedded_only

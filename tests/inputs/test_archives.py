@@ -4,6 +4,7 @@ import io
 import lzma
 import random
 import stat
+import subprocess
 import tarfile
 import zipfile
 from types import SimpleNamespace
@@ -13,7 +14,7 @@ import zstandard
 
 from refscope.errors import InputError, RefscopeError, TooLargeError
 from refscope.settings import Settings
-from tests.inputs.helpers import read
+from tests.inputs.helpers import read, write_tree
 
 FILES = {
     "lib/a.cpp": b"int a;\n" * 300,
@@ -160,3 +161,21 @@ def test_forged_sizes_are_refused_before_they_are_read(saved):
 def test_a_single_compressed_file_is_a_loose_file(saved):
     found = read(saved("a.cpp.gz", gzip.compress(b"int a;\n")))
     assert (found.kind, found.source, found.files) == ("files", "listings", {"a.cpp": b"int a;\n"})
+
+
+@pytest.mark.parametrize("options", [("-g", "state"), ("-V", "a label"), ("-g", "state", "-V", "a label")])
+def test_incremental_and_labelled_archives_of_gnu_tar(tmp_path, options):
+    if "GNU" not in subprocess.run(["tar", "--version"], capture_output=True, text=True).stdout:
+        pytest.skip("needs GNU tar")
+    top = write_tree(tmp_path / "top", FILES)
+    (top / "again.h").hardlink_to(top / "b.h")
+    subprocess.run(["tar", *options, "-cf", "a.tar", "top"], cwd=tmp_path, check=True)
+    found = read(tmp_path / "a.tar")
+    assert (found.source, found.files, found.skipped) == ("top", FILES | {"again.h": FILES["b.h"]}, {})
+
+
+def test_zstd_with_the_longest_window(tmp_path):
+    parameters = zstandard.ZstdCompressionParameters(window_log=31)
+    stream = zstandard.ZstdCompressor(compression_params=parameters).compressobj()
+    (tmp_path / "a.tar.zst").write_bytes(stream.compress(tar_of(FILES)) + stream.flush())
+    assert read(tmp_path / "a.tar.zst").files == FILES

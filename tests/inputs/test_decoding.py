@@ -7,16 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refscope.inputs.decoding import decode, decode_file
+from refscope.errors import InputError
+from refscope.inputs.decoding import checked_encoding, decode, decode_file
 from refscope.inputs.documents import excerpt_document, load_document, merge_excerpts
 from refscope.model import Excerpt, Row, Skipped
 from tests.inputs.helpers import read, write_tree
 
 TEXT = "// café — “quoted”\nint grow(int by) { return by + 1; }\n\f\nint shrink();\n"
+OFFER = "if that is wrong, name its encoding (--encoding)"
 SYMBOLS = b"\x01\x02_grow\0\x03\x04_shrink\0\x05\x06_fill\0\x07\x08_drain\0\x01"
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r\r\n", "\r"])
 @pytest.mark.parametrize(
     ("mark", "encoding"),
     [
@@ -108,12 +110,36 @@ def test_chardet_alone_would_read_a_source_with_a_stray_nul_as_utf16():
     ("encoding", "named"), [("utf-8", None), ("utf-8-sig", None), ("cp1252", "cp1252"), ("utf-16", "utf-16")]
 )
 def test_a_file_or_listing_that_is_not_utf8_is_named(tmp_path, encoding, named):
-    expected = [f"a.txt is not UTF-8, and was read as {named}"] if named else []
+    expected = [f"a.txt is not UTF-8, and was read as {named}; {OFFER}"] if named else []
     warnings = []
     load_document("a.txt", TEXT.encode(encoding), warnings)
     assert warnings == expected
     write_tree(tmp_path, {"a.txt": "7 grow(1); // café  in main()\n".encode(encoding)})
     assert read(tmp_path / "a.txt").warnings == expected
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "gbk", "euc_kr", "iso2022_jp", "utf-16-be", "utf-8"])
+def test_text_and_listings_are_read_in_the_named_encoding(tmp_path, encoding):
+    assert decode_file("表示\r\n".encode(encoding), encoding) == ("表示\n".encode(), None)
+    assert decode_file(bytes(100), encoding) is None
+    write_tree(tmp_path, {"all/a.txt": '7 grow("表");  in main()\n'.encode(encoding)})
+    for location in ("all", "all/a.txt"):
+        for kind in (None, "listing"):
+            found = read(tmp_path / location, encoding=encoding, kind=kind)
+            assert (found.excerpts["a.txt"].rows, found.warnings) == ((Row(7, 'grow("表");', "main"),), [])
+
+
+def test_bytes_that_are_invalid_in_the_named_encoding_are_reported():
+    warnings = []
+    assert load_document("a.c", b"int a; // \xff\n", warnings, "gbk").content == "int a; // \ufffd\n".encode()
+    assert warnings == [f"a.c is not UTF-8, and was read as gbk, with its invalid bytes replaced; {OFFER}"]
+
+
+def test_an_encoding_has_one_name_and_must_be_one_for_text():
+    assert checked_encoding("SJIS") == checked_encoding("Shift-JIS") == "shift_jis"
+    for name in ("", "klingon", "base64", "rot13", "punycode", "a\0", "\udc80"):
+        with pytest.raises(InputError, match="is not a text encoding"):
+            checked_encoding(name)
 
 
 def test_newer_rows_win_and_equal_rows_keep_their_function():

@@ -1,3 +1,4 @@
+import os
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -5,6 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from refscope.errors import ForbiddenError, InputError, TooLargeError
+from refscope.inputs.documents import load_document
 from refscope.inputs.git import ref_state
 from refscope.inputs.policy import allowed_folder, allowed_git
 from refscope.settings import Settings
@@ -90,6 +92,55 @@ def test_a_missing_object_is_an_error(repository):
         read(repository, rev="HEAD")
 
 
+def test_git_may_be_set_to_distrust_bare_repositories(repository, tmp_path, monkeypatch):
+    write_tree(tmp_path, {"config": "[safe]\nbareRepository = explicit\n"})
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    for location in (f"{repository}.git", f"file://{repository}.git"):
+        assert read(location).files == SECOND
+        assert ref_state(location, "main", Settings())
+
+
+def test_another_owners_repository_is_refused_with_the_remedy(repository, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    for location in (repository, f"{repository}.git"):
+        with pytest.raises(InputError, match=r"git config --global --add safe\.directory"):
+            read(location, rev="main")
+
+
+def test_a_remote_with_sha256_names(tmp_path, web_server):
+    git(tmp_path, "init", "-q", "--object-format=sha256", "new")
+    name = commit(tmp_path / "new", FIRST)
+    git(tmp_path / "new", "update-server-info")
+    for url in (f"file://{tmp_path}/new", f"http://{web_server.address}/new/.git"):
+        assert read(url).files == read(url, rev=name[:9]).files == FIRST
+        assert name in ref_state(url, "main", Settings())
+
+
+def test_a_partial_clone_needs_only_the_selected_files(repository, tmp_path):
+    commit(repository, {"docs/far.md": "far"})
+    git(repository, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", "--sparse", f"file://{repository}", "sparse")
+    git(tmp_path / "sparse", "sparse-checkout", "set", "lib")
+    assert read(tmp_path / "sparse", rev="HEAD", exclude=["docs"]).files == SECOND
+    with pytest.raises(InputError, match=r"lacks the content of docs/far\.md"):
+        read(tmp_path / "sparse", rev="HEAD")
+
+
+def test_a_linked_worktree_obeys_its_repositorys_exclusions(repository, tmp_path):
+    git(repository, "worktree", "add", "-q", "../linked")
+    write_tree(tmp_path, {"fork/.git/info/exclude": "/lib/notes\n", "linked/lib/notes": "mine"})
+    assert read(tmp_path / "linked").files == SECOND
+    assert "info/exclude" in read(tmp_path / "linked/lib").skipped["notes"]
+
+
+def test_an_lfs_pointer_is_remarked_on():
+    warnings = []
+    load_document("big.inc", b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", warnings)
+    assert ["big.inc is only a Git LFS pointer" in warning for warning in warnings] == [True]
+
+
 def test_a_ref_needs_a_repository(tmp_path):
     write_tree(tmp_path, {"a.c": ""})
     for location in (tmp_path, tmp_path / "a.c"):
@@ -157,6 +208,27 @@ def test_no_way_leads_out_of_a_root(repository, tmp_path):
     with pytest.raises(ForbiddenError):
         allowed_git(f"{repository}/lib", Settings(ingest_roots=(f"{repository}/lib",)))
     assert allowed_git(f"file://{repository}", Settings(ingest_roots=(str(tmp_path),))) == str(repository)
+
+
+def test_a_repository_under_a_root_cannot_borrow_objects_from_outside(repository, tmp_path):
+    root = tmp_path / 'ro"öt'
+    root.mkdir()
+    git(root, "clone", "-q", "--shared", str(repository), "shared")
+    git(root, "clone", "-q", "--shared", "--bare", "shared", "twice.git")
+    git(root, "clone", "-q", str(repository), "own")
+    git(root, "clone", "-q", "--shared", "own", "inside")
+    git(root, "init", "-q", "linked")
+    git(repository, "repack", "-qa")
+    for pack in (repository / ".git/objects/pack").iterdir():
+        (root / "linked/.git/objects/pack" / pack.name).symlink_to(pack)
+    settings = Settings(ingest_roots=(str(root),))
+    assert allowed_git(f"{root}/inside", settings) == f"{root}/inside"
+    for name in ("shared", "twice.git", "linked"):
+        with pytest.raises(ForbiddenError):
+            allowed_git(f"{root}/{name}", settings)
+        assert allowed_git(f"{root}/{name}", Settings(ingest_roots=(str(tmp_path),)))
+    with pytest.raises(ForbiddenError):
+        allowed_folder(f"{root}/twice.git", settings)
 
 
 @pytest.mark.parametrize(

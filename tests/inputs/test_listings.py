@@ -134,6 +134,36 @@ def test_the_search_page(damage, links, more):
     assert warnings == ["paste.txt: the search page shows only some of the matches"] * bool(more)
 
 
+@every_damage
+def test_an_older_search_page_in_a_mail(damage):
+    text = (
+        "// plant\n/plant/io/ - tanks and/or pipes\nH A D\tTank.java\t5 void fill( method in class:Tank \n"
+        "7 fill(); // the field in Tank\nH A D\ttank.h\t1 # define fill /* empty */ macro \n"
+        " 2 files changed, 3 insertions(+), 1 deletion(-)"
+    )
+    excerpts, warnings = parsed(damage(text))
+    assert {path: excerpt.rows for path, excerpt in excerpts.items()} == {
+        "plant/io/Tank.java": (Row(5, "void fill(", None, "method in Tank"), Row(7, "fill(); // the field in Tank")),
+        "plant/io/tank.h": (Row(1, "# define fill /* empty */", None, "macro"),),
+    }
+    assert "left out: 2 files changed" in warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("end", "remark"),
+    [
+        ("in operator <()", "  here"),
+        ("in operator <()", " // is this in drain() too?"),
+        ("function in io::Tank", "\t(the definition)"),
+        ("in ~Tank()", " <-- this one"),
+    ],
+)
+def test_a_remark_after_a_row_is_reported_and_hides_nothing(end, remark):
+    excerpts, (warning,) = parsed(CLEAN.replace(end, end + remark))
+    assert excerpts["paste.txt"].rows == ROWS
+    assert warning.endswith(f"ends in a remark, which was left out: {remark.strip()}")
+
+
 def as_html(rows, path):
     return "".join(
         f'<a class="s" href="/source/xref/{path}?r=1#{row.line}"><span class="l">{row.line}</span> '
@@ -177,6 +207,12 @@ def test_saved_html(damage, page):
         ("f(); // set in init()", ("f(); // set in init()", None, None)),
         ("for x in keys()", ("for x in keys()", None, None)),
         ("  in f()", ("", "f", None)),
+        ("void f() {  in f()  method in Tank", ("void f() {", "f", "method in Tank")),
+        ("int n; member in struct:Tank file: ", ("int n;", None, "member in Tank")),
+        ("void f() { in f()  function in class:io::Tank ", ("void f() {", "f", "function in io::Tank")),
+        ("f(); // set  in init() and here", ("f(); // set  in init() and here", None, None)),
+        ('f("not  in g() yet");', ('f("not  in g() yet");', None, None)),
+        ("x = [k for k in keys() if k]", ("x = [k for k in keys() if k]", None, None)),
     ],
 )
 def test_one_row(text, row):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.api.harness import serving, tar_of
 from tests.web.corpus import LISTING, MARKUP
-from tests.web.driving import assert_accessible, box, hold_uploads, until, visit
+from tests.web.driving import assert_accessible, box, choose_files, hold_uploads, until, visit
 
 MAKE_DROP = """([name, bytes]) => {
   const transfer = new DataTransfer();
@@ -46,6 +46,15 @@ def test_drop_an_archive_and_see_what_was_skipped(page, writable):
     expect(job.locator(".report pre")).to_contain_text(f"{MARKUP}.bin: binary")
     expect(page.get_by_role("row", name="dropped")).to_be_visible()
     assert_accessible(page)
+
+
+def test_a_file_is_read_in_the_named_encoding(page, writable):
+    visit(page, writable, view="sources")
+    page.get_by_label("Encoding of files").fill("gbk")
+    choose_files(page, {"a.c": "int encoded; // 初始化\n".encode("gbk")}, "chinese")
+    expect(page.get_by_role("row", name="chinese")).to_be_visible()
+    box(page).fill("encoded source:chinese")
+    expect(page.get_by_role("main")).to_contain_text("// 初始化")
 
 
 def test_an_earlier_job_lists_every_skipped_file(page, writable):

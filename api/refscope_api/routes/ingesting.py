@@ -11,6 +11,7 @@ from msgspec import Meta, Struct, field
 
 from refscope.errors import InputError
 from refscope.ingest.job import Job
+from refscope.inputs.decoding import checked_encoding
 from refscope.inputs.opening import Input, InputOptions, open_input
 from refscope.inputs.policy import allowed_folder, allowed_git
 from refscope.settings import Settings
@@ -38,13 +39,14 @@ class IngestParameters(Struct):
     ] = field(default=None, name="as")
     include: Annotated[tuple[str, ...], Meta(description="Takes only paths that match one of these globs.")] = ()
     exclude: Annotated[tuple[str, ...], Meta(description="Leaves out paths that match one of these globs.")] = ()
+    encoding: Annotated[str | None, Meta(description="Reads all text in this encoding, such as `shift_jis`.")] = None
     no_ignore: Annotated[bool, Meta(description="Takes the files of a `folder` that .gitignore leaves out.")] = False
     replace: Annotated[
         bool, Meta(description="If false, a write that would replace anything gets 409, with `replaces`.")
     ] = True
 
     def options(self, name: str | None = None, rev: str | None = None) -> InputOptions:
-        return InputOptions(self.include, self.exclude, rev, self.path, self.kind, name, self.no_ignore)
+        return InputOptions(self.include, self.exclude, rev, self.path, self.kind, name, self.no_ignore, self.encoding)
 
 
 class JobParameters(Struct):
@@ -88,8 +90,9 @@ def _permitted(location: Location, settings: Settings) -> tuple[str, str | None]
 
 def _open(upload: Upload, params: IngestParameters, settings: Settings, stack: ExitStack) -> Input:
     if request.mimetype == PARCEL_TYPE:
+        encoding = checked_encoding(params.encoding)
         with open(upload.location, "rb") as parcel:
-            return read_parcel(parcel, stack.enter_context(tempfile.NamedTemporaryFile()), settings)
+            return read_parcel(parcel, stack.enter_context(tempfile.NamedTemporaryFile()), settings, encoding)
     if named := _named_location(upload, params):
         location, rev = _permitted(named, settings)
         return stack.enter_context(open_input(location, params.options(rev=rev), settings))

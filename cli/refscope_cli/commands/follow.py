@@ -17,6 +17,7 @@ from refscope_cli.terminal import tell, write_jsonl, write_table
 @click.option("--every", type=float, default=900, show_default=True, metavar="SECONDS", help="How often to look.")
 @click.option("--include", multiple=True, type=TEXT, metavar="GLOB", help="As for ingest.")
 @click.option("--exclude", multiple=True, type=TEXT, metavar="GLOB", help="As for ingest.")
+@click.option("--encoding", type=TEXT, metavar="NAME", help="As for ingest.")
 @format_option("table", "jsonl")
 def follow_command(
     name: str | None,
@@ -25,6 +26,7 @@ def follow_command(
     every: float,
     include: tuple[str, ...],
     exclude: tuple[str, ...],
+    encoding: str | None,
     output: str,
 ) -> None:
     """Have the workers keep a source in step with a git branch.
@@ -44,7 +46,7 @@ def follow_command(
         check_settings(settings)
     with closing(open_store(settings)) as store:
         if name is not None and git is not None:
-            follow = following.follow(store, name, git, rev, every, include, exclude)
+            follow = following.follow(store, name, git, rev, every, include, exclude, encoding)
             tell(f"{name} follows {follow.rev} of {follow.git}; `refscope follow` shows how the latest check went")
         elif not (follows := following.follows(store)):
             tell("no source follows a branch")

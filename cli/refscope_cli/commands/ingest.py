@@ -16,6 +16,7 @@ from refscope_cli.terminal import tell
 @click.option("--rev", metavar="REF", help="Read a git repository at this ref, with no checkout.")
 @click.option("--path", metavar="FILE", help="The path to store one file or listing under.")
 @click.option("--as", "kind", type=click.Choice(["tree", "file", "listing"]), help="Override what INPUT looks like.")
+@click.option("--encoding", type=TEXT, metavar="NAME", help="Read all text in this encoding, such as shift_jis or gbk.")
 @click.option("--no-ignore", is_flag=True, help="Take the files that .gitignore leaves out.")
 @click.option("--no-replace", is_flag=True, help="Refuse if this would remove or overwrite anything.")
 def ingest_command(
@@ -26,6 +27,7 @@ def ingest_command(
     rev: str | None,
     path: str | None,
     kind: str | None,
+    encoding: str | None,
     no_ignore: bool,
     no_replace: bool,
 ) -> int:
@@ -36,7 +38,9 @@ def ingest_command(
     """
     from refscope.inputs.types import InputOptions
 
-    options = InputOptions(include=include, exclude=exclude, rev=rev, path=path, kind=kind, no_ignore=no_ignore)
+    options = InputOptions(
+        include=include, exclude=exclude, rev=rev, path=path, kind=kind, no_ignore=no_ignore, encoding=encoding
+    )
     with open_client() as client, watching() as watcher:
         jobs = client.ingest(inputs, source, options, watcher, replace=not no_replace)
     published = [report(job) for job in jobs]

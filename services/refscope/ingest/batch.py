@@ -12,7 +12,7 @@ from refscope.ingest.plan import Entry, Rebuilt, Report, Staged
 from refscope.ingest.records import new_owner
 from refscope.ingest.staging import StageReader
 from refscope.ingest.stamps import mark, stamp_of
-from refscope.inputs.documents import load_document
+from refscope.inputs.documents import load_document, renewed
 from refscope.inputs.opening import InputFile
 from refscope.languages.analysing import analyse_documents
 from refscope.languages.version import ANALYSER_VERSION
@@ -58,13 +58,13 @@ def _documents(reader: IndexReader, stage: StageReader, entries: Sequence[Entry]
     for entry in entries:
         if isinstance(entry, Rebuilt):
             segment = reader.segment(entry.segment)
-            yield segment.document(segment.files(entry.number, entry.number + 1)[0])
+            yield renewed(segment.document(segment.files(entry.number, entry.number + 1)[0]))
             continue
         raw = stage.read(entry.offset, entry.size) if isinstance(entry, Staged) else read_input(entry)
         stamp = entry.stamp if isinstance(entry, Staged) else stamp_of(entry)
         if isinstance(raw, Skipped):
             report.skipped.append(raw)
-        elif isinstance(document := load_document(entry.path, raw, report.warnings), Skipped):
+        elif isinstance(document := load_document(entry.path, raw, report.warnings, entry.encoding), Skipped):
             report.skipped.append(document)
             if stamp is not None:
                 report.stamps.skipped[mark(stamp)] = document.reason

@@ -120,7 +120,7 @@ class Driver:
                 elif isinstance(raw := read_input(entry), Skipped):
                     plan.skipped.append(raw)
                 else:
-                    staged.append(Staged(entry.path, len(raw), stage.add(raw), stamp_of(entry)))
+                    staged.append(Staged(entry.path, len(raw), stage.add(raw), stamp_of(entry), entry.encoding))
                 progress.files_done += 1
                 progress.bytes_done += entry.size
                 if time.monotonic() > reported + _REPORT_SECONDS:

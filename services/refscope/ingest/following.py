@@ -12,6 +12,7 @@ from refscope.ingest.job import Job
 from refscope.ingest.records import claimed_jobs, find_job, rfc3339
 from refscope.ingest.request import check_source_name
 from refscope.inputs import git as repositories
+from refscope.inputs.decoding import checked_encoding
 from refscope.inputs.opening import InputOptions
 from refscope.settings import Settings
 from refscope.store.protocol import Record, Store
@@ -32,6 +33,7 @@ class Follow(msgspec.Struct, kw_only=True):
     seconds: float
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    encoding: str | None = None
     checked: str | None = None
     job: str | None = None
     error: str | None = None
@@ -51,6 +53,7 @@ def follow(
     seconds: float = DEFAULT_SECONDS,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    encoding: str | None = None,
 ) -> Follow:
     """Replaces what the source followed before. `git` is a URL, or a folder that workers can read."""
     check_source_name(source)
@@ -58,7 +61,13 @@ def follow(
         raise InputError("the time between checks must be at least one second")
     location = git if repositories.is_url(git) else os.path.abspath(git)
     wanted = Follow(
-        source=source, git=location, rev=rev or "HEAD", seconds=seconds, include=(*include,), exclude=(*exclude,)
+        source=source,
+        git=location,
+        rev=rev or "HEAD",
+        seconds=seconds,
+        include=(*include,),
+        exclude=(*exclude,),
+        encoding=checked_encoding(encoding),
     )
     earlier = store.get_record(_PREFIX + source)
     if not _save(store, _Schedule(wanted), earlier):
@@ -112,7 +121,9 @@ def _check(
             schedule.state = ""
         state = repositories.ref_state(wanted.git, wanted.rev, settings)
         if not state or state != schedule.state:
-            options = InputOptions(include=wanted.include, exclude=wanted.exclude, rev=wanted.rev, kind="tree")
+            options = InputOptions(
+                include=wanted.include, exclude=wanted.exclude, rev=wanted.rev, kind="tree", encoding=wanted.encoding
+            )
             wanted.job, schedule.state = submit(wanted.git, wanted.source, options).id, state
     except RefscopeError as error:
         wanted.error = str(error)

@@ -27,6 +27,7 @@ class Staged(msgspec.Struct, frozen=True, array_like=True, tag="staged"):
     size: int
     offset: int
     stamp: bytes | None
+    encoding: str | None = None
 
 
 class Rebuilt(msgspec.Struct, frozen=True, array_like=True, tag="rebuilt"):

@@ -189,10 +189,10 @@ def _examine(questions: Sequence[Question]) -> list[Answer]:
         if isinstance(raw, Skipped):
             # The batch tries again and reports it, so that a passing failure is not remembered under the stamp.
             answers.append(None)
-        elif (digest := digest_of(raw)) in digests:
+        elif (digest := digest_of(raw, file.encoding)) in digests:
             answers.append(digest)
         else:
-            document = load_document(file.path, raw)
+            document = load_document(file.path, raw, encoding=file.encoding)
             answers.append(document if isinstance(document, Skipped) else None)
     return answers
 

@@ -33,8 +33,8 @@ def check_request(request: Request, present: Snapshot | None) -> None:
     replaced = [ReplacedFile(path, "merged") for path in request.merged]
     if present:
         stored = {file.path: file for file in present.files()}
-        contents = ((path, read_input(file)) for path, file in request.files.items() if path in stored)
-        digests = {path: digest_of(raw) for path, raw in contents if isinstance(raw, bytes)}
+        contents = ((file, read_input(file)) for path, file in request.files.items() if path in stored)
+        digests = {file.path: digest_of(raw, file.encoding) for file, raw in contents if isinstance(raw, bytes)}
         replaced += replaced_files(present.reader, stored, request.kind, digests, request.excerpts)
     refuse(request.source, replaced)
 

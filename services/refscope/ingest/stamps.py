@@ -31,8 +31,10 @@ class Stamps(msgspec.Struct):
 
 
 def stamp_of(file: InputFile) -> bytes | None:
-    """A stat signature means something only at its own location."""
-    return None if file.stamp is None else file.stamp + os.fsencode(file.location)
+    """A stat signature means something only at its own location, and for the encoding that the file was read in."""
+    if file.stamp is None:
+        return None
+    return file.stamp + os.fsencode(f"{file.location}\0{file.encoding}" if file.encoding else file.location)
 
 
 def mark(stamp: bytes | None, digest: bytes = b"") -> bytes:

@@ -29,6 +29,8 @@ from refscope.settings import Settings
 
 _ARCHIVE_SUFFIX = re.compile(r"\.(?:zip|tar|tgz|tbz2?|txz|tzst|tar\.(?:gz|bz2|xz|zst))$", re.IGNORECASE)
 _ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+# GNU tar's entries for a folder of an incremental archive (`-g`), and for the archive's label (`-V`).
+_GNU_FOLDER, _GNU_LABEL = b"D", b"V"
 _CHUNK_BYTES = 1 << 17
 # zipfile limits the output of one read only for deflate. With bzip2, even this much input can expand to 45 MB.
 _UNBOUNDED_CHUNK_BYTES = 64
@@ -165,20 +167,27 @@ def _tar_members(file: IO[bytes], settings: Settings) -> Iterator[_Member]:
         folders = 0
         while info := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]
+            name = _tar_name(info, stream.last_read)
             if info.isreg():
-                yield _Member(info.name, info.size, _tar_content(archive, info))
+                yield _Member(name, info.size, _tar_content(archive, info))
             elif info.islnk():
-                yield _Member(info.name, same_as=info.linkname)
-            elif info.isdir():
+                yield _Member(name, same_as=info.linkname)
+            elif info.isdir() or info.type in (_GNU_FOLDER, _GNU_LABEL):
                 folders += 1
                 check_file_count(folders, settings)
             else:
-                yield _Member(info.name, reason=LINK if info.issym() else SPECIAL)
+                yield _Member(name, reason=LINK if info.issym() else SPECIAL)
     # tarfile takes a cut or a damaged header for the end. Reading on also checks the compression's checksum.
     if stream.last_read != bytes(tarfile.BLOCKSIZE):
         raise tarfile.ReadError("a header is damaged or the end marker is missing")
     if any(chunk.count(0) != len(chunk) for chunk in stream.rest()):
         raise tarfile.ReadError("there is data after the end marker")
+
+
+def _tar_name(info: tarfile.TarInfo, header: bytes) -> str:
+    """`tar -g` keeps times where other formats keep the start of the path, and tarfile takes them for a folder."""
+    times = header[345:500].partition(b"\0")[0] if header[257:265] == tarfile.GNU_MAGIC else b""
+    return info.name.removeprefix(times.decode(errors="surrogateescape") + "/") if times else info.name
 
 
 def _tar_content(archive: tarfile.TarFile, info: tarfile.TarInfo) -> Iterator[bytes]:

@@ -87,7 +87,7 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
 
 def _zstd_chunks(file: IO[bytes]) -> Iterator[bytes]:
     """Frame by frame, because the library's stream reader takes a truncated frame for the end."""
-    decompressor = zstandard.ZstdDecompressor()
+    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << zstandard.WINDOWLOG_MAX)
     frame = decompressor.decompressobj()
     unused = b""
     while data := unused or file.read(_ZSTD_INPUT_BYTES):

@@ -4,23 +4,41 @@ import hashlib
 
 import msgspec
 
-from refscope.inputs.decoding import decode_file, encoding_warnings
+from refscope.inputs.decoding import decode_file, encoding_warnings, with_lf_line_ends
 from refscope.model import Document, Excerpt, Row, Skipped
 
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
-def digest_of(raw: bytes) -> bytes:
+
+def digest_of(raw: bytes, encoding: str | None = None) -> bytes:
+    """The same bytes under another named encoding are another file."""
+    if encoding:
+        raw = f"encoding {encoding} ".encode() + digest_of(raw)
     # With the SHA instructions of current processors, this is three times as fast as BLAKE2.
     return hashlib.sha256(raw).digest()[:16]
 
 
-def load_document(path: str, raw: bytes, warnings: list[str] | None = None) -> Document | Skipped:
-    """A file that was not read as UTF-8 is named in `warnings`."""
-    decoded = decode_file(raw)
+def load_document(
+    path: str, raw: bytes, warnings: list[str] | None = None, encoding: str | None = None
+) -> Document | Skipped:
+    """A file that may have been misread, or only stands in for another, is named in `warnings`."""
+    decoded = decode_file(raw, encoding)
     if decoded is None:
         return Skipped(path, "binary")
     if warnings is not None:
         warnings += encoding_warnings(path, decoded.read_as)
-    return Document(path, digest_of(raw), decoded.text)
+        if raw.startswith(_LFS_POINTER):
+            warnings.append(
+                f"{path} is only a Git LFS pointer; for its content, ingest a checkout after `git lfs pull`"
+            )
+    return Document(path, digest_of(raw, encoding), decoded.text)
+
+
+def renewed(stored: Document) -> Document:
+    """The first release stored a file whose lines end in CR as one line."""
+    if isinstance(stored.content, Excerpt):
+        return stored
+    return Document(stored.path, stored.digest, with_lf_line_ends(stored.content))
 
 
 def excerpt_document(path: str, excerpt: Excerpt) -> Document:

@@ -5,6 +5,7 @@ import stat
 import struct
 import time
 from bisect import bisect_left
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -177,7 +178,12 @@ class _FolderWalk:
 
     def _repository_rules(self, top: str, walked: str) -> _IgnoreRules:
         rules = _IgnoreRules(checkout=_Checkout(walked, self._found.warnings))
-        return self._with_ignore_file(rules, top, ".git/info/exclude")
+        repository = ".git"
+        if os.path.isfile(top + repository):
+            # A linked worktree or a submodule, whose repository is elsewhere.
+            with suppress(InputError):
+                repository = os.path.relpath(git.repository_folder(top), top)
+        return self._with_ignore_file(rules, top, f"{repository}/info/exclude")
 
     def _with_ignore_file(self, rules: _IgnoreRules, folder: str, name: str) -> _IgnoreRules:
         try:

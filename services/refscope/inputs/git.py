@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
@@ -25,11 +26,18 @@ _REF = re.compile(r"[^-+\s:*\x00-\x1f][^\s:*\x00-\x1f]*")
 _CONFIGURATION = (
     "core.fsmonitor=false",  # a repository's own configuration could name a program here
     "http.followRedirects=false",  # a redirect could lead to a host that is not allowed
+    "core.quotePath=true",  # a path that git prints is then ASCII
     "gc.auto=0",
     "maintenance.auto=false",
 )
 # Set when refscope runs from a git hook, where they would point every command at the hook's repository.
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_REPOSITORY_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
+)
+# What git says when the remote names its objects by another hash than the repository that fetches.
+_OTHER_HASH = re.compile(r"mismatched algorithms|object format|bad revision '[0-9a-f]{64}'")
+_LINES_OF_AN_ERROR = 6
 _STALL_SECONDS = 600
 _LS_REMOTE_SECONDS = 60
 _LINK_MODE = b"120000"
@@ -57,6 +65,16 @@ def repository_folder(folder: str) -> str:
     return os.path.realpath(os.path.join(folder, found))
 
 
+def object_folders(folder: str) -> list[str]:
+    """The repository's own folder of objects, and those that it borrows from, at any depth (`git clone --shared`)."""
+    folders = [os.path.join(repository_folder(folder), "objects")]
+    for path in re.findall(rb"(?m)^alternate: (.*)", _git(folder, "count-objects", "-v")):
+        if path.startswith(b'"'):
+            path = path[1:-1].decode("unicode-escape").encode("latin-1")
+        folders.append(os.path.join(folder, os.fsdecode(path)))
+    return folders
+
+
 def read_repository(location: str, rev: str | None, selection: Selection, settings: Settings, scratch: Path) -> Input:
     """`location` is a URL, a repository, or a folder in a checkout, to which paths are then relative."""
     rev = _checked_ref(rev)
@@ -66,13 +84,19 @@ def read_repository(location: str, rev: str | None, selection: Selection, settin
         repository_folder(folder)
         tree = _resolve(folder, rev)
     else:
-        folder, label = tempfile.mkdtemp(dir=scratch), without_credentials(location)
-        tree = _fetch(folder, _checked_url(location), rev, settings)
+        label = without_credentials(location)
+        folder, tree = _fetch_anew(_checked_url(location), rev, settings, scratch)
     if not tree:
         raise InputError(f"{label} has no ref '{printable(rev)}'")
     name = re.split("[/:]", label.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
     found = Input("tree", source_name(name))
-    _spool(folder, _list_blobs(folder, tree, selection, settings, found), found, settings, scratch)
+    blobs = {}
+    for path, (blob, size) in _with_sizes(folder, _list_blobs(folder, tree, selection, settings, found)).items():
+        if size > settings.max_file_bytes:
+            found.skipped.append(Skipped(path, oversize_reason(settings)))
+        else:
+            blobs[path] = blob, size
+    _spool(folder, blobs, found, settings, scratch)
     return found
 
 
@@ -108,12 +132,10 @@ def _resolve(folder: str, rev: str) -> str | None:
         return None
 
 
-def _list_blobs(
-    folder: str, tree: str, selection: Selection, settings: Settings, found: Input
-) -> dict[str, tuple[bytes, int]]:
-    """The object name and size of each file to read. Streamed, as a tiny tree can expand to billions of paths."""
+def _list_blobs(folder: str, tree: str, selection: Selection, settings: Settings, found: Input) -> dict[str, bytes]:
+    """The object name of each selected file. Streamed, as a tiny tree can expand to billions of paths."""
     blobs = {}
-    with tempfile.TemporaryFile() as errors, _start(folder, ("ls-tree", "-rzl", tree), subprocess.PIPE, errors) as job:
+    with tempfile.TemporaryFile() as errors, _start(folder, ("ls-tree", "-rz", tree), subprocess.PIPE, errors) as job:
         assert job.stdout
         count, unfinished = 0, b""
         while chunk := job.stdout.read(1 << 16):
@@ -122,7 +144,7 @@ def _list_blobs(
             check_file_count(count, settings)
             for entry in entries:
                 facts, _, raw_path = entry.partition(b"\t")
-                mode, kind, name, size = facts.split()
+                mode, kind, name = facts.split()
                 path = raw_path.decode(errors="surrogateescape")
                 if kind == b"commit":
                     if selection.enters(path + "/"):
@@ -133,14 +155,26 @@ def _list_blobs(
                     found.skipped.append(Skipped(path, LINK))
                 elif relative(path) != path:
                     found.skipped.append(Skipped(path, "its path leads out of the repository"))
-                elif not size.isdigit():
-                    raise InputError(f"the repository lacks the content of {printable(path)}")
-                elif int(size) > settings.max_file_bytes:
-                    found.skipped.append(Skipped(path, oversize_reason(settings)))
                 else:
-                    blobs[path] = (name, int(size))
+                    blobs[path] = name
         _check(job, errors)
     return blobs
+
+
+def _with_sizes(folder: str, blobs: dict[str, bytes]) -> dict[str, tuple[bytes, int]]:
+    """Asks only about the selected files, as a partial clone may lack the others."""
+    with tempfile.TemporaryFile() as names, tempfile.TemporaryFile() as errors:
+        names.writelines(name + b"\n" for name in blobs.values())
+        names.seek(0)
+        with _start(folder, ("cat-file", "--batch-check=%(objectsize)"), subprocess.PIPE, errors, names) as job:
+            sizes = job.communicate()[0].splitlines()
+    sized = {}
+    # Git answers `missing`, or in a partial clone stops there.
+    for (path, name), size in zip_longest(blobs.items(), sizes):
+        if not size or not size.isdigit():
+            raise InputError(f"the repository lacks the content of {printable(path)}; fetch it, or leave it out")
+        sized[path] = name, int(size)
+    return sized
 
 
 def _spool(folder: str, blobs: dict[str, tuple[bytes, int]], found: Input, settings: Settings, scratch: Path) -> None:
@@ -164,9 +198,23 @@ def _spool(folder: str, blobs: dict[str, tuple[bytes, int]], found: Input, setti
             raise InputError("the repository is damaged: git could not give the content of every file")
 
 
+def _fetch_anew(url: str, rev: str, settings: Settings, scratch: Path) -> tuple[str, str | None]:
+    """Fetches into a new repository, and returns that and the ref's tree."""
+
+    def attempt(object_format: str) -> tuple[str, str | None]:
+        folder = tempfile.mkdtemp(dir=scratch)
+        _git(folder, "init", "--bare", "--quiet", "--template=", f"--object-format={object_format}")
+        return folder, _fetch(folder, url, rev, settings)
+
+    try:
+        return attempt("sha1")
+    except InputError as error:
+        if not _OTHER_HASH.search(str(error)):
+            raise
+    return attempt("sha256")
+
+
 def _fetch(folder: str, url: str, rev: str, settings: Settings) -> str | None:
-    """Fetches into a new repository, and returns the ref's tree."""
-    _git(folder, "init", "--bare", "--quiet", "--template=")
     try:
         _download(folder, url, ("--depth=1", "--no-tags"), (rev,), settings)
         return _resolve(folder, "FETCH_HEAD")
@@ -244,7 +292,9 @@ def _start(
     # Only these may use the network: a partial clone would otherwise call its remote for what it lacks.
     protocols = ":".join(_PROTOCOLS) if arguments[0] in ("fetch", "ls-remote") else "none"
     environment |= {"GIT_ALLOW_PROTOCOL": protocols, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
-    command = ["git", "-C", folder, *(word for setting in _CONFIGURATION for word in ("-c", setting)), *arguments]
+    # A bare repository that was named is an explicit one. `--git-dir` would say so too, but skips the owner's check.
+    configuration = (*_CONFIGURATION, "safe.bareRepository=all") if is_bare_repository(folder) else _CONFIGURATION
+    command = ["git", "-C", folder, *(word for setting in configuration for word in ("-c", setting)), *arguments]
     try:
         # In a session of its own, ssh cannot stop at a prompt, and a fetch can be ended with its helpers.
         return subprocess.Popen(
@@ -260,5 +310,5 @@ def _check(job: subprocess.Popen[bytes], errors: IO[bytes]) -> None:
     if job.wait():
         errors.seek(0)
         lines = errors.read(4096).decode(errors="replace").splitlines()
-        said = " ".join(line.removeprefix("fatal: ").strip() for line in lines[:3]).strip()
+        said = " ".join(line.removeprefix("fatal: ").strip() for line in lines[:_LINES_OF_AN_ERROR] if line).strip()
         raise InputError(f"git: {printable(said) or f'exit status {job.returncode}'}")

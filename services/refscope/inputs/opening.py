@@ -9,9 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from msgspec.structs import replace
+
 from refscope.errors import InputError
 from refscope.inputs import archives, git
-from refscope.inputs.decoding import encoding_warnings
+from refscope.inputs.decoding import checked_encoding, encoding_warnings
 from refscope.inputs.folders import read_folder
 from refscope.inputs.listings.parser import Paste
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
@@ -33,6 +35,7 @@ def open_input(location: str, options: InputOptions, settings: Settings) -> Iter
     """Opens a folder, a git repository or URL, an archive, a file, or `-` for standard input."""
     if options.kind not in (None, *KINDS):
         raise InputError(f"an input can be read as {', '.join(KINDS)}, not as '{printable(options.kind or '')}'")
+    options = replace(options, encoding=checked_encoding(options.encoding))
     with tempfile.TemporaryDirectory(prefix="refscope-") as scratch:
         try:
             found = _Opener(options, settings, Path(scratch)).open(location)
@@ -41,6 +44,8 @@ def open_input(location: str, options: InputOptions, settings: Settings) -> Iter
             raise InputError(f"cannot read {printable(label)}: {error.strerror or error}") from None
         found.skipped = [Skipped(printable(each.path), each.reason) for each in found.skipped]
         found.skipped.sort(key=lambda each: each.path)
+        if options.encoding:
+            found.files = [file._replace(encoding=options.encoding) for file in found.files]
         yield found
 
 
@@ -104,7 +109,7 @@ class _Opener:
         return spool.name
 
     def _open_single(self, location: str, name: str) -> Input:
-        kind = self._options.kind
+        kind, encoding = self._options.kind, self._options.encoding
         path = given_path(self._options.path) if self._options.path else name
         file = InputFile(path, os.path.getsize(location), location)
         if file.size > self._settings.max_file_bytes:
@@ -112,9 +117,9 @@ class _Opener:
                 raise InputError(f"{path or 'the input'} is {oversize_reason(self._settings)}")
             return Input("files", LOOSE_SOURCE, skipped=[Skipped(path, oversize_reason(self._settings))])
         raw = file.read()
-        if kind == "listing" and (paste := parse_listing(raw, name)):
+        if kind == "listing" and (paste := parse_listing(raw, name, encoding)):
             return self._listings([(name, paste)], Input("listings", LOOSE_SOURCE))
-        if kind is None and (recognised := recognise(raw, name)):
+        if kind is None and (recognised := recognise(raw, name, encoding)):
             return self._listings([(name, recognised)], Input("listings", LOOSE_SOURCE))
         if not raw and not name:
             raise InputError("the input is empty")
@@ -135,11 +140,11 @@ class _Opener:
         if not found.files:
             # Publishing an empty tree would wipe its source.
             raise InputError(self._why_empty(label, found))
-        kind = self._options.kind
+        kind, encoding = self._options.kind, self._options.encoding
         if kind == "listing":
-            return self._listings(_parse_all(found, label), found)
-        is_listings = kind is None and may_be_listings and (pastes := _recognise_all(found.files))
-        if is_listings and (self._selection.is_everything or _recognise_all(read(Selection()).files)):
+            return self._listings(_parse_all(found, label, encoding), found)
+        is_listings = kind is None and may_be_listings and (pastes := _recognise_all(found.files, encoding))
+        if is_listings and (self._selection.is_everything or _recognise_all(read(Selection()).files, encoding)):
             return self._listings(pastes, found)
         if self._options.path:
             raise InputError(f"{label} is a tree of files; a path can be given only for one file or listing")
@@ -165,13 +170,13 @@ class _Opener:
         return result
 
 
-def _recognise_all(files: list[InputFile]) -> list[tuple[str, Paste]]:
+def _recognise_all(files: list[InputFile], encoding: str | None) -> list[tuple[str, Paste]]:
     """The files' listings if every one is a listing, or else none."""
     pastes = []
     for file in files:
         if not _DESKTOP_METADATA.search(file.path):
             try:
-                paste = recognise(file.read(), file.path)
+                paste = recognise(file.read(), file.path, encoding)
             except OSError:
                 return []
             if not paste:
@@ -180,11 +185,11 @@ def _recognise_all(files: list[InputFile]) -> list[tuple[str, Paste]]:
     return pastes
 
 
-def _parse_all(found: Input, label: str) -> list[tuple[str, Paste]]:
+def _parse_all(found: Input, label: str, encoding: str | None) -> list[tuple[str, Paste]]:
     pastes = []
     for file in found.files:
         try:
-            pastes.append((file.path, parse_listing(file.read(), file.path)))
+            pastes.append((file.path, parse_listing(file.read(), file.path, encoding)))
         except InputError:
             found.skipped.append(Skipped(file.path, "not a listing: it has no rows"))
     if not pastes:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import PurePath
 from urllib.parse import unquote
 
@@ -28,6 +29,9 @@ def allowed_folder(folder: str, settings: Settings) -> str:
     real = _under_roots(folder, settings)
     if not os.path.isdir(real):
         raise InputError(f"{printable(folder)} is not a folder")
+    if git.is_bare_repository(real):
+        # It is read through git, even when it is given as a folder.
+        _check_repository(real, folder, settings)
     return real
 
 
@@ -39,12 +43,26 @@ def allowed_git(location: str, settings: Settings) -> str:
         _check_host(location, settings)
         return location
     folder = allowed_folder(location, settings)
-    try:
-        # Git looks upward for a repository, and follows a `.git` that is a link or names another place.
-        _under_roots(git.repository_folder(folder), settings)
-    except ForbiddenError:
-        raise ForbiddenError(f"the repository of {printable(location)} is outside REFSCOPE_INGEST_ROOTS") from None
+    _check_repository(folder, location, settings)
     return folder
+
+
+def _check_repository(folder: str, given: str, settings: Settings) -> None:
+    """Git looks upward for a repository, and follows a `.git` file, alternates, and links among its objects."""
+    try:
+        _under_roots(git.repository_folder(folder), settings)
+        pending, seen = git.object_folders(folder), set[str]()
+        while pending:
+            if (real := _under_roots(pending.pop(), settings)) not in seen:
+                seen.add(real)
+                with suppress(NotADirectoryError, FileNotFoundError), os.scandir(real) as entries:
+                    pending += [entry.path for entry in entries if entry.is_symlink() or entry.is_dir()]
+    except ForbiddenError:
+        raise ForbiddenError(
+            f"the repository of {printable(given)}, or a part of it, is outside REFSCOPE_INGEST_ROOTS"
+        ) from None
+    except OSError as error:
+        raise InputError(f"cannot read the repository of {printable(given)}: {error.strerror}") from None
 
 
 def _under_roots(folder: str, settings: Settings) -> str:

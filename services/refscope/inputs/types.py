@@ -26,6 +26,7 @@ class InputOptions(Struct, frozen=True):
     kind: str | None = None
     name: str | None = None
     no_ignore: bool = False
+    encoding: str | None = None
 
 
 class InputFile(NamedTuple):
@@ -39,6 +40,7 @@ class InputFile(NamedTuple):
     location: str
     offset: int | None = None
     stamp: bytes | None = None
+    encoding: str | None = None  # if the user named one
 
     def read(self) -> bytes:
         """Raises OSError if the file has gone, or is no longer an ordinary file."""

@@ -20,7 +20,7 @@ from dataclasses import dataclass, field
 
 from refscope.inputs.listings import saved_html
 from refscope.inputs.listings.boilerplate import is_boilerplate, searched_symbols
-from refscope.inputs.listings.rows import split_rows
+from refscope.inputs.listings.rows import split_remark, split_rows
 from refscope.inputs.listings.saved_html import LinkedRow
 from refscope.model import Line, Row
 
@@ -32,7 +32,10 @@ _HEADER = re.compile(r"Lines Matching\b(.*)")
 _SEARCHED = re.compile(r"Searched (.*?)(?: ?\(Results \d+ ?\S ?(\d{1,9}) of (\d{1,9})\)| sorted by )")
 # A file on the search page: its History, Annotate and Download links, its name, and perhaps its first row.
 _FILE = re.compile(r"(?:H ?A ?D|A ?D|H ?D|D)(?:\t([^\t]+)|(?<!^D) +(\S+)| +(\S+\.\w+))(?:[ \t]+(.*))?")
-_FOLDER = re.compile(r"/(?:[^\t*]*/)?")
+# A folder there, and perhaps its description.
+_FOLDER = re.compile(r"(/(?:[^\t*]*?/)?)(?:\s+[-\u2013\u2014]\s.*)?")
+# The line of a mailed patch that starts with a number.
+_DIFFSTAT = re.compile(r"\d+ files? changed(?:, \d+ (?:insertion|deletion)s?\([-+]\))*")
 _MORE = re.compile(r"\[all ?(?:…|\.\.\.)\]$")
 _PAGE_NUMBERS = re.compile(r"[<>\d\s.…]+")
 # Files joined by `cat`: the last row of each had no newline.
@@ -62,6 +65,7 @@ class Paste:
 
     listings: list[Listing] = field(default_factory=list)
     unknown: list[Line] = field(default_factory=list)
+    remarks: list[Line] = field(default_factory=list)  # typed after a row
     first_row: int = 0
     marked: bool = False
     incomplete: bool = False
@@ -164,11 +168,14 @@ class _PasteParser:
         stripped = line.strip()
         if not stripped or (self._on_search_page and _PAGE_NUMBERS.fullmatch(stripped) and line[0] in "1<"):
             return
-        row = _ROW.fullmatch(line) if rows_allowed else None
+        row = _ROW.fullmatch(line) if rows_allowed and not _DIFFSTAT.fullmatch(stripped) else None
         # A number alone is a row for an empty line, provided that the numbers keep rising.
         if row and (stripped != row[1] or int(row[1]) > self._last_line):
             self._begin_row(number, int(row[1]))
-            self._numbered.append((int(row[1]), row[2] or ""))
+            text, remark = split_remark(row[2] or "")
+            self._numbered.append((int(row[1]), text))
+            if remark:
+                self.paste.remarks.append(Line(number, remark))
         elif self._read_header(stripped):
             self.paste.marked = True
         elif rows_allowed and (file := _FILE.fullmatch(line.rstrip())) and (self._folder or "\t" in line):
@@ -177,8 +184,8 @@ class _PasteParser:
             self._listing.headed = self._on_search_page = self.paste.marked = True
             if _ROW.fullmatch(file[4] or "") or _MORE.match(file[4] or ""):
                 self.read_line(number, file[4], rows_allowed=True)
-        elif _FOLDER.fullmatch(stripped) and not stripped.startswith("//"):
-            self._folder = stripped
+        elif (folder := _FOLDER.fullmatch(stripped)) and not stripped.startswith("//"):
+            self._folder = folder[1]
         elif not is_boilerplate(stripped):
             self.paste.unknown.append(Line(number, stripped))
 

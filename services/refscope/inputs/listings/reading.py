@@ -24,9 +24,9 @@ class Excerpts(NamedTuple):
     warnings: list[str]
 
 
-def recognise(raw: bytes, name: str) -> Paste | None:
+def recognise(raw: bytes, name: str, encoding: str | None = None) -> Paste | None:
     """The parsed text, if it is a listing."""
-    decoded = decode_file(raw)
+    decoded = decode_file(raw, encoding)
     if decoded is None:
         return None
     text = decoded.text
@@ -38,9 +38,9 @@ def recognise(raw: bytes, name: str) -> Paste | None:
     return paste if is_listing(paste, name) else None
 
 
-def parse_listing(raw: bytes, name: str) -> Paste:
+def parse_listing(raw: bytes, name: str, encoding: str | None = None) -> Paste:
     """Parses what is said to be a listing, and refuses it if it has no rows."""
-    decoded = decode_file(raw)
+    decoded = decode_file(raw, encoding)
     if not decoded or not (paste := _parse(decoded)).listings:
         raise InputError(f"{name or 'the text'} is not a listing: it has no rows such as '12 text  in name()'")
     return paste
@@ -55,7 +55,8 @@ def _parse(decoded: Decoded) -> Paste:
 def excerpts_of(paste: Paste, name: str, path: str | None = None) -> Excerpts:
     """`name` is the paste's own file name, if it has one. `path` overrides what it states."""
     label = name or "the listing"
-    warnings = _unknown_line_warnings(paste.unknown, label)
+    warnings = _left_out(paste.unknown, label, "is not a row and was left out", "these lines")
+    warnings += _left_out(paste.remarks, label, "ends in a remark, which was left out", "remarks on these lines")
     if paste.incomplete:
         warnings.append(f"{label}: the search page shows only some of the matches")
     paths = _stated_paths(paste.listings)
@@ -113,18 +114,18 @@ def _separate_files(listings: list[Listing]) -> list[list[Listing]]:
     return [members for members, _, _ in files]
 
 
-def _unknown_line_warnings(unknown: list[Line], label: str) -> list[str]:
+def _left_out(lines: list[Line], label: str, why: str, others: str) -> list[str]:
     warnings = [
-        f"{label}: line {line.line} is not a row and was left out: {printable(line.text[:_QUOTED_CHARACTERS])}"
-        for line in unknown[:_QUOTED_LINES]
+        f"{label}: line {line.line} {why}: {printable(line.text[:_QUOTED_CHARACTERS])}"
+        for line in lines[:_QUOTED_LINES]
     ]
     runs: list[list[int]] = []
-    for line in unknown[_QUOTED_LINES:]:
+    for line in lines[_QUOTED_LINES:]:
         if runs and line.line - runs[-1][1] <= 1:
             runs[-1][1] = line.line
         else:
             runs.append([line.line, line.line])
     if runs:
         numbers = ", ".join(f"{first}-{last}" if last > first else str(first) for first, last in runs)
-        warnings.append(f"{label}: these lines were left out as well: {numbers}")
+        warnings.append(f"{label}: {others} were left out as well: {numbers}")
     return warnings

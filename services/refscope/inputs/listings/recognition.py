@@ -24,8 +24,10 @@ def is_listing(paste: Paste, name: str) -> bool:
     is_evident = paste.marked or any(row.function for row in rows)
     suffix = os.path.splitext(name)[1].lower()
     if suffix[1:].isalpha() and suffix not in _PASTE_SUFFIXES | _PAGE_SUFFIXES:
-        return is_evident and not paste.unknown
-    if any(line.line <= paste.first_row and _CODE_LINE.match(line.text) for line in paste.unknown):
+        return is_evident and not paste.unknown and not paste.remarks
+    above = (line.text for line in paste.unknown if line.line <= paste.first_row)
+    # Code above may open a comment or a string that only quotes a listing. A `//` line opens nothing.
+    if any(_CODE_LINE.match(text) and not (paste.marked and text.startswith("//")) for text in above):
         return False
     if is_evident:
         return len(paste.unknown) <= max(len(rows), _FEW_LINES)

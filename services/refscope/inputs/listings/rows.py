@@ -12,15 +12,21 @@ from collections.abc import Sequence
 from refscope.model import Row
 
 _KINDS = "function|argument|local|member|macro|enumerator|enum|class|struct|union|typedef|variable|namespace"
+_OTHER_KINDS = "method|field|interface|package|prototype|externvar|enumConstant|constant|property|module|label"
+# An older server's tag gives the kind of its owner too, and may go on: `member in struct:Tank file:`.
+_OLD_TAG = re.compile(
+    rf" (?P<kind>{_KINDS}|{_OTHER_KINDS}) +in [a-z]+:(?!:)(?P<owner>\S+)(?: +(?:file:|typeref:\S+))*$"
+)
 # The class that a tag names. It holds a space only where C++ has one:
 # `operator new`, `(anonymous namespace)::Pass`, `Map<K, V>`.
 _OWNER = r"(?: in (?:[^\s,]|, |(?<=anonymous) )+)"
 _NAME = r"operator\b(?:(?! in ).){1,200}?|\S+?"
-_SCOPE = re.compile(rf" in (?P<name>{_NAME})\(\)(?: +(?P<tag>(?:{_KINDS}){_OWNER}?)|  +(?P<other>[a-z]+{_OWNER}?))?")
+_SCOPE = re.compile(rf" in (?P<name>{_NAME})\(\)(?: +(?P<tag>(?:{_KINDS}|{_OTHER_KINDS}){_OWNER}?))?")
+_SCOPE_THEN_REMARK = re.compile(rf"{_SCOPE.pattern}(?=\s+(?P<arrow><[-=<]|←)?)")
 # The names of IR functions and TableGen records, which our own output holds, can be anything.
 _ANY_SCOPE = re.compile(r"  in (?P<name>(?:(?!  ).)+)\(\)")
-_TAG = re.compile(rf" (?P<tag>(?:{_KINDS})(?P<owner>{_OWNER})?)$")
-_COMMENT = re.compile(r"//|/\*(?!.*\*/)|^\s*(?:[*;]|# )")
+_TAG = re.compile(rf" (?P<tag>(?:{_KINDS}|(?P<other>{_OTHER_KINDS})(?= in ))(?P<owner>{_OWNER})?)$")
+_COMMENT = re.compile(r"//|/\*(?!.*\*/)|^\s*(?:[*;]|# (?! *(?:define|undef)\b))")
 _WORD = re.compile(r"\w")
 _MAX_TAG_LENGTH = 500
 # A row may end in `in name()  function in Class`, so the function follows one of the last two ` in `.
@@ -29,6 +35,7 @@ _SCOPE_CANDIDATES = 2
 
 def split_rows(numbered: Sequence[tuple[int, str]], *, collapsed: bool) -> list[Row]:
     """The rows of one listing. `collapsed` says that it is from the search page, where double spaces are lost."""
+    numbered = [(line, _with_current_tag(text)) for line, text in numbered]
     scopes = [_find_scope(text.rstrip()) for _, text in numbered]
     single = collapsed or _is_single_spaced([text for _, text in numbered], scopes)
     rows = []
@@ -36,12 +43,32 @@ def split_rows(numbered: Sequence[tuple[int, str]], *, collapsed: bool) -> list[
         text = raw.rstrip()
         if scope and (single or _is_double_spaced(scope)):
             function = None if single and scope["name"] == "global" else plain_name(scope["name"])
-            rows.append(Row(line, text[: scope.start()].rstrip(), function, scope["tag"] or scope["other"]))
+            rows.append(Row(line, text[: scope.start()].rstrip(), function, scope["tag"]))
         elif text.endswith("()") and (wide := _ANY_SCOPE.fullmatch(text, max(text.rfind("  in "), 0))):
             rows.append(Row(line, text[: wide.start()].rstrip(), wide["name"]))
         else:
             rows.append(_split_tag(line, text, collapsed))
     return rows
+
+
+def split_remark(text: str) -> tuple[str, str]:
+    """Cuts off what someone typed after a row's function and tag. A comment or a string may end alike, and is kept."""
+    if "()" not in text or text.rstrip().endswith("()") or _find_scope(_with_current_tag(text).rstrip()):
+        return text, ""
+    for scope in _SCOPE_THEN_REMARK.finditer(text.rstrip(), max(len(text) - _MAX_TAG_LENGTH, 0)):
+        before = text[: scope.start()].rstrip()
+        is_set_apart = _is_double_spaced(scope) or before.endswith((";", "{", "}"))
+        if scope["arrow"] or (before and is_set_apart and not _in_comment(before) and before.count('"') % 2 == 0):
+            return text[: scope.end()], text[scope.end() :].strip()
+    return text, ""
+
+
+def _with_current_tag(text: str) -> str:
+    """Writes an older server's tag as a current one does. Nothing else looks like it, so its spacing is no matter."""
+    old = _OLD_TAG.search(text.rstrip(), max(len(text) - _MAX_TAG_LENGTH, 0)) if ":" in text else None
+    if not old:
+        return text
+    return f"{text[: old.start()]}  {old['kind']} in {old['owner']}"
 
 
 def plain_name(name: str) -> str:
@@ -89,7 +116,8 @@ def _split_tag(line: int, text: str, collapsed: bool) -> Row:
         before = text[: found.start()]
         if collapsed:
             # `} // namespace` and `typedef struct` end in a kind by themselves.
-            is_tag = bool(found["owner"]) or not (_in_comment(before) or before.split() in (["typedef"], ["enum"]))
+            is_sure = found["owner"] and not found["other"]
+            is_tag = is_sure or not (_in_comment(before) or before.split() in (["typedef"], ["enum"]))
         else:
             is_tag = before.endswith(" ")
         if is_tag and _WORD.search(before):

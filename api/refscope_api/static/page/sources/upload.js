@@ -13,10 +13,11 @@ const source = textInput("source", "", {
   title: "Letters, digits, dots, dashes and underscores",
 });
 const path = textInput("path", "", { class: "grow" });
+const encoding = textInput("encoding", "", { placeholder: "shift_jis, gbk…" });
 const paste = h("textarea", { name: "listing", rows: 5, required: true, spellcheck: "false" });
 const outcome = h("div", { role: "status" });
 let follow;
-for (const control of [source, path, paste]) withDraft(`add.${control.name}`, control);
+for (const control of [source, path, encoding, paste]) withDraft(`add.${control.name}`, control);
 
 /** `onJob` gets each job that is started. */
 export function uploadForm(mostBytes, onJob, signal) {
@@ -31,7 +32,9 @@ export function uploadForm(mostBytes, onJob, signal) {
   function send(body, bytes, again) {
     const parameters = { source: source.value, path: path.value };
     const sent = new Map([[path, path.value]]);
+    // A paste is text already, and goes as UTF-8.
     if (typeof body === "string") sent.set(paste, body);
+    else parameters.encoding = encoding.value.trim();
 
     async function watch(sending) {
       const meter = h("div", null, h("progress", { "aria-label": "Upload" }), ` Sending ${byteSize(bytes)}…`);
@@ -88,6 +91,7 @@ export function uploadForm(mostBytes, onJob, signal) {
       field("Path of the file (optional)", path),
       submit("Add"),
       button("Choose files…", () => chooser.click()),
+      field("Encoding of files (optional)", encoding),
       chooser,
     ),
   );
