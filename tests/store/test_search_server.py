@@ -240,6 +240,21 @@ def test_a_store_that_lost_an_index_is_an_error_until_it_is_wholly_empty(search_
         assert (store.owners(), store.get_record("catalog")) == (set(), None)
 
 
+def test_nothing_needs_an_expensive_query(search_url):
+    with Relay(search_url) as relay:
+        relay.inject(faults.no_expensive_queries)
+        with closing(open_store(Settings(store=relay.url))) as store:
+            store.put_blobs(BLOBS)
+            store.settle()
+            for key in ("follows/a", "jobs/1", "jobs/2", "workers/1"):
+                store.put_record(key, b"", None)
+            assert list(store.list_records("jobs/")) == ["jobs/1", "jobs/2"]
+            assert store.get_blobs(CONTENT, containing=[b"t1"]) == {"s/1": b"1"}
+            assert store.owners() == {"s"}
+            store.drop_owners(["s"])
+            assert store.owners() == set()
+
+
 def test_an_interrupted_creation_is_finished(search_url):
     with Relay(search_url) as relay, pytest.raises(UnavailableError):
         relay.inject(faults.lost_request, r"\.records-1$")

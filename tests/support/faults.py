@@ -1,6 +1,7 @@
 """What a search server does on a bad day, for `Relay.inject`. Each says which requests it suits."""
 
 import json
+import re
 from dataclasses import replace
 
 from tests.support.relay import Forward, Request, Response
@@ -58,6 +59,14 @@ def full_disk(request: Request, forward: Forward) -> Response:
     """WRITES: status 200, with every action blocked."""
     items = [{verb: {"status": 429, "error": _FLOODED}} for verb, _ in _actions(request)]
     return Response.of({"errors": True, "items": items})
+
+
+def no_expensive_queries(request: Request, forward: Forward) -> Response:
+    """Any request: as with `search.allow_expensive_queries=false`."""
+    if found := re.search(rb'"(prefix|range|wildcard|regexp|fuzzy|script|script_score)":', request.body):
+        reason = f"[{found[1].decode()}] queries cannot be executed when 'search.allow_expensive_queries' is false"
+        return Response.of({"error": {"type": "exception", "reason": reason}, "status": 400}, 400)
+    return forward(request)
 
 
 def overloaded(request: Request, forward: Forward) -> Response:

@@ -8,7 +8,8 @@ lost. If so many writes followed that the list no longer reaches back, the outco
 
 import os
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -18,16 +19,19 @@ from refscope.store.elastic.indices import document_id
 from refscope.store.elastic.replies import MultiGetReply, SearchReply, ServerDocument
 from refscope.store.protocol import Record
 
+T = TypeVar("T")
+
 _WRITE_IDS_KEPT = 16
 _PAGE = 1000
-# Servers refuse a prefix of over 1,000 bytes.
-_PREFIX_LENGTH = 200
 _FIELDS = ["key", "data", "writes"]
 _VERSION = re.compile(r"(\d+):(\d+):([0-9a-f.]+)")
 
 
-class _RecordFields(msgspec.Struct):
+class _KeyField(msgspec.Struct):
     key: tuple[str]
+
+
+class _RecordFields(_KeyField):
     writes: tuple[str]
     data: tuple[bytes] = (b"",)
 
@@ -61,20 +65,24 @@ class Records:
     def starting_with(self, prefix: str) -> dict[str, Record]:
         self._client.refresh(self._index)
         records: dict[str, Record] = {}
-        body: dict[str, Any] = {
-            "size": _PAGE,
-            "query": {"prefix": {"key": prefix[:_PREFIX_LENGTH]}} if prefix else {"match_all": {}},
-            "sort": ["key"],
-            "stored_fields": _FIELDS,
-            "seq_no_primary_term": True,
-        }
+        for ids in filter(None, self._ids_starting_with(prefix)):
+            documents = self._client.get(self._index, ids, ",".join(_FIELDS), MultiGetReply[_RecordFields])
+            records.update(self._entry(document) for document in documents if document.found)
+        return records
+
+    def _ids_starting_with(self, prefix: str) -> Iterator[list[str]]:
+        """Pages through the keys in order, as a server may be set to refuse a prefix or range query as expensive."""
+        # `search_after` leaves out its own value, and the prefix may be a whole key.
+        after = prefix[:-1]
+        body: dict[str, Any] = {"size": _PAGE, "sort": ["key"], "stored_fields": ["key"]}
         while True:
-            hits = self._client.search(self._index, body, SearchReply[_RecordFields, None]).hits.hits
-            page = [self._entry(hit) for hit in hits]
-            records.update((key, record) for key, record in page if key.startswith(prefix))
-            if len(page) < _PAGE:
-                return records
-            body["search_after"] = [page[-1][0]]
+            if after:
+                body["search_after"] = [after]
+            hits = self._client.search(self._index, body, SearchReply[_KeyField, None]).hits.hits
+            keys = {hit.id: self._fields(hit).key[0] for hit in hits}
+            yield [name for name, key in keys.items() if key.startswith(prefix)]
+            if len(hits) < _PAGE or (after := keys[hits[-1].id])[: len(prefix)] > prefix:
+                return
 
     def _took_effect(self, key: str, write_ids: list[str]) -> bool:
         """`write_ids` is what the write would store: its own id, then those of the version that it expected."""
@@ -90,9 +98,13 @@ class Records:
         )
 
     def _entry(self, document: ServerDocument[_RecordFields]) -> tuple[str, Record]:
-        if not (fields := document.fields):
-            raise UnavailableError(f"the search server at {self._client.address.origin} sent a record with no content")
+        fields = self._fields(document)
         return fields.key[0], Record(fields.data[0], f"{document.sequence}:{document.term}:{fields.writes[0]}")
+
+    def _fields(self, document: ServerDocument[T]) -> T:
+        if not document.fields:
+            raise UnavailableError(f"the search server at {self._client.address.origin} sent a record with no content")
+        return document.fields
 
 
 def _write_ids(version: str) -> list[str]:
