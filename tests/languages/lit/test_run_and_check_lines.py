@@ -75,6 +75,9 @@ def test_declared_prefixes(script, checked):
         ("; CHECK: [[#%.8X,A:]] [[#B:A-1]] [[#max(A,B)]]", "CHECK:check A:def B:def A>2 max:check A>2 B>2"),
         ("; CHECK: [[@LINE-1]]", "CHECK:check LINE:check"),
         ("; CHECK{LITERAL}: [[x]]", "CHECK:check LITERAL:check x:check"),
+        ("; CHECK{ LITERAL }: [[x]]", "CHECK:check LITERAL:check x:check"),
+        ("; CHECK{LITERAL, LITERAL}: [[x]]", "CHECK:check LITERAL:check LITERAL:check x:check"),
+        ("; CHECK{ other }: x", ""),
         ("; COM: CHECK: x", ""),
         ("; OTHER: x", ""),
         ("; NO-CHECK: x", ""),
@@ -83,6 +86,21 @@ def test_declared_prefixes(script, checked):
 )
 def test_check_line_in_ir(line, symbols):
     assert symbols_of(line) == symbols
+
+
+@pytest.mark.parametrize(
+    ("script", "checked"),
+    [
+        ("RUN: FileCheck --check-prefixes=A,B --comment-prefixes=MY", "COM:A COM:B"),
+        ("RUN: FileCheck --check-prefix=A --comment-prefixes=MY\nRUN: FileCheck --check-prefix=B", "COM:A MY:B"),
+        ("RUN: FileCheck --check-prefix=A --comment-prefixes=MY | FileCheck --check-prefix=A", "COM:A MY:A"),
+        ("DEFINE: %{o} = --comment-prefixes=MY\nRUN: FileCheck --check-prefix=A %{o}", "COM:A"),
+    ],
+)
+def test_comment_prefixes_hold_for_their_own_command(script, checked):
+    leads = ["COM:A", "COM:B", "MY:A", "MY:B"]
+    reading = read("a.s", "".join(f"# {lead.replace(':', ': ')}: word\n" for lead in leads) + script)
+    assert [leads[line - 1] for line in reading.lines_of("word", "check")] == checked.split()
 
 
 def test_a_dotted_name_on_a_check_line_is_also_its_words_outside_ir():

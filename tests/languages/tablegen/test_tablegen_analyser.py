@@ -30,6 +30,8 @@ def scopes(text: str) -> dict[str, str]:
         ("class A; class B; class A<int x>;", "A:decl B:def A:def x:decl"),
         ("class A { bits<4> F = {1, 0, x{1}}; field int G; let H{1-0} = 3; }", "A:def F:def G:def H:write"),
         ("let a = 1, b = [c] in def X;", "a:write b:write X:def"),
+        ("let append a = [1], prepend b = [2] in def X { let append c = [3]; }", "a:write b:write X:def c:write"),
+        ("def X { int append; let prepend = append; }", "X:def append:def prepend:write"),
         ("def : Pat<(add GPR, Imm<1> x), (I $def, $let)>;", ""),
         ("def X : I<1, Commutable = 1>;", "X:def Commutable:write"),
         ("foreach i = 0-3 in defvar v = i;", "i:decl v:def"),

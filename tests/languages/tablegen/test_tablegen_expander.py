@@ -63,10 +63,25 @@ PROGRAMS = [
     (named('!size(!con((o 1, 2), (o 3))), !getdagarg<int>((o 4:$a), "a")', "def o;"), "o _3 _4"),
     ('class C; def D : C; ' + named('!if(!exists<C>("D"), !cast<string>(!cast<C>("D")), "")'), "D _D"),
     ("class C; class E; def D : C; " + named("!isa<C>(D), !isa<E>(D)"), "D _1 _0"),
+    ("deftype S = string; deftype T = S; " + named('!cast<T>(4) # !size(!cast<T>(12)) # !isa<S>("a")'), "_421"),
+]  # fmt: skip
+
+NEWER_THAN_19 = [
+    ('class C { list<string> l = ["c"]; } class E : C { let append l = ["e"]; } ' +
+     'let append l = ["o"] in let prepend l = ["i"] in def D : E { let append l = ["b"]; } ' +
+     named('!interleave(D.l, "")'), "D _iceob"),
+    ('class C { string s = ?; int append = 0; } multiclass M { def x : C { let append s = "a"; let append = 1; } } ' +
+     'let append = 2, prepend s = "b" in defm D : M; ' + named("Dx.s # Dx.append"), "Dx _ba2"),
+    ("def o; class C { dag d = (o 1); } def D : C { let prepend d = (o 2); } " +
+     named("!size(D.d), !add(!getdagarg<int>(D.d, 0), 1)"), "o D _2 _3"),
+    (named('!switch(2, 1: "a", 2: "b", "c"), !switch("x", "y": "d", "e"), !switch(0, "f")'), "_b _e _f"),
+    (named('!interleave(!sort(s, ["ccc", "b", "dd", "a"], !size(s)), "")'), "_baddccc"),
+    (named('!getdagopname((o:$a 1)), !getdagopname(!setdagopname((o), "b")), !getdagopname(!con((o 1), (o:$c)))',
+           "def o;"), "o _a _b _c"),
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize(("text", "expected"), PROGRAMS)
+@pytest.mark.parametrize(("text", "expected"), PROGRAMS + NEWER_THAN_19)
 def test_names(text, expected):
     assert run(text) == (expected.split(), [])
 
@@ -118,7 +133,7 @@ WORDS = "def defm class multiclass let in foreach if then else defvar defset NAM
 @settings(derandomize=True, max_examples=400, deadline=None)
 @given(st.data())
 def test_a_damaged_program_fails_nothing(data):
-    tokens = data.draw(st.sampled_from(PROGRAMS))[0].replace("<", " < ").replace("(", " ( ").split(" ")
+    tokens = data.draw(st.sampled_from(PROGRAMS + NEWER_THAN_19))[0].replace("<", " < ").replace("(", " ( ").split(" ")
     for _ in range(data.draw(st.integers(1, 3))):
         at = data.draw(st.integers(0, len(tokens) - 1))
         tokens[at] = data.draw(st.sampled_from([*WORDS.split(), *'#:;,.{}<>()[]="?$é', "", "\n"]))

@@ -15,7 +15,9 @@ PLAIN, LABEL, FOLLOWER, _COMMENT = range(4)
 _KIND_BITS = 2
 _NO_DIRECTIVE = -1
 SUFFIX = re.compile(rb"-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-[0-9]+)\Z")
-_LITERAL = b"{LITERAL}:"
+MODIFIERS = rb"\{[ \t]*+LITERAL[ \t]*+(?:,[ \t]*+LITERAL[ \t]*+)*+\}"
+_MODIFIERS_AND_COLON = re.compile(MODIFIERS + b":")
+_BEFORE_COLON = re.compile(rb"(?<![\w-])([\w-]++):")
 _MAX_WILDCARD_PREFIXES = 64
 
 
@@ -73,6 +75,12 @@ def find_checks(pieces: Pieces, scripts: Sequence[Script], run_starts: Offsets) 
     is_run_line = np.zeros(len(pieces.line_ends), np.bool_)
     is_run_line[pieces.lines_of(run_starts)] = True
     counts = first_of_each(lines) & (codes[rows] != _COMMENT) & ~is_run_line[lines]
+    prefixes = list(numbers)
+    for script, own in zip(scripts, pieces.by_file(starts[rows]), strict=True):
+        for index in own.start + where(counts[own]) if script.own_comments else ():
+            start, prefix = int(starts[rows[index]]), prefixes[codes[rows[index]] >> _KIND_BITS]
+            lead = pieces.text[pieces.text.rfind(b"\n", 0, start) + 1 : start]
+            counts[index] = script.reads(prefix, set(_BEFORE_COLON.findall(lead)))
     rows, lines = rows[counts], lines[counts]
     codes, tails = codes[rows], tails[rows]
     return Checks(
@@ -84,14 +92,14 @@ def find_checks(pieces: Pieces, scripts: Sequence[Script], run_starts: Offsets) 
         prefix_numbers=codes >> _KIND_BITS,
         kinds=codes & ((1 << _KIND_BITS) - 1),
         is_literal=pieces.after[tails] != ord(":"),
-        prefixes=list(numbers),
+        prefixes=prefixes,
     )
 
 
 def _directive_caches(scripts: Sequence[Script], numbers: dict[bytes, int]) -> Iterator[_DirectiveCache]:
     known: dict[tuple[frozenset[bytes], frozenset[bytes]], _DirectiveCache] = {}
     for script in scripts:
-        key = frozenset[bytes]().union(*script.checkers), frozenset(script.comment_prefixes)
+        key = frozenset[bytes]().union(*script.checkers), script.comment_prefixes
         if key not in known:
             known[key] = _DirectiveCache(*key, numbers)
         yield known[key]
@@ -102,8 +110,9 @@ def _before_colons(pieces: Pieces, scripts: Sequence[Script]) -> tuple[Offsets, 
     after = pieces.after[pieces.tails]
     is_closed = after == ord(":")
     braced = where(after == ord("{"))
-    braced = braced[pieces.codes[pieces.ends[pieces.tails[braced]] + 1] == ord("L")]
-    is_closed[braced] = [pieces.text.startswith(_LITERAL, end) for end in pieces.ends[pieces.tails[braced]].tolist()]
+    braced = braced[byte_set(b"L \t")[pieces.codes[pieces.ends[pieces.tails[braced]] + 1]]]
+    ends = pieces.ends[pieces.tails[braced]].tolist()
+    is_closed[braced] = [bool(_MODIFIERS_AND_COLON.match(pieces.text, end)) for end in ends]
     chains = where(is_closed)
     heads = pieces.heads[chains]
     prefixes = set[bytes]().union(

@@ -2,11 +2,11 @@
 
 import re
 
-from refscope.languages.lit.checks import SUFFIX
+from refscope.languages.lit.checks import MODIFIERS, SUFFIX
 from refscope.languages.lit.script import Script, read_script
 
 _COMMENT_HEADING = re.compile(
-    rb"^(?>[^\w\n]*?(?://|[;#!@]))[^\w\n]*+(?P<word>\w[\w-]*+)(?:\{LITERAL\})?:(?!:)", re.MULTILINE
+    rb"^(?>[^\w\n]*?(?://|[;#!@]))[^\w\n]*+(?P<word>\w[\w-]*+)(?:%b)?:(?!:)" % MODIFIERS, re.MULTILINE
 )
 _REMARK = re.compile(rb"ALLOW_RETRIES|COM|(?:RE)?DEFINE|FIXME|HACK|NB|NOTE|REQUIRES|[RX]UN|TODO|UNSUPPORTED|XFAIL|XXX")
 

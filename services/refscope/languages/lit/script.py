@@ -17,6 +17,7 @@ _END = re.compile(rb"END\.[ \t]*\n")
 _FILECHECK = re.compile(rb"(?i:filecheck)[^|;&]*+")
 _PREFIX_OPTION = re.compile(rb"""-check-prefix(?:es)?(?:=|\s)[\s"']*+((?:[\w,%{}$-]|(?<=,)\s++)++)""")
 _COMMENT_OPTION = re.compile(rb"""-comment-prefixes[=\s]++["']?([\w,-]++)""")
+_DEFAULT_COMMENTS = frozenset({b"COM", b"RUN"})
 _DEFINITION = re.compile(
     rb"""-(?<![^\s"',=]-)D[\s"']{0,4}+(?:\#(?:%[^,\s]{1,8}+,)?)?(?P<global>\$)?(?P<name>[A-Za-z_]\w*+)"""
 )
@@ -38,17 +39,36 @@ class Script:
     """`lines` runs from each keyword to its line's end, and `continued` lists those that continue the one before.
 
     `checkers` has the prefixes of each FileCheck command. One that ends in `*` is known only by its start.
+    `own_comments` has the comment prefixes of those that were given some, by their index.
     """
 
     lines: list[tuple[int, int]] = field(default_factory=list)
     continued: list[int] = field(default_factory=list)
     checkers: list[set[bytes]] = field(default_factory=list)
-    comment_prefixes: set[bytes] = field(default_factory=lambda: {b"COM", b"RUN"})
+    own_comments: dict[int, frozenset[bytes]] = field(default_factory=dict)
     definitions: list[DefineOption] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:
         return not self.lines and not self.checkers
+
+    @property
+    def comment_prefixes(self) -> frozenset[bytes]:
+        """Those that hold for every command."""
+        if not self.own_comments:
+            return _DEFAULT_COMMENTS
+        return frozenset.intersection(*map(self._comments_of, range(len(self.checkers))))
+
+    def reads(self, prefix: bytes, earlier: set[bytes]) -> bool:
+        """Whether some command reads a directive that has these words, each with a colon, before it on its line."""
+        return not earlier or any(
+            earlier.isdisjoint(self._comments_of(index))
+            and any(each == prefix or (each.endswith(b"*") and prefix.startswith(each[:-1])) for each in prefixes)
+            for index, prefixes in enumerate(self.checkers)
+        )
+
+    def _comments_of(self, checker: int) -> frozenset[bytes]:
+        return self.own_comments.get(checker, _DEFAULT_COMMENTS)
 
 
 def read_script(text: bytes) -> Script:
@@ -61,8 +81,8 @@ def read_script(text: bytes) -> Script:
         checker_spans.append(found.span())
         script.checkers.append(_prefixes(found[0]) or {b"CHECK"})
     _add_indirect_checker(commands, script)
-    for option in _COMMENT_OPTION.findall(commands) if b"-comment-prefixes" in commands else ():
-        script.comment_prefixes = {b"RUN", *option.split(b",")}
+    if b"-comment-prefixes" in commands:
+        _add_comment_prefixes(commands, script, checker_spans)
     if b"-D" in commands:
         script.definitions = list(_definitions(commands, script.lines, checker_spans))
     return script
@@ -133,6 +153,19 @@ def _add_indirect_checker(commands: bytes, script: Script) -> None:
     if is_unknown:
         for prefixes in script.checkers:
             prefixes.discard(b"*")
+
+
+def _add_comment_prefixes(commands: bytes, script: Script, checker_spans: list[tuple[int, int]]) -> None:
+    """An option outside every FileCheck command stands in a substitution, which any without its own may use."""
+
+    def given(text: bytes) -> frozenset[bytes]:
+        return frozenset(prefix for option in _COMMENT_OPTION.findall(text) for prefix in option.split(b","))
+
+    indirect = given(_FILECHECK.sub(b"", commands))
+    for index in range(len(script.checkers)):
+        own = given(commands[slice(*checker_spans[index])]) if index < len(checker_spans) else None
+        if prefixes := own or indirect:
+            script.own_comments[index] = prefixes | {b"RUN"}
 
 
 def _definitions(

@@ -23,13 +23,14 @@ from refscope.languages.tablegen.masking import find_directives, mask, statement
 from refscope.languages.tablegen.registrations import find_registered
 from refscope.languages.words import WORD_TABLE, blank_wide_punctuation, split_words
 
-_NAME, _RECORD, _CLASS, _VARIABLE, _LOOP, _LET, _OTHER = range(7)
+_NAME, _RECORD, _CLASS, _VARIABLE, _LOOP, _LET, _LET_MODE, _OTHER = range(8)
 _KEYWORDS = {
     **dict.fromkeys((b"def", b"defm"), _RECORD),
     **dict.fromkeys((b"class", b"multiclass"), _CLASS),
     **dict.fromkeys((b"defvar", b"deftype"), _VARIABLE),
     b"foreach": _LOOP,
     b"let": _LET,
+    **dict.fromkeys((b"append", b"prepend"), _LET_MODE),
     **dict.fromkeys((b"in", b"if", b"then", b"else", b"assert", b"dump", b"field", b"defset", b"include"), _OTHER),
 }
 _NUMBER = re.compile(rb"\d+|0x[0-9a-fA-F]+|0b[01]+")
@@ -114,6 +115,9 @@ def _assign_roles(words: References, kinds: Bytes, codes: Bytes, cuts: Ints) -> 
     last_before = visible[np.searchsorted(visible, words.starts) - 1]
     before, after = padded[last_before], padded[visible[np.searchsorted(visible, words.ends)]]
     follows_word = np.concatenate(([False], words.ends[:-1] == last_before[1:] + 1))
+    # `append` and `prepend` are keywords only between a `let`, or its comma, and a field.
+    is_mode = np.roll(follows_word, -1) & ((follows_word & (np.roll(kinds, 1) == _LET)) | (before == ord(",")))
+    kinds = np.where(kinds == _LET_MODE, np.where(is_mode, _LET, _NAME), kinds)
     previous = np.where(follows_word, np.roll(kinds, 1), _NAME)
     is_name = (kinds == _NAME) & (codes[words.starts] > ord(" "))
     statement_starts = cuts[np.searchsorted(cuts, words.starts, "right") - 1]

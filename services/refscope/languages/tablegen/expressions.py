@@ -22,6 +22,7 @@ _WORD = re.compile(r"(?<![\w.$!])\w++", re.ASCII)
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t"}
 _TYPED_OPERATORS = {"cast": forms.cast, "isa": forms.is_a, "exists": forms.exists}
+_LOOPS = {"foreach": forms.Loop.map, "filter": forms.Loop.filter, "sort": forms.Loop.sort}
 _CHARACTERS_PER_STEP = 16
 
 
@@ -162,9 +163,9 @@ class _ExpressionParser:
         if token == OPEN_BITS:
             return forms.bits_of(forms.list_of(self.separated(self.value, CLOSE_BITS)))
         if token == "(":
-            head, _ = self._dag_argument(is_head=True)
+            head, head_name = self._dag_argument(is_head=True)
             arguments = self.separated(self._dag_argument, ")")
-            return forms.dag(head, [value for value, _ in arguments], [name for _, name in arguments])
+            return forms.dag(head, [value for value, _ in arguments], [name for _, name in arguments], head_name)
         if token.startswith("!"):
             return self._operator(token[1:])
         raise EvaluationError("a syntax error in an expression")
@@ -190,15 +191,16 @@ class _ExpressionParser:
             first_word = _WORD.search(self._source.syntax, self._token_start, self._skip_angled())
             type_name = first_word[0] if first_word else ""
         self._expect("(")
-        if name in ("foreach", "filter"):
+        if name in _LOOPS:
             variable, sequence = self._then_comma(self._next), self._then_comma(self.value)
-            loop = self._loop(variable)
-            return loop.map(sequence) if name == "foreach" else loop.filter(sequence)
+            return _LOOPS[name](self._loop(variable), sequence)
         if name == "foldl":
             initial, sequence = self._then_comma(self.value), self._then_comma(self.value)
             return self._loop(self._then_comma(self._next), self._then_comma(self._next)).fold(initial, sequence)
         if name == "cond":
             return forms.first_true(self.separated(self._clause, ")"))
+        if name == "switch":
+            return self._switch()
         operands = self.separated(self.value, ")")
         if name == "if":
             condition, then, otherwise = operands
@@ -216,6 +218,17 @@ class _ExpressionParser:
         condition = self.value()
         self._expect(":")
         return condition, self.value()
+
+    def _switch(self) -> Evaluate:
+        """`key, case: value, ..., default)`"""
+        key, cases = self._then_comma(self.value), []
+        case_or_default = self.value()
+        while self.accept(":"):
+            cases.append((case_or_default, self._then_comma(self.value)))
+            case_or_default = self.value()
+        self.accept(",")
+        self._expect(")")
+        return forms.switch(key, cases, case_or_default)
 
     def _loop(self, *names: str) -> forms.Loop:
         start, outer = self._token_start, self._scope

@@ -2,10 +2,18 @@
 
 from collections.abc import Callable
 
-from refscope.languages.tablegen.operators import OPERATORS, checked_length, join_lists, join_strings, to_string
+from refscope.languages.tablegen.operators import OPERATORS, to_string
 from refscope.languages.tablegen.outline import LexicalScope, VariableDeclaration
 from refscope.languages.tablegen.records import Frame, LazyRecord
-from refscope.languages.tablegen.values import Bits, Dag, EvaluationError, Value
+from refscope.languages.tablegen.values import (
+    Bits,
+    Dag,
+    EvaluationError,
+    Value,
+    checked_length,
+    join_lists,
+    join_strings,
+)
 
 Evaluate = Callable[[Frame], Value]
 # One number or list of numbers, or the two ends of a range.
@@ -78,8 +86,8 @@ def list_of(items: list[Evaluate]) -> Evaluate:
     return lambda frame: [item(frame) for item in items]
 
 
-def dag(head: Evaluate, arguments: list[Evaluate], names: list[str | None]) -> Evaluate:
-    return lambda frame: Dag(head(frame), [argument(frame) for argument in arguments], names)
+def dag(head: Evaluate, arguments: list[Evaluate], names: list[str | None], head_name: str | None) -> Evaluate:
+    return lambda frame: Dag(head(frame), [argument(frame) for argument in arguments], names, head_name)
 
 
 def numbers(pieces: list[RangePiece]) -> Evaluate:
@@ -140,6 +148,14 @@ def first_true(clauses: list[tuple[Evaluate, Evaluate]]) -> Evaluate:
     return evaluate
 
 
+def switch(key: Evaluate, cases: list[tuple[Evaluate, Evaluate]], default: Evaluate) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        wanted = key(frame)
+        return next((value for case, value in cases if OPERATORS["eq"](wanted, case(frame))), default)(frame)
+
+    return evaluate
+
+
 def is_true(value: Value) -> bool:
     if isinstance(value, int):
         return value != 0
@@ -165,9 +181,9 @@ def operation(name: str, operands: list[Evaluate]) -> Evaluate:
     return evaluate
 
 
-def cast(type_name: str, operand: Evaluate) -> Evaluate:
+def cast(written_type: str, operand: Evaluate) -> Evaluate:
     def evaluate(frame: Frame) -> Value:
-        value = operand(frame)
+        value, type_name = operand(frame), frame.evaluator.type_named(written_type)
         if type_name in ("string", "code"):
             return to_string(value)
         if type_name in _PLAIN_TYPES or not isinstance(value, str):
@@ -177,9 +193,9 @@ def cast(type_name: str, operand: Evaluate) -> Evaluate:
     return evaluate
 
 
-def is_a(type_name: str, operand: Evaluate) -> Evaluate:
+def is_a(written_type: str, operand: Evaluate) -> Evaluate:
     def evaluate(frame: Frame) -> Value:
-        value = operand(frame)
+        value, type_name = operand(frame), frame.evaluator.type_named(written_type)
         if type_name in _PLAIN_TYPES:
             return isinstance(value, _PLAIN_TYPES[type_name])
         return isinstance(value, LazyRecord) and value.is_a(type_name)
@@ -192,7 +208,7 @@ def exists(type_name: str, operand: Evaluate) -> Evaluate:
 
 
 class Loop:
-    """The body of `!foreach`, `!filter` or `!foldl`, whose text runs from `start` and costs `steps` each time."""
+    """The body of `!foreach`, `!filter`, `!sort` or `!foldl`, which begins at `start` and costs `steps` a time."""
 
     def __init__(self, variables: list[VariableDeclaration], body: Evaluate, start: int, steps: int) -> None:
         self._variables, self._body, self._start, self._steps = variables, body, start, steps
@@ -207,7 +223,8 @@ class Loop:
         def mapped(value: Value, frame: Frame) -> Value:
             if not isinstance(value, Dag):
                 return self._iteration(frame, value)
-            return Dag(mapped(value.operator, frame), [mapped(each, frame) for each in value.arguments], value.names)
+            arguments = [mapped(each, frame) for each in value.arguments]
+            return Dag(mapped(value.operator, frame), arguments, value.names, value.operator_name)
 
         def evaluate(frame: Frame) -> Value:
             items = sequence(frame)
@@ -217,6 +234,9 @@ class Loop:
 
     def filter(self, sequence: Evaluate) -> Evaluate:
         return lambda frame: [item for item in sequence(frame) if is_true(self._iteration(frame, item))]
+
+    def sort(self, sequence: Evaluate) -> Evaluate:
+        return lambda frame: sorted(sequence(frame), key=lambda item: self._iteration(frame, item))
 
     def fold(self, initial: Evaluate, sequence: Evaluate) -> Evaluate:
         def evaluate(frame: Frame) -> Value:

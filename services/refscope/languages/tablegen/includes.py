@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from refscope.languages.tablegen.masking import PreprocessorDirective
@@ -49,7 +50,8 @@ class IncludeGraph:
         ]
 
         def closeness(path: str) -> tuple[int, bool, int]:
-            shared = posixpath.commonprefix([folder + "/", path]).count("/")
+            pairs = zip(folder.split("/"), path.split("/")[:-1], strict=False)
+            shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
             return shared, f"/{path}".endswith("/include" + ending), -len(path)
 
         return max(candidates, key=closeness, default=None)

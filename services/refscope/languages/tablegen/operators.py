@@ -2,21 +2,23 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 
 from refscope.languages.tablegen.records import LazyRecord
-from refscope.languages.tablegen.values import Dag, EvaluationError, Value
+from refscope.languages.tablegen.values import (
+    LONGEST_VALUE,
+    Dag,
+    EvaluationError,
+    Value,
+    checked_length,
+    join_dags,
+    join_lists,
+    join_strings,
+)
 
-# Checked before a list or string is built. The step budget is charged only afterwards, too late for a huge one.
-LONGEST_VALUE = 1 << 20
 _WORD = 1 << 64
 _COMPARABLE = (int, str, LazyRecord)
-
-
-def checked_length(length: int) -> int:
-    if length > LONGEST_VALUE:
-        raise EvaluationError(f"a list or string would be longer than {LONGEST_VALUE:,}")
-    return length
 
 
 def to_string(value: Value) -> str:
@@ -27,16 +29,6 @@ def to_string(value: Value) -> str:
     if isinstance(value, int):
         return str(int(value))
     raise EvaluationError("a name holds a value that is no string, number or record")
-
-
-def join_strings(strings: list[str], separator: str = "") -> str:
-    checked_length(sum(map(len, strings)) + len(separator) * len(strings))
-    return separator.join(strings)
-
-
-def join_lists(*lists: list[Value]) -> list[Value]:
-    checked_length(sum(map(len, lists)))
-    return [item for items in lists for item in items]
 
 
 def _signed(number: int) -> int:
@@ -85,11 +77,6 @@ def _remove(items: list[Value], unwanted: list[Value]) -> list[Value]:
 def _make_dag(head: Value, arguments: list[Value] | None, names: list[str | None] | None) -> Dag:
     size = len(arguments or names or ())
     return Dag(head, arguments or [None] * size, names or [None] * size)
-
-
-def _join_dags(*dags: Dag) -> Dag:
-    head = next((dag.operator for dag in dags if dag.operator is not None), None)
-    return Dag(head, join_lists(*(dag.arguments for dag in dags)), join_lists(*(dag.names for dag in dags)))
 
 
 def _dag_index(dag: Dag, key: int | str) -> int:
@@ -143,16 +130,14 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     "tolower": lambda text: text.encode("latin-1").lower().decode("latin-1"),
     "toupper": lambda text: text.encode("latin-1").upper().decode("latin-1"),
     "dag": _make_dag,
-    "con": _join_dags,
+    "con": join_dags,
     "getdagop": lambda dag: dag.operator,
     "setdagop": lambda dag, head: Dag(head, dag.arguments, dag.names),
+    "getdagopname": lambda dag: dag.operator_name,
+    "setdagopname": lambda dag, name: replace(dag, operator_name=name),
     "getdagarg": lambda dag, key: dag.arguments[_dag_index(dag, key)],
     "getdagname": lambda dag, index: dag.names[index],
-    "setdagarg": lambda dag, key, new: Dag(
-        dag.operator, _replaced(dag.arguments, _dag_index(dag, key), new), dag.names
-    ),
-    "setdagname": lambda dag, key, new: Dag(
-        dag.operator, dag.arguments, _replaced(dag.names, _dag_index(dag, key), new)
-    ),
+    "setdagarg": lambda dag, key, new: replace(dag, arguments=_replaced(dag.arguments, _dag_index(dag, key), new)),
+    "setdagname": lambda dag, key, new: replace(dag, names=_replaced(dag.names, _dag_index(dag, key), new)),
 }
 OPERATORS["getop"], OPERATORS["setop"] = OPERATORS["getdagop"], OPERATORS["setdagop"]

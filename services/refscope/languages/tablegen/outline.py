@@ -28,7 +28,9 @@ _UP_TO_SEPARATOR = re.compile(f"(?:[^,:{_OPENERS}{_CLOSERS}]++|{_BRACKETED})*+")
 _CALL = re.compile(r"\s*+(\w++)\s*+", re.ASCII)
 _COMMA = re.compile(r"\s*+,")
 _DECLARATION = re.compile(r"\s*+(?:field\s++)?(?:bits\s*+<\s*+(\d{1,4})\s*+>)?[^=]*?\b(\w++)\s*+(?:=|\Z)", re.ASCII)
-_ASSIGNMENT = re.compile(r"\s*+(\w++)\s*+(?:[\x01<]([^=]*)[\x02>]\s*+)?=", re.ASCII)
+_ASSIGNMENT = re.compile(
+    r"\s*+(?:(?P<mode>append|prepend)\s++)?(?P<name>\w++)\s*+(?:[\x01<](?P<bits>[^=]*)[\x02>]\s*+)?=", re.ASCII
+)
 _NAMED_ARGUMENT = re.compile(r"\s*+(\w++)\s*+=", re.ASCII)
 _BODY_ITEM = re.compile(r"\s*+(?:(let|defvar|assert|dump)\b)?([^;]*+);", re.ASCII)
 _LITERAL = re.compile(r'\s*+(?:" *+"|\d++)\s*+', re.ASCII)
@@ -97,16 +99,24 @@ NAME = VariableDeclaration("NAME", -1)
 
 
 class Assignment(NamedTuple):
-    """A field's declaration or a `let`. `bits` is the range of `let Inst{3-0} = ...`."""
+    """A field's declaration or a `let`. `bits` is the range of `let Inst{3-0} = ...`.
+
+    `mode` is `append` or `prepend` for a `let` that adds to the field.
+    """
 
     value: Span | None
     bits: Span | None
     is_literal: bool
+    mode: str | None
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.bits or self.mode)
 
     @classmethod
-    def of(cls, value: Span | None, bits: Span | None = None) -> "Assignment":
+    def of(cls, value: Span | None, bits: Span | None = None, mode: str | None = None) -> "Assignment":
         is_literal = not value or _LITERAL.fullmatch(value.scope.source.syntax, value.start, value.end)
-        return cls(value, bits, bool(is_literal) and not bits)
+        return cls(value, bits, bool(is_literal) and not bits, mode)
 
 
 class LexicalScope:
@@ -150,8 +160,8 @@ class LexicalScope:
 def _assignment(scope: LexicalScope, start: int, end: int) -> tuple[str, Assignment]:
     if not (found := _ASSIGNMENT.match(scope.source.syntax, start, end)):
         raise EvaluationError("a malformed let")
-    bits = Span(scope, *found.span(2)) if found[2] else None
-    return found[1], Assignment.of(Span(scope, found.end(), end), bits)
+    bits = Span(scope, *found.span("bits")) if found["bits"] else None
+    return found["name"], Assignment.of(Span(scope, found.end(), end), bits, found["mode"])
 
 
 def declaration(scope: LexicalScope, start: int, end: int) -> VariableDeclaration:
@@ -311,6 +321,8 @@ class FileOutline:
     classes: dict[str, RecordDefinition] = field(default_factory=dict)
     multiclasses: dict[str, RecordDefinition] = field(default_factory=dict)
     constants: dict[str, RecordDefinition | VariableDeclaration | Defset] = field(default_factory=dict)
+    # A deftype's name -> the first word of the type that it stands for.
+    types: dict[str, str] = field(default_factory=dict)
     # The offset of an include -> the innermost `let` around it.
     lets_around: dict[int, LexicalScope] = field(default_factory=dict)
     problems: list[tuple[int, str]] = field(default_factory=list)

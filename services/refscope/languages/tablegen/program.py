@@ -66,6 +66,7 @@ class Declarations:
         self.classes: dict[str, RecordDefinition] = {}
         self.multiclasses: dict[str, RecordDefinition] = {}
         self.constants: dict[str, RecordDefinition | VariableDeclaration | Defset] = {}
+        self.types: dict[str, str] = {}
         for outline in outlines:
             # A class with a body, parameters or parents replaces an earlier one, which may be a forward declaration.
             for name in outline.classes.keys() & self.classes.keys():
@@ -74,6 +75,7 @@ class Declarations:
             self.classes = outline.classes | self.classes
             self.multiclasses |= outline.multiclasses
             self.constants |= outline.constants
+            self.types |= outline.types
 
     @classmethod
     def unambiguous(cls, outlines: Collection[FileOutline]) -> "Declarations":
@@ -207,6 +209,13 @@ class Program:
     def record(self, name: str) -> LazyRecord | None:
         found = self._constants[name] if self._is_defined(name) else None
         return found if isinstance(found, LazyRecord) and found.layer else None
+
+    def type_named(self, name: str) -> str:
+        # The neighbours are not asked: nearly every name here is a class or a plain type, and they are slow to load.
+        while aliased := self._declared.types.get(name):
+            self.spend(1)
+            name = aliased
+        return name
 
     def _is_defined(self, name: str) -> bool:
         """Whether a global has this name. If so, its value is now cached in `_constants`."""

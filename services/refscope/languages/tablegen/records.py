@@ -3,7 +3,8 @@
 A record starts as a name and a chain of layers: its def, and each defm or multiclass inheritance around that. To read a
 field, `LazyRecord._compute` looks for the assignment that llvm-tblgen would have applied last. It tries the layers from
 the outermost inward. Within a layer it tries the body, then the enclosing `let`s, then the parent classes from right to
-left. An assignment to some bits only is set aside, and applied over the first one that sets the whole field.
+left. An assignment to some bits only, or one that appends or prepends, is set aside, and applied over the first one
+that sets the whole field.
 
 That assignment may stand in a distant ancestor and use its template arguments. So a frame is made for each class on
 the way there, and it evaluates an argument in the frame before it when the argument is first read.
@@ -24,7 +25,16 @@ from refscope.languages.tablegen.outline import (
     Span,
     VariableDeclaration,
 )
-from refscope.languages.tablegen.values import ANONYMOUS, Bits, Dag, EvaluationError, Value
+from refscope.languages.tablegen.values import (
+    ANONYMOUS,
+    Bits,
+    Dag,
+    EvaluationError,
+    Value,
+    join_dags,
+    join_lists,
+    join_strings,
+)
 
 # The path from a definition up to one of its ancestors: each parent as it is written, with the class that it names.
 Lineage = tuple[tuple[ClassRef, RecordDefinition], ...]
@@ -47,6 +57,9 @@ class Evaluator(Protocol):
         """A global record, defvar or defset. If it is unknown, a record that has nothing but this name."""
 
     def record(self, name: str) -> "LazyRecord | None": ...
+
+    def type_named(self, name: str) -> str:
+        """What a deftype stands for. Any other name as it is."""
 
 
 class Frame(dict[VariableDeclaration, Value]):
@@ -91,7 +104,7 @@ def _sized(value: Value, width: int) -> Value:
 
 def _hashable(value: Value, evaluator: Evaluator) -> Hashable:
     if type(value) is Dag:
-        value = [Dag, value.operator, value.arguments, value.names]
+        value = [Dag, value.operator, value.arguments, value.names, value.operator_name]
     if type(value) is not list:
         return cast(Hashable, value)
     evaluator.spend(1 + len(value) // 4)
@@ -155,7 +168,7 @@ class ClassHierarchy:
             setters = []
             for setter in self._all_setters(ancestry, name):
                 setters.append(setter)
-                if not setter[1].bits:
+                if not setter[1].is_partial:
                     break
             self._spend(len(setters) + len(ancestry.parents))
             ancestry.setters[name] = setters
@@ -242,12 +255,12 @@ class LazyRecord:
             ancestry = evaluator.hierarchy.of(layer.definition)
             for lineage, assignment in evaluator.hierarchy.setters(ancestry, name):
                 frame = layer.frame if assignment.is_literal else self._frame(depth, layer, lineage)
-                if assignment.bits:
+                if assignment.is_partial:
                     partial.append((assignment, frame))
                     continue
                 value = evaluator.evaluate(assignment.value, frame) if assignment.value else None
                 for later, frame in reversed(partial):
-                    value = _with_bits(value or 0, later, frame)
+                    value = _extended(value, later, frame) if later.mode else _with_bits(value or 0, later, frame)
                 if isinstance(value, int):
                     declared = evaluator.hierarchy.declaration(evaluator.hierarchy.of(layers[-1].definition), name)
                     value = _sized(value, declared.width if declared else 0)
@@ -269,6 +282,17 @@ class LazyRecord:
                 frame = Frame(layer.frame.evaluator, self, layer.frame, layer.definition.start + 1)
             self._frames[depth, lineage] = frame
         return frame
+
+
+def _extended(value: Value, assignment: Assignment, frame: Frame) -> Value:
+    given: Value = frame.evaluator.evaluate(assignment.value, frame) if assignment.value else None
+    if value is None:
+        return given
+    parts = [value, given] if assignment.mode == "append" else [given, value]
+    if isinstance(value, str):
+        return join_strings(parts)
+    frame.evaluator.spend(sum(len(part.arguments if isinstance(part, Dag) else part) for part in parts) // 2)
+    return join_dags(*parts) if isinstance(value, Dag) else join_lists(*parts)
 
 
 def _with_bits(value: int, assignment: Assignment, frame: Frame) -> int:

@@ -29,6 +29,7 @@ _UP_TO_THEN = re.compile(r"([^;{}]*?)(?<![\w$])then\b", re.ASCII)
 _UP_TO_SEMICOLON = re.compile(r"((?:[^;{}]++|\{\s*+\})*+);")
 _LOOP_VARIABLE = re.compile(r"\s*+(\w++)\s*+=", re.ASCII)
 _DEFSET = re.compile(r"[^;{}=]*?(?<!\w)(\w++)\s*+=(?=\s*+\{)", re.ASCII)
+_DEFTYPE = re.compile(r"\s*+(\w++)\s*+=\s*+(\w++)[^;{}]*+;", re.ASCII)
 _ELSE = re.compile(r"\s*+else\b", re.ASCII)
 _OPEN = re.compile(r"\s*+\{")
 _REST_OF_STATEMENT = re.compile(r"[^;{}]*+;?")
@@ -115,7 +116,10 @@ class _StatementParser:
             name = self._expect(_DEFSET)[1]
             self._outline.constants[name] = defset = Defset(start, scope.source, self._block(scope, is_static))
             into.append(defset)
-        elif keyword in ("assert", "dump", "deftype"):
+        elif keyword == "deftype":
+            name, aliased = self._expect(_DEFTYPE).groups()
+            self._outline.types[name] = aliased
+        elif keyword in ("assert", "dump"):
             self._expect(_UP_TO_SEMICOLON)
         elif keyword != ";":
             raise EvaluationError("a syntax error")

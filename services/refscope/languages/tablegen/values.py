@@ -7,6 +7,8 @@ Value = Any
 
 # Stands in the name of an anonymous record, whose number only llvm-tblgen knows.
 ANONYMOUS = "\0"
+# Checked before a list or string is built. The step budget is charged only afterwards, too late for a huge one.
+LONGEST_VALUE = 1 << 20
 
 
 class EvaluationError(Exception):
@@ -34,3 +36,26 @@ class Dag:
     operator: Value
     arguments: list[Value]
     names: list[str | None]
+    operator_name: str | None = None
+
+
+def checked_length(length: int) -> int:
+    if length > LONGEST_VALUE:
+        raise EvaluationError(f"a list or string would be longer than {LONGEST_VALUE:,}")
+    return length
+
+
+def join_strings(strings: list[str], separator: str = "") -> str:
+    checked_length(sum(map(len, strings)) + len(separator) * len(strings))
+    return separator.join(strings)
+
+
+def join_lists(*lists: list[Value]) -> list[Value]:
+    checked_length(sum(map(len, lists)))
+    return [item for items in lists for item in items]
+
+
+def join_dags(*dags: Dag) -> Dag:
+    head = next((dag.operator for dag in dags if dag.operator is not None), None)
+    name = next((dag.operator_name for dag in dags if dag.operator_name is not None), None)
+    return Dag(head, join_lists(*(dag.arguments for dag in dags)), join_lists(*(dag.names for dag in dags)), name)
