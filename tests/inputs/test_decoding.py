@@ -132,7 +132,7 @@ def test_text_and_listings_are_read_in_the_named_encoding(tmp_path, encoding):
 def test_bytes_that_are_invalid_in_the_named_encoding_are_reported():
     warnings = []
     assert load_document("a.c", b"int a; // \xff\n", warnings, "gbk").content == "int a; // \ufffd\n".encode()
-    assert warnings == [f"a.c is not UTF-8, and was read as gbk, with its invalid bytes replaced; {OFFER}"]
+    assert warnings == [f"a.c is not valid gbk, and its invalid bytes were replaced; {OFFER}"]
 
 
 def test_an_encoding_has_one_name_and_must_be_one_for_text():

@@ -23,11 +23,11 @@ _RETURNS_AT_LINE_END = re.compile(rb"(?<!\r)\r++(?=\n|\Z)")
 class Decoded(NamedTuple):
     """`text` is valid UTF-8 with LF line ends, no byte-order mark and no NUL.
 
-    `read_as` is None for sound text in UTF-8, or in the encoding that was named.
+    `doubt` says why it may be misread. It is None for sound text in UTF-8, or in the encoding that was named.
     """
 
     text: bytes
-    read_as: str | None
+    doubt: str | None
 
 
 def checked_encoding(name: str | None) -> str | None:
@@ -48,16 +48,18 @@ def decode_file(raw: bytes, named: str | None = None) -> Decoded | None:
     encoding = named or _detect(raw)
     text = raw.decode(encoding, "replace").lstrip("\ufeff").encode(errors="replace")
     if raw.endswith(text) or (named and _REPLACEMENT not in text):
-        read_as = None
-    elif named or encoding.startswith("utf-8"):
-        read_as = f"{named or 'utf-8'}, with its invalid bytes replaced"
+        doubt = None
+    elif named:
+        doubt = f"is not valid {named}, and its invalid bytes were replaced"
+    elif encoding.startswith("utf-8"):
+        doubt = "is not UTF-8, and was read as utf-8, with its invalid bytes replaced"
     else:
-        read_as = encoding
+        doubt = f"is not UTF-8, and was read as {encoding}"
     text = with_lf_line_ends(text)
     if is_binary(text if named else raw, text):
         return None
     # Compilers read a NUL as white space too.
-    return Decoded(text.replace(b"\0", b" "), read_as)
+    return Decoded(text.replace(b"\0", b" "), doubt)
 
 
 def with_lf_line_ends(text: bytes) -> bytes:
@@ -85,7 +87,5 @@ def decode(raw: bytes) -> bytes | None:
     return decoded.text if decoded else None
 
 
-def encoding_warnings(path: str, read_as: str | None) -> list[str]:
-    if not read_as:
-        return []
-    return [f"{path} is not UTF-8, and was read as {read_as}; if that is wrong, name its encoding (--encoding)"]
+def encoding_warnings(path: str, doubt: str | None) -> list[str]:
+    return [f"{path} {doubt}; if that is wrong, name its encoding (--encoding)"] if doubt else []

@@ -26,7 +26,7 @@ def load_document(
     if decoded is None:
         return Skipped(path, "binary")
     if warnings is not None:
-        warnings += encoding_warnings(path, decoded.read_as)
+        warnings += encoding_warnings(path, decoded.doubt)
         if raw.startswith(_LFS_POINTER):
             warnings.append(
                 f"{path} is only a Git LFS pointer; for its content, ingest a checkout after `git lfs pull`"

@@ -166,7 +166,7 @@ class _Opener:
         for name, paste in pastes:
             excerpts = excerpts_of(paste, name, self._options.path)
             result.excerpts += excerpts.by_path
-            result.warnings += encoding_warnings(name or "the listing", paste.read_as) + excerpts.warnings
+            result.warnings += encoding_warnings(name or "the listing", paste.doubt) + excerpts.warnings
         return result
 
 

@@ -69,7 +69,7 @@ class Paste:
     first_row: int = 0
     marked: bool = False
     incomplete: bool = False
-    read_as: str | None = None  # its encoding, unless that is UTF-8
+    doubt: str | None = None  # about its encoding
 
 
 def parse_paste(text: str) -> Paste:

@@ -48,7 +48,7 @@ def parse_listing(raw: bytes, name: str, encoding: str | None = None) -> Paste:
 
 def _parse(decoded: Decoded) -> Paste:
     paste = parse_paste(decoded.text.decode())
-    paste.read_as = decoded.read_as
+    paste.doubt = decoded.doubt
     return paste
 
 
