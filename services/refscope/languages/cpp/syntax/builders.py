@@ -46,7 +46,15 @@ BUILDERS: Final[dict[str, list[int]]] = {
     "setDesc": [0],
     "MCInstBuilder": [0],
     "setOpcode": [0],
+    "CreateIntrinsic": [0, 1],
+    "CreateUnaryIntrinsic": [0],
+    "CreateBinaryIntrinsic": [0],
+    "getDeclaration": [1],
+    "getOrInsertDeclaration": [1],
+    "getIntrinsic": [0],
 }
+# These take a type where they may take the intrinsic, or have namesakes, so only an `Intrinsic::X` counts.
+_OF_INTRINSICS: Final = frozenset(["CreateIntrinsic", "getDeclaration", "getOrInsertDeclaration", "getIntrinsic"])
 # Unqualified and not local, a name is an opcode only if it looks like one: `G_ADD` or `MOVi`, but not `Opcode`.
 _CONSTANT: Final = re.compile(r"(?!\w*Op(?:c|code)?\Z)(?:[A-Z][A-Z0-9]|[A-Za-z0-9]+_\w|t2?[A-Z]{2}|Op[A-Z])")
 # Calls that hand on the opcode given to them.
@@ -82,6 +90,7 @@ class Builders:
         self.built: list[tuple[int, list[Token]]] = []
         self._arm_ends = arm_ends
         self._blocks: list[_OpenBlock] = []
+        self._intrinsics: set[Token] = set()
 
     def search(self, node: Node) -> None:
         self._walk_scope([node], False)
@@ -153,6 +162,8 @@ class Builders:
             for token, is_descriptor in self._opcodes(candidate)
             if is_descriptor or builder.text != "BuildMI"
         ]
+        if builder.text in _OF_INTRINSICS:
+            opcodes = [token for token in opcodes if token in self._intrinsics]
         if opcodes:
             self.built.append((builder.token.start, opcodes))
 
@@ -178,6 +189,8 @@ class Builders:
     def _named(self, name: Name) -> list[_Opcode]:
         if name.token.kind != t.NAME:
             return []
+        if name.qualifier is not None and name.qualifier.text == "Intrinsic":
+            self._intrinsics.add(name.token)
         if name.qualifier is not None or name.is_global:
             return [(name.token, False)]
         values = self._values(name.text)
