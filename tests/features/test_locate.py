@@ -99,3 +99,43 @@ def test_nothing_credible(reader):
     assert locate(reader, b"500 }").candidates == []
     with pytest.raises(InputError, match="no rows"):
         locate(reader, b"int main() {}")
+
+
+def function(name, rows):
+    return f"void {name}() {{\n" + "".join(f"  {row}\n" for row in rows) + "}\n"
+
+
+def listing_of(text):
+    rows, name = [], None
+    for number, row in enumerate(text.splitlines(), 1):
+        if row.startswith("void"):
+            name = row.split()[1]
+        elif row != "}":
+            rows.append(f"{number} {row}  in {name}")
+    return "\n".join(rows).encode()
+
+
+def test_rows_are_followed_to_another_file_but_not_to_a_lookalike(index):
+    stays, leaves, ends = (
+        function(name, [f"{name}Step(Chain, {n});" for n in range(count)])
+        for name, count in (("stay", 6), ("leave", 3), ("end", 2))
+    )
+    reader = index(
+        joined={"Lower.cpp": stays + leaves + ends, "Other.cpp": ends},
+        parted={"Lower.cpp": stays, "LowerCall.cpp": leaves, "Other.cpp": ends},
+    )
+    _, now = locate(reader, listing_of(stays + leaves + ends), sources=["joined", "parted"]).candidates
+    assert [(place.status, place.now_path, place.now_line) for place in now.places[5:]] == [
+        ("same", None, 7),
+        *(("elsewhere", "LowerCall.cpp", line) for line in (2, 3, 4)),
+        *[("missing", None, None)] * 2,
+    ]
+
+
+def test_the_origins_path_is_shown_in_every_source(index):
+    text = function("legalize", [f"B.buildIntrinsic(Intrinsic::rcp, Result{n}, false);" for n in range(4)])
+    reader = index(first={"L.cpp": text}, edited={"L.cpp": text.replace(", false", "")}, apart={"M.cpp": "int m;\n"})
+    located = locate(reader, listing_of(text), sources=["first", "edited", "apart"])
+    assert summary(located) == [("first", "L.cpp", 4, 4, 4), ("edited", "L.cpp", 4, 0, 0)]
+    assert {place.status for place in located.candidates[1].places} == {"changed"}
+    assert located.warnings == ["L.cpp is not in apart, and no other file there is a match"]

@@ -16,17 +16,19 @@ def _row(place: RowPlace) -> str:
         "changed": f"  [now: {(place.now_text or '').strip()}]",
         "missing": "  [missing]",
     }.get(place.status, "")
+    if place.now_path:
+        remark = f"  [now in {place.now_path}]{remark if place.status == 'changed' else ''}"
     return f"  {place.line:>6} -> {place.now_line or '?':<6} {place.text.strip()}{remark}"
 
 
 def _lines(candidates: list[Candidate]) -> Iterator[str]:
-    """Every candidate, and the rows of the best one for each file of the listing."""
-    screen, shown = Screen(sys.stdout), set()
+    """Every candidate, and the rows of the best one for each file of the listing, in each source that has its path."""
+    screen = Screen(sys.stdout)
+    origins: dict[str, str] = {}
     for candidate in candidates:
         score = f"{candidate.matched:,} of {counted(candidate.rows, 'row')}, {candidate.same_line:,} on the same line"
         yield f"{screen.show(f'{candidate.source}/{candidate.path}', 'path')}: {score}"
-        if candidate.listing not in shown:
-            shown.add(candidate.listing)
+        if origins.setdefault(candidate.listing, candidate.path) == candidate.path:
             yield from (screen.show(_row(place)) for place in candidate.places)
 
 

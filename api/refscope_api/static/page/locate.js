@@ -110,15 +110,20 @@ function candidate({ source, path, rows, matched, same_line: sameLine, listing, 
       h(
         "td",
         null,
-        place.now_line && h("a.stop", { href: fileAddress({ source, path, line: place.now_line }) }, place.now_line),
+        place.now_line &&
+          h(
+            "a.stop",
+            { href: fileAddress({ source, path: place.now_path ?? path, line: place.now_line }) },
+            place.now_line,
+          ),
       ),
-      h(`td.status-${place.status}`, null, STATUSES[place.status]),
+      h(`td.status-${place.status}`, null, place.now_path ? ["in ", pathLabel(place.now_path)] : STATUSES[place.status]),
       h("td", null, text(place.text), place.status === "changed" && text(place.now_text)),
       h(
         "td",
         null,
         place.function ?? place.now_function,
-        place.status === "elsewhere" && ` → ${place.now_function ?? "none"}`,
+        place.status === "elsewhere" && place.now_function !== place.function && ` → ${place.now_function ?? "none"}`,
       ),
     );
   const score = h(

@@ -3,16 +3,21 @@
 A few rows, spread over the listing, are searched for as text. Each of these probes votes for the files that hold it.
 The files with most votes have all the rows placed in them, and are ranked by rows matched, then by rows on the same
 line, by whether the listing names the file, and by how little the rows have shifted.
+
+The best file is the origin. Its path is reported in every source, however few rows match there. A function's rows that
+such a file has lost are searched for again, in case the function went to another file.
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from refscope.features.locate.placing import Placer, named_function, visible_part, without_spaces
-from refscope.features.locate.types import Candidate, Located
+from refscope.features.locate.types import Candidate, Located, RowPlace, Status
 from refscope.features.source_view import SourceView, literal_term, open_sources
 from refscope.index.reader import IndexReader
 from refscope.inputs.listings.reading import excerpts_of, parse_listing
@@ -25,13 +30,14 @@ _PROBES = 16
 _PIECES_PER_PROBE = 3
 _HITS_PER_PROBE = 2000
 _FILES_SCORED = 12
+_NEW_HOMES_SCORED = 3
 # Fewer characters than this, in rows that name no function and have shifted, could be anywhere.
 _DISTINCTIVE_CHARACTERS = 20
 _SEARCHABLE = re.compile(r"\w{3}")
 
 
 class _ScoredFile(NamedTuple):
-    source: str
+    source: SourceView
     path: str
     placer: Placer
     same_line: int
@@ -46,28 +52,87 @@ def locate(reader: IndexReader, raw: bytes, name: str = "", sources: Sequence[st
     candidates, warnings = [], excerpts.warnings
     for listing, excerpt in excerpts.by_path:
         rows = excerpt.rows
-        scored = sorted(_score_files(views, listing, rows, budget), key=lambda each: each.rank, reverse=True)
+        probes = _probes(rows)
+        scored = _ranked(
+            _score(source, path, listing, rows, budget)
+            for source in views
+            for path in _likely_files(source, probes, budget)
+        )
         credible = [each for each in scored if _is_credible(each, rows)]
-        for each in credible[:limit]:
-            matched, places = len(each.placer.lines), each.placer.places()
-            candidates.append(Candidate(each.source, each.path, len(rows), matched, each.same_line, listing, places))
         if not credible:
             warnings.append(_no_match(listing if name or len(excerpts.by_path) > 1 else "the listing", scored, rows))
-        elif len(tied := {each.path for each in credible if each.rank == credible[0].rank}) > 1:
+            continue
+        origin = credible[0]
+        if len(tied := {each.path for each in credible if each.rank == origin.rank}) > 1:
             warnings.append(f"{listing} fits {len(tied)} or more files equally well")
+        known = {each.source: each for each in scored if each.path == origin.path}
+        versions = _ranked(
+            known.get(source) or _score(source, origin.path, listing, rows, budget)
+            for source in views
+            if _has_whole(source, origin.path)
+        )
+        others = [each for each in credible if each.path != origin.path]
+        if len(versions) > limit:
+            warnings.append(f"{origin.path} is in {len(versions)} sources, and the limit leaves only the best {limit}")
+        if lacking := [view.name for view in views if all(each.source is not view for each in versions + others)]:
+            warnings.append(f"{origin.path} is not in {', '.join(lacking)}, and no other file there is a match")
+        for each in _ranked([*versions, *others][:limit]):
+            places = each.placer.places()
+            if each.path == origin.path:
+                places = _with_new_homes(places, each, origin, rows, budget)
+            matched = len(each.placer.lines)
+            candidates.append(
+                Candidate(each.source.name, each.path, len(rows), matched, each.same_line, listing, places)
+            )
     warnings += [warning for source in views for warning in source.warnings]
     return Located(sum(len(excerpt.rows) for _, excerpt in excerpts.by_path), candidates, warnings)
 
 
-def _score_files(sources: list[SourceView], listing: str, rows: Sequence[Row], budget: Budget) -> Iterator[_ScoredFile]:
-    probes = _probes(rows)
-    for source in sources:
-        for path in _likely_files(source, probes, budget):
-            placer = Placer(source.file(path), rows, budget)
-            shifts = [abs(line - rows[index].line) for index, line in placer.lines.items()]
-            is_named = f"/{listing}".endswith(f"/{path}") or f"/{path}".endswith(f"/{listing}")
-            same_line = shifts.count(0)
-            yield _ScoredFile(source.name, path, placer, same_line, (len(shifts), same_line, is_named, -sum(shifts)))
+def _ranked(files: Iterable[_ScoredFile]) -> list[_ScoredFile]:
+    return sorted(files, key=lambda each: each.rank, reverse=True)
+
+
+def _has_whole(source: SourceView, path: str) -> bool:
+    return source.snapshot.place(path) is not None and not source.file(path).stored.partial
+
+
+def _score(source: SourceView, path: str, listing: str, rows: Sequence[Row], budget: Budget) -> _ScoredFile:
+    placer = Placer(source.file(path), rows, budget)
+    shifts = [abs(line - rows[index].line) for index, line in placer.lines.items()]
+    is_named = f"/{listing}".endswith(f"/{path}") or f"/{path}".endswith(f"/{listing}")
+    same_line = shifts.count(0)
+    return _ScoredFile(source, path, placer, same_line, (len(shifts), same_line, is_named, -sum(shifts)))
+
+
+def _with_new_homes(
+    places: list[RowPlace], file: _ScoredFile, origin: _ScoredFile, rows: Sequence[Row], budget: Budget
+) -> list[RowPlace]:
+    """Follows each function that has lost most of its rows. Rows that name no function are followed together."""
+    functions: defaultdict[str | None, list[int]] = defaultdict(list)
+    for index, row in enumerate(rows):
+        functions[named_function(row)].append(index)
+    followed = list(places)
+    for function, indexes in functions.items():
+        lost = [index for index in indexes if places[index].status in ("missing", "elsewhere")]
+        if not lost or (function and 2 * len(lost) <= len(indexes)):
+            continue
+        if home := _new_home([rows[index] for index in lost], file, origin, budget):
+            for index, place in zip(lost, home.placer.places(), strict=True):
+                if place.status != "missing":
+                    status: Status = "changed" if place.status == "changed" else "elsewhere"
+                    followed[index] = replace(place, status=status, now_path=home.path)
+    return followed
+
+
+def _new_home(rows: list[Row], file: _ScoredFile, origin: _ScoredFile, budget: Budget) -> _ScoredFile | None:
+    """A file that had as many of the rows beside the origin is a lookalike, as another target's often is."""
+    paths = [path for path in _likely_files(file.source, _probes(rows), budget) if path != file.path]
+    for home in _ranked(_score(file.source, path, "", rows, budget) for path in paths[:_NEW_HOMES_SCORED]):
+        was_there = origin.source is not file.source and _has_whole(origin.source, home.path)
+        had = len(Placer(origin.source.file(home.path), rows, budget).lines) if was_there else 0
+        if _is_credible(home, rows) and len(home.placer.lines) > had:
+            return home
+    return None
 
 
 def _probes(rows: Sequence[Row]) -> list[tuple[Row, Query]]:
@@ -122,5 +187,6 @@ def _is_credible(scored: _ScoredFile, rows: Sequence[Row]) -> bool:
 def _no_match(label: str, scored: list[_ScoredFile], rows: Sequence[Row]) -> str:
     message = f"no file is a credible match for {label}"
     if scored and (best := scored[0]).placer.lines:
-        message += f"; the nearest is {best.path} in {best.source}, with {len(best.placer.lines)} of {len(rows)} rows"
+        share = f"{len(best.placer.lines)} of {len(rows)} rows"
+        message += f"; the nearest is {best.path} in {best.source.name}, with {share}"
     return message

@@ -11,7 +11,8 @@ class RowPlace(Struct, frozen=True):
     """A listing's row, and where it is in a candidate now.
 
     `same` and `shifted` rows are matched. An `elsewhere` row has its text in another function, and a `changed` row
-    has a similar line, `now_text`, in its own. A `missing` row has no `now_line`.
+    has a similar line, `now_text`, in its own. A `missing` row has no `now_line`. A row that went to another file of
+    the source has that file's `now_path`.
     """
 
     line: int
@@ -21,10 +22,14 @@ class RowPlace(Struct, frozen=True):
     now_line: int | None = None
     now_text: str | None = None
     now_function: str | None = None
+    now_path: str | None = None
 
 
 class Candidate(Struct, frozen=True):
-    """A file that the listing credibly came from. `listing` names the file of the paste that this is about."""
+    """A file that the listing credibly came from, or the best such file's path in another source.
+
+    `listing` names the file of the paste that this is about.
+    """
 
     source: str
     path: str
