@@ -14,6 +14,7 @@ from flask import Response, request
 
 from refscope_api.access import require_read, require_write
 from refscope_api.backend import Backend
+from refscope_api.ignored import add_warning_headers, ignored_warnings
 from refscope_api.parameters import read_parameters
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
@@ -54,6 +55,7 @@ class Operation:
         else:
             result = self.handler(backend)
         response = result if isinstance(result, Response) else json_response(result, self.status)
+        add_warning_headers(response, ignored_warnings(self.parameters))
         response.headers["Cache-Control"] = "no-store"
         return response
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from refscope.errors import InputError, QueryError
+from refscope.errors import InputError, QueryError, RefscopeError
 from refscope_cli.terminal import tell, visible
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -98,12 +98,17 @@ def _point_at(query: str, position: int) -> None:
 
 @contextmanager
 def showing_query_errors(query: str) -> Iterator[None]:
-    """If the query is refused within the block, shows where and exits."""
+    """If the query is refused within the block, shows where, and what to ask instead, and exits."""
     try:
         yield
-    except QueryError as error:
+    except RefscopeError as error:
+        if not isinstance(error, QueryError) and not error.advice:
+            raise
         tell(str(error), "error")
-        _point_at(query, error.position)
-        if error.hint:
-            tell(f"hint: {error.hint}")
+        if isinstance(error, QueryError):
+            _point_at(query, error.position)
+            if error.hint:
+                tell(f"hint: {error.hint}")
+        for mend in error.advice:
+            tell(f"hint: {mend.message} Try: {mend.query}")
         raise click.exceptions.Exit(2) from None

@@ -121,10 +121,12 @@ class Connection:
                 f"{self.address} answered {response.status} {response.reason}, and not as refscope does"
             )
         if problem.position is not None:
-            return QueryError(problem.detail, problem.position, problem.hint or "")
+            return QueryError(problem.detail, problem.position, problem.hint or "", problem.advice)
         if problem.status == 401:
             return RefscopeError(f"{problem.detail}; set that variable here too")
-        return (UnavailableError if problem.status in (429, 503) else RefscopeError)(problem.detail)
+        error = (UnavailableError if problem.status in (429, 503) else RefscopeError)(problem.detail)
+        error.advice = problem.advice
+        return error
 
     def close(self) -> None:
         self._http.close()

@@ -38,7 +38,7 @@ class _PagedHits:
         self.warnings: list[str] = []
 
     def _page(self, **parameters: object) -> Page:
-        page = self._connection.get("/search", Page, q=self._written_query, **parameters)
+        page = self._connection.get("/search", Page, q=self._written_query, explain=False, **parameters)
         self.query = page.query
         self.warnings = [warning for warning in page.warnings if not warning.startswith(_PAGING_WARNINGS)]
         return page

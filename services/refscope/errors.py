@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class Mend(Struct, frozen=True):
-    """A whole `query` to ask in place of one that failed, and a `message` that says why."""
+    """A whole `query` to ask in place of the one that was asked, and a `message` that says why."""
 
     message: str
     query: str

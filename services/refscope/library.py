@@ -9,6 +9,7 @@ import msgspec
 
 from refscope.features.search import find, search
 from refscope.features.sources import list_sources
+from refscope.features.suggest import explain, explained
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService, ingest_path, require_done
 from refscope.inputs.opening import InputOptions
@@ -49,13 +50,14 @@ class Index:
 
         def hits() -> Iterator[Hit]:
             yield from stream
-            _warn_of(stream.warnings)
+            reasons = [] if stream.count().lines else explain(self._reader, query).warnings
+            _warn_of(stream.warnings + reasons)
 
         return hits()
 
     def search(self, query: str, *, limit: int = 100, cursor: str | None = None, context: int = 0) -> Page:
         """One page with totals, as the REST API gives it."""
-        return search(self._reader, query, limit, cursor, context)
+        return explained(self._reader, query, search(self._reader, query, limit, cursor, context))
 
     def sources(self) -> list[Source]:
         return list_sources(self._reader)

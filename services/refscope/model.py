@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from refscope.errors import Mend
+
 # In both lists, a name's position is its stored code: only append. Each language has a folder in `languages/`.
 LANGUAGES = ("cpp", "tablegen", "llvm", "mir", "text")
 ROLES = ("use", "def", "decl", "call", "case", "write", "run", "check")
@@ -89,17 +91,30 @@ class Total(Struct, frozen=True):
 
 
 class Page(Struct, frozen=True):
+    """On a first page, `advice` has each warning that spells out a query again, with that query."""
+
     query: str
     total: Total
     hits: list[Hit]
     next_cursor: str | None
     warnings: list[str]
     took_ms: float
+    advice: tuple[Mend, ...] = ()
 
 
-class FacetValue(Struct, frozen=True):
+class Narrowing(Struct, frozen=True):
+    """The `query` that keeps a facet value's lines, with its own count, and one `without` them if that leaves any."""
+
+    query: str
+    lines: int
+    exact: bool
+    without: str | None
+
+
+class FacetValue(Struct, frozen=True, omit_defaults=True):
     value: str
     lines: int
+    narrowing: Narrowing | None = None
 
 
 class Facet(Struct, frozen=True):

@@ -121,3 +121,18 @@ def test_what_is_not_http_gets_a_problem_too(server):
         raw.sendall(b"hello there\r\n\r\n")
         answer = raw.makefile("rb").read()
     assert answer.startswith(b"HTTP/1.1 400") and b"application/problem+json" in answer
+
+
+def test_an_empty_answer_says_why(each_server):
+    page = each_server.get("search", q="adduse").json
+    assert page["advice"][0] == {"message": page["warnings"][0], "query": "adduse case:no"}
+    assert each_server.get("facets", q="adduse", by="path").json["warnings"] == page["warnings"]
+    assert each_server.get("search", q="adduse", explain="false").json["warnings"] == []
+
+
+def test_ignored_parameters_are_warned_of(each_server):
+    page = each_server.get("search", q="addUse", source="nope", path="lld", limt=1).json
+    assert page["hits"] == each_server.get("search", q="addUse").json["hits"]
+    assert [each.split("'")[1] for each in page["warnings"]] == ["source", "path", "limt"]
+    assert {each["query"] for each in page["advice"]} == {"addUse source:nope path:lld"}
+    assert "'colour' was ignored" in each_server.get("sources", colour="red").headers["Refscope-Warning"]

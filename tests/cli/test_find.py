@@ -59,7 +59,7 @@ def test_a_server_that_stops_counting_still_gives_the_whole_count(demo_store):
 
 def test_no_hits_is_status_one(both_ways):
     done = both_ways("find", "absent", "--format", "count")
-    assert (done.returncode, done.stdout, done.stderr) == (1, "0\n", "absent: no hits\n")
+    assert (done.returncode, done.stdout, done.stderr.splitlines()[0]) == (1, "0\n", "absent: no hits")
 
 
 def test_a_query_may_be_several_arguments_and_start_with_a_dash(demo_store):
@@ -107,8 +107,17 @@ def test_a_terminal_gets_colour_and_no_control_characters(demo_store):
     assert piped == f"notes.txt:1:1:{json.loads(row)['text']}\n"
 
 
-def test_a_terminal_is_told_why_there_are_no_hits(demo_store):
-    assert "Try: " in on_terminal("find", "adduse", store=demo_store)
+@pytest.mark.parametrize(
+    ("query", "better"),
+    [("adduse", "adduse case:no"), ("addUse pth:lib", "addUse path:lib"), ("addUse source:dem", "addUse source:demo")],
+)
+def test_a_script_is_told_what_to_ask_instead(both_ways, query, better):
+    assert both_ways("find", query).stderr.count(f"Try: {better}\n") == 1
+
+
+def test_grep_rows_from_several_sources_are_warned_of(both_ways):
+    assert "are from demo, next; add source:" in both_ways("find", "addUse", "--format", "grep").stderr
+    assert "warning" not in both_ways("find", "often", "--format", "grep").stderr
 
 
 def test_a_terminal_gets_a_progress_bar(tmp_path):

@@ -210,9 +210,30 @@ def test_without_stored_declarations_lines_are_compared(format_1, tmp_path):
 
 
 def test_a_query_with_no_hits_is_not_taken_for_no_change(reader):
-    assert diff(reader, "old", "new", "G_* in:selct").warnings == [
-        "the query has no hits in either source, so nothing was compared"
-    ]
+    found = diff(reader, "old", "new", "G_* in:selct")
+    assert found.warnings[0] == "the query has no hits in either source, so nothing was compared"
+    assert [each.message for each in found.advice] == found.warnings[1:]
+    assert found.advice[0].query == "G_* in:select"
+
+
+def test_lines_that_left_a_function_are_counted(index):
+    was, now = "void f() {\n  use(a);\n  use(b);\n}\n", "void f() {\n  use(a);\n}\nvoid g() {\n  use(b);\n}\n"
+    found = diff(index(whole={"a.cpp": was}, split={"a.cpp": now}), "whole", "split", "use")
+    assert {each.function: (each.moved, each.moved_out) for each in found.functions} == {"f": (0, 1), "g": (1, 0)}
+
+
+def test_only_a_list_that_was_asked_for_is_said_to_be_cut(reader):
+    whole = diff(reader, "old", "new", "G_*")
+    assert len(whole.functions) < len(whole.changes)
+    found = diff(reader, "old", "new", "G_*", limit=len(whole.functions), only="functions")
+    assert (found.functions, found.changes, found.truncated, found.warnings) == (whole.functions, [], False, [])
+
+
+@pytest.mark.parametrize("query", ["G_*", "def:*", "in:*", "call:*"])
+def test_a_symbols_query_has_its_lines(reader, query):
+    symbols = diff(reader, "old", "new", query).symbols
+    totals = [diff(reader, "old", "new", each.query).total for each in symbols[:4]]
+    assert totals and [(t.old_lines, t.new_lines) for t in totals] == [(s.old_lines, s.new_lines) for s in symbols[:4]]
 
 
 def test_any_rewrapping_is_no_change(index):

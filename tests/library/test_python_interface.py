@@ -26,8 +26,9 @@ def test_a_program_ingests_finds_and_removes(store_location):
         with pytest.raises(refscope.QueryError) as refusal:
             index.find("addUse inn:x")
         assert refusal.value.position == 7
-        with pytest.warns(UserWarning, match="not a symbol"):
+        with pytest.warns(UserWarning, match="0x7ff|number") as warned:
             assert not list(index.find("0x7ff"))
+        assert "not a symbol" in str(warned[0].message)
         index.remove("toy")
         assert index.sources() == []
 
@@ -50,3 +51,12 @@ def test_a_program_refuses_to_replace_a_file_until_it_has_removed_it(tmp_path):
         index.remove_file("listings", "a.txt")
         assert [hit.path for hit in index.find("before")] == ["b.txt"]
         index.ingest(tmp_path / "a.txt", replace=False)
+
+
+def test_an_empty_answer_says_why(tmp_path):
+    (tmp_path / "a.cpp").write_text("int addUse;\n")
+    with refscope.Index(tmp_path / "store") as index:
+        index.ingest(tmp_path / "a.cpp", "one")
+        assert index.search("addUes").advice[0].query == "addUse"
+        with pytest.warns(UserWarning, match="Try: addUse"):
+            assert list(index.find("addUes")) == []

@@ -165,3 +165,24 @@ def test_a_slow_search_says_that_it_is_running(page, embed):
     until(page, lambda: held)
     release(page, held[0])
     expect(element.locator(".understood code")).to_have_text("addUse")
+
+
+@pytest.mark.parametrize("earlier", ["addUse ", "addUse pth:lib "])
+def test_down_and_enter_take_no_hit_or_mend_of_the_text_before(page, embed, earlier):
+    held = hold_searches(page, "armed ")
+    element = embed()
+    element.evaluate("(box) => box.addEventListener('refscope-select', () => (window.chosen = true))")
+    box(page).fill(earlier)
+    expect(page.get_by_role("option").first).to_be_visible()
+    box(page).fill("armed ")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    assert (page.evaluate("window.chosen"), box(page).input_value()) == (None, "armed ")
+    until(page, lambda: held)
+
+
+def test_a_query_with_no_hits_is_offered_one_that_has_some(page, embed):
+    embed()
+    box(page).fill("addUse path:Taregt ")
+    page.get_by_role("option").filter(has_text="Did you mean Target?").click()
+    expect(box(page)).to_have_value("addUse path:Target")

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import Locator, Page, expect
 
+from tests.web.driving import hold_searches, release, until
+
 
 def send_search(page: Page) -> Locator:
     search = page.locator(".opblock").filter(has=page.locator('[data-path="/api/v1/search"]'))
@@ -54,3 +56,13 @@ def test_both_pages_work_under_a_proxys_prefix(page, server):
     page.goto("/tools/")
     expect(page.locator(".terms dt").first).to_be_visible()
     page.unroute_all(behavior="ignoreErrors")
+
+
+def test_a_second_request_cannot_overtake_the_first(page):
+    held = hold_searches(page, "addUse in:legalize*")
+    page.goto("/docs")
+    answer = send_search(page)
+    until(page, lambda: held)
+    expect(page.get_by_role("button", name="Execute")).to_be_disabled()
+    release(page, held[0])
+    expect(answer).to_contain_text('"query": "addUse in:legalize*"')

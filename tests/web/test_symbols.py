@@ -105,7 +105,7 @@ def test_a_name_in_a_list_of_hits_has_the_menu_by_click_and_by_key(page):
 def test_each_count_of_a_symbol_or_a_kind_is_what_its_click_gives(page, query, by, values):
     visit(page, q=query)
     expect(page.locator(".facet[data-by=language] li")).to_be_visible()
-    links = page.locator(f".facet[data-by={by}] .value")
+    links = page.locator(f".facet[data-by={by}] a.value")
     expect(links).to_have_count(values)
     for link in links.all():
         narrowed = page.request.get("/api/v1/search", params=parameters_of(link.get_attribute("href"))).json()

@@ -12,6 +12,7 @@ from refscope.errors import InputError
 from refscope.features.feature import MAX_UPLOAD_BYTES, Feature
 from refscope.features.registry import FEATURES
 from refscope_api.backend import Backend
+from refscope_api.ignored import add_warning_headers, with_ignored
 from refscope_api.operations import API, Operation, json_response
 from refscope_api.uploads import UPLOAD_BODY, received_uploads
 
@@ -37,8 +38,7 @@ def _with_upload(feature: Feature[Any, Any], field: str, params: Struct) -> Stru
 
 def _text_response(feature: Feature[Any, Any], rendering: str, answer: Struct) -> Response:
     response = Response("".join(f"{line}\n" for line in feature.renderings[rendering](answer)), mimetype="text/plain")
-    for warning in getattr(answer, "warnings", ()):
-        response.headers.add("Refscope-Warning", quote(warning, safe=" '`:;()*"))
+    add_warning_headers(response, getattr(answer, "warnings", []))
     if cursor := getattr(answer, "next_cursor", None):
         query = urlencode({**request.args.to_dict(flat=False), "cursor": cursor}, doseq=True)
         response.headers["Link"] = f'<{quote(request.script_root)}{request.path}?{query}>; rel="next"'
@@ -58,7 +58,7 @@ def _text_headers(feature: Feature[Any, Any]) -> dict[str, str]:
 def _handle(feature: Feature[Any, Any], backend: Backend, params: Any) -> Response:
     if feature.upload:
         params = _with_upload(feature, feature.upload, params)
-    answer = feature.run(backend.reader, params)
+    answer = with_ignored(feature.run(backend.reader, params), type(params))
     if feature.renderings and params.format != "json":
         return _text_response(feature, params.format, answer)
     return json_response(answer)

@@ -43,15 +43,24 @@ def _print_summary(found: Diff, by: str) -> None:
         write_table(("SYMBOL", *_TALLIES), rows)
     elif by == "function" and found.functions:
         write_table(
-            ("FUNCTION", *_TALLIES, "PATH"),
+            ("FUNCTION", *_TALLIES, "LEFT", "PATH"),
             [
-                (f.qualified_function or "-", f.old_lines, f.new_lines, f.added, f.removed, f.moved, f.path)
+                (
+                    f.qualified_function or "-",
+                    f.old_lines,
+                    f.new_lines,
+                    f.added,
+                    f.removed,
+                    f.moved,
+                    f.moved_out,
+                    f.path,
+                )
                 for f in found.functions
             ],
         )
 
 
-@feature_command(DIFF, limit=UNSET)
+@feature_command(DIFF, limit=UNSET, only=None)
 @click.option(
     "--by",
     type=click.Choice(["line", "function", "symbol"]),

@@ -1,7 +1,6 @@
 """`refscope find`."""
 
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -20,8 +19,20 @@ from refscope_cli.terminal import counted, tell, warn, write_jsonl, write_lines
 def _print(hits: Iterable[Hit], output: str) -> None:
     if output == "jsonl":
         write_jsonl(hits)
+    elif output == "listing":
+        write_lines(listing_lines(for_screen(hits)))
     else:
-        write_lines((grep_lines if output == "grep" else listing_lines)(for_screen(hits)))
+        sources: dict[str, None] = {}
+        write_lines(grep_lines(for_screen(_noting_sources(hits, sources))))
+        if len(sources) > 1:
+            named = ", ".join(sources)
+            warn([f"grep rows do not name their source, and these are from {named}; add source:NAME to the query"])
+
+
+def _noting_sources(hits: Iterable[Hit], sources: dict[str, None]) -> Iterator[Hit]:
+    for hit in hits:
+        sources[hit.source] = None
+        yield hit
 
 
 def _describe(total: Total) -> str:
@@ -35,8 +46,8 @@ def _print_advice(client: IndexClient, query: str) -> None:
     from refscope.features.suggest import EXPLAIN
 
     with suppress(RefscopeError):
-        for advice in client.run(EXPLAIN, EXPLAIN.parameters(query)).advice:
-            tell(f"hint: {advice.message.removesuffix('.')}. Try: {advice.query}")
+        for reason in client.run(EXPLAIN, EXPLAIN.parameters(query)).warnings:
+            tell(f"hint: {reason}")
 
 
 @click.command("find", cls=QueryCommand)
@@ -70,7 +81,5 @@ def find_command(words: tuple[str, ...], output: str, limit: int | None) -> int:
         tell(f"{hits.query}: {_describe(total) if total else stopped}")
         if total is None or total.lines:
             return 0
-        # Looking for reasons takes more searches, which a script should not wait for.
-        if sys.stderr.isatty():
-            _print_advice(client, query)
+        _print_advice(client, query)
         return 1

@@ -7,7 +7,9 @@ from heapq import nsmallest
 import numpy as np
 
 from refscope.errors import RefscopeError
-from refscope.features.remarks import remarks
+from refscope.features.narrowing import Narrower
+from refscope.features.remarks import remarks, texts_of
+from refscope.features.suggest import explain
 from refscope.index.arrays import COLUMN_BITS, distinct
 from refscope.index.codec import Int64s
 from refscope.index.reader import IndexReader
@@ -89,7 +91,9 @@ _COUNTERS: dict[str, Callable[[Found], _Counts]] = {
 FACETS = tuple(_COUNTERS)
 
 
-def facet(reader: IndexReader, text: str, by: str, limit: int = 100, exact: bool = False) -> Facet:
+def facet(
+    reader: IndexReader, text: str, by: str, limit: int = 100, exact: bool = False, narrow: bool = False
+) -> Facet:
     """The values with the most lines first. Lines with no value, such as those outside functions, are left out."""
     if by not in _COUNTERS:
         raise RefscopeError(f"there is no facet {by!r}; choose one of {', '.join(FACETS)}")
@@ -100,16 +104,24 @@ def facet(reader: IndexReader, text: str, by: str, limit: int = 100, exact: bool
 
     def count(run: Run) -> Facet:
         totals: Counter[str] = Counter()
+        all_lines = 0
 
         def add(found: Found) -> None:
+            nonlocal all_lines
+            all_lines += len(found.occurrences.line_heads())
             for value, lines in _COUNTERS[by](found):
                 totals[value] += lines
 
         run.observe = add
         in_full = exact or run.plan.is_always_counted
-        is_exact = run.observe_the_rest(0, settings.query_seconds if in_full else settings.count_seconds)
+        seconds = settings.query_seconds if in_full else settings.count_seconds
+        is_exact = run.observe_the_rest(0, seconds)
         top = nsmallest(limit, totals.items(), key=lambda item: (-item[1], item[0]))
-        values = [FacetValue(value, lines) for value, lines in top]
-        return Facet(plan.query, by, values, is_exact, len(totals) > limit, run.warnings + remarks(run, query))
+        narrower = Narrower(run, query, by, all_lines, is_exact, seconds)
+        values = [FacetValue(value, lines, narrower.to(value, lines) if narrow else None) for value, lines in top]
+        warnings = run.warnings + texts_of(remarks(run, query))
+        if is_exact and not all_lines:
+            warnings += explain(reader, text).warnings
+        return Facet(plan.query, by, values, is_exact, len(totals) > limit, warnings)
 
     return on_present_content(reader, plan, settings.query_seconds, count)

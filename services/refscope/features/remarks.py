@@ -1,13 +1,16 @@
-"""What an answer says of its neighbours: what the symbol terms cannot judge or see, and what `A::X` misses.
+"""What an answer says of its neighbours: what symbol terms cannot see, what `A::X` misses, and flags read as terms.
 
 A remark that quotes a query takes its figures from running that query on the content that the answer saw.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from math import inf
 from typing import NamedTuple
 
-from refscope.errors import LimitError
+from msgspec.structs import replace
+
+from refscope.errors import LimitError, Mend
 from refscope.features.calls.names import split_name
 from refscope.index.arrays import distinct
 from refscope.index.globs import Glob, join_globs
@@ -24,22 +27,57 @@ from refscope.query.terms import TERMS_BY_NAME
 _WILDCARD_SECONDS = 0.25
 # A remark leaves these out, as they would make it read the text again.
 _TEXT_TERMS = ("text", "full", "regex")
+# grep's short flags, which are negated symbols here.
+_FLAGS = re.compile("[cilnrvwEFHR]{1,3}")
 
 
-class _Count(NamedTuple):
+class Remark(NamedTuple):
+    """A warning, and the query that its text spells out, if any."""
+
+    text: str
+    query: str | None = None
+
+
+class Count(NamedTuple):
     references: int
     lines: int
     exact: bool
 
 
-def remarks(run: Run, query: Query) -> list[str]:
-    return list(dict.fromkeys(remark for term in query.terms if not term.negated for remark in _on(run, query, term)))
+def remarks(run: Run, query: Query) -> list[Remark]:
+    on_terms = (remark for term in query.terms if not term.negated for remark in _on(run, query, term))
+    return list(dict.fromkeys((*on_flags(query), *on_terms)))
 
 
-def _on(run: Run, query: Query, term: Term) -> Iterator[str]:
+def texts_of(said: Iterable[Remark]) -> list[str]:
+    return [remark.text for remark in said]
+
+
+def advice_of(said: Iterable[Remark]) -> tuple[Mend, ...]:
+    return tuple(Mend(text, query) for text, query in said if query)
+
+
+def on_flags(query: Query) -> Iterator[Remark]:
+    flags = {
+        term: str(term.values[0])
+        for term in query.terms
+        if term.negated and term.field == "ref" and len(term.values) == 1 and _FLAGS.fullmatch(str(term.values[0]))
+    }
+    if flags:
+        rest = tuple(term for term in query.terms if term not in flags)
+        meant = unparse(replace(query, terms=rest, ignore_case=query.ignore_case or "i" in "".join(flags.values())))
+        written, symbols = " ".join(f"-{flag}" for flag in flags.values()), " or ".join(flags.values())
+        yield Remark(
+            f"a query has no flags: {written} leaves out the lines with the symbol {symbols}; "
+            f"if that was not meant, ask `{meant}`",
+            meant,
+        )
+
+
+def _on(run: Run, query: Query, term: Term) -> Iterator[Remark]:
     if term.field == "symbol":
         yield from _unresolved(run, query, term)
-        yield from filter(None, (unwritten_uses(value.literal) for value in term.values if value.literal))
+        yield from (Remark(text) for value in term.values if value.literal and (text := unwritten_uses(value.literal)))
     elif term.field in ("derives", "overrides"):
         yield from _broken_chains(run, query, term)
     elif term.field in ("ref", "call") and all(_is_qualified_literal(value) for value in term.values):
@@ -50,21 +88,21 @@ def _is_qualified_literal(value: Glob) -> bool:
     return value.literal is not None and "::" in value.literal
 
 
-def _unresolved(run: Run, query: Query, term: Term) -> Iterator[str]:
+def _unresolved(run: Run, query: Query, term: Term) -> Iterator[Remark]:
     names = tuple(dict.fromkeys(identifier_glob(value.split_qualifier()[1]) for value in term.values))
     listing = _filtered_as(query, Term("ref", names), Term("resolved", (Glob.of("no"),)), dropping=("kind", "resolved"))
     if ANY_NAME in names:
         # That count would read every symbol of the source, and say nothing about this one.
-        yield f"references that stayed unresolved may belong here; `{unparse(listing)}` lists all of them"
+        yield _quoting("references that stayed unresolved may belong here", listing, "lists all of them")
         return
-    count = _count(run, listing, inf if all(name.literal for name in names) else _WILDCARD_SECONDS)
+    count = count_beside(run, listing, inf if all(name.literal for name in names) else _WILDCARD_SECONDS)
     named = " or ".join(map(str, names))
     if count.references:
         figure = f"{'' if count.exact else 'at least '}{_counted(count.references, 'reference')}"
         lines = f", on {_counted(count.lines, 'line')}," * (count.lines != count.references)
-        yield f"{figure} to {named}{lines} stayed unresolved, and may belong here; `{unparse(listing)}` lists them"
+        yield _quoting(f"{figure} to {named}{lines} stayed unresolved, and may belong here", listing, "lists them")
     elif not count.exact:
-        yield f"references to {named} that stayed unresolved may belong here; `{unparse(listing)}` lists any"
+        yield _quoting(f"references to {named} that stayed unresolved may belong here", listing, "lists any")
 
 
 def unwritten_uses(qualified_name: str) -> str | None:
@@ -81,7 +119,7 @@ def unwritten_uses(qualified_name: str) -> str | None:
     return None
 
 
-def _broken_chains(run: Run, query: Query, term: Term) -> Iterator[str]:
+def _broken_chains(run: Run, query: Query, term: Term) -> Iterator[Remark]:
     if any(value.prefix.startswith(UNKNOWN_CLASS) for value in term.values):
         return
     if term.field == "derives":
@@ -90,19 +128,23 @@ def _broken_chains(run: Run, query: Query, term: Term) -> Iterator[str]:
         qualified = [name for qualifier, name in map(Glob.split_qualifier, term.values) if qualifier is not None]
         unknown, problem = [join_globs(UNKNOWN_CLASS, "::", name) for name in qualified], "an override of a method"
     listing = _filtered_as(query, Term(term.field, tuple(unknown)))
-    if unknown and (lines := _count(run, listing, inf).lines):
+    if unknown and (lines := count_beside(run, listing, inf).lines):
         figure = f"{_counted(lines, 'line')} {'has' if lines == 1 else 'have'}"
-        yield f"{figure} {problem} that stayed unresolved, and may belong here; `{unparse(listing)}` lists them"
+        yield _quoting(f"{figure} {problem} that stayed unresolved, and may belong here", listing, "lists them")
 
 
-def _written_otherwise(run: Run, query: Query, term: Term) -> Iterator[str]:
+def _written_otherwise(run: Run, query: Query, term: Term) -> Iterator[Remark]:
     role = [Term("role", (Glob.of("call"),))] * (term.field == "call")
     resolved = _filtered_as(query, Term("symbol", term.values), *role, dropping=("role",) if role else ())
-    if (lines := _count(run, resolved, inf).lines) and lines > _count(run, _filtered_as(query, term), inf).lines:
-        yield (
-            f"{' or '.join(map(str, term.values))} is found only where that qualifier is written; "
-            f"`{unparse(resolved)}` finds {_counted(lines, 'line')}, however it is written"
-        )
+    if (lines := count_beside(run, resolved, inf).lines) and lines > count_beside(
+        run, _filtered_as(query, term), inf
+    ).lines:
+        problem = f"{' or '.join(map(str, term.values))} is found only where that qualifier is written"
+        yield _quoting(problem, resolved, f"finds {_counted(lines, 'line')}, however it is written")
+
+
+def _quoting(problem: str, query: Query, outcome: str) -> Remark:
+    return Remark(f"{problem}; `{unparse(query)}` {outcome}", unparse(query))
 
 
 def _filtered_as(query: Query, *terms: Term, dropping: tuple[str, ...] = ()) -> Query:
@@ -111,7 +153,8 @@ def _filtered_as(query: Query, *terms: Term, dropping: tuple[str, ...] = ()) -> 
     return Query((*terms, *(each for each in others if not TERMS_BY_NAME[each.field].finds_symbols)), query.ignore_case)
 
 
-def _count(answer: Run, query: Query, seconds: float) -> _Count:
+def count_beside(answer: Run, query: Query, seconds: float) -> Count:
+    """Another query's hits in the content that an answer saw."""
     run, references, lines = answer.again(plan_of(query)), 0, 0
 
     def add(found: Found) -> None:
@@ -124,7 +167,7 @@ def _count(answer: Run, query: Query, seconds: float) -> _Count:
         exact = run.observe_the_rest(0, seconds)
     except LimitError:
         exact = False
-    return _Count(references, lines, exact)
+    return Count(references, lines, exact)
 
 
 def _counted(count: int, noun: str) -> str:

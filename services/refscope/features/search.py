@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from refscope.errors import ContentGoneError, CursorExpiredError, RefscopeError
-from refscope.features.remarks import remarks
+from refscope.features.remarks import advice_of, remarks, texts_of
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
@@ -94,10 +96,12 @@ def search(
         is_exact = pager.place is None or run.observe_the_rest(
             pager.place.target, inf if run.plan.is_always_counted else seconds
         )
-        total, warnings = tally.total(exact=is_exact), run.warnings + remarks(run, query)
+        said = remarks(run, query)
+        total, warnings = tally.total(exact=is_exact), run.warnings + texts_of(said)
         if not is_exact:
             warnings.append("counting stopped early, so the totals are lower bounds; paging still reaches every hit")
-        return _page(run, render(reader.store, batch, context), pager.place, total, warnings)
+        page = _page(run, render(reader.store, batch, context), pager.place, total, warnings)
+        return replace(page, advice=advice_of(said))
 
     return on_present_content(reader, plan, settings.query_seconds, first_page)
 
@@ -149,7 +153,7 @@ class HitStream:
 
         def count_all(run: Run) -> Total:
             self._run, tally = run, Tally()
-            self._remarks = remarks(run, self._query)
+            self._remarks = texts_of(remarks(run, self._query))
             run.observe = tally.add
             return tally.total(exact=run.observe_the_rest(0, inf))
 
@@ -158,7 +162,7 @@ class HitStream:
     def __iter__(self) -> Iterator[Hit]:
         def begin(run: Run) -> tuple[_Pager, Tally, list[Hit]]:
             self._run, pager, tally = run, _Pager(run, _Position(0, 0, 0)), Tally()
-            self._remarks = remarks(run, self._query)
+            self._remarks = texts_of(remarks(run, self._query))
             run.observe = tally.add
             return pager, tally, self._next_batch(pager)
 

@@ -9,6 +9,8 @@ from refscope.features.facets import facet
 from refscope.features.feature import Feature, QueryParameters
 from refscope.features.listing import listing_lines
 from refscope.features.search import MAX_CONTEXT, MAX_LIMIT, search
+from refscope.features.suggest import explained
+from refscope.index.reader import IndexReader
 from refscope.model import Facet, Page
 
 Exact = Annotated[bool, Meta(description="Counts for up to REFSCOPE_QUERY_SECONDS, not REFSCOPE_COUNT_SECONDS.")]
@@ -19,6 +21,12 @@ class SearchParameters(QueryParameters):
     cursor: Annotated[str | None, Meta(description="The `next_cursor` of the page before.")] = None
     context: Annotated[int, Meta(ge=0, le=MAX_CONTEXT, description="Lines to add around each hit.")] = 0
     exact: Exact = False
+    explain: Annotated[bool, Meta(description="With no hits, spends up to a few seconds on saying why.")] = True
+
+
+def _search(reader: IndexReader, p: SearchParameters) -> Page:
+    page = search(reader, p.q, p.limit, p.cursor, p.context, p.exact)
+    return explained(reader, p.q, page) if p.explain else page
 
 
 SEARCH = Feature(
@@ -28,7 +36,7 @@ SEARCH = Feature(
     tag="Searching",
     parameters=SearchParameters,
     answer=Page,
-    run=lambda reader, p: search(reader, p.q, p.limit, p.cursor, p.context, p.exact),
+    run=_search,
     renderings={"listing": lambda page: listing_lines(page.hits)},
 )
 
@@ -37,6 +45,7 @@ class FacetParameters(QueryParameters):
     by: Annotated[str, Meta(description="What to count by.", extra_json_schema={"enum": list(FACET_NAMES)})]
     limit: Annotated[int, Meta(ge=1, le=10_000, description="The most values.")] = 100
     exact: Exact = False
+    narrow: Annotated[bool, Meta(description="Gives each value the query that keeps its lines, and its count.")] = False
 
 
 FACETS = Feature(
@@ -45,5 +54,5 @@ FACETS = Feature(
     tag="Searching",
     parameters=FacetParameters,
     answer=Facet,
-    run=lambda reader, p: facet(reader, p.q, p.by, p.limit, p.exact),
+    run=lambda reader, p: facet(reader, p.q, p.by, p.limit, p.exact, p.narrow),
 )

@@ -19,6 +19,7 @@ OPENINGS = {
 KEYWORDS = frozenset({"all", "in", *(first for first, _ in OPENINGS)})
 _LEADS = [(len(lead), lead) for lead in (["all"], ["the"], ["all", "the"])]
 _FUNCTIONS = ("functions", "function")
+PHRASE_WORDS = (*_FUNCTIONS, *dict.fromkeys(first for first, _ in OPENINGS))
 
 
 def rewrite(tokens: Sequence[Token]) -> Iterator[Token]:

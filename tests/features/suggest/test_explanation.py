@@ -4,7 +4,7 @@ import pytest
 
 from refscope.errors import NotFoundError, QueryError
 from refscope.features.search import search
-from refscope.features.suggest import explain_empty
+from refscope.features.suggest import explain, explain_empty
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,15 @@ from refscope.features.suggest import explain_empty
         ("addDef G_FDIV", "apart", "addDef with:G_FDIV"),
         ("addDef G_FMUL", "apart", "addDef has:G_FMUL"),
         ("addRem OR addForked", "apart", "addRem|addForked"),
+        ("addUse path:Toy/*.cpp", "spelling", "addUse path:*Toy/*.cpp"),
+        ("addUse path:Toy/L*r", "spelling", "addUse path:*Toy/L*r*"),
+        (r"addUse path:\.cpp$", "spelling", "addUse path:*.cpp"),
+        ("addUse path:^lib/.*Legal", "spelling", "addUse path:lib/*Legal*"),
+        ("addUse path:Legailzer.cpp", "spelling", "addUse path:Legalizer.cpp"),
+        ("addUse path:toy/", "spelling", "addUse path:Toy/"),
+        ("-i adduse", "case", "adduse case:no"),
+        ("all addUse in legalize* functons", "spelling", "addUse in:legalize*"),
+        ("calers of addUse", "spelling", "call:addUse"),
     ],
 )
 def test_first_advice(reader, asked, kind, better):
@@ -50,3 +59,17 @@ def test_no_advice_if_there_are_hits_or_nothing_is_near(reader, asked):
 def test_a_bad_query_is_refused_as_by_search(reader, asked, error):
     with pytest.raises(error):
         explain_empty(reader, asked)
+
+
+def test_a_misread_phrase_gets_no_advice_on_its_stray_word(reader):
+    assert len(explain_empty(reader, "all addUse in legalize* functons")) == 1
+
+
+def test_with_nothing_near_the_term_at_fault_is_named(reader):
+    assert [each.split()[0] for each in explain(reader, "addUse qqqqqq").warnings] == ["qqqqqq"]
+
+
+@pytest.mark.parametrize(("asked", "meant"), [("addUse -l", "addUse"), ("-rni addUse", "addUse case:no")])
+def test_a_flag_is_remarked_on_even_with_hits(reader, asked, meant):
+    page = search(reader, asked)
+    assert page.hits and [(each.message, each.query) for each in page.advice] == [(page.warnings[0], meant)]

@@ -1,4 +1,4 @@
-// The queries that the server offers in place of a refused one, as options of the combobox.
+// The queries that the server offers in place of the one asked, as options of the combobox.
 
 import { h } from "../shared/dom.js";
 
@@ -10,9 +10,9 @@ import { h } from "../shared/dom.js";
  */
 export function adviceOptions(box, advice, scope) {
   return advice
-    .filter(({ query }) => query.includes(scope))
+    .filter(({ query }) => `${query} `.includes(scope))
     .map(({ message, query }) => {
-      const typed = query.replace(scope, "");
+      const typed = `${query} `.replace(scope, "").slice(0, -1);
       const label = [h("code", { title: typed }, h("bdi", null, typed)), h("small", null, message)];
       return box.option("completion", () => box.complete(typed, ""), label);
     });

@@ -93,6 +93,7 @@ class RefscopeSearch extends HTMLElement {
 
   #invalidate() {
     this.#nextSearch();
+    this.#box.retire();
     this.#isCurrent = false;
     if (this.#box.isOpen) this.#search(0);
   }
@@ -115,7 +116,7 @@ class RefscopeSearch extends HTMLElement {
       const source = this.getAttribute("source");
       // It goes first, where no unfinished term can swallow it.
       const scope = source ? `${term("source", source)} ` : "";
-      const request = { q: scope + box.value, limit: PAGE_LINES };
+      const request = { q: scope + box.value, limit: PAGE_LINES, explain: false };
       await pause(delay, signal);
       // A query that is refused may still have completions.
       const [offers, answer] = await Promise.allSettled([
@@ -125,7 +126,7 @@ class RefscopeSearch extends HTMLElement {
       signal.throwIfAborted();
       fill(box.list, offers.value);
       box.list.scrollTop = 0;
-      if (answer.value) this.#show(client, request, answer.value, signal);
+      if (answer.value) this.#show(client, request, answer.value, scope, signal);
       else this.#fail(answer.reason, scope);
     } catch (error) {
       if (isAbort(error)) return;
@@ -150,11 +151,23 @@ class RefscopeSearch extends HTMLElement {
     this.#box.list.prepend(...adviceOptions(this.#box, error.advice ?? [], scope));
   }
 
-  #show(client, request, page, signal) {
+  #show(client, request, page, scope, signal) {
     this.#isCurrent = true;
     fill(this.#status, h("div.summary", null, totals(page.total), understood(page.query)), warnings(page.warnings));
+    const offers = page.advice.map(({ query }) => ({ query, message: "from the warning" }));
+    append(this.#box.list, adviceOptions(this.#box, offers, scope));
     this.#addHits(client, request, page, signal);
+    if (page.total.exact && !page.total.lines) this.#explain(client, request.q, scope, signal).catch(() => {});
     this.dispatchEvent(new CustomEvent("refscope-results", { detail: page, bubbles: true, composed: true }));
+  }
+
+  // It follows the answer, which is whole without it. Half-typed names are not worth explaining.
+  async #explain(client, q, scope, signal) {
+    await pause(PATIENCE, signal);
+    const why = await client.getInTurn("explain", { q }, signal);
+    append(this.#box.list, adviceOptions(this.#box, why.advice, scope));
+    if (!why.advice.length) append(this.#status, warnings(why.warnings));
+    if (this.#box.isOpen) this.#box.open();
   }
 
   #addHits(client, request, page, signal) {

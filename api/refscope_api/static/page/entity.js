@@ -3,22 +3,25 @@
 import { fill, h } from "../shared/dom.js";
 import { pathLabel, totals, warnings } from "../shared/summary.js";
 import { number, plural, term } from "../shared/text.js";
-import { address, searchAddress } from "./addresses.js";
+import { address, entityAddress, searchAddress } from "./addresses.js";
+import { adviceList } from "./advice.js";
 import { HitList } from "./hits/list.js";
 import { loadTemplates } from "./links.js";
 import { TESTS } from "./names/queries.js";
-import { navigate } from "./router.js";
+import { navigate, reload } from "./router.js";
 import { api, listSources } from "./session.js";
-import { attempt, field, form, sourceSelect, submit, textInput } from "./widgets.js";
+import { attempt, failure, field, form, sourceSelect, submit, textInput } from "./widgets.js";
 
 const FIRST_LINES = 25;
 const FIRST_FILES = 10;
 
 // Between them, the sections hold every line that `entity:` finds, and for `A::X` every one that `symbol:` does.
 function sectionsOf(name) {
-  const [entity, def, builds, symbol] = ["entity", "def", "builds", "symbol"].map((field) => term(field, name));
+  const [entity, def, symbol] = ["entity", "def", "symbol"].map((field) => term(field, name));
+  const builds = buildsTerm(name);
   return [
-    ["Definition", def],
+    // A FileCheck variable is often named after the instruction that it captures.
+    ["Definition", `${def} -${TESTS} -${term("text", `[[${name}:`)}`],
     ["Built", `${builds} -${TESTS}`],
     ["Matched and used in C++", `${entity} lang:cpp -${builds} -${def} -${TESTS}`],
     ...(name.includes("::") ? [["Written otherwise in C++", `${symbol} -${entity} -${def}`]] : []),
@@ -28,12 +31,45 @@ function sectionsOf(name) {
   ];
 }
 
-export async function entityView({ name = "", source = "" }, signal) {
-  const [sources] = await Promise.all([listSources(signal), loadTemplates()]);
+// Every target's opcodes repeat those of TargetOpcode, so one of them may be built under either qualifier.
+function buildsTerm(name) {
+  const [, qualifier, plain] = /^(?:\w*::)*(\w+)::(\w+)$/.exec(name) ?? [];
+  if (!plain || /ISD$|^Intrinsic$/.test(qualifier)) return term("builds", name);
+  const isShared = qualifier === "TargetOpcode" || plain.startsWith("G_");
+  return isShared ? term("builds", plain) : `${term("builds", name)}|TargetOpcode::${plain}`;
+}
+
+// What to show in place of sections that would all be empty, or all be refused.
+async function whyNothing(name, source, signal) {
+  const scoped = (field) => [term(field, name), source && term("source", source)].filter(Boolean).join(" ");
+  try {
+    for (const field of name.includes("::") ? ["entity", "def", "symbol"] : ["entity", "def"]) {
+      const { total } = await api.get("search", { q: scoped(field), limit: 0, explain: false }, signal);
+      if (total.lines || !total.exact) return null;
+    }
+    const { advice } = await api.get("explain", { q: scoped("entity") }, signal);
+    const addressOf = (query) => {
+      const [, other, filter] = /^entity:([\w.:]+)( source:\S+)?$/.exec(query) ?? [];
+      return other ? entityAddress(other, filter && source) : searchAddress(query);
+    };
+    const offers = advice.length > 0 && adviceList(advice, addressOf);
+    return h("div.no-hits", null, h("h2", null, "Nothing has this name"), offers);
+  } catch (error) {
+    return failure(error, reload);
+  }
+}
+
+export async function entityView({ name: typed = "", source = "" }, signal) {
+  const name = typed.trim();
+  const [sources, nothing] = await Promise.all([
+    listSources(signal),
+    name && whyNothing(name, source, signal),
+    loadTemplates(),
+  ]);
   const [notices, warned] = [h("div"), new Set()];
   const warn = (messages) =>
     notices.append(...warnings(messages.filter((text) => !warned.has(text) && warned.add(text))));
-  const sections = (name ? sectionsOf(name) : []).map(([title, terms, overview]) =>
+  const sections = (name && !nothing ? sectionsOf(name) : []).map(([title, terms, overview]) =>
     section(title, source ? `${terms} ${term("source", source)}` : terms, overview, warn, signal),
   );
   const element = h(
@@ -53,6 +89,7 @@ export async function entityView({ name = "", source = "" }, signal) {
       sections.map(({ jump }) => jump),
     ),
     notices,
+    nothing || null,
     sections.map((part) => part.element),
   );
   return { element, title: name || "Entity" };
@@ -68,7 +105,7 @@ function section(title, query, overview, warn, signal) {
     body,
   );
   attempt(body, async () => {
-    const request = { q: query, limit: FIRST_LINES };
+    const request = { q: query, limit: FIRST_LINES, explain: false };
     const page = await api.get("search", request, signal);
     fill(count, totals(page.total));
     fill(brief, number(page.total.lines), !page.total.exact && "+");
@@ -85,13 +122,14 @@ function section(title, query, overview, warn, signal) {
 
 // The first lines of a well-tested thing come from a file or two. Which files cover it most says more.
 async function filesOf(query, signal) {
-  const { values, exact } = await api.get("facets", { q: query, by: "path", limit: FIRST_FILES }, signal);
-  const row = ({ value, lines }) =>
+  const request = { q: query, by: "path", limit: FIRST_FILES, narrow: true };
+  const { values } = await api.get("facets", request, signal);
+  const row = ({ value, narrowing: { query: narrowed, lines, exact } }) =>
     h(
       "li",
       null,
       h("span.quiet", null, exact ? "" : "at least ", plural(lines, "line")),
-      h("a", { href: searchAddress(query, term("path", value)) }, pathLabel(value)),
+      h("a", { href: searchAddress(narrowed) }, pathLabel(value)),
     );
-  return h("ul.busiest", { "aria-label": "Files with the most lines" }, values.map(row));
+  return h("ul.busiest", { "aria-label": "Files with the most lines" }, values.filter(({ narrowing }) => narrowing).map(row));
 }

@@ -6,6 +6,7 @@
 
 import { isAbort, Problem } from "../shared/client.js";
 import { fill, h } from "../shared/dom.js";
+import { haveSourcesChanged } from "./freshness.js";
 import { hasPlace, notePlace, restorePlace } from "./place.js";
 import { failure } from "./widgets.js";
 
@@ -17,7 +18,7 @@ let views, box, current, loading;
 export function startRouter(allViews, searchBox) {
   [views, box] = [allViews, searchBox];
   history.scrollRestoration = "manual";
-  addEventListener("popstate", () => show());
+  addEventListener("popstate", goBack);
   addEventListener("pagehide", () => current && notePlace(current.key));
   document.addEventListener("click", followLink);
   show();
@@ -41,7 +42,18 @@ export function forgetVisits() {
   for (const [key, visit] of visits) if (visit !== current) drop(key);
 }
 
-async function show({ typed = false } = {}) {
+// A kept view is shown at once, and made anew if the content has changed meanwhile.
+async function goBack() {
+  const kept = visits.get(history.state?.key);
+  await show();
+  if (!kept || !(await haveSourcesChanged())) return;
+  forgetVisits();
+  if (current !== kept || loading) return;
+  notePlace(kept.key);
+  await show({ typed: true, anew: true });
+}
+
+async function show({ typed = false, anew = false } = {}) {
   const parameters = Object.fromEntries(new URLSearchParams(location.search));
   const name = parameters.view ?? (parameters.q?.trim() ? "search" : "home");
   loading?.abort();
@@ -49,13 +61,14 @@ async function show({ typed = false } = {}) {
   if (!history.state) history.replaceState({ key: `${Date.now()}-${Math.random()}` }, "");
   const { key } = history.state;
 
-  let visit = visits.get(key);
-  if (!visit && current?.view.accepts?.(parameters)) visit = { ...current, key, isReplaced: false };
+  let visit = anew ? null : visits.get(key);
+  if (!visit && !anew && current?.view.accepts?.(parameters)) visit = { ...current, key, isReplaced: false };
   if (!visit) {
     const controller = (loading = new AbortController());
     main.setAttribute("aria-busy", "true");
     const view = await build(name, parameters, controller.signal);
     if (controller.signal.aborted) return;
+    if (anew) drop(key);
     visit = { key, view, controller };
   }
   loading = null;
@@ -86,7 +99,7 @@ function mount(visit, name, parameters) {
   current = visit;
   visits.delete(visit.key);
   visits.set(visit.key, visit);
-  if (previous !== visit && (previous?.isReplaced || previous?.view.transient)) drop(previous.key);
+  if (previous?.key !== visit.key && (previous?.isReplaced || previous?.view.transient)) drop(previous.key);
   if (visits.size > KEPT_VISITS) drop(visits.keys().next().value);
 
   if (main.firstChild !== view.element) fill(main, view.element);

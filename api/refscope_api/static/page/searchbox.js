@@ -15,11 +15,15 @@ export function searchBox() {
   const nextCompletion = latestOnly();
   // One stretch of typing makes one history entry.
   let isTyping = false;
+  // Whether the text has yet to be searched for, and the last search's arrival on screen.
+  let isEdited = false;
+  let arrival;
 
   const box = new Combobox({
     label: "Search",
     placeholder: "A symbol, a query, or “all addUse in legalize* functions”",
     onedit({ completed }) {
+      isEdited = true;
       pause(TYPING_PAUSE, nextEdit()).then(search, () => {});
       if (!completed) complete(nextCompletion());
     },
@@ -29,16 +33,23 @@ export function searchBox() {
       search();
       isTyping = false;
     },
-    onleave: focusFirstHit,
+    // The hits on screen may be those of the text before.
+    async onleave() {
+      const signal = nextEdit();
+      if (isEdited) search();
+      await arrival;
+      if (!signal.aborted && document.activeElement === box.input) focusFirstHit();
+    },
     onclose: nextCompletion,
   });
 
   function search() {
+    isEdited = false;
     const shown = new URLSearchParams(location.search);
     // Drawing the same hits again would take the focus from one that the arrows have just reached.
     if (!shown.has("view") && shown.get("q") === box.value && !document.querySelector("main .problem")) return;
     const context = shown.has("view") ? null : shown.get("context");
-    navigate(address({ q: box.value, context }), { replace: isTyping, typed: true });
+    arrival = navigate(address({ q: box.value, context }), { replace: isTyping, typed: true });
     isTyping = true;
   }
 
@@ -53,7 +64,8 @@ export function searchBox() {
   /** Shows the query of a state that was reached some other way than by typing. */
   box.restore = (query) => {
     nextEdit();
-    isTyping = false;
+    isTyping = isEdited = false;
+    arrival = null;
     box.value = query;
     box.close();
   };

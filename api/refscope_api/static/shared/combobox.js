@@ -27,7 +27,7 @@ export class Combobox {
       enterkeyhint: "search",
       oninput: () => {
         this.underline(null);
-        this.activate(null);
+        this.retire();
         onedit({ completed: false });
       },
       onkeydown: (event) => this.#press(event),
@@ -52,7 +52,13 @@ export class Combobox {
   }
 
   get options() {
-    return [...this.list.querySelectorAll("[role=option]")];
+    return [...this.list.querySelectorAll("[role=option]")].filter((option) => this.#actions.has(option));
+  }
+
+  /** The options made so far answer an older query. They stay in view until replaced, but cannot be chosen. */
+  retire() {
+    this.activate(null);
+    this.#actions = new WeakMap();
   }
 
   /** An option for the list. `action` runs when it is chosen. */
@@ -60,7 +66,7 @@ export class Combobox {
     const id = `option-${this.#optionCount++}`;
     const element = h(
       `div.option.${kind}`,
-      { id, role: "option", "aria-selected": "false", onclick: action },
+      { id, role: "option", "aria-selected": "false", onclick: () => this.#actions.get(element)?.() },
       children,
     );
     this.#actions.set(element, action);

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import UNSET, Meta, UnsetType
 
-from refscope.features.diff.types import Diff
+from refscope.features.diff.types import Diff, ListName
 from refscope.features.feature import Feature, QueryParameters
 
 if TYPE_CHECKING:
@@ -19,12 +19,13 @@ class DiffParameters(QueryParameters):
     new: Annotated[str, Meta(description="The source to compare to.")]
     # UNSET also lifts the time limit. No URL can spell it, so a server always keeps that limit.
     limit: Annotated[_Limit | UnsetType, Meta(description="The most entries in each list; all by default.")] = _ALL
+    only: Annotated[ListName | None, Meta(description="Fills this list, and leaves the others empty.")] = None
 
 
 def _run(reader: "IndexReader", p: DiffParameters) -> Diff:
     from refscope.features.diff.compare import diff  # a remote client needs only the types
 
-    return diff(reader, p.old, p.new, p.q, None if p.limit is UNSET else p.limit)
+    return diff(reader, p.old, p.new, p.q, None if p.limit is UNSET else p.limit, p.only)
 
 
 DIFF = Feature(

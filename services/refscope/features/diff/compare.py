@@ -19,9 +19,12 @@ from refscope.errors import LimitError, Mend, QueryError
 from refscope.features.diff.pairing import Mention, mentions, pair_in_place, pair_moved
 from refscope.features.diff.prototypes import hits_with_prototypes
 from refscope.features.diff.signatures import has_declarations, may_be_declared, may_name_function
-from refscope.features.diff.types import Change, Diff, DiffTotal, FunctionDiff, Signature, SymbolDiff
+from refscope.features.diff.types import Change, Diff, DiffTotal, FunctionDiff, ListName, Signature, SymbolDiff
 from refscope.features.diff.verdicts import Verdict, judge, side_by_side
+from refscope.features.narrowing import candidates
+from refscope.features.remarks import advice_of, on_flags, texts_of
 from refscope.features.source_view import SourceView, open_sources
+from refscope.features.suggest import explain
 from refscope.index.reader import IndexReader
 from refscope.matching.budget import Budget
 from refscope.model import Hit
@@ -50,7 +53,9 @@ class _Side:
         self.symbols.update(symbol for hit in hits for symbol in {match.symbol for match in hit.matches} if symbol)
 
 
-def diff(reader: IndexReader, old: str, new: str, text: str, limit: int | None = None) -> Diff:
+def diff(
+    reader: IndexReader, old: str, new: str, text: str, limit: int | None = None, only: ListName | None = None
+) -> Diff:
     """`limit` cuts each list, and makes the comparison subject to a query's time limit."""
     query = parse(text, reader.settings)
     if any(term.field == "source" for term in query.terms):
@@ -67,18 +72,22 @@ def diff(reader: IndexReader, old: str, new: str, text: str, limit: int | None =
     signatures = _changed_signatures(changed)
     changes = _changes(changed, signatures)
     functions = _by_function(old_verdicts, new_verdicts, signatures)
-    symbols = _by_symbol(changed, before, after)
+    symbols = _by_symbol(changed, before, after, query)
     counts = Counter(change.change for change in changes)
     total = DiffTotal(before.lines, after.lines, counts["added"], counts["removed"], counts["moved"])
-    warnings = list(_warnings(before, after))
+    flags = list(on_flags(query))
+    warnings, mends = [*_warnings(before, after), *texts_of(flags)], advice_of(flags)
+    if not before.lines and not after.lines:
+        why = explain(reader, text, within=(old, new))
+        warnings, mends = warnings + why.warnings, mends + why.mends
     if any(verdict.hit.partial for verdict in changed):
         warnings.append("some files are known only from listings, so a line that they do not list counts as absent")
-    truncated = limit is not None and max(len(changes), len(functions), len(symbols)) > limit
-    if truncated:
-        warnings.append(f"only the first {limit:,} of each list are given; the totals are whole")
-    return Diff(
-        unparse(query), old, new, total, changes[:limit], functions[:limit], symbols[:limit], truncated, warnings
-    )
+    sizes = {"changes": len(changes), "functions": len(functions), "symbols": len(symbols)}
+    limits = {name: limit if only in (None, name) else 0 for name in sizes}
+    cut = [name for name, size in sizes.items() if limit is not None and only in (None, name) and size > limit]
+    warnings += [f"only the first {limit:,} of {sizes[name]:,} {name} are given; the totals are whole" for name in cut]
+    lists = changes[: limits["changes"]], functions[: limits["functions"]], symbols[: limits["symbols"]]
+    return Diff(unparse(query), old, new, total, *lists, bool(cut), warnings, mends)
 
 
 def _warnings(before: _Side, after: _Side) -> Iterator[str]:
@@ -230,19 +239,28 @@ def _by_function(old: list[Verdict], new: list[Verdict], signatures: dict[int, S
                     moved=counts["moved"],
                     signatures=[signatures[id(verdict.hit)] for verdict in now if id(verdict.hit) in signatures],
                     rows=side_by_side(was, now),
+                    moved_out=sum(verdict.change == "moved" for verdict in was),
                 )
             )
     return functions
 
 
-def _by_symbol(changed: list[Verdict], before: _Side, after: _Side) -> list[SymbolDiff]:
+def _by_symbol(changed: list[Verdict], before: _Side, after: _Side, query: Query) -> list[SymbolDiff]:
     """New symbols first, then those that are gone, then the rest."""
     counts: dict[str, Counter[str | None]] = defaultdict(Counter)
     for verdict in changed:
         for symbol in verdict.symbols:
             counts[symbol][verdict.change] += 1
     symbols = [
-        SymbolDiff(name, before.symbols[name], after.symbols[name], count["added"], count["removed"], count["moved"])
+        SymbolDiff(
+            name,
+            before.symbols[name],
+            after.symbols[name],
+            count["added"],
+            count["removed"],
+            count["moved"],
+            next((unparse(each.query) for each in candidates(query, "symbol", name)), None),
+        )
         for name, count in counts.items()
     ]
     return sorted(symbols, key=lambda each: (each.old_lines > 0, each.new_lines > 0, each.symbol))

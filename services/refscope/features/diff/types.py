@@ -4,9 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from refscope.errors import Mend
 from refscope.model import Hit
 
 Kind = Literal["added", "removed", "moved"]
+ListName = Literal["changes", "functions", "symbols"]
 
 
 class Signature(Struct, frozen=True):
@@ -33,7 +35,7 @@ class Pair(Struct, frozen=True):
 
 
 class FunctionDiff(Struct, frozen=True):
-    """A function with changes, or a file's lines outside functions. A moved line counts where it is now."""
+    """A function with changes, or a file's lines outside functions. `moved` lines came here, and `moved_out` left."""
 
     path: str
     function: str | None
@@ -45,10 +47,14 @@ class FunctionDiff(Struct, frozen=True):
     moved: int
     signatures: list[Signature]
     rows: list[Pair]
+    moved_out: int = 0
 
 
 class SymbolDiff(Struct, frozen=True):
-    """A matched symbol with changes, counted in lines. With no `old_lines` it is new; with no `new_lines`, gone."""
+    """A matched symbol with changes, counted in lines. With no `old_lines` it is new; with no `new_lines`, gone.
+
+    `query` is the diff's query narrowed to this symbol, where one can say that.
+    """
 
     symbol: str
     old_lines: int
@@ -56,6 +62,7 @@ class SymbolDiff(Struct, frozen=True):
     added: int
     removed: int
     moved: int
+    query: str | None = None
 
 
 class DiffTotal(Struct, frozen=True):
@@ -67,7 +74,7 @@ class DiffTotal(Struct, frozen=True):
 
 
 class Diff(Struct, frozen=True):
-    """`total` is always whole. `truncated` says that a limit cut one of the lists."""
+    """`total` is always whole. `truncated` says that a limit cut one of the lists. `advice` is as in a search."""
 
     query: str
     old: str
@@ -78,3 +85,4 @@ class Diff(Struct, frozen=True):
     symbols: list[SymbolDiff]
     truncated: bool
     warnings: list[str]
+    advice: tuple[Mend, ...] = ()

@@ -5,11 +5,21 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from refscope.features.feature import Feature, QueryParameters
-from refscope.features.suggest.answers import Advice, Suggestion, Suggestions
+from refscope.features.suggest.answers import Advice, Explanation, Suggestion, Suggestions
 from refscope.features.suggest.completion import suggest
-from refscope.features.suggest.explanation import explain_empty
+from refscope.features.suggest.explanation import explain, explain_empty, explained
 
-__all__ = ["EXPLAIN", "SUGGEST", "Advice", "Suggestion", "Suggestions", "explain_empty", "suggest"]
+__all__ = [
+    "EXPLAIN",
+    "SUGGEST",
+    "Advice",
+    "Suggestion",
+    "Suggestions",
+    "explain",
+    "explain_empty",
+    "explained",
+    "suggest",
+]
 
 
 class SuggestParameters(Struct):
@@ -27,15 +37,11 @@ SUGGEST = Feature(
 )
 
 
-class Explanation(Struct, frozen=True):
-    advice: list[Advice]
-
-
 EXPLAIN = Feature(
     name="explain",
     summary="Why a query has no hits, and nearby queries that have some.",
     tag="Suggestions",
     parameters=QueryParameters,
     answer=Explanation,
-    run=lambda reader, p: Explanation(explain_empty(reader, p.q)),
+    run=lambda reader, p: explain(reader, p.q),
 )

@@ -37,3 +37,19 @@ class Advice(Mend, frozen=True):
 
     kind: Reason
     lines: int
+
+    @property
+    def warning(self) -> str:
+        return f"{self.message} Try: {self.query}"
+
+
+class Explanation(Struct, frozen=True):
+    """`warnings` has each piece of `advice` as a sentence, or else says which term finds nothing."""
+
+    advice: list[Advice]
+    warnings: list[str] = []
+
+    @property
+    def mends(self) -> tuple[Mend, ...]:
+        """The `advice` of an answer that carries these warnings."""
+        return tuple(Mend(each.warning, each.query) for each in self.advice)

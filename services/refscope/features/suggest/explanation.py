@@ -2,7 +2,8 @@
 
 import copy
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -10,12 +11,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from refscope.errors import LimitError, QueryError
+from refscope.features.remarks import on_flags
 from refscope.features.search import search
-from refscope.features.suggest.answers import Advice, Reason
+from refscope.features.suggest.answers import Advice, Explanation, Reason
+from refscope.features.suggest.misreadings import other_paths, respelled_phrases
 from refscope.features.suggest.spelling import Lookup, near_spellings
 from refscope.index import tables
-from refscope.index.globs import Wild, join_globs
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.reader import IndexReader
+from refscope.model import Page
 from refscope.query.parser import parse
 from refscope.query.printer import unparse, unparse_term
 from refscope.query.syntax import Query, Term
@@ -39,31 +43,57 @@ class _Idea(NamedTuple):
     query: Query
 
 
+def explain(reader: IndexReader, text: str, within: Sequence[str] = ()) -> Explanation:
+    """The likeliest first, from a few seconds of trying. `within` names the sources for a query that cannot."""
+    explainer = _Explainer(reader, text, within)
+    if not explainer.vocabulary.catalog.sources or explainer.lines(explainer.query):
+        return Explanation([])
+    advice = list(islice(explainer.advice(), _MOST_ADVICE))
+    return Explanation(advice, [each.warning for each in advice] or explainer.dead_ends())
+
+
 def explain_empty(reader: IndexReader, text: str) -> list[Advice]:
-    """The likeliest first. Empty if the query has hits, or if nothing near it has any within a few seconds."""
-    explainer = _Explainer(reader, parse(text, reader.settings))
-    if explainer.lines(explainer.query):
-        return []
-    return list(islice(explainer.advice(), _MOST_ADVICE))
+    return explain(reader, text).advice
+
+
+def explained(reader: IndexReader, text: str, page: Page) -> Page:
+    """A page that says why, if its query has no hits."""
+    if page.total.lines or not page.total.exact:
+        return page
+    why = explain(reader, text)
+    return replace(page, warnings=page.warnings + why.warnings, advice=page.advice + why.mends)
 
 
 class _Explainer:
-    def __init__(self, reader: IndexReader, query: Query) -> None:
-        self.query = query
+    def __init__(self, reader: IndexReader, text: str, within: Sequence[str]) -> None:
+        self._text = text
+        self.query = query = parse(text, reader.settings)
+        self._scope = (Term("source", tuple(map(Glob.of, within))),) if within else ()
         self._reader = copy.copy(reader)
         self._reader.settings = replace(reader.settings, query_seconds=_SECONDS_A_QUERY, count_seconds=_SECONDS_A_COUNT)
         self._deadline = time.monotonic() + _SECONDS
         self._tried: dict[Query, int] = {}
+        self._surely_empty = set[Query]()
         self._sources = [term for term in query.terms if term.field == "source"]
-        self._vocabulary = Vocabulary(reader, [v for term in self._sources if not term.negated for v in term.values])
+        named = [value for term in (*self._sources, *self._scope) if not term.negated for value in term.values]
+        self.vocabulary = Vocabulary(reader, named)
+        self._subjects = [term for term in query.terms if not term.negated and TERMS_BY_NAME[term.field].finds]
 
     def lines(self, query: Query) -> int:
         if query not in self._tried and time.monotonic() < self._deadline:
-            try:
-                self._tried[query] = search(self._reader, unparse(query), limit=1).total.lines
-            except (QueryError, LimitError):
-                self._tried[query] = 0
+            self._tried[query] = 0
+            with suppress(QueryError, LimitError):
+                total = search(self._reader, unparse(replace(query, terms=query.terms + self._scope)), limit=1).total
+                self._tried[query] = total.lines
+                if total.exact and not total.lines:
+                    self._surely_empty.add(query)
         return self._tried.get(query, 0)
+
+    def dead_ends(self) -> list[str]:
+        """For when no nearby query had hits."""
+        absent = [unparse_term(term) for term in self._subjects if self._alone(term) in self._surely_empty]
+        reasons = [f"{term} finds nothing even alone, and no query near it was seen to have hits." for term in absent]
+        return reasons or ["No line meets all of the terms together."] * (self.query in self._surely_empty)
 
     def advice(self) -> Iterator[Advice]:
         given = set[Query]()
@@ -75,11 +105,17 @@ class _Explainer:
                 return
 
     def _ideas(self) -> Iterator[_Idea]:
-        query = self.query
-        yield from self._without_operators()
+        query, subjects = self.query, self._subjects
+        # A query that was misread has terms that nobody meant, so advice on each of them would mislead.
+        if misread := [idea for idea in self._as_meant() if self.lines(idea.query)]:
+            yield from misread
+            return
         if not query.ignore_case:
             yield _Idea("case", "It is there in another case.", replace(query, ignore_case=True))
-        subjects = [term for term in query.terms if not term.negated and TERMS_BY_NAME[term.field].finds]
+        for term in query.terms:
+            if term.field == "path" and not term.negated:
+                for message, other in other_paths(term, self.vocabulary):
+                    yield _Idea("spelling", message, self._with(term, other))
         absent = [term for term in subjects if not self.lines(self._alone(term))]
         for term in absent:
             readings = list(self._other_readings(term))
@@ -102,6 +138,13 @@ class _Explainer:
         terms = (new for old in self.query.terms for new in (others if old is term else (old,)))
         return replace(self.query, terms=tuple(terms))
 
+    def _as_meant(self) -> Iterator[_Idea]:
+        for remark in on_flags(self.query):
+            if remark.query and (meant := parse(remark.query)).ignore_case != self.query.ignore_case:
+                yield _Idea("case", "For any case, write case:no.", meant)
+        yield from self._without_operators()
+        yield from (_Idea("spelling", message, query) for message, query in respelled_phrases(self._text))
+
     def _without_operators(self) -> Iterator[_Idea]:
         """Other search engines' `AND` and `OR` are symbols here."""
         text = f" {unparse(self.query)} "
@@ -123,11 +166,11 @@ class _Explainer:
             yield "role", f"{name} is there, but {term.field}: finds none of it.", Term("ref", term.values)
         yield from self._wider_readings(term)
         if term.field == "in":
-            lookup: Lookup = self._vocabulary.functions
+            lookup: Lookup = self.vocabulary.functions
         elif self.lines(self._alone(Term("ref", (name,)))):
             return
         else:
-            lookup = partial(self._vocabulary.terms, tables.SYMBOLS)
+            lookup = partial(self.vocabulary.terms, tables.SYMBOLS)
         for near in near_spellings(name, lookup, _MOST_SPELLINGS):
             value = near if qualifier is None else join_globs(qualifier, "::", near)
             yield "spelling", f"Did you mean {near}?", replace(term, values=(value,))

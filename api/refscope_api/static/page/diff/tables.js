@@ -3,7 +3,7 @@
 import { code } from "../../shared/code.js";
 import { h } from "../../shared/dom.js";
 import { pathLabel } from "../../shared/summary.js";
-import { number, plural, term } from "../../shared/text.js";
+import { number, plural } from "../../shared/text.js";
 import { address, fileAddress } from "../addresses.js";
 import { bareRow } from "../hits/row.js";
 import { runsOf } from "../lists.js";
@@ -14,14 +14,19 @@ const SIGNS = { added: "+", removed: "−", moved: "→", same: "" };
 const UNCHANGED_KEPT = 2;
 
 export function tally(counts) {
-  return KINDS.filter((kind) => counts[kind] > 0).map((kind) =>
+  const tallies = KINDS.filter((kind) => counts[kind] > 0).map((kind) =>
     h(`span.tally.${kind}`, null, `${number(counts[kind])} ${kind}`),
   );
+  return [tallies, counts.moved_out > 0 && h("span.tally.moved", null, `${number(counts.moved_out)} moved out`)];
 }
 
-export function sideBySide(diff) {
+// One function is picked from the whole diff: a narrower query would take its moved lines for added or removed.
+export function sideBySide(diff, parameters) {
+  const { path, function: name } = parameters;
+  const entries = diff.functions.filter((entry) => !path || (entry.path === path && functionName(entry) === name));
+  const all = h("a", { href: address({ ...parameters, path: null, function: null }) }, "Show every function.");
   const sides = h("div.pair.sides", null, h("b", null, diff.old), h("b", null, diff.new));
-  return [sides, diff.functions.map((entry) => functionSection(entry, diff.query))];
+  return [path ? h("p", null, `Only ${name} in ${path}. `, all) : null, sides, entries.map((entry) => functionSection(entry, diff.query))];
 }
 
 function functionSection(entry, query) {
@@ -82,9 +87,7 @@ function folded(pairs, draw) {
 export function byFunction(diff, parameters) {
   const rows = diff.functions.map((entry) => {
     const name = functionName(entry);
-    const label = entry.function
-      ? h("a", { href: narrowed(diff, parameters, term("in", entry.function)) }, name)
-      : name;
+    const label = h("a", { href: address({ ...parameters, by: null, path: entry.path, function: name }) }, name);
     const signature = entry.signatures.length > 0 && h("span.tag.caution", null, "signature changed");
     return h("tr", null, h("td", null, label), h("td", null, pathLabel(entry.path)), figures(entry, signature));
   });
@@ -94,7 +97,8 @@ export function byFunction(diff, parameters) {
 export function bySymbol(diff, parameters) {
   const rows = diff.symbols.map((entry) => {
     const fate = (entry.old_lines === 0 && "new") || (entry.new_lines === 0 && "gone");
-    const link = h("a", { href: narrowed(diff, parameters, term("ref", entry.symbol)) }, h("code", null, entry.symbol));
+    const name = h("code", null, entry.symbol);
+    const link = entry.query ? h("a", { href: address({ ...parameters, q: entry.query, by: null }) }, name) : name;
     return h("tr", null, h("td", null, link), figures(entry, fate && h("span.tag", null, fate)));
   });
   return rows.length
@@ -108,10 +112,6 @@ function figures(entry, tag) {
     h("td", null, number(entry.new_lines)),
     h("td", null, tally(entry), tag),
   ];
-}
-
-function narrowed(diff, parameters, extra) {
-  return address({ ...parameters, q: `${diff.query} ${extra}`, by: null });
 }
 
 function functionName(entry) {

@@ -1,9 +1,10 @@
 // A query's hits in two sources, side by side, with summaries by function and by symbol.
 
 import { h } from "../../shared/dom.js";
-import { understood, warnings } from "../../shared/summary.js";
+import { understood } from "../../shared/summary.js";
 import { number, plural } from "../../shared/text.js";
 import { address } from "../addresses.js";
+import { advisedWarnings } from "../advice.js";
 import { loadTemplates } from "../links.js";
 import { navigate, reload } from "../router.js";
 import { api, listSources } from "../session.js";
@@ -22,7 +23,8 @@ export async function diffView(parameters, signal) {
   const [sources] = await Promise.all([listSources(signal), loadTemplates()]);
   const names = sources.map(({ name }) => name);
   const [earlier, latest] = likelyPair(sources);
-  const outcome = old && recent && q && (await compare(parameters, { old, new: recent, q, limit }, signal));
+  const only = parameters.by === "symbol" ? "symbols" : "functions";
+  const outcome = old && recent && q && (await compare(parameters, { old, new: recent, q, limit, only }, signal));
   const element = h(
     "div.column.wide.diff",
     null,
@@ -62,8 +64,9 @@ async function compare(parameters, request, signal) {
     return failure(error, reload);
   }
   const layout = LAYOUTS.find(([key]) => key === parameters.by) ?? LAYOUTS[0];
+  const whole = { ...parameters, path: null, function: null };
   const tabs = LAYOUTS.map(([by, label]) =>
-    h("a.button", { href: address({ ...parameters, by }), "aria-current": by === layout[0] && "page" }, label),
+    h("a.button", { href: address({ ...whole, by }), "aria-current": by === layout[0] && "page" }, label),
   );
   const { total } = diff;
   const more = h("a", { href: address({ ...parameters, limit: request.limit * 5 }) }, "Show more.");
@@ -76,14 +79,10 @@ async function compare(parameters, request, signal) {
   );
   return [
     h("div.summary", null, counts, understood(diff.query), h("nav.actions", { "aria-label": "Layout" }, tabs)),
-    warnings(diff.warnings),
-    diff.truncated &&
-      h(
-        "p.notice.warning",
-        null,
-        `The totals are whole, but each list stops at ${number(Number(request.limit))} entries. `,
-        more,
-      ),
-    total.added + total.removed + total.moved > 0 ? layout[2](diff, parameters) : h("p", null, "Nothing changed."),
+    advisedWarnings(diff),
+    diff.truncated && h("p", null, more),
+    total.added + total.removed + total.moved > 0
+      ? layout[2](diff, parameters)
+      : total.old_lines + total.new_lines > 0 && h("p", null, "Nothing changed."),
   ];
 }

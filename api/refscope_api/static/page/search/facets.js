@@ -3,27 +3,25 @@
 import { pause } from "../../shared/client.js";
 import { fill, h } from "../../shared/dom.js";
 import { warnings } from "../../shared/summary.js";
-import { number, term } from "../../shared/text.js";
+import { number } from "../../shared/text.js";
 import { address } from "../addresses.js";
-import { symbolTerm } from "../names/queries.js";
 import { api } from "../session.js";
 import { attempt, bar, button } from "../widgets.js";
-import { recounted } from "./recount.js";
 
 const FIRST_VALUES = 6;
 const SETTLING_TIME = 200;
 // Source leads: with several releases indexed, choosing one is the first step.
 const FACETS = [
-  { by: "source", title: "Source", field: "source" },
-  { by: "qualified_symbol", title: "Resolves to", field: "symbol", isResolved: true },
-  { by: "directory", title: "Directory", field: "path" },
-  { by: "function", title: "Function", field: "in" },
-  { by: "symbol", title: "Symbol", field: "ref" },
-  { by: "role", title: "Role", field: "role" },
-  { by: "kind", title: "Kind", field: "kind", isResolved: true },
-  { by: "language", title: "Language", field: "lang" },
-  { by: "builds", title: "Builds", field: "builds" },
-  { by: "under", title: "Case label", field: "under" },
+  { by: "source", title: "Source" },
+  { by: "qualified_symbol", title: "Resolves to" },
+  { by: "directory", title: "Directory" },
+  { by: "function", title: "Function" },
+  { by: "symbol", title: "Symbol" },
+  { by: "role", title: "Role" },
+  { by: "kind", title: "Kind" },
+  { by: "language", title: "Language" },
+  { by: "builds", title: "Builds" },
+  { by: "under", title: "Case label" },
 ];
 
 export function facetPanel(page, { context, exact: inFull }, signal) {
@@ -42,8 +40,8 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
   }
 
   async function draw(section, facet, limit) {
-    let answer = await api.get("facets", { q: page.query, by: facet.by, limit, exact: inFull }, signal);
-    if (facet.isResolved) answer = await recounted(answer, (value) => narrowing(facet, value)[0], inFull, signal);
+    const request = { q: page.query, by: facet.by, limit, exact: inFull, narrow: true };
+    const answer = await api.get("facets", request, signal);
     if (!answer.values.length) return;
     // A value that every line has narrows nothing, and makes way for those that do.
     if (answer.values.length === 1 && answer.values[0].lines === page.total.lines) panel.append(section);
@@ -56,7 +54,7 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
       h(
         "ul",
         null,
-        answer.values.map((value) => row(facet, value, most, answer.exact)),
+        answer.values.map((value) => row(value, most, answer.exact)),
       ),
       answer.truncated &&
         (limit < 1000
@@ -65,18 +63,18 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
     );
   }
 
-  function row(facet, { value, lines }, most, exact) {
-    const [only, without] = narrowing(facet, value);
-    const href = (terms) =>
-      address({ q: ` ${page.query} `.includes(` ${terms} `) ? page.query : `${page.query} ${terms}`, context });
+  // A value that no query can single out is still counted, but is no link.
+  function row({ value, narrowing, ...counted }, most, isFacetExact) {
+    const { query, without, lines, exact } = narrowing ?? { ...counted, exact: isFacetExact };
+    const href = (q) => address({ q, context });
     const label = value || "(top level)";
     return h(
       "li",
       null,
       h(
-        "a.value",
-        { href: href(only), title: label },
-        bar(lines / most),
+        query ? "a.value" : "span.value",
+        { href: query && href(query), title: label },
+        bar(Math.min(lines / most, 1)),
         h("span.name", null, h("bdi", null, label)),
         h("span.count", null, number(lines), !exact && "+"),
       ),
@@ -87,14 +85,4 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
 
   panel.addEventListener("toggle", () => attempt(panel.appendChild(h("div")), load), { once: true });
   return h("aside", { "aria-label": "Facets" }, panel);
-}
-
-/** The terms that keep only a value's lines, and the term that leaves them out. */
-function narrowing({ by, field }, value) {
-  if (by === "directory") {
-    const below = value ? `${term(field, `${value}/`)}*` : null;
-    return below ? [`${below} -${below}/*`, `-${below}`] : ["-path:*/*", null];
-  }
-  const only = by === "qualified_symbol" ? symbolTerm(field, value) : term(field, value);
-  return [only, `-${only}`];
 }

@@ -1,8 +1,9 @@
 // The results of a query.
 
 import { h } from "../../shared/dom.js";
-import { totals, understood, warnings } from "../../shared/summary.js";
+import { totals, understood } from "../../shared/summary.js";
 import { address, callsAddress, entityAddress } from "../addresses.js";
+import { advisedWarnings } from "../advice.js";
 import { HitList } from "../hits/list.js";
 import { focusFacets } from "../keys.js";
 import { loadTemplates } from "../links.js";
@@ -15,7 +16,7 @@ const CONTEXT_LINES = 2;
 const ONE_NAME = /^(?:(?:def|call|entity|builds|symbol):(?:::)?)?([A-Za-z_][\w.]*(?:::\w+)*)((?: -?(?:source|path|lang|role|in):\S+)*)$/;
 
 export async function searchView({ q, context, exact }, signal) {
-  const request = { q, context };
+  const request = { q, context, explain: false };
   const [page] = await Promise.all([api.get("search", { ...request, exact }, signal), loadTemplates()]);
   const hasHits = page.hits.length > 0 || page.next_cursor !== null;
   const count = totals(page.total);
@@ -34,8 +35,8 @@ export async function searchView({ q, context, exact }, signal) {
     h("span.quiet", null, `${Math.max(1, Math.round(page.took_ms))} ms`),
     hasHits && h("span.actions", null, viewsOfName(page), contextLink, copyButtons(page, signal)),
   );
-  const body = hasHits ? new HitList(request, page, signal, { endless: true }).element : noHits(page, signal);
-  const results = h("div.results", null, warnings(page.warnings), body);
+  const body = hasHits ? new HitList(request, page, signal, { endless: true }).element : noHits(q, page, signal);
+  const results = h("div.results", null, advisedWarnings(page), body);
   return {
     element: h("div.search", null, summary, results, hasHits && facetPanel(page, { context, exact }, signal)),
     title: q,
