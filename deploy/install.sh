@@ -18,7 +18,7 @@ if ! .venv/bin/python -m pip --version >/dev/null 2>&1; then
     if [ -n "${PYTHON:-}" ]; then
         python=$(find_python "$PYTHON")
     else
-        python=$(find_python python3 python3.14 python3.13 python3.12 python3.11 python)
+        python=$(find_python python3 python3.15 python3.14 python3.13 python3.12 python3.11 python)
     fi
     echo "Creating .venv with $python" >&2
     if "$python" -c 'import ensurepip' 2>/dev/null; then

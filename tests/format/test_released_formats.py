@@ -112,6 +112,8 @@ def test_the_format_is_raised_by_an_ingest_and_not_by_reading(fixture, old_store
 
 @pytest.mark.parametrize("fixture", sorted(RELEASES.keys() - {FORMAT_VERSION}), indirect=True)
 def test_its_release_reads_it_until_it_is_changed_and_then_refuses(fixture, old_store, store_location, tmp_path):
+    if fixture.name == "1" and sys.version_info >= (3, 15) and "://" not in store_location:
+        pytest.skip("that release cannot open an embedded store on this Python")
     archive = subprocess.run(["git", "archive", RELEASES[int(fixture.name)]], cwd=CHECKOUT, capture_output=True)
     if archive.returncode:
         pytest.skip("the release is not in this checkout's history")
