@@ -98,7 +98,7 @@ def test_a_name_in_a_list_of_hits_has_the_menu_by_click_and_by_key(page):
         ("area source:odd", "qualified_symbol", 4),
         ("area source:odd", "kind", 2),
         ("area|total shape source:odd", "qualified_symbol", 2),
-        ("area total source:odd", "kind", 0),
+        ("area total source:odd", "kind", 1),
         ("symbol:Shape::* source:odd", "qualified_symbol", 2),
     ],
 )

@@ -28,6 +28,9 @@ _OF_FILES = ("source", "language", "directory")
 # With one symbol to find, these terms test the very matches that their facets count.
 _OF_MATCHES = ("role", "kind", "builds", "under")
 
+# Negated, these remove whole lines.
+_OF_LINES = ("source", "lang", "path", "ref", "def", "call", "symbol")
+
 
 class Candidate(NamedTuple):
     """A query within the one asked, and the term that would leave its lines out instead."""
@@ -59,13 +62,22 @@ class Narrower:
                 _, count, is_exact = count_beside(self._run, parse(text, self._run.reader.settings), self._seconds)
             if count:
                 is_part = count < self._all_lines or not self._is_exact
-                without = self._written(_adding(self._query, exclusion)) if exclusion and is_part else None
+                without = self._without(exclusion) if exclusion and is_part else None
                 found.append(Narrowing(text, count, is_exact, without))
                 if count == lines or not self._is_exact:
                     return found[-1]
         if lines == self._all_lines and self._is_exact:
             return Narrowing(unparse(self._query), lines, True, None)
         return min(found, key=lambda each: abs(each.lines - lines), default=None)
+
+    def _without(self, exclusion: Term) -> str | None:
+        """A term that tests matches may leave every line its other matches, and so exclude nothing."""
+        query = _adding(self._query, exclusion)
+        text = self._written(query)
+        if text and self._is_exact and exclusion.field not in _OF_LINES:
+            left = count_beside(self._run, query, self._seconds).lines
+            return text if 0 < left < self._all_lines else None
+        return text
 
     def _written(self, query: Query) -> str | None:
         """None if it would be refused."""
