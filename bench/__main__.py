@@ -23,6 +23,7 @@ import psutil
 from redis import Redis
 
 from bench.branches import measure_changes, measure_many_branches
+from bench.load import measure_load
 from bench.peers import Peers
 from bench.processes import Refscope
 from bench.queries import Queries, Ripgrep, measure_api, measure_command
@@ -34,6 +35,7 @@ PARTS = ("core", "monorepo", "cluster")
 _SOURCE = "llvm"
 _BUILDS = 3
 _MEMORY_TARGET = 3e9
+_LOAD_SECONDS = 120
 
 
 class Benchmark:
@@ -94,6 +96,7 @@ class Benchmark:
         ripgrep.check_answers(report, embedded)
         answers = measure_api(report, "Embedded", embedded, queries, ripgrep, 1 / 100)
         measure_command(report, embedded, tree.folder, queries, ripgrep)
+        measure_load(embedded.settings.store, _LOAD_SECONDS, report)
         measure_changes(report, "Embedded", embedded, tree, _SOURCE, first.seconds)
         if not self._with_server:
             return

@@ -12,6 +12,7 @@ from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService
 from refscope.settings import Settings
 from refscope.store.opening import open_store
+from refscope_api.lanes import Lanes
 from refscope_api.ratelimit import RateLimit
 from refscope_worker.service import open_ingest
 
@@ -27,6 +28,7 @@ class Backend:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.rate_limit = RateLimit(settings.max_requests_per_minute)
+        self.lanes = Lanes(settings)
         self._reader: IndexReader | None = None
         self._reader_lock = threading.Lock()
 

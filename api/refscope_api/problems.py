@@ -3,6 +3,7 @@
 import errno
 import logging
 from http import HTTPStatus
+from http.client import responses
 
 import msgspec
 from flask import Flask, Response, g, request
@@ -37,7 +38,7 @@ def encode_problem(status: int, detail: str, request_id: str, error: RefscopeErr
     return msgspec.json.encode(
         Problem(
             type="about:blank",
-            title=HTTPStatus(status).phrase,
+            title=responses.get(status, "Client Closed Request"),
             status=status,
             # A file name that is not UTF-8 brings lone surrogates, which JSON cannot carry.
             detail=detail.encode(errors="backslashreplace").decode(),

@@ -6,6 +6,7 @@ import os
 import shutil
 import socket
 import struct
+import sys
 import tempfile
 import uuid
 from http import HTTPStatus
@@ -21,13 +22,16 @@ from refscope.errors import InputError, UnavailableError
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope_api.access import is_loopback
+from refscope_api.heap import prepare_heap
+from refscope_api.lanes import THREADS
 from refscope_api.link_templates import check_link_templates
 from refscope_api.problems import PROBLEM_TYPE, encode_problem
 from refscope_worker.service import check_settings
 
 _log = logging.getLogger(__name__)
 
-_THREADS = 16
+# A thread that wants the interpreter gets it after this long. A cheap request wants it again after every read.
+_SWITCH_SECONDS = 0.001
 _SOCKET_TIMEOUT_SECONDS = 60
 _KEEP_ALIVE_SECONDS = 75  # longer than load balancers keep an idle connection, so that they close it first
 _URL_OVERHEAD_BYTES = 1 << 15  # for all but the query, chiefly a paging cursor
@@ -120,10 +124,12 @@ def serve(settings: Settings, host: str, port: int, processes: int) -> None:
     from refscope_api.app import create_app
 
     app = create_app(settings)
+    prepare_heap()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     options: dict[str, object] = {
         "bind": f"fd://{listener.detach()}",
         "workers": processes,
-        "threads": _THREADS,
+        "threads": THREADS,
         "worker_class": _Worker,
         "logger_class": _Logger,
         "keepalive": _KEEP_ALIVE_SECONDS,

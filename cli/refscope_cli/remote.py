@@ -27,7 +27,7 @@ _PAGE_HITS = 1000
 _POLL_SECONDS = (0.05, 0.5)
 _OUTAGE_SECONDS = 60
 # These warn that one page is incomplete, which does not matter when every page is read.
-_PAGING_WARNINGS = ("counting stopped early", "the query's time ran out")
+_PAGING_WARNINGS = ("counting stopped early", "the query's time ran out", "this page is short")
 
 
 class _PagedHits:

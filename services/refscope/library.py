@@ -7,6 +7,7 @@ from warnings import warn
 
 import msgspec
 
+from refscope.cost import Meter, metered
 from refscope.features.search import find, search
 from refscope.features.sources import list_sources
 from refscope.features.suggest import explain, explained
@@ -57,7 +58,8 @@ class Index:
 
     def search(self, query: str, *, limit: int = 100, cursor: str | None = None, context: int = 0) -> Page:
         """One page with totals, as the REST API gives it."""
-        return explained(self._reader, query, search(self._reader, query, limit, cursor, context))
+        with metered(Meter(self._reader.settings)):
+            return explained(self._reader, query, search(self._reader, query, limit, cursor, context))
 
     def sources(self) -> list[Source]:
         return list_sources(self._reader)

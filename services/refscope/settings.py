@@ -53,6 +53,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     max_query_terms: _Amount = 64
     max_expansion: _Amount = 20_000_000
     max_diff_matches: _Amount = 1_000_000
+    max_query_bytes: _Amount = 384 * _MIB
+    max_answer_bytes: _Amount = 32 * _MIB
     query_seconds: _Seconds = 30.0
     count_seconds: _Seconds = 2.0
     cursor_seconds: _Seconds = 900.0

@@ -8,13 +8,19 @@ from urllib.parse import quote, urlencode
 from flask import Response, request
 from msgspec import Meta, Struct, defstruct, structs
 
+from refscope.cost import keep, too_large
 from refscope.errors import InputError
 from refscope.features.feature import MAX_UPLOAD_BYTES, Feature
 from refscope.features.registry import FEATURES
+from refscope.index.reader import IndexReader
 from refscope_api.backend import Backend
+from refscope_api.connection import client_is_gone, spooled
 from refscope_api.ignored import add_warning_headers, with_ignored
 from refscope_api.operations import API, Operation, json_response
-from refscope_api.uploads import UPLOAD_BODY, received_uploads
+from refscope_api.uploads import UPLOAD_BODY, Upload, received_uploads
+
+# An upload is decoded, and parsed into rows.
+_UPLOAD_COPIES = 10
 
 
 def _with_format(feature: Feature[Any, Any]) -> type[Struct]:
@@ -26,11 +32,12 @@ def _with_format(feature: Feature[Any, Any]) -> type[Struct]:
     return defstruct(feature.parameters.__name__, [("format", field, "json")], bases=(feature.parameters,))
 
 
-def _with_upload(feature: Feature[Any, Any], field: str, params: Struct) -> Struct:
-    with received_uploads(MAX_UPLOAD_BYTES, f"the limit on a {field} to {feature.name}") as uploads:
-        if len(uploads) > 1:
-            raise InputError(f"send one {field} at a time")
-        changes: dict[str, object] = {field: Path(uploads[0].location).read_bytes()}
+def _with_upload(feature: Feature[Any, Any], field: str, params: Struct, uploads: list[Upload]) -> Struct:
+    if len(uploads) > 1:
+        raise InputError(f"send one {field} at a time")
+    path = Path(uploads[0].location)
+    keep(path.stat().st_size * _UPLOAD_COPIES)
+    changes: dict[str, object] = {field: path.read_bytes()}
     if feature.file_name and not getattr(params, feature.file_name):
         changes[feature.file_name] = uploads[0].name or ""
     return structs.replace(params, **changes)
@@ -56,12 +63,22 @@ def _text_headers(feature: Feature[Any, Any]) -> dict[str, str]:
 
 
 def _handle(feature: Feature[Any, Any], backend: Backend, params: Any) -> Response:
-    if feature.upload:
-        params = _with_upload(feature, feature.upload, params)
-    answer = with_ignored(feature.run(backend.reader, params), type(params))
-    if feature.renderings and params.format != "json":
-        return _text_response(feature, params.format, answer)
-    return json_response(answer)
+    reader = backend.reader
+    if not (field := feature.upload):
+        return backend.lanes.run(lambda: _answer(feature, reader, params), client_is_gone)
+    with received_uploads(MAX_UPLOAD_BYTES, f"the limit on a {field} to {feature.name}") as uploads:
+        return backend.lanes.run(
+            lambda: _answer(feature, reader, _with_upload(feature, field, params, uploads)), client_is_gone
+        )
+
+
+def _answer(feature: Feature[Any, Any], reader: IndexReader, params: Any) -> Response:
+    answer = with_ignored(feature.run(reader, params), type(params))
+    is_text = feature.renderings and params.format != "json"
+    response = _text_response(feature, params.format, answer) if is_text else json_response(answer)
+    if (response.content_length or 0) > reader.settings.max_answer_bytes:
+        raise too_large("the answer", reader.settings, feature.narrowing)
+    return spooled(response)
 
 
 def _operation(feature: Feature[Any, Any]) -> Operation:

@@ -6,6 +6,7 @@ from heapq import nsmallest
 
 import numpy as np
 
+from refscope.cost import keep
 from refscope.errors import RefscopeError
 from refscope.features.narrowing import Narrower
 from refscope.features.remarks import remarks, texts_of
@@ -22,6 +23,7 @@ from refscope.model import LANGUAGES, ROLES, Facet, FacetValue
 from refscope.query.parser import parse
 from refscope.query.planning import plan_of
 
+_VALUE_BYTES = 150
 _Counts = Iterable[tuple[str, int]]
 
 
@@ -109,8 +111,10 @@ def facet(
         def add(found: Found) -> None:
             nonlocal all_lines
             all_lines += len(found.occurrences.line_heads())
+            known = len(totals)
             for value, lines in _COUNTERS[by](found):
                 totals[value] += lines
+            keep((len(totals) - known) * _VALUE_BYTES)
 
         run.observe = add
         in_full = exact or run.plan.is_always_counted

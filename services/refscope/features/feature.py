@@ -60,6 +60,8 @@ class Feature(Generic[P, A]):
     renderings: Mapping[str, Callable[[A], Iterable[str]]] = field(default_factory=dict)
     # The parameter that defaults to the uploaded file's name.
     file_name: str | None = None
+    # What a server advises when the answer is too large to send.
+    narrowing: str = "narrow the question, or lower its limit"
 
     @cached_property
     def upload(self) -> str | None:

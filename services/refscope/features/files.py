@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
+from refscope.cost import keep
 from refscope.errors import NotFoundError
 from refscope.features.feature import Feature, LineNumber
 from refscope.index.arrays import COLUMN_BITS, holding
@@ -14,6 +15,9 @@ from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader, Snapshot
 from refscope.index.segment import Segment
 from refscope.model import Extent, FileView, Line, OutlineEntry
+
+# The memory that a line and a function of the outline take, without their text.
+_LINE_BYTES, _ENTRY_BYTES = 200, 600
 
 
 class _OpenFile:
@@ -33,11 +37,13 @@ class _OpenFile:
         return self.numbers[min(segment_line - self.first_line, len(self.numbers) - 1)]
 
     def rows(self, first: int, end: int) -> list[str]:
+        keep((end - first) * _LINE_BYTES)
         return self.segment.text(self.first_line + first, self.first_line + end).decode().split("\n")[:-1]
 
     def outline(self) -> list[OutlineEntry]:
         layout, table = self.segment.layout, self.segment.functions
         functions = np.arange(*layout.file_functions[self.stored.number : self.stored.number + 2].tolist())
+        keep(len(functions) * _ENTRY_BYTES)
         starts, named, ends = ([self.number(line) for line in lines.tolist()] for lines in table.lines(functions))
         names = self.segment.function_names().pick(functions)
         if self.stored.partial:
@@ -49,18 +55,20 @@ class _OpenFile:
         return sorted(entries, key=lambda entry: (entry.start, -entry.end))
 
 
-def view_file(reader: IndexReader, source: str, path: str, start: int = 1, end: int | None = None) -> FileView:
+def view_file(
+    reader: IndexReader, source: str, path: str, start: int = 1, end: int | None = None, outline: bool = True
+) -> FileView:
     """The lines numbered `start` to `end`, both included, and the outline of the whole file."""
-    return reader.on_source(source, lambda snapshot: _view(_OpenFile(snapshot, source, path), source, start, end))
+    return reader.on_source(source, lambda each: _view(_OpenFile(each, source, path), source, start, end, outline))
 
 
-def _view(file: _OpenFile, source: str, start: int, end: int | None) -> FileView:
+def _view(file: _OpenFile, source: str, start: int, end: int | None, outline: bool) -> FileView:
     first = bisect_left(file.numbers, start)
     past = len(file.numbers) if end is None else max(first, bisect_right(file.numbers, end))
     lines = list(map(Line, file.numbers[first:past], file.rows(first, past)))
     last_line = file.numbers[-1] if file.numbers else 0
-    stored = file.stored
-    return FileView(source, stored.path, stored.language, stored.partial, last_line, lines, file.outline())
+    stored, entries = file.stored, file.outline() if outline else []
+    return FileView(source, stored.path, stored.language, stored.partial, last_line, lines, entries)
 
 
 def extent(reader: IndexReader, source: str, path: str, line: int, column: int = 0) -> Extent:
@@ -118,18 +126,14 @@ class FileParameters(_PathParameters):
     outline: Annotated[bool, Meta(description="Whether to list the whole file's functions.")] = True
 
 
-def _run_file(reader: IndexReader, p: FileParameters) -> FileView:
-    view = view_file(reader, p.source, p.path, p.start, p.end)
-    return view if p.outline else structs.replace(view, outline=[])
-
-
 FILE = Feature(
     name="file",
     summary="A file's lines and outline.",
     tag="Files",
     parameters=FileParameters,
     answer=FileView,
-    run=_run_file,
+    run=lambda reader, p: view_file(reader, p.source, p.path, p.start, p.end, p.outline),
+    narrowing="ask for fewer lines with start and end, or for no outline",
 )
 
 

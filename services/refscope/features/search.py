@@ -1,14 +1,16 @@
 """Answers a query: a page at a time with totals, or as a stream of every hit."""
 
 from collections.abc import Iterator
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from refscope.cost import AnswerRoom, too_large
 from refscope.errors import ContentGoneError, CursorExpiredError, RefscopeError
 from refscope.features.remarks import advice_of, remarks, texts_of
-from refscope.index.arrays import COLUMN_BITS
+from refscope.index.arrays import COLUMN_BITS, distinct
 from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
 from refscope.matching.cursor import Cursor, make_cursor, read_cursor
@@ -25,6 +27,8 @@ from refscope.query.syntax import Query
 MAX_LIMIT = 1000
 MAX_CONTEXT = 100
 _STREAM_BATCH = 1000
+# More would hardly fit in an answer.
+_MOST_MATCHES_A_BATCH = 250_000
 
 
 class _Position(NamedTuple):
@@ -41,6 +45,7 @@ class _Pager:
         self._steps = self._walk(start)
         self._pending: tuple[_Position, Found] | None = None
         self.place: _Position | None = start
+        self._taken: list[tuple[_Position, Found]] = []
 
     def _walk(self, start: _Position) -> Iterator[tuple[_Position, Found]]:
         for target in range(start.target, len(self._run.targets)):
@@ -50,28 +55,53 @@ class _Pager:
             self._run.release(target)
 
     def take(self, count: int) -> list[Found]:
-        """This many lines, unless they run out or the query's time does."""
-        batch: list[Found] = []
-        start = self.place
+        """This many lines, unless they run out, or the query's time does, or they have too many matches."""
+        self._taken = list(self._next_lines(count))
+        return [found for _, found in self._taken]
+
+    def hits(self, batch: list[Found], context: int) -> list[Hit]:
+        """Those of the batch just taken that fit in an answer. `place` goes back to the first that does not."""
+        hits, room = list[Hit](), AnswerRoom()
+        for hit in render(self._run.reader.store, batch, context):
+            if not room.admits(hit):
+                if not hits:
+                    remedy = "ask for less context, match less of the line, or leave its file out with -path:"
+                    raise too_large(f"the hit at {hit.path}:{hit.line}", self._run.reader.settings, remedy)
+                self.place = next(islice(self._taken_places(), len(hits), None))
+                break
+            hits.append(hit)
+        return hits
+
+    def _taken_places(self) -> Iterator[_Position]:
+        for place, found in self._taken:
+            yield from (place._replace(line=line) for line in distinct(found.occurrences.lines).tolist())
+
+    def _next_lines(self, count: int) -> Iterator[tuple[_Position, Found]]:
+        start, matches = self.place, 0
         while step := self._pending or next(self._steps, None):
             self._pending = None
             self.place, found = step
             occurrences = found.occurrences
             if self._run.budget.overdue and self.place != start:
-                return batch
+                return
             if not occurrences.size:
                 continue
             heads = occurrences.line_heads(count + 1)
-            if len(heads) > count:
-                cut = heads.item(count)
+            fitting = count
+            if matches + occurrences.size > _MOST_MATCHES_A_BATCH:
+                whole_lines = int(heads[1:].searchsorted(_MOST_MATCHES_A_BATCH - matches, "right"))
+                fitting = min(count, whole_lines if matches else max(whole_lines, 1))
+            if len(heads) > fitting:
+                cut = heads.item(fitting)
                 self.place = self.place._replace(line=occurrences.positions.item(cut) >> COLUMN_BITS)
                 taken, rest = occurrences.cut_at(cut)
                 self._pending = self.place, found._replace(occurrences=rest)
-                return [*batch, found._replace(occurrences=taken)] if cut else batch
-            batch.append(found)
-            count -= len(heads)
+                if cut:
+                    yield step[0], found._replace(occurrences=taken)
+                return
+            yield step
+            count, matches = count - len(heads), matches + occurrences.size
         self.place = None
-        return batch
 
 
 def search(
@@ -100,7 +130,7 @@ def search(
         total, warnings = tally.total(exact=is_exact), run.warnings + texts_of(said)
         if not is_exact:
             warnings.append("counting stopped early, so the totals are lower bounds; paging still reaches every hit")
-        page = _page(run, render(reader.store, batch, context), pager.place, total, warnings)
+        page = _page(run, pager.hits(batch, context), limit, pager.place, total, warnings)
         return replace(page, advice=advice_of(said))
 
     return on_present_content(reader, plan, settings.query_seconds, first_page)
@@ -114,15 +144,18 @@ def _later_page(reader: IndexReader, plan: QueryPlan, cursor: Cursor, limit: int
         raise expired
     try:
         pager = _Pager(run, _Position(0, cursor.run, cursor.line))
-        hits = render(reader.store, pager.take(limit), context)
-        return _page(run, hits, pager.place, Total(*cursor.total), list(dict.fromkeys(cursor.warnings + run.warnings)))
+        hits = pager.hits(pager.take(limit), context)
+        warnings = list(dict.fromkeys(cursor.warnings + run.warnings))
+        return _page(run, hits, limit, pager.place, Total(*cursor.total), warnings)
     except ContentGoneError:
         if snapshots <= read_catalog(reader.store).snapshots():
             raise
         raise expired from None
 
 
-def _page(run: Run, hits: list[Hit], following: _Position | None, total: Total, warnings: list[str]) -> Page:
+def _page(
+    run: Run, hits: list[Hit], limit: int, following: _Position | None, total: Total, warnings: list[str]
+) -> Page:
     understood, cursor = run.plan.query, None
     if following:
         run.pin(following.target)
@@ -131,6 +164,8 @@ def _page(run: Run, hits: list[Hit], following: _Position | None, total: Total, 
         )
         if run.budget.overdue:
             warnings = [*warnings, "the query's time ran out, so this page may be short; the next one carries on"]
+        elif len(hits) < limit:
+            warnings = [*warnings, "this page is short, as its hits are large; the next one carries on"]
     return Page(understood, total, hits, cursor, warnings, round(run.budget.elapsed * 1000, 2))
 
 
@@ -173,7 +208,7 @@ class HitStream:
         self._total = tally.total(exact=True)
 
     def _next_batch(self, pager: _Pager) -> list[Hit]:
-        hits = render(self._reader.store, pager.take(_STREAM_BATCH))
+        hits = list(render(self._reader.store, pager.take(_STREAM_BATCH)))
         if pager.place:
             self._run.pin(pager.place.target)
         return hits

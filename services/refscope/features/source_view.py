@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from propcache import cached_property
 
+from refscope.cost import need
 from refscope.errors import NotFoundError
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.catalog import read_catalog
@@ -24,6 +25,7 @@ from refscope.query.syntax import Query, Term
 _FILES_KEPT = 16
 _FIRST_BATCH_MATCHES = 64
 _LARGEST_BATCH_MATCHES = 4096
+REFERENCE_BYTES = 400
 
 
 def literal_term(field: str, values: Iterable[str]) -> Term:
@@ -108,6 +110,7 @@ class SourceView:
             rows = every.take(np.isin(every.details & ROLE_MASK, list(roles))) if roles else every
             if not len(rows.numbers):
                 continue
+            need((len(references) + len(rows.numbers)) * REFERENCE_BYTES)
             segment = self.snapshot.segments[index]
             files = segment.layout.files_at(rows.positions)
             paths = {file: segment.paths[file] for file in set(files.tolist())}

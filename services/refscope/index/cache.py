@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
+from refscope.cost import need
 from refscope.index.codec import decompress
 from refscope.store.protocol import Store
 
@@ -38,6 +39,7 @@ class TableCache:
             found: dict[str, T] = {key: entry[0] for key in keys if (entry := self._entries.get(key))}
         if missing := {key for key in keys if key not in found}:
             for key, blob in self._store.get_blobs(missing).items():
+                need()
                 data = decompress(blob)
                 found[key] = decode(data)
                 # A table larger than the whole cache is not kept.

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from refscope.cost import hold, need
 from refscope.index.arrays import NOTHING, distinct, firsts, holding, spread, where
 from refscope.index.cache import TableCache
-from refscope.index.codec import Int64s, decompress, from_planes
+from refscope.index.codec import Array, Int64s, decompress, from_planes
 from refscope.index.names import NameList, Pattern
 from refscope.index.presence import may_hold, probes_for
 from refscope.index.terms import ALL_PARTS, BLOCK_DECODER, Block, Directory
@@ -25,6 +26,8 @@ _FEW_BLOCKS = 8
 _BLOCKS_A_REQUEST = 512
 # An index that needs more than this is read only once it is asked for.
 _MOST_BLOCKS_AHEAD = 32
+# The memory that a term takes, and that a row takes while its position is decoded.
+_TERM_BYTES, _ROW_BYTES = 100, 32
 
 
 class Postings(NamedTuple):
@@ -119,7 +122,7 @@ class TermSearch:
 
     def postings(self, key: str) -> Postings:
         """The matching terms of one index, in sorted order."""
-        return _joined([_postings_in(*found) for found in self._matching_blocks(key)])
+        return _joined(_postings_in(*found) for found in self._matching_blocks(key))
 
     def _blobs(self, key: str) -> dict[str, bytes]:
         if key in self._read:
@@ -177,7 +180,7 @@ def postings_by_name(
         plans[key] = [f"{key}/{number}" for number in sorted({number for span in spans for number in span})]
     keys = [block for plan in plans.values() for block in plan]
     blobs = store.get_blobs(keys) if keys else {}
-    return {key: _joined([_named_in(blobs[block], wanted[key]) for block in plan]) for key, plan in plans.items()}
+    return {key: _joined(_named_in(blobs[block], wanted[key]) for block in plan) for key, plan in plans.items()}
 
 
 def _named_in(data: bytes, names: Collection[str] | None) -> Postings:
@@ -187,12 +190,18 @@ def _named_in(data: bytes, names: Collection[str] | None) -> Postings:
     return _postings_in(block, [terms[at] for at in found], np.array(found)) if found else _NO_POSTINGS
 
 
-def _joined(parts: Sequence[Postings]) -> Postings:
+def _joined(blocks: Iterable[Postings]) -> Postings:
+    parts, size = [], 0
+    for part in blocks:
+        parts.append(part)
+        need(size := size + len(part.terms) * _TERM_BYTES + sum(part.counts.tolist()) * _ROW_BYTES)
     if len(parts) < 2:
         return parts[0] if parts else _NO_POSTINGS
+    counts = np.concatenate([part.counts for part in parts])
+    hold(counts, len(counts) * _TERM_BYTES)
     return Postings(
         [term for part in parts for term in part.terms],
-        np.concatenate([part.counts for part in parts]),
+        counts,
         lambda number: np.concatenate([part.column(number) for part in parts]),
     )
 
@@ -202,10 +211,10 @@ def _postings_in(block: Block, terms: list[str], indexes: Int64s) -> Postings:
     bounds = all_counts.cumsum()
     first, last = indexes.item(0), indexes.item(-1)
     counts, start = all_counts[indexes], bounds.item(first - 1) if first else 0
-    rows: slice | Int64s = slice(start, bounds.item(last))
+    rows: slice | Array = slice(start, bounds.item(last))
     total = bounds.item(last) - start
     if last - first >= len(indexes):
-        rows = spread(bounds[indexes] - counts, counts)
+        rows = spread(bounds[indexes] - counts, counts).astype(np.int32)
         total = len(rows)
 
     def column(number: int) -> Int64s:

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from propcache import cached_property
 
+from refscope.cost import hold, keep, need
 from refscope.index import layers
 from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, compact, where
 from refscope.index.codec import Array, Int64s
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 
 Accepts = Callable[[Symbol], bool] | None
 Span = tuple[int, int]
+
+# The memory that a Symbol, a row of SymbolRows and a Relation take.
+SYMBOL_BYTES, _ROW_BYTES, _RELATION_BYTES = 300, 32, 200
 
 
 class SymbolRows(NamedTuple):
@@ -171,17 +175,21 @@ class Resolution:
             postings = postings_of(f"{layer.owner}/{layers.SYMBOLS}")
             if not postings.terms:
                 continue
+            need(int(postings.counts.sum()) * 2 * _ROW_BYTES)
             rows, paths = SymbolRows([], *_columns(postings)), self._paths(layer)
             if span:
                 rows = rows.take(where((span[0] <= rows.positions) & (rows.positions < span[1])))
             rows = rows.take(where(self.answers_for(index, layer, rows.positions)))
             used, numbers = compact(rows.numbers)
+            need(len(used) * SYMBOL_BYTES + len(numbers) * _ROW_BYTES)
             symbols = [layers.symbol_of(postings.terms[number], paths) for number in used.tolist()]
             rows = rows._replace(symbols=symbols, numbers=numbers)
             if accepts:
                 rows = rows.take(where(np.fromiter(map(accepts, symbols), np.bool_, len(symbols))[numbers]))
             parts.append(rows)
-        return join_rows(parts)
+        found = join_rows(parts)
+        hold(found.positions, len(found.symbols) * SYMBOL_BYTES + len(found.positions) * _ROW_BYTES)
+        return found
 
     def ancestors(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> list[Relation]:
         """The bases of the classes that match, and what the methods that match override."""
@@ -202,6 +210,7 @@ class Resolution:
             if not postings.terms:
                 continue
             paths, columns = self._paths(layer), _columns(postings)
+            keep(len(postings.terms) * 2 * SYMBOL_BYTES + len(columns[0]) * _RELATION_BYTES)
             pairs = [[layers.symbol_of(part, paths) for part in term.split(layers.PAIR)] for term in postings.terms]
             rows = np.column_stack(columns)[self.answers_for(index, layer, columns[1])]
             for number, position, detail, depth in rows.tolist():

@@ -1,11 +1,12 @@
 """Reads one segment: its tables, its files and its text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import msgspec
 import numpy as np
 from propcache import cached_property
 
+from refscope.cost import need
 from refscope.index import tables, views
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts
 from refscope.index.cache import TableCache
@@ -15,6 +16,17 @@ from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.names import NameList, Pattern
 from refscope.model import LANGUAGES, Document, Excerpt, Row
 from refscope.store.protocol import Store
+
+# Text that is read is also joined, decoded and split.
+TEXT_COPIES = 4
+
+
+def unpack_text(blobs: Iterable[bytes]) -> Iterator[bytes]:
+    """A chunk holds whole lines, so it may be of any size."""
+    size = 0
+    for text in map(decompress, blobs):
+        need(size := size + len(text) * TEXT_COPIES)
+        yield text
 
 
 def decode_files(data: bytes) -> tables.FilesTable:
@@ -118,7 +130,7 @@ class Segment:
     def chunks(self, numbers: Iterable[int]) -> list[bytes]:
         keys = [self.chunk_key(number) for number in numbers]
         blobs = self.store.get_blobs(keys) if keys else {}
-        return [decompress(blobs[key]) for key in keys]
+        return list(unpack_text(blobs[key] for key in keys))
 
     def text(self, first_line: int, end_line: int) -> bytes:
         """These lines of the segment, each with its newline."""

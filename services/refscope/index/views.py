@@ -8,10 +8,13 @@ import msgspec
 import numpy as np
 from propcache import cached_property
 
+from refscope.cost import need
 from refscope.index import tables
-from refscope.index.arrays import COLUMN_BITS, Bools, holding, unpack_positions
+from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, holding, unpack_positions
 from refscope.index.codec import Int64s, from_planes, from_steps
 from refscope.index.names import NameList, frame
+
+_LABEL_BYTES = 8
 
 
 class Layout:
@@ -106,15 +109,21 @@ class Stretches:
         highs = self._starts.searchsorted(positions, "right")
         inside = (lows < highs).nonzero()[0]
         found: list[tuple[str, ...]] = [()] * len(line_heads)
-        known: dict[bytes, tuple[str, ...]] = {}
-        names = cache(self._plain_labels)
+        names, size = cache(self._plain_labels), 0
+        last, seen, labels = NOTHING, dict[str, None](), tuple[str, ...]()
         for at, line in zip(inside.tolist(), holding(line_heads, inside).tolist(), strict=True):
             low = lows.item(at)
             around = (self._ends[low : highs.item(at)] > positions.item(at)).nonzero()[0] + low
-            if (key := around.tobytes()) not in known:
-                known[key] = tuple(dict.fromkeys(chain.from_iterable(map(names, around.tolist()))))
-            labels = known[key]
-            found[line] = tuple(dict.fromkeys(found[line] + labels)) if found[line] not in ((), labels) else labels
+            # Along a fall-through, each position has the labels of the one before and a few more.
+            if around[: len(last)].tobytes() != last.tobytes():
+                last, seen, labels = NOTHING, {}, ()
+            is_covered = not found[line] or found[line] is labels
+            added = chain.from_iterable(map(names, around[len(last) :].tolist()))
+            if fresh := dict.fromkeys(label for label in added if label not in seen):
+                seen |= fresh
+                labels += tuple(fresh)
+                need(size := size + (len(labels) - len(found[line])) * _LABEL_BYTES)
+            last, found[line] = around, labels if is_covered else tuple(dict.fromkeys(found[line] + labels))
         return found
 
     def lines_by_label(self, positions: Int64s, line_heads: Int64s) -> Counter[str]:

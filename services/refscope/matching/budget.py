@@ -2,6 +2,7 @@
 
 import time
 
+from refscope.cost import need
 from refscope.errors import LimitError
 
 
@@ -20,6 +21,7 @@ class Budget:
 
     def check_time(self) -> None:
         """For work that cannot stop half-way and still give a right answer."""
+        need()
         if self.overdue:
             raise LimitError(
                 f"the query ran past the limit of {self._seconds:g} seconds (REFSCOPE_QUERY_SECONDS); "

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from refscope.cost import need
 from refscope.index.arrays import COLUMN_BITS, Bools, among, distinct, holding, where
 from refscope.index.codec import Int64s
 from refscope.index.reader import Snapshot
@@ -36,6 +37,8 @@ _LARGEST_WINDOW_CHUNKS = 128
 _LARGEST_REQUEST_CHUNKS = 256
 # Reading ahead into a segment matches its symbols first, and the deadline is not checked meanwhile.
 _SEGMENTS_AHEAD = 12
+# The memory that filtering and sorting take for an occurrence.
+_SORTING_BYTES = 24
 
 
 class Found(NamedTuple):
@@ -126,6 +129,7 @@ class Matcher:
 
     def _matcher(self, index: int) -> "_SegmentMatcher":
         if index not in self._open:
+            need()
             self._open[index] = _SegmentMatcher(self, index)
         return self._open[index]
 
@@ -239,6 +243,7 @@ class _SegmentMatcher:
 
     def _with(self, found: Occurrences | None, more: Occurrences) -> Occurrences:
         """The lines that have both, with the matches of both."""
+        need((more.size + (found.size if found else 0)) * _SORTING_BYTES)
         if found is None:
             return self._in_place(more).sorted()
         more = self._in_place(more.take(among(more.lines, distinct(found.lines)))).sorted()

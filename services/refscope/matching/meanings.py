@@ -13,10 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
+from refscope.cost import hold, need
 from refscope.index.arrays import Bools, compact, spread, where
 from refscope.index.codec import Int64s
 from refscope.index.reader import Snapshot
-from refscope.index.resolution import SymbolRows
+from refscope.index.resolution import SYMBOL_BYTES, SymbolRows
 from refscope.index.symbols import Symbol
 from refscope.matching.keywords import keywords
 from refscope.matching.occurrences import NAME_NUMBERS, Name, Occurrences
@@ -27,6 +28,8 @@ CPP = LANGUAGES.index("cpp")
 _WHOLE_COST, _LEAST_COST = 8000, 50
 # A branch's hits alternate between a few segments.
 _WHOLE_TABLES_KEPT = 3
+# The memory that finding one occurrence's symbol takes.
+_JOINING_BYTES = 64
 _OPERATOR = re.compile(r"operator\W")
 
 
@@ -57,11 +60,13 @@ class _Table:
     def __init__(self, rows: SymbolRows) -> None:
         order = rows.positions.argsort(kind="stable")
         self._symbols, self._positions, self._numbers = rows.symbols, rows.positions[order], rows.numbers[order]
+        hold(self, len(rows.symbols) * SYMBOL_BYTES + 2 * order.nbytes)
         self._codes: dict[str, int] = {}
         codes = (self._codes.setdefault(symbol.name, len(self._codes)) for symbol in rows.symbols)
         self._symbol_codes = np.fromiter(codes, np.int64, len(rows.symbols))
 
     def join(self, asked: "_Asked") -> Meant:
+        need(len(asked.rows) * _JOINING_BYTES)
         first = self._positions.searchsorted(asked.positions)
         counts = self._positions.searchsorted(asked.positions, "right") - first
         numbers = self._numbers[spread(first, counts)]
@@ -84,6 +89,7 @@ class _Asked:
         self.rows, self.name_numbers = rows[kept], numbers[kept]
         after_tilde = np.array([name.startswith("~") for name in written], np.int64)
         self.positions = found.positions[self.rows] + after_tilde[self.name_numbers]
+        hold(self, 3 * self.rows.nbytes)
 
 
 class Meanings:

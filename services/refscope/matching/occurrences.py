@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from refscope.cost import hold, need
 from refscope.index.arrays import COLUMN_BITS, NOTHING, firsts
 from refscope.index.codec import Array, Int64s
 from refscope.index.symbols import Symbol
@@ -23,12 +24,21 @@ class Chained(NamedTuple):
 Name = str | Chained | Symbol | None
 
 DETAILS, BINDINGS, NAME_NUMBERS = range(3)
+# For each row: four columns, and the three that are read to make them.
+_JOINING_BYTES = 56
 
 
 def spelling(name: Name) -> str | None:
     if isinstance(name, Symbol):
         return name.name
     return name.symbol if isinstance(name, Chained) else name
+
+
+def _held(values: Int64s) -> Int64s:
+    # A view takes no memory. `nonzero` gives one too, but of an array that nothing else holds.
+    if values.base is None or values.base.ndim > 1:
+        hold(values, values.nbytes)
+    return values
 
 
 class Occurrences:
@@ -42,11 +52,15 @@ class Occurrences:
     def __init__(self, positions: Int64s, names: Sequence[Name], read: Callable[[int], Int64s]) -> None:
         self.positions, self.size, self.names, self._read = positions, len(positions), names, read
         self._columns: dict[int, Int64s] = {}
+        _held(positions)
 
     def column(self, number: int) -> Int64s:
         if number not in self._columns:
-            self._columns[number] = self._read(number)
+            self._columns[number] = _held(self._read(number))
         return self._columns[number]
+
+    def _column_once(self, number: int) -> Int64s:
+        return self._columns[number] if number in self._columns else self._read(number)
 
     @property
     def details(self) -> Int64s:
@@ -73,7 +87,11 @@ class Occurrences:
             rows = rows.nonzero()[0]
             if len(rows) == self.size:
                 return self
-        return Occurrences(self.positions[rows], self.names, lambda number: self.column(number)[rows])
+        if isinstance(rows, slice):
+            return Occurrences(self.positions[rows], self.names, lambda number: self.column(number)[rows])
+        # The result has its own copy of each column, so none is kept here for it.
+        picked = _held(rows)
+        return Occurrences(self.positions[picked], self.names, lambda number: self._column_once(number)[picked])
 
     def sorted(self) -> "Occurrences":
         if self.size < 2 or not np.count_nonzero(self.positions[1:] < self.positions[:-1]):
@@ -104,17 +122,26 @@ class Occurrences:
 NO_OCCURRENCES = Occurrences(NOTHING, (), lambda number: NOTHING)
 
 
+def with_columns(positions: Int64s, names: Sequence[Name], columns: Sequence[Int64s]) -> Occurrences:
+    """The columns are there already, so their memory counts from now."""
+    found = Occurrences(positions, names, columns.__getitem__)
+    for number in range(len(columns)):
+        found.column(number)
+    return found
+
+
 def unbound(positions: Int64s, details: Int64s, names: Sequence[Name]) -> Occurrences:
     """Occurrences with no bindings, and either a name each or one name for all."""
     zeros = np.zeros(len(positions), np.int64)
     columns = details, zeros, zeros if len(names) == 1 else np.arange(len(names))
-    return Occurrences(positions, names, columns.__getitem__)
+    return with_columns(positions, names, columns)
 
 
 def joined(parts: Sequence[Occurrences]) -> Occurrences:
     parts = [part for part in parts if part.size]
     if len(parts) < 2:
         return parts[0] if parts else NO_OCCURRENCES
+    need(sum(part.size for part in parts) * _JOINING_BYTES)
     names: list[Name] = []
     numbers = []
     for part in parts:
@@ -123,4 +150,4 @@ def joined(parts: Sequence[Occurrences]) -> Occurrences:
     # Read at once, or a query of many terms would leave a chain too deep to follow.
     details, bindings = (np.concatenate([part.column(number) for part in parts]) for number in (DETAILS, BINDINGS))
     columns = details, bindings, np.concatenate(numbers)
-    return Occurrences(np.concatenate([part.positions for part in parts]), names, columns.__getitem__)
+    return with_columns(np.concatenate([part.positions for part in parts]), names, columns)

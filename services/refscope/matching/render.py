@@ -5,9 +5,10 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from refscope.cost import need
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, distinct, holding, spread
 from refscope.index.codec import Int64s, decompress
-from refscope.index.segment import Segment
+from refscope.index.segment import TEXT_COPIES, Segment
 from refscope.index.symbols import Symbol
 from refscope.index.tables import ROLE_BITS, ROLE_MASK
 from refscope.matching.matcher import Found
@@ -16,13 +17,19 @@ from refscope.matching.occurrences import Name, spelling
 from refscope.model import LANGUAGES, ROLES, Hit, Line, Match
 from refscope.store.protocol import Store
 
+# The memory that a match takes while it is rendered.
+_MATCH_BYTES = 500
 _NO_LABELS: tuple[str, ...] = ()
 # A match's column, detail, binding, name and symbol.
 _Mark = tuple[int, int, int, Name, Symbol | None]
 
 
-def render(store: Store, batch: Sequence[Found], context: int = 0) -> list[Hit]:
-    """Reads the text of the whole batch in one request, and each source's symbols in another."""
+def render(store: Store, batch: Sequence[Found], context: int = 0) -> Iterator[Hit]:
+    """Reads the text of the whole batch in one request, and each source's symbols in another.
+
+    Text is unpacked only as hits are taken.
+    """
+    need(sum(found.occurrences.size for found in batch) * _MATCH_BYTES)
     parts = [_Part(found, context) for found in batch]
     keys = {part.segment.chunk_key(number) for part in parts for number in part.chunk_numbers()}
     blobs = store.get_blobs(keys) if keys else {}
@@ -31,7 +38,7 @@ def render(store: Store, batch: Sequence[Found], context: int = 0) -> list[Hit]:
         for meanings, group in groupby(batch, lambda found: found.meanings)
         for each in meanings.of([(found.segment_index, found.occurrences) for found in group])
     ]
-    return [hit for part, each in zip(parts, meant, strict=True) for hit in part.hits(blobs, each)]
+    return (hit for part, each in zip(parts, meant, strict=True) for hit in part.hits(blobs, each))
 
 
 class _Part:
@@ -52,21 +59,22 @@ class _Part:
     def chunk_numbers(self) -> list[int]:
         return list(set(self._chunks.tolist()))
 
-    def _texts(self, blobs: dict[str, bytes]) -> dict[int, bytes]:
-        texts, current, rows = {}, -1, [b""]
+    def _texts(self, blobs: dict[str, bytes]) -> Iterator[tuple[int, bytes]]:
+        """Each line that is shown, in order."""
+        current, rows, size = -1, [b""], 0
         chunks, within = self._chunks.tolist(), (self._shown - self.segment.layout.chunk_lines[self._chunks]).tolist()
         last_rows = dict(zip(chunks, within, strict=True))
         for line, chunk, row in zip(self._shown.tolist(), chunks, within, strict=True):
             if chunk != current:
-                current, rows = (
-                    chunk,
-                    decompress(blobs[self.segment.chunk_key(chunk)]).split(b"\n", last_rows[chunk] + 1),
-                )
-            texts[line] = rows[row]
-        return texts
+                text = decompress(blobs[self.segment.chunk_key(chunk)])
+                need((size + len(text)) * TEXT_COPIES)
+                current, rows = chunk, text.split(b"\n", last_rows[chunk] + 1)
+            size += len(rows[row])
+            yield line, rows[row]
 
     def hits(self, blobs: dict[str, bytes], meant: Meant | None) -> Iterator[Hit]:
-        segment, layout, found, texts = self.segment, self.segment.layout, self._occurrences, self._texts(blobs)
+        segment, layout, found = self.segment, self.segment.layout, self._occurrences
+        texts, unread, last_read = dict[int, bytes](), self._texts(blobs), -1
         names = [found.names[number] for number in found.name_numbers.tolist()]
         marks = list(
             zip(
@@ -91,6 +99,8 @@ class _Part:
             if file != current:
                 current, path, numbering = file, segment.paths[file], _Numbering(segment, file)
                 language, partial = LANGUAGES[layout.languages.item(file)], layout.partial.item(file)
+            while last_read < line + self._context and (shown := next(unread, None)):
+                last_read, texts[shown[0]] = shown
             raw, before, after = texts[line], None, None
             if self._context:
                 before = numbering.around(line, range(line - self._context, line), self._context, texts)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from math import inf
 from typing import TypeVar
 
 from refscope.errors import ContentGoneError, UnavailableError
@@ -62,7 +63,8 @@ class Run:
         for done in self._progress(first_target):
             spent = self.budget.elapsed - started
             too_slow = bool(self.plan.texts) and spent > _PACE_SECONDS and spent > seconds * done
-            if spent > seconds or (too_slow and seconds < self.reader.settings.query_seconds):
+            is_late = spent > seconds or (self.budget.overdue and seconds < inf)
+            if is_late or (too_slow and seconds < self.reader.settings.query_seconds):
                 return False
         return True
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from propcache import cached_property
 
+from refscope.cost import need
 from refscope.errors import QueryError
 from refscope.index.arrays import COLUMN_BITS, NOTHING, among, distinct, firsts, holding, line_starts, spread
-from refscope.index.codec import Int64s, decompress
+from refscope.index.codec import Int64s
 from refscope.index.globs import Glob, Wild
-from refscope.index.segment import Segment
+from refscope.index.segment import Segment, unpack_text
 from refscope.index.substrings import find_all
 from refscope.index.tables import ROLE_BITS
 from refscope.matching.budget import Budget
@@ -23,13 +24,17 @@ from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, u
 # These see the ends of the whole text, not of a line, so such an expression must be given one line at a time.
 _SEES_TEXT_ENDS = re.compile(r"\\[AzC]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
 _MATCHES_BETWEEN_CHECKS = 50_000
+# The memory that a match takes until it has its position.
+_MATCH_BYTES = 64
+# Only long lines make a window longer than this. Its matches are then counted before they are listed.
+_LONG_TEXT = 8 << 20
 
 
 class Window:
     """Some chunks of a segment, joined."""
 
     def __init__(self, segment: Segment, chunks: Int64s, blobs: Iterable[bytes]) -> None:
-        self.text = b"".join(map(decompress, blobs))
+        self.text = b"".join(unpack_text(blobs))
         self._firsts, self._ends = segment.layout.chunk_lines[chunks], segment.layout.chunk_lines[chunks + 1]
 
     @cached_property
@@ -69,6 +74,7 @@ class _Value:
             starts, lengths = self._find_regex(window)
         if not len(starts):
             return NO_OCCURRENCES
+        need(len(starts) * _MATCH_BYTES)
         found = unbound(window.positions(starts), lengths << ROLE_BITS, [None])
         if lengths.all():
             return found
@@ -79,6 +85,8 @@ class _Value:
     def _find_literal(self, text: bytes, needle: bytes) -> tuple[Int64s, Int64s]:
         if self._ignore_case:
             text, needle = text.lower(), needle.lower()
+        if len(text) > _LONG_TEXT:
+            need(text.count(needle) * _MATCH_BYTES)
         if any(needle.startswith(needle[at:]) for at in range(1, len(needle))):
             # It can overlap itself, and matches must not.
             starts = np.fromiter((match.start() for match in re.finditer(re.escape(needle), text)), np.int64)
@@ -91,6 +99,7 @@ class _Value:
         while len(part := np.fromiter(chain.from_iterable(islice(spans, _MATCHES_BETWEEN_CHECKS)), np.int64)):
             if len(parts) > 1:
                 self._budget.check_time()
+                need(len(parts) * _MATCHES_BETWEEN_CHECKS * _MATCH_BYTES)
             parts.append(part)
         starts, ends = np.concatenate(parts).reshape(-1, 2).T
         on_a_line = starts < len(window.text)

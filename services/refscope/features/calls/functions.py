@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from refscope.cost import keep
 from refscope.features.calls.names import Scopes, split_name
 from refscope.features.calls.types import Definition
 from refscope.features.source_view import SourceView
@@ -18,6 +19,7 @@ from refscope.matching.meanings import CPP, identifier_of
 
 # Up to here, searching a table for each name is quicker than decoding all of its names.
 _FEW_NAMES = 16
+_FUNCTION_BYTES = 1000
 
 
 @dataclass(eq=False, slots=True)
@@ -88,6 +90,7 @@ class FunctionTable:
         places: dict[int, dict[int, tuple[int, str]]] = {}
         for index, every in wanted.items():
             if numbers := [number for number in every if (index, number) not in self._by_number]:
+                keep(len(numbers) * _FUNCTION_BYTES)
                 starts = segments[index].functions.name_spans(np.array(numbers))[0].tolist()
                 names = segments[index].function_names().pick(np.array(numbers))
                 places[index] = {

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from refscope.errors import RefscopeError
+from refscope.cost import AnswerRoom, keep
+from refscope.errors import LimitError, RefscopeError
 from refscope.features.calls.functions import Function
 from refscope.features.calls.names import split_name
 from refscope.features.calls.remarks import warnings_of
@@ -14,6 +15,8 @@ from refscope.features.calls.steps import Found, Stepper
 from refscope.features.calls.types import MAX_DEPTH, CallGraph, CallSite, Direction
 from refscope.features.source_view import open_sources
 from refscope.index.reader import IndexReader
+
+_SITE_BYTES = 1500
 
 
 def call_graph(
@@ -54,19 +57,21 @@ class _Walk:
         self.sites: list[CallSite] = []
         self.stopped: str | None = None
         self.passed_over = 0
+        self._room = AnswerRoom()
         # The site under which each function is expanded; None for a root.
         self._reached_by: dict[Function, int | None] = {}
         self._origins: list[frozenset[Function]] = []
 
     def run(self, starts: Roots) -> None:
         self._reached_by.update((root, None) for roots in starts.values() for root in roots)
+        self._room.admits([root.definition for root in self._reached_by])
         for depth in range(1, self._depth + 1):
             first = len(self.sites)
             following = {}
             for stepper, functions in starts.items():
                 parents = {function: self._reached_by[function] for function in functions}
                 step = stepper.callees(parents) if self.direction == "callees" else stepper.callers(parents)
-                if reached := [function for found in self._within_limits(step) for function in self._add(found, depth)]:
+                if reached := self._add_all(step, depth):
                     following[stepper] = reached
                 self._mark_more(stepper.cut_short)
             if depth == 1:
@@ -76,8 +81,19 @@ class _Walk:
             if self.stopped or not (starts := following):
                 return
 
+    def _add_all(self, step: Iterator[Found | None], depth: int) -> list[Function]:
+        try:
+            return [function for found in self._within_limits(step) for function in self._add(found, depth)]
+        except LimitError as error:
+            if not self.sites:
+                raise
+            self.stopped = f"since {str(error).partition(';')[0]}"
+            return []
+
     def _within_limits(self, step: Iterator[Found | None]) -> Iterator[Found]:
         for found in () if self.stopped else step:
+            if self.stopped:
+                return
             if found and len(self.sites) >= self._limit:
                 self.stopped = f"at {self._limit:,} call sites"
             elif time.monotonic() > self._deadline:
@@ -90,27 +106,30 @@ class _Walk:
     def _add(self, found: Found, depth: int) -> list[Function]:
         """Returns the functions that this site is the first to reach."""
         number, parent, leads_to = len(self.sites), found.parent, found.leads_to
+        keep(_SITE_BYTES)
         self._origins.append(found.origins)
         fresh = [function for function in leads_to if function not in self._reached_by]
-        self._reached_by.update(dict.fromkeys(fresh, number))
         cycle = not all(origins.isdisjoint(leads_to) for origins in self._ancestry(number, parent))
-        self.sites.append(
-            CallSite(
-                *msgspec.structs.astuple(found.hit),
-                depth=depth,
-                id=number,
-                parent=parent,
-                caller=found.caller.definition if found.caller else None,
-                calls=found.calls,
-                callees=tuple(dict.fromkeys(call.name for call in found.calls)),
-                leads_to=tuple(each.definition for each in leads_to if each.definition),
-                name_only=any(call.name_only for call in found.calls),
-                virtual=any(call.virtual for call in found.calls),
-                cycle=cycle,
-                repeated=not cycle and len(fresh) < len(leads_to),
-                more=bool(fresh) and depth == self._depth,
-            )
+        site = CallSite(
+            *msgspec.structs.astuple(found.hit),
+            depth=depth,
+            id=number,
+            parent=parent,
+            caller=found.caller.definition if found.caller else None,
+            calls=found.calls,
+            callees=tuple(dict.fromkeys(call.name for call in found.calls)),
+            leads_to=tuple(each.definition for each in leads_to if each.definition),
+            name_only=any(call.name_only for call in found.calls),
+            virtual=any(call.virtual for call in found.calls),
+            cycle=cycle,
+            repeated=not cycle and len(fresh) < len(leads_to),
+            more=bool(fresh) and depth == self._depth,
         )
+        if not self._room.admits(site):
+            self.stopped = "when the answer was full (REFSCOPE_MAX_ANSWER_BYTES), so narrow it by class, path or depth"
+            return []
+        self.sites.append(site)
+        self._reached_by.update(dict.fromkeys(fresh, number))
         return fresh
 
     def _ancestry(self, number: int, parent: int | None) -> Iterator[frozenset[Function]]:

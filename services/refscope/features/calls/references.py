@@ -41,12 +41,13 @@ class CallReader:
         for index, some in numbers.items():
             firsts, _, lasts = segments[index].functions.lines(np.array(some))
             spans[index] = int(firsts.min()) << COLUMN_BITS, int(lasts.max() + 1) << COLUMN_BITS
-        resolved = self._resolution.named(dict.fromkeys(numbers), spans)
-        written = self._written(numbers.keys() & self.unlinked.keys(), [Glob((Wild.ANY,))], numbers)
-        return {
-            index: rows.take(np.isin(segments[index].layout.functions_at(rows.positions), numbers[index]))
-            for index, rows in _calls(resolved, written).items()
-        }
+        resolved = {}
+        # All of a segment's symbols are read, so one segment at a time.
+        for index, some in numbers.items():
+            rows = self._resolution.named({index: None}, spans)[index]
+            rows = rows.take(np.isin(segments[index].layout.functions_at(rows.positions), some))
+            resolved |= _calls({index: rows}, {})
+        return _calls(resolved, self._written(numbers.keys() & self.unlinked.keys(), [Glob((Wild.ANY,))], numbers))
 
     def _written(
         self, indexes: Collection[int], names: list[Glob], functions: Mapping[int, list[int]] | None = None

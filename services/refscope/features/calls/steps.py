@@ -8,13 +8,14 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from refscope.cost import need
 from refscope.features.calls.functions import Function, FunctionTable
 from refscope.features.calls.names import split_name
 from refscope.features.calls.references import CallReader
 from refscope.features.calls.sites import Written, lines_of
 from refscope.features.calls.targets import Reach, Targets, visible_in
 from refscope.features.calls.types import MAX_GUESSES, MAX_TARGETS, Call
-from refscope.features.source_view import Reference, SourceView, literal_term
+from refscope.features.source_view import REFERENCE_BYTES, Reference, SourceView, literal_term
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.resolution import SymbolRows
 from refscope.index.symbols import ON_OBJECT, VIRTUAL, Symbol
@@ -83,6 +84,7 @@ class Stepper:
         for index, some in rows.items():
             is_possible = np.array([not each.kind or bool(edges(each, VIRTUAL, "")) for each in some.symbols])
             kept += filter(edges_of, self.source.references({index: some.take(is_possible[some.numbers])}))
+            need(len(kept) * REFERENCE_BYTES)
             yield None
         lines = sum(len(set((some.positions >> COLUMN_BITS).tolist())) for some in rows.values())
         self.passed_over = lines - len({(each.segment, each.position >> COLUMN_BITS) for each in kept})

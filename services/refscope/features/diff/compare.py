@@ -15,6 +15,7 @@ from math import inf
 
 import msgspec
 
+from refscope.cost import keep, need
 from refscope.errors import LimitError, Mend, QueryError
 from refscope.features.diff.pairing import Mention, mentions, pair_in_place, pair_moved
 from refscope.features.diff.prototypes import hits_with_prototypes
@@ -33,6 +34,7 @@ from refscope.query.printer import unparse
 from refscope.query.syntax import Query
 
 _FunctionKey = tuple[str, str | None]
+_MENTION_BYTES, _TEXT_COPIES, _LABEL_BYTES = 2500, 6, 50
 
 
 @dataclass(slots=True)
@@ -120,8 +122,10 @@ def _collect(before: _Side, after: _Side, query: Query, budget: Budget) -> None:
         )
         pair_in_place(old, new)
         changed = {mention.hit.function for mention in old + new if not mention.partner}
-        before.mentions += [mention for mention in old if mention.hit.function in changed]
-        after.mentions += [mention for mention in new if mention.hit.function in changed]
+        for side, every in ((before, old), (after, new)):
+            kept = [mention for mention in every if mention.hit.function in changed]
+            keep(sum(map(_weight, {id(mention.hit): mention.hit for mention in kept}.values())))
+            side.mentions += kept
         if len(before.mentions) + len(after.mentions) > limit:
             raise LimitError(
                 f"the changed functions hold more than {limit:,} matches (REFSCOPE_MAX_DIFF_MATCHES); "
@@ -133,9 +137,16 @@ def _by_file(old: Iterable[Hit], new: Iterable[Hit]) -> Iterator[tuple[str, list
     sided = merge(((0, hit) for hit in old), ((1, hit) for hit in new), key=lambda item: item[1].path)
     for path, items in groupby(sided, key=lambda item: item[1].path):
         sides: tuple[list[Hit], list[Hit]] = ([], [])
+        size = 0
         for side, hit in items:
             sides[side].append(hit)
+            need(size := size + _weight(hit))
         yield path, *sides
+
+
+def _weight(hit: Hit) -> int:
+    """The memory that comparing a hit takes, up to its places in the answer."""
+    return len(hit.matches) * _MENTION_BYTES + len(hit.text) * _TEXT_COPIES + len(hit.under) * _LABEL_BYTES
 
 
 def _possibly_changed_functions(old: list[Hit], new: list[Hit]) -> set[str | None]:
