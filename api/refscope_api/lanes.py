@@ -14,7 +14,7 @@ from collections.abc import Callable
 from math import inf
 from typing import TypeVar
 
-from refscope.cost import Meter, metered
+from refscope.cost import Meter, metered, out_of_time
 from refscope.errors import RefscopeError, UnavailableError
 from refscope.settings import Settings
 from refscope_api.heap import Sweeper
@@ -26,6 +26,8 @@ THREADS = 128
 
 _LONGEST_HEAVY_QUEUE = 32
 _WAIT_SECONDS = 30
+# A feature that has run out of time gets this long to finish its step and give a short answer.
+_GRACE_SECONDS = 5
 # How often a request looks at its processor time and at its client.
 _LOOK_SECONDS = 0.02
 _WAITING_LOOK_SECONDS = 0.2
@@ -91,6 +93,7 @@ class _Seat(Meter):
         self.lane, self._lanes, self._is_gone = lane, lanes, is_gone
         self._started, self._seconds = time.thread_time(), 0.0
         self._next_look = time.monotonic() + _LOOK_SECONDS
+        self._deadline = time.monotonic() + settings.query_seconds + _GRACE_SECONDS
 
     def check(self, more: int) -> None:
         super().check(more)
@@ -99,6 +102,8 @@ class _Seat(Meter):
             # A client that has closed only its sending side looks gone too, and it still gets a cheap answer.
             if self.lane is not self._lanes[0] and self._is_gone():
                 raise ClientGoneError
+            if self.lane is self._lanes[-1] and now > self._deadline:
+                raise out_of_time(self.settings.query_seconds)
         if not self._fits(self.lane):
             lane = next(filter(self._fits, self._lanes[self._lanes.index(self.lane) :]))
             if not lane.enter_if_free():

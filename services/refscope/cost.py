@@ -93,3 +93,10 @@ def too_large(what: str, settings: Settings, remedy: str) -> LimitError:
     return LimitError(
         f"{what} takes more than {settings.max_answer_bytes:,} bytes (REFSCOPE_MAX_ANSWER_BYTES); {remedy}"
     )
+
+
+def out_of_time(seconds: float) -> LimitError:
+    return LimitError(
+        f"the query ran past the limit of {seconds:g} seconds (REFSCOPE_QUERY_SECONDS); "
+        "narrow it with path: or a longer literal"
+    )

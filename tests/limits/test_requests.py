@@ -76,7 +76,7 @@ def test_the_most_context_on_long_lines_with_the_usual_limits(store):
     with serving(store=store, memory_cap=600 * MIB) as usual:
         answer = usual.get("search", q="row", limit=1000, context=100)
         assert len(answer.body) <= 32 * MIB and answer.json["hits"] and answer.json["next_cursor"]
-        assert "REFSCOPE_MAX_QUERY_BYTES" in usual.get("search", q="/,/ path:line.txt", limit=1).problem(422)
+        assert "REFSCOPE_MAX_QUERY_BYTES" in usual.get("search", q='"," path:line.txt', limit=1).problem(422)
 
 
 def test_a_stream_loses_no_line_where_a_batch_has_too_many_matches(store):

@@ -105,7 +105,7 @@ class SourceView:
 
     def references(self, found: Mapping[int, SymbolRows], roles: Collection[int] = ()) -> list[Reference]:
         """Each segment's rows, or those with these roles, in the order of paths and positions."""
-        references = []
+        references: list[Reference] = []
         for index, every in found.items():
             rows = every.take(np.isin(every.details & ROLE_MASK, list(roles))) if roles else every
             if not len(rows.numbers):

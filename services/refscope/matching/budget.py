@@ -2,7 +2,7 @@
 
 import time
 
-from refscope.cost import need
+from refscope.cost import need, out_of_time
 from refscope.errors import LimitError
 
 
@@ -23,10 +23,7 @@ class Budget:
         """For work that cannot stop half-way and still give a right answer."""
         need()
         if self.overdue:
-            raise LimitError(
-                f"the query ran past the limit of {self._seconds:g} seconds (REFSCOPE_QUERY_SECONDS); "
-                "narrow it with path: or a longer literal"
-            )
+            raise out_of_time(self._seconds)
 
     def spend_names(self, count: int) -> None:
         self._names_used += count

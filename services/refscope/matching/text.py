@@ -65,6 +65,7 @@ class _Value:
         )
 
     def find(self, window: Window) -> Occurrences:
+        need()
         literal = None if self._is_regex else self._glob.literal
         if literal and "\n" in literal:
             return NO_OCCURRENCES
@@ -108,11 +109,13 @@ class _Value:
     def _spans(self, window: Window) -> Iterator[tuple[int, int]]:
         if not (self._is_regex and _SEES_TEXT_ENDS.search(self._glob.prefix)):
             return (match.span() for match in self._regex.finditer(window.text))
-        return (
-            (start + match.start(), start + match.end())
-            for start, end in pairwise(window.line_starts.tolist())
-            for match in self._regex.finditer(window.text[start : end - 1])
-        )
+        return self._spans_by_line(window)
+
+    def _spans_by_line(self, window: Window) -> Iterator[tuple[int, int]]:
+        for start, end in pairwise(map(int, window.line_starts)):
+            need()
+            for match in self._regex.finditer(window.text[start : end - 1]):
+                yield start + match.start(), start + match.end()
 
     @cached_property
     def _regex(self) -> Any:

@@ -41,7 +41,7 @@ class CallReader:
         for index, some in numbers.items():
             firsts, _, lasts = segments[index].functions.lines(np.array(some))
             spans[index] = int(firsts.min()) << COLUMN_BITS, int(lasts.max() + 1) << COLUMN_BITS
-        resolved = {}
+        resolved: dict[int, SymbolRows] = {}
         # All of a segment's symbols are read, so one segment at a time.
         for index, some in numbers.items():
             rows = self._resolution.named({index: None}, spans)[index]
