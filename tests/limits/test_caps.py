@@ -43,6 +43,7 @@ def test_long_lines_and_deep_nesting_lose_no_match(tmp_path):
     files = {
         "line.cpp": repeated("void f@@() { needle(); } "),
         "blocks.cpp": "void f() {\n" + repeated("if (needle) {\n") + repeated("}\n") + "}\n",
+        "namespaces.cpp": repeated("namespace n@@ { int needle;\n") + repeated("}\n"),
         "calls.cpp": "int x = " + repeated("needle(") + repeated(")") + ";\n",
         "branches.cpp": repeated("#if needle\n") + repeated("#endif\n"),
         "line.td": repeated("def D@@ : needle; "),
@@ -69,6 +70,28 @@ def test_long_listings_lose_no_match(tmp_path):
     done = capped("ingest", write_tree(tmp_path / "pastes", files), store=tmp_path / "store")
     assert done.returncode == 0, done.stderr
     assert matches_by_path(tmp_path / "store") == dict.fromkeys(["p/page.cpp", "row.txt", "rows.txt"], REPEATS)
+
+
+def test_files_too_dense_to_parse_are_searched_as_words_and_named(tmp_path):
+    files = {
+        "dense.h": "void f() {" + ("needle" + "()" * 1000 + ";\n") * 2100 + "}\n",
+        "dense.td": "defvar v = [" + ("needle" + ",[]" * 1000 + ",\n") * 2100 + "];\n",
+        "comments.cpp": '#include "dense.h"\n' + ("// " + "()" * 1000 + "\n") * 2100 + "void g() { g(); }\n",
+    }
+    done = capped("ingest", write_tree(tmp_path / "tree", files), store=tmp_path / "store")
+    assert done.returncode == 0, done.stderr
+    named = [line for line in done.stderr.splitlines() if "more than 4,000,000 tokens" in line]
+    assert [sum(path in line for line in named) for path in files] == [2, 2, 0]
+    assert matches_by_path(tmp_path / "store") == {"dense.h": 2100, "dense.td": 2100}
+    found = capped("find", "symbol:g in:g", "--format", "grep", store=tmp_path / "store")
+    assert found.stdout.startswith("comments.cpp:2102:") and "1 C++ file with no symbols" in found.stderr
+
+
+def test_a_long_fall_through_is_printed(tmp_path):
+    files = {"arms.cpp": "void f(int x) { switch (x) {\n" + repeated("case L@@: needle();\n") * 2 + "} }\n"}
+    assert capped("ingest", write_tree(tmp_path / "tree", files), store=tmp_path / "store").returncode == 0
+    found = capped("find", "needle", "--format", "grep", store=tmp_path / "store")
+    assert (found.returncode, found.stdout.count("\n")) == (0, 2 * REPEATS)
 
 
 def test_a_line_just_under_64_mb_is_searched_to_its_end(tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 
 from refscope.index.analysis import DEF, NO_REFERENCES, Analysis, Labelled, References, Statements
 from refscope.languages.cpp.syntax.facts import FileFacts, Occurrences
+from refscope.languages.density import check_density
 from refscope.languages.lit.fragments import guess_script
 from refscope.languages.lit.overlay import overlay
 from refscope.languages.lit.script import read_script
@@ -28,6 +29,7 @@ def analyse_listing(rows: Sequence[bytes]) -> Analysis:
 
 
 def analyse(text: bytes) -> Analysis:
+    check_density(text)
     facts = FileFacts(text)
     facts.read_file()
     facts.finish()

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscope.index.analysis import DECL, DEF, WRITE, Analysis, Function, Ints, References, Statements
+from refscope.languages.density import check_density
 from refscope.languages.lit.fragments import guess_script
 from refscope.languages.lit.overlay import overlay
 from refscope.languages.lit.script import read_script
@@ -62,6 +63,7 @@ def _without_open_stretch(row: bytes) -> bytes:
 
 
 def analyse(text: bytes) -> Analysis:
+    check_density(text)
     masked = mask(text)
     directives = find_directives(text, masked.syntax)
     syntax = statement_syntax(masked.syntax, [(directive.start, directive.end) for directive in directives])

@@ -11,6 +11,7 @@ from refscope.index.codec import pack
 from refscope.index.layers import LayerFile, build_layer
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import KEY_BYTES, FileResolution
+from refscope.languages.density import TOO_DENSE, is_too_dense
 from refscope.links.cpp.graph import digest_of
 from refscope.links.cpp.sema.resolver import Resolver
 from refscope.links.cpp.texts import Texts
@@ -47,12 +48,19 @@ class _Session:
 
     def _new_resolver(self) -> Resolver:
         includes = self._table.includes
-        return Resolver(self._texts.read, lambda path: includes.get(path, {}))
+        return Resolver(self._parsable_text, lambda path: includes.get(path, {}))
+
+    def _parsable_text(self, path: str) -> bytes:
+        """What a header that is too dense declares stays unresolved, as with one that is missing."""
+        return b"" if is_too_dense(text := self._texts.read(path)) else text
 
     def changed_files(self, files: Sequence[Pending], layer: str, report: Report) -> Iterator[LayerFile]:
         """Yields the files for the layer, and enters all in the report."""
         self._texts.fetch(path for file in files for path in (file.path, file.includer) if path)
         for file in files:
+            if any(is_too_dense(self._texts.read(path)) for path in (file.path, file.includer) if path):
+                report.warnings.append(unresolved(file.path, f"{TOO_DENSE}, or the file that includes it has"))
+                continue
             if self._resolver.is_full:
                 self._resolver = self._new_resolver()
                 _collect_all()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from refscope.languages.density import TOO_DENSE, is_too_dense
 from refscope.languages.tablegen.outline import ClassRef, FileOutline, RecordDefinition
 from refscope.languages.tablegen.program import FAILURES, Declarations, Diagnostic, IncludedFile, Program
 from refscope.languages.tablegen.records import Layer, LazyRecord
@@ -48,6 +49,8 @@ class _Expander:
     def __init__(self, unit: Unit, texts: Mapping[str, bytes]) -> None:
         self._unit, self._texts = unit, texts
         self._result = Expansion(set(), set(), set(), [])
+        self._too_dense = {path for path, text in texts.items() if is_too_dense(text)}
+        self._result.problems.update(Diagnostic(path, 1, TOO_DENSE) for path in self._too_dense)
         self._parse = cache(parse)
         self._neighbours = cache(lambda: Declarations.unambiguous(self._outlines()))
         self._place = cache(_place)
@@ -73,7 +76,8 @@ class _Expander:
         readings = []
         for (path, switched_off, position), wanted in zip(root.visits, root.wanted, strict=True):
             parser = self._parse if wanted else parse_library
-            readings.append(IncludedFile(parser(path, self._texts[path], switched_off), position, wanted))
+            outline = parse(path, b"") if path in self._too_dense else parser(path, self._texts[path], switched_off)
+            readings.append(IncludedFile(outline, position, wanted))
         return readings
 
     def _outlines(self) -> set[FileOutline]:
