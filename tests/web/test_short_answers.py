@@ -1,7 +1,10 @@
 """The page says why an answer is empty, and never acts on an old one."""
 
+from urllib.parse import urlencode
+
 from playwright.sync_api import expect
 
+from tests.api.harness import tar_of
 from tests.web.driving import box, hold_searches, parameters_of, release, until, visit
 
 
@@ -61,3 +64,12 @@ def test_back_shows_the_content_as_it_is_now(page, scratch):
     scratch.ingest("int shifting = 2;\n", source="shifting", path="a.cpp")
     page.go_back()
     expect(page.locator(".hit")).to_contain_text("shifting = 2")
+
+
+def test_a_located_row_links_to_the_file_that_it_moved_to(page, scratch):
+    stays, leaves = "void stay() {\n  stayOne();\n  stayTwo();\n}\n", "void leave() {\n  leaveOne();\n}\n"
+    scratch.ingest(tar_of({"Kept.cpp": stays, "Parted.cpp": leaves}), source="parted")
+    listing = "2 stayOne();  in stay()\n3 stayTwo();  in stay()\n6 leaveOne();  in leave()\n"
+    page.goto(f"{scratch.url}/?view=locate#{urlencode({'listing': listing})}")
+    page.get_by_role("row").filter(has_text="in Parted.cpp").get_by_role("link").click()
+    expect(page.locator(".line.selected")).to_contain_text("leaveOne")

@@ -76,7 +76,7 @@ export function facetPanel(page, { context, exact: inFull }, signal) {
         { href: query && href(query), title: label },
         bar(Math.min(lines / most, 1)),
         h("span.name", null, h("bdi", null, label)),
-        h("span.count", null, number(lines), !exact && "+"),
+        h("span.count", null, number(lines), !(exact && isFacetExact) && "+"),
       ),
       without &&
         h("a.exclude", { href: href(without), title: `Exclude ${label}`, "aria-label": `Exclude ${label}` }, "−"),
