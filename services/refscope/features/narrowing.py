@@ -31,6 +31,9 @@ _OF_MATCHES = ("role", "kind", "builds", "under")
 # Negated, these remove whole lines.
 _OF_LINES = ("source", "lang", "path", "ref", "def", "call", "symbol")
 
+# Checking an exclusion costs as much as the facet did, and it shows no figure, so a slow facet's go unchecked.
+_SHARE_FOR_EXCLUSIONS = 0.25
+
 
 class Candidate(NamedTuple):
     """A query within the one asked, and the term that would leave its lines out instead."""
@@ -74,7 +77,8 @@ class Narrower:
         """A term that tests matches may leave every line its other matches, and so exclude nothing."""
         query = _adding(self._query, exclusion)
         text = self._written(query)
-        if text and self._is_exact and exclusion.field not in _OF_LINES:
+        is_affordable = self._run.budget.elapsed < _SHARE_FOR_EXCLUSIONS * self._run.reader.settings.count_seconds
+        if text and self._is_exact and is_affordable and exclusion.field not in _OF_LINES:
             left = count_beside(self._run, query, self._seconds).lines
             return text if 0 < left < self._all_lines else None
         return text
