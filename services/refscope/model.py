@@ -29,12 +29,13 @@ class Excerpt(Struct, frozen=True):
 class Document(Struct, frozen=True):
     """A file ready for analysis: valid UTF-8 with LF line ends, or a listing's excerpt.
 
-    `digest` is 16 bytes that change whenever the content does.
+    `digest` is 16 bytes that change whenever the content does. `caveats` are warnings that it may be misread.
     """
 
     path: str
     digest: bytes
     content: bytes | Excerpt
+    caveats: tuple[str, ...] = ()
 
 
 class Skipped(Struct, frozen=True):

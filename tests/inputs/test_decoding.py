@@ -111,9 +111,7 @@ def test_chardet_alone_would_read_a_source_with_a_stray_nul_as_utf16():
 )
 def test_a_file_or_listing_that_is_not_utf8_is_named(tmp_path, encoding, named):
     expected = [f"a.txt is not UTF-8, and was read as {named}; {OFFER}"] if named else []
-    warnings = []
-    load_document("a.txt", TEXT.encode(encoding), warnings)
-    assert warnings == expected
+    assert list(load_document("a.txt", TEXT.encode(encoding)).caveats) == expected
     write_tree(tmp_path, {"a.txt": "7 grow(1); // café  in main()\n".encode(encoding)})
     assert read(tmp_path / "a.txt").warnings == expected
 
@@ -130,9 +128,18 @@ def test_text_and_listings_are_read_in_the_named_encoding(tmp_path, encoding):
 
 
 def test_bytes_that_are_invalid_in_the_named_encoding_are_reported():
-    warnings = []
-    assert load_document("a.c", b"int a; // \xff\n", warnings, "gbk").content == "int a; // \ufffd\n".encode()
-    assert warnings == [f"a.c is not valid gbk, and its invalid bytes were replaced; {OFFER}"]
+    document = load_document("a.c", b"int a; // \xff\n", "gbk")
+    assert document.content == "int a; // \ufffd\n".encode()
+    assert document.caveats == (f"a.c is not valid gbk, and its invalid bytes were replaced; {OFFER}",)
+
+
+@pytest.mark.parametrize(
+    ("raw", "text", "warns"),
+    [(b"a\rb\n", b"a\nb\n", False), (b"a\rb\r\n", b"a\nb\n", False), (b"a\rb\nc\n", b"a\rb\nc\n", True)],
+)
+def test_a_lone_cr_ends_a_line_or_is_remarked_on(raw, text, warns):
+    document = load_document("a.c", raw)
+    assert (document.content, ["lone CRs" in each for each in document.caveats]) == (text, [True] * warns)
 
 
 def test_an_encoding_has_one_name_and_must_be_one_for_text():

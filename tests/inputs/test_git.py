@@ -136,8 +136,7 @@ def test_a_linked_worktree_obeys_its_repositorys_exclusions(repository, tmp_path
 
 
 def test_an_lfs_pointer_is_remarked_on():
-    warnings = []
-    load_document("big.inc", b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", warnings)
+    warnings = load_document("big.inc", b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n").caveats
     assert ["big.inc is only a Git LFS pointer" in warning for warning in warnings] == [True]
 
 

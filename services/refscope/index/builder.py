@@ -56,6 +56,7 @@ class _Builder:
         self._functions, self._statements = FunctionCollector(), StatementCollector()
         self._builders, self._arms = StretchCollector(), StretchCollector()
         self._includes: dict[int, tables.FileIncludes] = {}
+        self._caveats: dict[int, tables.Caveats] = {}
         self._declarations = DeclarationCollector()
 
     def add(self, analysed: AnalysedDocument) -> None:
@@ -83,6 +84,8 @@ class _Builder:
         self._declarations.add(base, analysis.declarations)
         if analysis.includes or analysis.interface:
             self._includes[len(self._paths) - 1] = tables.FileIncludes(tuple(analysis.includes), analysis.interface)
+        if document.caveats or analysis.problem:
+            self._caveats[len(self._paths) - 1] = tables.Caveats(document.caveats, analysis.problem)
 
     def _add_rows(self, excerpt: Excerpt) -> bytes:
         """Returns their text."""
@@ -123,6 +126,7 @@ class _Builder:
             tables.STATEMENTS: pack(self._statements.finish(lines)),
             tables.LABELS: pack(tables.LabelsTable(self._builders.finish(lines), self._arms.finish(lines))),
             tables.INCLUDES: pack(self._includes),
+            tables.CAVEATS: pack(self._caveats),
             tables.DECLARATIONS: pack(self._declarations.finish(lines)),
         }
         blobs += [Blob(f"{segment}/{name}", data) for name, data in packed.items()]

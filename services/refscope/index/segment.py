@@ -41,6 +41,10 @@ def _decode_includes(data: bytes) -> dict[int, tables.FileIncludes]:
     return msgspec.msgpack.decode(data, type=dict[int, tables.FileIncludes])
 
 
+def decode_caveats(data: bytes) -> dict[int, tables.Caveats]:
+    return msgspec.msgpack.decode(data, type=dict[int, tables.Caveats])
+
+
 class Segment:
     """Short-lived: it holds on to the tables that it has used, whatever the cache does."""
 
@@ -94,6 +98,12 @@ class Segment:
         if self.info.analyser_version < tables.FIRST_WITH_DECLARATIONS:
             return {}
         return self.cache.get(self.key(tables.INCLUDES), _decode_includes)
+
+    @cached_property
+    def _caveats(self) -> dict[int, tables.Caveats]:
+        if self.info.analyser_version < tables.FIRST_WITH_DECLARATIONS:
+            return {}
+        return self.cache.get(self.key(tables.CAVEATS), decode_caveats)
 
     def includes(self, file: int) -> tables.FileIncludes:
         return self._includes.get(file) or tables.FileIncludes()
@@ -151,7 +161,8 @@ class Segment:
     def document(self, file: StoredFile) -> Document:
         text = self.text(*self.layout.file_lines[file.number : file.number + 2].tolist())
         if not file.partial:
-            return Document(file.path, file.digest, text[: file.size])
+            caveats = self._caveats.get(file.number, tables.Caveats())
+            return Document(file.path, file.digest, text[: file.size], caveats.of_text)
         known = self.excerpts[file.number]
         rows = zip(known.lines, text.decode().split("\n")[:-1], known.functions, known.tags, strict=True)
         return Document(file.path, file.digest, Excerpt(tuple(Row(*row) for row in rows), known.searched))

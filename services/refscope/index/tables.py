@@ -7,8 +7,8 @@ from refscope.model import ROLES
 
 LAYOUT, PATHS, FILES, EXCERPTS, FUNCTIONS = "layout", "paths", "files", "excerpts", "functions"
 STATEMENTS, LABELS, TEXT = "statements", "labels", "text"
-# Segments of an analyser version before this one lack these two.
-INCLUDES, DECLARATIONS, FIRST_WITH_DECLARATIONS = "includes", "declarations", 2
+# Segments of an analyser version before this one lack these three.
+INCLUDES, DECLARATIONS, CAVEATS, FIRST_WITH_DECLARATIONS = "includes", "declarations", "caveats", 2
 # Lists of names, by function. They are large, and most queries need only one of them.
 FUNCTION_NAMES, QUALIFIED_NAMES = "function-names", "qualified-names"
 
@@ -96,6 +96,16 @@ class FileIncludes(msgspec.Struct, array_like=True, frozen=True):
 
     includes: tuple[str, ...] = ()
     interface: bytes = b""
+
+
+class Caveats(msgspec.Struct, array_like=True):
+    """A file's `Document.caveats` and `Analysis.problem`. They are stored by file number, unless it has neither."""
+
+    of_text: tuple[str, ...] = ()
+    problem: str | None = None
+
+    def warnings(self, path: str) -> list[str]:
+        return [*self.of_text, *[f"{path} was {self.problem}"] * bool(self.problem)]
 
 
 class DeclarationsTable(msgspec.Struct, array_like=True):

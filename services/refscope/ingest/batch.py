@@ -8,6 +8,7 @@ from refscope.index.builder import BuiltSegment, build_segment
 from refscope.index.codec import pack
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader
+from refscope.index.tables import Caveats
 from refscope.ingest.plan import Entry, Rebuilt, Report, Staged
 from refscope.ingest.records import new_owner
 from refscope.ingest.staging import StageReader
@@ -34,12 +35,11 @@ def run_batch(reader: IndexReader, job_id: str, plan: str, entries: Sequence[Ent
 
 
 def analyse_into_segment(segment_id: str, documents: Iterable[Document], warnings: list[str]) -> BuiltSegment:
-    """The documents come in path order. Each whose analyser failed adds a warning."""
+    """The documents come in path order. Each adds its caveats to the warnings."""
 
     def analysed() -> Iterator[AnalysedDocument]:
         for each in analyse_documents(documents):
-            if each.analysis.problem:
-                warnings.append(f"{each.document.path} was {each.analysis.problem}")
+            warnings.extend(Caveats(each.document.caveats, each.analysis.problem).warnings(each.document.path))
             yield each
 
     return build_segment(segment_id, analysed(), ANALYSER_VERSION)
@@ -64,7 +64,7 @@ def _documents(reader: IndexReader, stage: StageReader, entries: Sequence[Entry]
         stamp = entry.stamp if isinstance(entry, Staged) else stamp_of(entry)
         if isinstance(raw, Skipped):
             report.skipped.append(raw)
-        elif isinstance(document := load_document(entry.path, raw, report.warnings, entry.encoding), Skipped):
+        elif isinstance(document := load_document(entry.path, raw, entry.encoding), Skipped):
             report.skipped.append(document)
             if stamp is not None:
                 report.stamps.skipped[mark(stamp)] = document.reason

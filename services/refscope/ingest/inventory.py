@@ -23,6 +23,7 @@ _SEGMENT_TABLES = (
     *(tables.LAYOUT, tables.PATHS, tables.FILES, tables.EXCERPTS, tables.STATEMENTS, tables.LABELS),
     *(tables.FUNCTIONS, tables.FUNCTION_NAMES, tables.QUALIFIED_NAMES),
 )
+_NEWER_TABLES = (tables.INCLUDES, tables.DECLARATIONS, tables.CAVEATS)
 _SEGMENT_INDEXES = (tables.SYMBOLS, tables.QUALIFIED, tables.OPCODES, tables.REGISTERED, tables.WORDS)
 
 # For each owner, a function that reads all of its blobs and raises one of `errors.DAMAGE` unless they are sound.
@@ -50,9 +51,7 @@ class Inventory:
 
     def _segment(self, info: SegmentInfo) -> None:
         segment = self._reader.segment(info)
-        newer = (
-            (tables.INCLUDES, tables.DECLARATIONS) if info.analyser_version >= tables.FIRST_WITH_DECLARATIONS else ()
-        )
+        newer = _NEWER_TABLES if info.analyser_version >= tables.FIRST_WITH_DECLARATIONS else ()
         self._read([segment.key(name) for name in (*_SEGMENT_TABLES, *newer)])
         self._read([segment.chunk_key(number) for number in range(len(segment.layout.chunk_lines) - 1)])
         for index in _SEGMENT_INDEXES:

@@ -1,12 +1,15 @@
 """Works out which of a request's files need analysis, and which stored files to move while at it."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from refscope.errors import DAMAGE, NotFoundError
+from refscope.index import tables
 from refscope.index.catalog import Catalog, update_catalog
 from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.reader import IndexReader, Snapshot, unknown_source
+from refscope.index.segment import decode_caveats
 from refscope.ingest.batch import read_input
 from refscope.ingest.compaction import files_to_move
 from refscope.ingest.damage import Survey, readable_snapshots
@@ -52,6 +55,21 @@ class _Stored(NamedTuple):
                     if file.path in paths and not file.partial:
                         versions.setdefault(file.path, []).append(file)
         return versions
+
+    def caveats(self, kept: Iterable[StoredFile]) -> Iterator[str]:
+        """Of the stored files that are new to the source, as whoever ingests it has not been told."""
+        by_segment: defaultdict[SegmentInfo, dict[int, StoredFile]] = defaultdict(dict)
+        for file in kept:
+            by_segment[file.segment][file.number] = file
+        for segment, files in by_segment.items():
+            try:
+                caveats = self.reader.cache.get(f"{segment.id}/{tables.CAVEATS}", decode_caveats)
+            except DAMAGE:
+                # The survey of what is reused has the last word on damage.
+                continue
+            for file in (files[number] for number in caveats if number in files):
+                if not self.own or self.own.find(file.path) != file:
+                    yield from caveats[file.number].warnings(file.path)
 
     def _files(self, segment: SegmentInfo) -> list[StoredFile]:
         try:
@@ -118,6 +136,7 @@ def _plan(request: Request, stored: _Stored, map_calls: Mapper) -> tuple[Plan, l
             warnings=list(request.warnings),
         )
         kept, changed = _compare(request, stored, plan, map_calls)
+        plan.warnings += stored.caveats(kept)
         staying = kept
         if own and request.kind == "add":
             replaced = {*request.files, *request.excerpts, *request.removed}

@@ -18,27 +18,23 @@ def digest_of(raw: bytes, encoding: str | None = None) -> bytes:
     return hashlib.sha256(raw).digest()[:16]
 
 
-def load_document(
-    path: str, raw: bytes, warnings: list[str] | None = None, encoding: str | None = None
-) -> Document | Skipped:
-    """A file that may have been misread, or only stands in for another, is named in `warnings`."""
+def load_document(path: str, raw: bytes, encoding: str | None = None) -> Document | Skipped:
     decoded = decode_file(raw, encoding)
     if decoded is None:
         return Skipped(path, "binary")
-    if warnings is not None:
-        warnings += encoding_warnings(path, decoded.doubt)
-        if raw.startswith(_LFS_POINTER):
-            warnings.append(
-                f"{path} is only a Git LFS pointer; for its content, ingest a checkout after `git lfs pull`"
-            )
-    return Document(path, digest_of(raw, encoding), decoded.text)
+    caveats = encoding_warnings(path, decoded.doubt)
+    if b"\r" in decoded.text:
+        caveats.append(f"{path} has lone CRs among its LFs, and they were not taken to end a line or a comment")
+    if raw.startswith(_LFS_POINTER):
+        caveats.append(f"{path} is only a Git LFS pointer; for its content, ingest a checkout after `git lfs pull`")
+    return Document(path, digest_of(raw, encoding), decoded.text, tuple(caveats))
 
 
 def renewed(stored: Document) -> Document:
     """The first release stored a file whose lines end in CR as one line."""
     if isinstance(stored.content, Excerpt):
         return stored
-    return Document(stored.path, stored.digest, with_lf_line_ends(stored.content))
+    return msgspec.structs.replace(stored, content=with_lf_line_ends(stored.content))
 
 
 def excerpt_document(path: str, excerpt: Excerpt) -> Document:
