@@ -53,6 +53,7 @@ def test_a_file_is_read_in_the_named_encoding(page, writable):
     page.get_by_label("Encoding of files").fill("gbk")
     choose_files(page, {"a.c": "int encoded; // 初始化\n".encode("gbk")}, "chinese")
     expect(page.get_by_role("row", name="chinese")).to_be_visible()
+    expect(page.get_by_label("Encoding of files")).to_have_value("")
     box(page).fill("encoded source:chinese")
     expect(page.get_by_role("main")).to_contain_text("// 初始化")
 

@@ -34,14 +34,17 @@ export function uploadForm(mostBytes, onJob, signal) {
     const sent = new Map([[path, path.value]]);
     // A paste is text already, and goes as UTF-8.
     if (typeof body === "string") sent.set(paste, body);
-    else parameters.encoding = encoding.value.trim();
+    else {
+      parameters.encoding = encoding.value.trim();
+      sent.set(encoding, encoding.value);
+    }
 
     async function watch(sending) {
       const meter = h("div", null, h("progress", { "aria-label": "Upload" }), ` Sending ${byteSize(bytes)}…`);
       outcome.append(meter);
       const job = await sending.finally(() => meter.remove());
       follow(job);
-      // A path is for one input alone. What was typed meanwhile is for the next.
+      // A path or an encoding is for one input alone. What was typed meanwhile is for the next.
       for (const [control, text] of sent) if (control.value === text) enter(control, "");
       return job;
     }
