@@ -16,6 +16,7 @@ from refscope.index.catalog import read_catalog
 from refscope.index.codec import compress, decompress
 from refscope.index.reader import IndexReader
 from refscope.ingest import damage
+from refscope.ingest.order import changes_key
 from refscope.ingest.service import ingest_path
 from refscope.settings import Settings
 from refscope.store.database import FILE_NAME
@@ -167,3 +168,11 @@ def test_damaged_records_and_pages_are_found(store, settings):
     # The header's count of free pages, which no read consults.
     file.write_bytes(file.read_bytes()[:36] + (7).to_bytes(4) + file.read_bytes()[40:])
     assert "structure" in failures(settings)
+
+
+@embedded_only
+def test_a_damaged_list_of_changes_stops_no_later_job(store, settings, tmp_path):
+    flip(store, settings, changes_key(read_catalog(store).sources["apart"].snapshot))
+    ingest_path(store, write_tree(tmp_path, {"more.txt": "alone\n"}) / "more.txt", "apart")
+    assert [hit.path for hit in find(IndexReader(store), "alone source:apart")] == ["alone.txt", "more.txt"]
+    assert not failures(settings)

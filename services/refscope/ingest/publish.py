@@ -4,6 +4,7 @@ import logging
 import random
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from refscope.compiled import why_interpreted
@@ -176,15 +177,15 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: Results, link_
 def _read_present(reader: IndexReader, job: JobRecord, present: Published | None) -> tuple[Files, list[Change]]:
     if present is None:
         return {}, []
-    try:
-        return {file.path: file for file in reader.snapshot(present.snapshot).files()}, load_changes(
-            reader.store, present
-        )
-    except DAMAGE:
-        # The latest tree needs nothing of what it replaces, which is how it mends a source.
-        if job.kind == "replace" and job.may_replace and present.turn <= job.submitted:
-            return {}, []
-        raise
+    is_latest = present.turn <= job.submitted
+    files: Files = {}
+    changes: list[Change] = []
+    # The latest job needs no list of changes, and the latest tree nothing of what it replaces. That mends a source.
+    with suppress(*DAMAGE if is_latest and job.kind == "replace" and job.may_replace else ()):
+        files = {file.path: file for file in reader.snapshot(present.snapshot).files()}
+    with suppress(*DAMAGE if is_latest else ()):
+        changes = load_changes(reader.store, present)
+    return files, changes
 
 
 def _commit(store: Store, job_id: str, counts: Counts, report: Report) -> None:
