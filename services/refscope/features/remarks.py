@@ -1,4 +1,4 @@
-"""What an answer says of its neighbours: what symbol terms cannot see, what `A::X` misses, and flags read as terms.
+"""What an answer says of its neighbours: what symbol terms cannot see, what `A::X` misses, and terms that do nothing.
 
 A remark that quotes a query takes its figures from running that query on the content that the answer saw.
 """
@@ -20,9 +20,10 @@ from refscope.matching.meanings import identifier_of
 from refscope.matching.qualified import ANY_NAME, identifier_glob
 from refscope.matching.run import Run
 from refscope.query.planning import plan_of
-from refscope.query.printer import unparse
+from refscope.query.printer import unparse, unparse_term
 from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS_BY_NAME
+from refscope.query.terms.files import has_path
 
 _WILDCARD_SECONDS = 0.25
 # A remark leaves these out, as they would make it read the text again.
@@ -46,7 +47,7 @@ class Count(NamedTuple):
 
 def remarks(run: Run, query: Query) -> list[Remark]:
     on_terms = (remark for term in query.terms if not term.negated for remark in _on(run, query, term))
-    return list(dict.fromkeys((*on_flags(query), *on_terms)))
+    return list(dict.fromkeys((*on_flags(query), *_on_paths(run, query), *on_terms)))
 
 
 def texts_of(said: Iterable[Remark]) -> list[str]:
@@ -72,6 +73,19 @@ def on_flags(query: Query) -> Iterator[Remark]:
             f"if that was not meant, ask `{meant}`",
             meant,
         )
+
+
+def _on_paths(run: Run, query: Query) -> Iterator[Remark]:
+    """A lone value that matches no file empties the answer, which is then explained. Any other would go unnoticed."""
+    for term in query.terms:
+        if term.field == "path" and (term.negated or len(term.values) > 1):
+            snapshots = [run.reader.snapshot(snapshot) for _, snapshot in run.targets]
+            for value in term.values:
+                if snapshots and not any(has_path(snapshot, value) for snapshot in snapshots):
+                    rule = "; with a wildcard, it must match the whole path or the file's name" * (
+                        value.literal is None
+                    )
+                    yield Remark(f"{unparse_term(Term('path', (value,)))} matches no file{rule}")
 
 
 def _on(run: Run, query: Query, term: Term) -> Iterator[Remark]:
@@ -128,19 +142,19 @@ def _broken_chains(run: Run, query: Query, term: Term) -> Iterator[Remark]:
         qualified = [name for qualifier, name in map(Glob.split_qualifier, term.values) if qualifier is not None]
         unknown, problem = [join_globs(UNKNOWN_CLASS, "::", name) for name in qualified], "an override of a method"
     listing = _filtered_as(query, Term(term.field, tuple(unknown)))
-    if unknown and (lines := count_beside(run, listing, inf).lines):
-        figure = f"{_counted(lines, 'line')} {'has' if lines == 1 else 'have'}"
+    count = count_beside(run, listing, inf) if unknown else Count(0, 0, exact=True)
+    if count.lines or not count.exact:
+        figure = f"{_lines(count)} {'has' if count.lines == 1 else 'have'}"
         yield _quoting(f"{figure} {problem} that stayed unresolved, and may belong here", listing, "lists them")
 
 
 def _written_otherwise(run: Run, query: Query, term: Term) -> Iterator[Remark]:
     role = [Term("role", (Glob.of("call"),))] * (term.field == "call")
     resolved = _filtered_as(query, Term("symbol", term.values), *role, dropping=("role",) if role else ())
-    if (lines := count_beside(run, resolved, inf).lines) and lines > count_beside(
-        run, _filtered_as(query, term), inf
-    ).lines:
+    count = count_beside(run, resolved, inf)
+    if not count.exact or (count.lines and count.lines > count_beside(run, _filtered_as(query, term), inf).lines):
         problem = f"{' or '.join(map(str, term.values))} is found only where that qualifier is written"
-        yield _quoting(problem, resolved, f"finds {_counted(lines, 'line')}, however it is written")
+        yield _quoting(problem, resolved, f"finds {_lines(count)}, however it is written")
 
 
 def _quoting(problem: str, query: Query, outcome: str) -> Remark:
@@ -168,6 +182,10 @@ def count_beside(answer: Run, query: Query, seconds: float) -> Count:
     except LimitError:
         exact = False
     return Count(references, lines, exact)
+
+
+def _lines(count: Count) -> str:
+    return f"{'' if count.exact else 'at least '}{_counted(count.lines, 'line')}"
 
 
 def _counted(count: int, noun: str) -> str:

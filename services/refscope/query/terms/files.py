@@ -1,6 +1,6 @@
 """`path:P`, `lang:L` and `source:S`: which files a query looks at."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -33,28 +33,31 @@ class PathTerm(TermType):
     example = "addUse path:AMDGPU"
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
-        by_path = [Pattern(v if v.literal is None else join_globs(Wild.ANY, v, Wild.ANY)) for v in term.values]
-        by_name = [Pattern(value) for value in term.values if value.literal is None]
-
-        def mask(paths: views.Paths) -> Bools:
-            passes = np.zeros(len(paths), np.bool_)
-            for pattern in by_path:
-                passes[paths.matching(pattern)] = True
-            for pattern in by_name:
-                passes[paths.file_names.matching(pattern)] = True
-            return passes
-
-        def masks(snapshot: Snapshot, segments: Sequence[Segment]) -> list[Bools]:
-            keys = [segment.key(tables.PATHS) for segment in segments]
-            return list(map(mask, snapshot.reader.cache.get_many(keys, views.Paths)))
-
-        return [InFiles(masks)]
+        return [InFiles(lambda snapshot, segments: list(_path_masks(term.values, snapshot, segments)))]
 
     def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
         return [values.read_path(value)]
 
     def complete(self, vocabulary: Vocabulary, typed: Glob, limit: int) -> list[Completion]:
         return completions.ranked(completions.paths(vocabulary, typed, limit), "path", typed)
+
+
+def _path_masks(globs: Sequence[Glob], snapshot: Snapshot, segments: Sequence[Segment]) -> Iterator[Bools]:
+    by_path = [Pattern(glob if glob.literal is None else join_globs(Wild.ANY, glob, Wild.ANY)) for glob in globs]
+    by_name = [Pattern(glob) for glob in globs if glob.literal is None]
+    for paths in snapshot.reader.cache.get_many([segment.key(tables.PATHS) for segment in segments], views.Paths):
+        passes = np.zeros(len(paths), np.bool_)
+        for pattern in by_path:
+            passes[paths.matching(pattern)] = True
+        for pattern in by_name:
+            passes[paths.file_names.matching(pattern)] = True
+        yield passes
+
+
+def has_path(snapshot: Snapshot, value: Glob) -> bool:
+    """Whether `path:` with this value matches any of its files."""
+    masks = enumerate(_path_masks([value], snapshot, snapshot.segments))
+    return any((mask if (live := snapshot.live_files(index)) is None else mask & live).any() for index, mask in masks)
 
 
 class LangTerm(TermType):
