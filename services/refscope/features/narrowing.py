@@ -65,7 +65,7 @@ class Narrower:
                 _, count, is_exact = count_beside(self._run, parse(text, self._run.reader.settings), self._seconds)
             if count:
                 is_part = count < self._all_lines or not self._is_exact
-                without = self._without(exclusion) if exclusion and is_part else None
+                without = self._without(exclusion, count) if exclusion and is_part else None
                 found.append(Narrowing(text, count, is_exact, without))
                 if count == lines or not self._is_exact:
                     return found[-1]
@@ -73,14 +73,14 @@ class Narrower:
             return Narrowing(unparse(self._query), lines, True, None)
         return min(found, key=lambda each: abs(each.lines - lines), default=None)
 
-    def _without(self, exclusion: Term) -> str | None:
-        """A term that tests matches may leave every line its other matches, and so exclude nothing."""
+    def _without(self, exclusion: Term, lines: int) -> str | None:
+        """A term that tests matches may exclude nothing, or more than the `lines` that it finds."""
         query = _adding(self._query, exclusion)
         text = self._written(query)
         is_affordable = self._run.budget.elapsed < _SHARE_FOR_EXCLUSIONS * self._run.reader.settings.count_seconds
         if text and self._is_exact and is_affordable and exclusion.field not in _OF_LINES:
             left = count_beside(self._run, query, self._seconds).lines
-            return text if 0 < left < self._all_lines else None
+            return text if max(self._all_lines - lines, 1) <= left < self._all_lines else None
         return text
 
     def _written(self, query: Query) -> str | None:
