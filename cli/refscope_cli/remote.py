@@ -13,7 +13,7 @@ import msgspec
 from refscope.errors import ForbiddenError, RefscopeError, TooLargeError, UnavailableError
 from refscope.features.feature import A, Feature, P
 from refscope.ingest.job import Job
-from refscope.model import Hit, Page, Source, Total
+from refscope.model import PAGING_WARNINGS, Hit, Page, Source, Total
 from refscope.settings import Settings
 from refscope_api.schemas import JobList, Server, SourceList
 from refscope_cli.client import HitResults, Watcher
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 _PAGE_HITS = 1000
 _POLL_SECONDS = (0.05, 0.5)
 _OUTAGE_SECONDS = 60
-# These warn that one page is incomplete, which does not matter when every page is read.
-_PAGING_WARNINGS = ("counting stopped early", "the query's time ran out", "this page is short")
 
 
 class _PagedHits:
@@ -40,7 +38,7 @@ class _PagedHits:
     def _page(self, **parameters: object) -> Page:
         page = self._connection.get("/search", Page, q=self._written_query, explain=False, **parameters)
         self.query = page.query
-        self.warnings = [warning for warning in page.warnings if not warning.startswith(_PAGING_WARNINGS)]
+        self.warnings = [warning for warning in page.warnings if warning not in PAGING_WARNINGS]
         return page
 
     def __iter__(self) -> Iterator[Hit]:

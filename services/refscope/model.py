@@ -91,6 +91,13 @@ class Total(Struct, frozen=True):
     exact: bool
 
 
+# These warn that one page is incomplete, which does not matter to whoever reads them all.
+TOTALS_ARE_BOUNDS = "counting stopped early, so the totals are lower bounds; paging still reaches every hit"
+PAGE_TIMED_OUT = "the query's time ran out, so this page may be short; the next one carries on"
+PAGE_IS_FULL = "this page is short, as its hits are large; the next one carries on"
+PAGING_WARNINGS = TOTALS_ARE_BOUNDS, PAGE_TIMED_OUT, PAGE_IS_FULL
+
+
 class Page(Struct, frozen=True):
     """On a first page, `advice` has each warning that spells out a query again, with that query."""
 

@@ -19,7 +19,7 @@ from refscope.matching.plan import QueryPlan
 from refscope.matching.render import render
 from refscope.matching.run import Run, on_present_content
 from refscope.matching.tally import Tally
-from refscope.model import Hit, Page, Total
+from refscope.model import PAGE_IS_FULL, PAGE_TIMED_OUT, TOTALS_ARE_BOUNDS, Hit, Page, Total
 from refscope.query.parser import parse
 from refscope.query.planning import plan_of
 from refscope.query.syntax import Query
@@ -129,7 +129,7 @@ def search(
         said = remarks(run, query)
         total, warnings = tally.total(exact=is_exact), run.warnings + texts_of(said)
         if not is_exact:
-            warnings.append("counting stopped early, so the totals are lower bounds; paging still reaches every hit")
+            warnings.append(TOTALS_ARE_BOUNDS)
         page = _page(run, pager.hits(batch, context), limit, pager.place, total, warnings)
         return replace(page, advice=advice_of(said))
 
@@ -163,9 +163,9 @@ def _page(
             understood, run.targets[following.target :], following.run, following.line, total, warnings
         )
         if run.budget.overdue:
-            warnings = [*warnings, "the query's time ran out, so this page may be short; the next one carries on"]
+            warnings = [*warnings, PAGE_TIMED_OUT]
         elif len(hits) < limit:
-            warnings = [*warnings, "this page is short, as its hits are large; the next one carries on"]
+            warnings = [*warnings, PAGE_IS_FULL]
     return Page(understood, total, hits, cursor, warnings, round(run.budget.elapsed * 1000, 2))
 
 
