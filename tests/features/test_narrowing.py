@@ -66,7 +66,10 @@ def test_a_click_gives_its_count_from_among_the_querys_lines(reader, by):
             if narrowing := value.narrowing:
                 kept = lines_of(reader, narrowing.query)
                 assert len(kept) == narrowing.lines > 0 and kept <= lines, (query, value)
-                assert not narrowing.without or lines_of(reader, narrowing.without) < lines, (query, value)
+                if narrowing.without:
+                    left = lines_of(reader, narrowing.without)
+                    # Excluding a folder excludes those below it too.
+                    assert left < lines and (by == "directory" or len(left) + len(kept) >= len(lines)), (query, value)
                 agreeing += narrowing.lines == value.lines
     assert agreeing >= 0.8 * values > 0
 

@@ -135,7 +135,7 @@ def test_bytes_that_are_invalid_in_the_named_encoding_are_reported():
 
 @pytest.mark.parametrize(
     ("raw", "text", "warns"),
-    [(b"a\rb\n", b"a\nb\n", False), (b"a\rb\r\n", b"a\nb\n", False), (b"a\rb\nc\n", b"a\rb\nc\n", True)],
+    [(b"a\rb\r", b"a\nb\n", False), (b"a\r\nb\r\n", b"a\nb\n", False), (b"a\rb\n", b"a\rb\n", True)],
 )
 def test_a_lone_cr_ends_a_line_or_is_remarked_on(raw, text, warns):
     document = load_document("a.c", raw)

@@ -63,12 +63,12 @@ def decode_file(raw: bytes, named: str | None = None) -> Decoded | None:
 
 
 def with_lf_line_ends(text: bytes) -> bytes:
-    """A lone CR ends a line only if no LF does but the last. Otherwise lines are numbered as git and grep do."""
+    """A lone CR ends a line only in a text with no LF. In any other, lines are numbered as git and grep number them."""
     if b"\r" not in text:
         return text
-    if b"\n" in text:
-        text = _RETURNS_AT_LINE_END.sub(b"", text.replace(b"\r\n", b"\n"))
-    return text if b"\n" in text[:-1] else text.replace(b"\r", b"\n")
+    if b"\n" not in text:
+        return text.replace(b"\r", b"\n")
+    return _RETURNS_AT_LINE_END.sub(b"", text.replace(b"\r\n", b"\n"))
 
 
 def _detect(raw: bytes) -> str:
