@@ -85,6 +85,8 @@ def test_files_too_dense_to_parse_are_searched_as_words_and_named(tmp_path):
     assert matches_by_path(tmp_path / "store") == {"dense.h": 2100, "dense.td": 2100}
     found = capped("find", "symbol:g in:g", "--format", "grep", store=tmp_path / "store")
     assert found.stdout.startswith("comments.cpp:2102:") and "1 C++ file with no symbols" in found.stderr
+    assert "dense.h and 1 more could not be parsed" in found.stderr
+    assert "could not be parsed" not in capped("find", "def:g path:comments", store=tmp_path / "store").stderr
 
 
 def test_a_long_fall_through_is_printed(tmp_path):

@@ -130,7 +130,8 @@ class _Builder:
             tables.DECLARATIONS: pack(self._declarations.finish(lines)),
         }
         blobs += [Blob(f"{segment}/{name}", data) for name, data in packed.items()]
-        info = SegmentInfo(segment, len(self._paths), sum(self._sizes), analyser_version)
+        unparsed = tuple(number for number, caveats in self._caveats.items() if caveats.problem)
+        info = SegmentInfo(segment, len(self._paths), sum(self._sizes), analyser_version, unparsed)
         return BuiltSegment(info, blobs)
 
 

@@ -12,12 +12,13 @@ from refscope.store.protocol import Blob
 
 
 class SegmentInfo(msgspec.Struct, frozen=True, array_like=True):
-    """`id` is the owner of the segment's blobs."""
+    """`id` is the owner of the segment's blobs. `unparsed` numbers the files that were indexed as plain words."""
 
     id: str
     files: int
     bytes: int
     analyser_version: int
+    unparsed: tuple[int, ...] = ()
 
 
 class StoredFile(NamedTuple):

@@ -1,4 +1,4 @@
-"""Warns when a query reads symbols in C++ files that have none."""
+"""Warns when a query looks at files that lack what it reads: symbols, or any parse at all."""
 
 from collections.abc import Callable, Iterator
 
@@ -11,6 +11,22 @@ from refscope.matching.meanings import CPP
 from refscope.matching.plan import QueryPlan
 
 FilesInScope = Callable[[list[int]], dict[int, Bools | None]]
+
+
+def unparsed_files(target: Target, plan: QueryPlan, files_in_scope: FilesInScope) -> Iterator[str]:
+    if not (plan.symbols or plan.functions or plan.places):
+        return
+    segments = target.snapshot.segments
+    indexes = [index for index, segment in enumerate(segments) if segment.info.unparsed]
+    paths = [
+        segments[index].paths[number]
+        for index, mask in files_in_scope(indexes).items()
+        for number in segments[index].info.unparsed
+        if mask is None or mask[number]
+    ]
+    if paths:
+        others = f" and {len(paths) - 1:,} more" * (len(paths) > 1)
+        yield f"in {target.source}, {min(paths)}{others} could not be parsed: there, words have no role and no function"
 
 
 def missing_symbols(target: Target, plan: QueryPlan, files_in_scope: FilesInScope) -> Iterator[str]:

@@ -24,7 +24,7 @@ from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
 from refscope.index.tables import DEF_ROLE, ROLE_BITS
 from refscope.matching.conditions import InFiles, Target
-from refscope.matching.coverage import missing_symbols
+from refscope.matching.coverage import missing_symbols, unparsed_files
 from refscope.matching.meanings import Meanings
 from refscope.matching.narrowing import Narrower
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
@@ -71,8 +71,9 @@ class Matcher:
         self.texts = {clause: TextFinder(clause.condition, target.budget) for clause in plan.texts}
         self.functions = {c: c.condition.definitions and c.condition.definitions(target) for c in plan.functions}
         self.meanings = Meanings(self.snapshot)
-        lacks = missing_symbols(target, plan, partial(_files_in_scope, self.snapshot, plan.files))
-        target.warnings.update(dict.fromkeys(lacks))
+        in_scope = partial(_files_in_scope, self.snapshot, plan.files)
+        for lacks in (missing_symbols, unparsed_files):
+            target.warnings.update(dict.fromkeys(lacks(target, plan, in_scope)))
 
         finders = [(finder, clause.negated) for clause, finder in self.finders.items()]
         finders += [(place.finder, clause.negated) for clause, place in self.places.items() if place.finder]
