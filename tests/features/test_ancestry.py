@@ -100,6 +100,14 @@ def test_uses_in_which_no_name_stands_are_said_to_be_missing(reader, name, said)
     assert any(said in each for each in call_graph(reader, "callers", name).warnings)
 
 
+def test_unseen_callers_are_told_of_at_any_depth(index):
+    text = "static void leaf();\nstruct T : Absent { void run() override { leaf(); } ~T() { leaf(); } };"
+    reader = index(deep={"c.cpp": text})
+    assert call_graph(reader, "callers", "leaf", source="deep").warnings == []
+    implicit, unresolved = call_graph(reader, "callers", "leaf", depth=2, source="deep").warnings
+    assert implicit.endswith("T::~T") and unresolved.endswith("unresolved method: T::run")
+
+
 def test_overloads_in_a_header_and_its_source_are_no_rivals(index):
     files = {"b.h": "struct B { void f() {} void f(int); };", "b.cpp": '#include "b.h"\nvoid B::f(int) { f(); }'}
     assert call_graph(index(other=files), "callers", "B::f", source="other").warnings == []

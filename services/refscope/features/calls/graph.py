@@ -45,7 +45,7 @@ def call_graph(
     walk.run(roots)
     bodies = [each.definition for functions in roots.values() for each in functions if each.definition]
     graph = CallGraph(direction, name, depth, bodies, walk.sites, walk.stopped is not None, [])
-    warnings = list(warnings_of(graph, steppers, roots, walk.passed_over))
+    warnings = list(warnings_of(graph, steppers, roots, walk.expanded, walk.passed_over))
     if walk.stopped:
         warnings.append(f"the walk was cut short {walk.stopped}; there are more calls than are shown")
     return msgspec.structs.replace(graph, warnings=warnings)
@@ -57,6 +57,8 @@ class _Walk:
         self.sites: list[CallSite] = []
         self.stopped: str | None = None
         self.passed_over = 0
+        # The functions whose calls were looked for.
+        self.expanded: Roots = {}
         self._room = AnswerRoom()
         # The site under which each function is expanded; None for a root.
         self._reached_by: dict[Function, int | None] = {}
@@ -69,6 +71,7 @@ class _Walk:
             first = len(self.sites)
             following = {}
             for stepper, functions in starts.items():
+                self.expanded.setdefault(stepper, []).extend(functions)
                 parents = {function: self._reached_by[function] for function in functions}
                 step = stepper.callees(parents) if self.direction == "callees" else stepper.callers(parents)
                 if reached := self._add_all(step, depth):

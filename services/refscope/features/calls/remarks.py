@@ -16,7 +16,9 @@ from refscope.index.symbols import is_unknown
 from refscope.matching.meanings import identifier_of
 
 
-def warnings_of(graph: CallGraph, steppers: list[Stepper], roots: Roots, passed_over: int) -> Iterator[str]:
+def warnings_of(
+    graph: CallGraph, steppers: list[Stepper], roots: Roots, expanded: Roots, passed_over: int
+) -> Iterator[str]:
     name, plain = graph.name, identifier_of(split_name(graph.name)[1])
     starts = [function for functions in roots.values() for function in functions]
     is_declared = any(function.symbol for function in starts)
@@ -26,7 +28,7 @@ def warnings_of(graph: CallGraph, steppers: list[Stepper], roots: Roots, passed_
     if len(rivals := _rivals(starts)) > 1:
         yield f"{len(rivals)} functions have this name ({examples(sorted(rivals))}); a qualifier or a path chooses one"
     if graph.direction == "callers":
-        yield from _unseen_callers(roots)
+        yield from _unseen_callers(roots, expanded)
     if passed_over:
         lines = "1 line calls" if passed_over == 1 else f"{passed_over:,} lines call"
         yield f"{lines} something else of this name; the query call:{plain} lists every call"
@@ -61,15 +63,18 @@ def _rivals(starts: list[Function]) -> set[str]:
     return set(rivals.values())
 
 
-def _unseen_callers(roots: Roots) -> Iterator[str]:
-    remarks, unknown = dict[str | None, None](), set[str]()
-    for stepper, functions in roots.items():
-        remarks |= dict.fromkeys(unwritten_uses("::".join((*each.scopes, each.name))) for each in functions)
+def _unseen_callers(roots: Roots, expanded: Roots) -> Iterator[str]:
+    starts = {function for functions in roots.values() for function in functions}
+    names = {each: "::".join((*each.scopes, each.name)) for functions in expanded.values() for each in functions}
+    yield from filter(None, dict.fromkeys(unwritten_uses(name) for each, name in names.items() if each in starts))
+    if deeper := sorted(name for each, name in names.items() if each not in starts and unwritten_uses(name)):
+        yield f"implicit calls of operators, constructors and destructors are missing, as of {examples(deeper)}"
+    unknown = set[str]()
+    for stepper, functions in expanded.items():
         if methods := {each.symbol for each in functions if each.symbol and each.symbol.kind == "method"}:
             patterns = [name_pattern(Glob.of(name)) for name in {each.name for each in methods}]
             found = stepper.source.snapshot.resolution.ancestors(patterns, methods.__contains__)
             unknown |= {each.symbol.qualified_name for each in found if is_unknown(each.ancestor)}
-    yield from filter(None, remarks)
     if unknown:
         yield f"calls through a base are missing for what overrides an unresolved method: {examples(sorted(unknown))}"
 
