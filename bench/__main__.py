@@ -1,9 +1,7 @@
 """`make bench`. It exits with 1 if a target is missed or an answer is wrong.
 
-A target is the last argument of `Report.ratio`, and is printed beside its measure. On the machine of
-docs/performance.md, these lie within the noise of their targets and miss them in some runs: the embedded store's median
-symbol query, its ingest of the core corpus and of a branch of that, `suggest` on the search server, and `refscope find`
-as a whole process.
+A target is the last argument of `Report.ratio`, and is printed beside its measure. Several are missed today, and
+docs/performance.md says which and why.
 """
 
 import argparse

@@ -4,6 +4,7 @@ import json
 from contextlib import closing
 from pathlib import Path
 from statistics import median, quantiles
+from typing import Any
 
 from bench.processes import Api, Refscope, run
 from bench.report import Report
@@ -75,7 +76,7 @@ class Ripgrep:
         words, texts = self._words[:_CHECKED_QUERIES], self._queries.texts[:_CHECKED_QUERIES]
         pairs = (self._both(refscope, word, ("-w", word)) for word in words)
         within = all(ours and ours <= theirs for ours, theirs in pairs)
-        report.check(f"Every reference to {len(words)} symbols is on a line that `rg -w` finds", within)
+        report.check(f"Every written reference to {len(words)} symbols is on a line that `rg -w` finds", within)
         pairs = (self._both(refscope, text.query, text.ripgrep_arguments) for text in texts)
         same = all(ours == theirs for ours, theirs in pairs)
         report.check(f"{len(texts)} text and regex queries give exactly the lines that `rg` gives", same)
@@ -83,10 +84,16 @@ class Ripgrep:
     def _both(self, refscope: Refscope, query: str, arguments: tuple[str, ...]) -> tuple[_Lines, _Lines]:
         """Our lines and ripgrep's, outside files with a stray NUL, which it takes for binary."""
         hits = map(json.loads, refscope("find", query + self._queries.scope, "--format", "jsonl").output.splitlines())
-        ours = {(hit["path"], hit["line"]) for hit in hits}
+        ours = {(hit["path"], hit["line"]) for hit in hits if not _is_pasted(hit)}
         theirs = _lines(run([*_READING_EVERY_FILE, *arguments, "."], cwd=self._tree).output)
         binary = {path for path in {path for path, _ in ours ^ theirs} if b"\0" in (self._tree / path).read_bytes()}
         return {line for line in ours if line[0] not in binary}, {line for line in theirs if line[0] not in binary}
+
+
+def _is_pasted(hit: dict[str, Any]) -> bool:
+    """A macro makes the name from the part that the line has, so ripgrep cannot find it."""
+    parts = ((hit["text"][match["start"] : match["end"]], match["symbol"] or "") for match in hit["matches"])
+    return all(part and part != name and part in name for part, name in parts)
 
 
 def _lines(ripgrep_output: bytes) -> _Lines:
