@@ -105,6 +105,7 @@ def test_after_any_edits_the_symbols_are_those_of_a_fresh_ingest(service, store,
         ({NODE: "// A node.\n" + TREE[NODE]}, 1),
         ({NODE: WITH_WALK[NODE]}, 5),
         ({"include/kit/Ops.def": "OP(Sub)\n"}, 3),
+        ({"include/kit/Ops.def": "// All of them.\n\n" + TREE["include/kit/Ops.def"]}, 1),
         ({"lib/kit/Ops.h": "int Add;\n"}, 2),
     ],
 )

@@ -7,7 +7,7 @@ from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import KEY_BYTES
 from refscope.index.tables import FIRST_WITH_DECLARATIONS
 from refscope.languages.version import ANALYSER_VERSION
-from refscope.links.cpp.fragments import GENERATED, is_fragment
+from refscope.links.cpp.fragments import GENERATED
 from refscope.links.cpp.graph import choose_includers, digest_of, reachable, visible_digests
 from refscope.links.cpp.include_paths import IncludePaths
 from refscope.links.cpp.work import FileTable, Location
@@ -34,8 +34,7 @@ class SourceGraph:
         for file in filter(is_resolvable, files):
             stored = segments[file.segment].includes(file.number)
             self._includes[file.path] = self._find(file.path, stored.includes)
-            # All of a fragment's text is read by its includer.
-            self._interfaces[file.path] = file.digest if is_fragment(file.path) else stored.interface or file.digest
+            self._interfaces[file.path] = stored.interface or file.digest
         for path, header in generated.items():
             self._includes[GENERATED + path] = self._find(path, header.includes)
             self._interfaces[GENERATED + path] = header.digest
