@@ -32,8 +32,8 @@ class Meter:
         """Raises unless the request may go on, with this many bytes beyond those that it holds."""
         if self.held + more > self.settings.max_query_bytes:
             raise LimitError(
-                f"this needs more than {self.settings.max_query_bytes:,} bytes of memory (REFSCOPE_MAX_QUERY_BYTES); "
-                "narrow it with path:, source:, fewer wildcards or a longer literal, or ask for fewer lines"
+                f"this needs more than {self.settings.max_query_bytes:,} bytes of memory (REFSCOPE_MAX_QUERY_BYTES)",
+                "narrow it with path:, source:, fewer wildcards or a longer literal, or ask for fewer lines",
             )
         self.peak = max(self.peak, self.held + more)
 
@@ -90,13 +90,11 @@ class AnswerRoom:
 
 
 def too_large(what: str, settings: Settings, remedy: str) -> LimitError:
-    return LimitError(
-        f"{what} takes more than {settings.max_answer_bytes:,} bytes (REFSCOPE_MAX_ANSWER_BYTES); {remedy}"
-    )
+    return LimitError(f"{what} takes more than {settings.max_answer_bytes:,} bytes (REFSCOPE_MAX_ANSWER_BYTES)", remedy)
 
 
 def out_of_time(seconds: float) -> LimitError:
     return LimitError(
-        f"the query ran past the limit of {seconds:g} seconds (REFSCOPE_QUERY_SECONDS); "
-        "narrow it with path: or a longer literal"
+        f"the query ran past the limit of {seconds:g} seconds (REFSCOPE_QUERY_SECONDS)",
+        "narrow it with path: or a longer literal",
     )

@@ -58,9 +58,17 @@ class TooLargeError(RefscopeError):
 
 
 class LimitError(RefscopeError):
-    """A query that needs more work or time than the limits allow."""
+    """A query that needs more work or time than the limits allow. `cause` names the limit."""
 
     status = 422
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {self.remedy}"
 
 
 class UnavailableError(RefscopeError):

@@ -8,9 +8,10 @@ from warnings import warn
 import msgspec
 
 from refscope.cost import Meter, metered
-from refscope.features.search import find, search
+from refscope.features.search import find
+from refscope.features.searching import SEARCH, SearchParameters
 from refscope.features.sources import list_sources
-from refscope.features.suggest import explain, explained
+from refscope.features.suggest import explain
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService, ingest_path, require_done
 from refscope.inputs.opening import InputOptions
@@ -59,7 +60,7 @@ class Index:
     def search(self, query: str, *, limit: int = 100, cursor: str | None = None, context: int = 0) -> Page:
         """One page with totals, as the REST API gives it."""
         with metered(Meter(self._reader.settings)):
-            return explained(self._reader, query, search(self._reader, query, limit, cursor, context))
+            return SEARCH.run(self._reader, SearchParameters(query, limit, cursor, context))
 
     def sources(self) -> list[Source]:
         return list_sources(self._reader)

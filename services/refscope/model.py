@@ -132,6 +132,7 @@ class Facet(Struct, frozen=True):
     exact: bool
     truncated: bool
     warnings: list[str]
+    advice: tuple[Mend, ...] = ()
 
 
 class OutlineEntry(Struct, frozen=True):

@@ -126,7 +126,8 @@ def test_what_is_not_http_gets_a_problem_too(server):
 def test_an_empty_answer_says_why(each_server):
     page = each_server.get("search", q="adduse").json
     assert page["advice"][0] == {"message": page["warnings"][0], "query": "adduse case:no"}
-    assert each_server.get("facets", q="adduse", by="path").json["warnings"] == page["warnings"]
+    facet = each_server.get("facets", q="adduse", by="path").json
+    assert (facet["warnings"], facet["advice"]) == (page["warnings"], page["advice"])
     assert each_server.get("search", q="adduse", explain="false").json["warnings"] == []
 
 

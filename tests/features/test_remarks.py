@@ -29,7 +29,7 @@ def test_a_path_that_matches_no_file_is_named(reader, query, idle):
 
 def test_a_count_that_a_limit_cuts_short_is_a_lower_bound(reader, monkeypatch):
     def refuse(*_):
-        raise LimitError("too much")
+        raise LimitError("too much", "ask for less")
 
     monkeypatch.setattr(Run, "observe_the_rest", refuse)
     (warning,) = search(reader, "Box::size").warnings

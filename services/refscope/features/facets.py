@@ -9,8 +9,8 @@ import numpy as np
 from refscope.cost import keep
 from refscope.errors import RefscopeError
 from refscope.features.narrowing import Narrower
-from refscope.features.remarks import remarks, texts_of
-from refscope.features.suggest import explain
+from refscope.features.remarks import advice_of, remarks, texts_of
+from refscope.features.suggest import explained
 from refscope.index.arrays import COLUMN_BITS, distinct
 from refscope.index.codec import Int64s
 from refscope.index.reader import IndexReader
@@ -123,9 +123,9 @@ def facet(
         top = nsmallest(limit, totals.items(), key=lambda item: (-item[1], item[0]))
         narrower = Narrower(run, query, by, all_lines, is_exact, seconds)
         values = [FacetValue(value, lines, narrower.to(value, lines) if narrow else None) for value, lines in top]
-        warnings = run.warnings + texts_of(remarks(run, query))
-        if is_exact and not all_lines:
-            warnings += explain(reader, text).warnings
-        return Facet(plan.query, by, values, is_exact, len(totals) > limit, warnings)
+        said = remarks(run, query)
+        warnings = run.warnings + texts_of(said)
+        counted = Facet(plan.query, by, values, is_exact, len(totals) > limit, warnings, advice_of(said))
+        return explained(reader, text, counted) if is_exact and not all_lines else counted
 
     return on_present_content(reader, plan, settings.query_seconds, count)

@@ -26,7 +26,7 @@ class SearchParameters(QueryParameters):
 
 def _search(reader: IndexReader, p: SearchParameters) -> Page:
     page = search(reader, p.q, p.limit, p.cursor, p.context, p.exact)
-    return explained(reader, p.q, page) if p.explain else page
+    return explained(reader, p.q, page) if p.explain and page.total.exact and not page.total.lines else page
 
 
 SEARCH = Feature(

@@ -29,6 +29,6 @@ class Budget:
         self._names_used += count
         if self._names_used > self._names:
             raise LimitError(
-                f"the query's wildcards match more than {self._names:,} names (REFSCOPE_MAX_EXPANSION); "
-                "narrow it with path:, source: or a longer literal"
+                f"the query's wildcards match more than {self._names:,} names (REFSCOPE_MAX_EXPANSION)",
+                "narrow it with path:, source: or a longer literal",
             )

@@ -90,7 +90,7 @@ class _Walk:
         except LimitError as error:
             if not self.sites:
                 raise
-            self.stopped = f"since {str(error).partition(';')[0]}"
+            self.stopped = f"since {error.cause}"
             return []
 
     def _within_limits(self, step: Iterator[Found | None]) -> Iterator[Found]:

@@ -25,7 +25,7 @@ from refscope.features.diff.verdicts import Verdict, judge, side_by_side
 from refscope.features.narrowing import candidates
 from refscope.features.remarks import advice_of, on_flags, texts_of
 from refscope.features.source_view import SourceView, open_sources
-from refscope.features.suggest import explain
+from refscope.features.suggest import explained
 from refscope.index.reader import IndexReader
 from refscope.matching.budget import Budget
 from refscope.model import Hit
@@ -78,10 +78,7 @@ def diff(
     counts = Counter(change.change for change in changes)
     total = DiffTotal(before.lines, after.lines, counts["added"], counts["removed"], counts["moved"])
     flags = list(on_flags(query))
-    warnings, mends = [*_warnings(before, after), *texts_of(flags)], advice_of(flags)
-    if not before.lines and not after.lines:
-        why = explain(reader, text, within=(old, new))
-        warnings, mends = warnings + why.warnings, mends + why.mends
+    warnings = [*_warnings(before, after), *texts_of(flags)]
     if any(verdict.hit.partial for verdict in changed):
         warnings.append("some files are known only from listings, so a line that they do not list counts as absent")
     sizes = {"changes": len(changes), "functions": len(functions), "symbols": len(symbols)}
@@ -89,7 +86,8 @@ def diff(
     cut = [name for name, size in sizes.items() if limit is not None and only in (None, name) and size > limit]
     warnings += [f"only the first {limit:,} of {sizes[name]:,} {name} are given; the totals are whole" for name in cut]
     lists = changes[: limits["changes"]], functions[: limits["functions"]], symbols[: limits["symbols"]]
-    return Diff(unparse(query), old, new, total, *lists, bool(cut), warnings, mends)
+    found = Diff(unparse(query), old, new, total, *lists, bool(cut), warnings, advice_of(flags))
+    return found if before.lines or after.lines else explained(reader, text, found, within=(old, new))
 
 
 def _warnings(before: _Side, after: _Side) -> Iterator[str]:
@@ -128,8 +126,8 @@ def _collect(before: _Side, after: _Side, query: Query, budget: Budget) -> None:
             side.mentions += kept
         if len(before.mentions) + len(after.mentions) > limit:
             raise LimitError(
-                f"the changed functions hold more than {limit:,} matches (REFSCOPE_MAX_DIFF_MATCHES); "
-                "narrow the query with path: or in:"
+                f"the changed functions hold more than {limit:,} matches (REFSCOPE_MAX_DIFF_MATCHES)",
+                "narrow the query with path: or in:",
             )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -19,12 +19,15 @@ from refscope.features.suggest.spelling import Lookup, near_spellings
 from refscope.index import tables
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.reader import IndexReader
-from refscope.model import Page
+from refscope.model import Facet, Page
 from refscope.query.parser import parse
 from refscope.query.printer import unparse, unparse_term
 from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS_BY_NAME
 from refscope.query.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from refscope.features.diff.types import Diff
 
 _MOST_ADVICE, _MOST_SPELLINGS = 5, 3
 _SECONDS, _SECONDS_A_QUERY, _SECONDS_A_COUNT = 3.0, 1.0, 0.1
@@ -35,6 +38,7 @@ _OPERATORS = {
 
 # Why a term might be meant as another, and that other.
 _Reading = tuple[Reason, str, Term]
+_Answer = TypeVar("_Answer", Page, Facet, "Diff")
 
 
 class _Idea(NamedTuple):
@@ -56,12 +60,10 @@ def explain_empty(reader: IndexReader, text: str) -> list[Advice]:
     return explain(reader, text).advice
 
 
-def explained(reader: IndexReader, text: str, page: Page) -> Page:
-    """A page that says why, if its query has no hits."""
-    if page.total.lines or not page.total.exact:
-        return page
-    why = explain(reader, text)
-    return replace(page, warnings=page.warnings + why.warnings, advice=page.advice + why.mends)
+def explained(reader: IndexReader, text: str, empty: _Answer, within: Sequence[str] = ()) -> _Answer:
+    """An answer whose query is known to have no hits, with the reasons among its warnings and its advice."""
+    why = explain(reader, text, within)
+    return replace(empty, warnings=empty.warnings + why.warnings, advice=empty.advice + why.mends)
 
 
 class _Explainer:
