@@ -1,21 +1,26 @@
-# Needs only Python 3.11 or later, git and make; `make lint` also needs npm. docs/development.md describes each target.
+# Needs only Python 3.11 or later, git and make; `make lint` also needs npm, and Elasticsearch needs Maven.
+# docs/development.md describes each target.
 
 PYTHON ?=
 SRC ?=
 PORT ?= 8000
 ARGS ?=
+ELASTICSEARCH ?= 9 8
+SECURITY ?= off on
 
 BIN := .venv/bin
 LOCAL := $(BIN)/python -m deploy.local
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 # Recipes read these from the environment, so that a path may hold any character.
 export PYTHON SRC PORT
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help install compile run test lint services services-stop cluster cluster-stop chaos fuzz bench
+.PHONY: help install compile run test test-elasticsearch lint services services-stop elasticsearch elasticsearch-stop
+.PHONY: cluster cluster-stop chaos fuzz bench
 
 help:
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-14s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-19s %s\n", $$1, $$2 }'
 
 install: compile ## Install refscope into .venv
 
@@ -27,7 +32,11 @@ run: compile ## Index SRC=folder (or the example), answer a query, and serve on 
 
 test: .venv/has-dev compile services ## Run every test, against a real search server, Redis and browser
 	@$(BIN)/python -m tests.support.browser
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest $(PARALLEL) $(ARGS)
+
+test-elasticsearch: .venv/has-dev compile ## Run the search server's tests on ELASTICSEARCH='9 8', with SECURITY='off on'
+	$(BIN)/python -m tests.support.on_elasticsearch $(ELASTICSEARCH:%=--version %) $(SECURITY:%=--security %) \
+		-- $(PARALLEL) $(ARGS)
 
 lint: .venv/has-dev node_modules/has-tools ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
@@ -40,6 +49,12 @@ services: .venv/has-services ## Start OpenSearch and Redis on loopback, and writ
 	@$(LOCAL) services
 
 services-stop: cluster-stop ## Stop them
+
+elasticsearch: .venv/has-services ## Start Elastic's own server on loopback (ELASTICSEARCH=8 for the older one)
+	@$(LOCAL) elasticsearch $(firstword $(ELASTICSEARCH))
+
+elasticsearch-stop: ## Stop it
+	@[ ! -x $(BIN)/python ] || $(LOCAL) elasticsearch-stop
 
 cluster: compile services ## Start those, two workers and the API, and ingest SRC= through them
 	@$(LOCAL) cluster

@@ -45,6 +45,22 @@ def cluster(src: str, port: int) -> None:
 
 
 @main.command()
+@click.argument("version")
+def elasticsearch(version: str) -> None:
+    """Start Elastic's own server, and leave it running."""
+    with locked(services.state_folder() / "lock"):
+        server = services.start_elasticsearch(version)
+    print(f"Elasticsearch {server.version}: {server.url}\nData and logs: {server.folder}")
+    print(f"To use it: export REFSCOPE_STORE={server.url}")
+
+
+@main.command()
+def elasticsearch_stop() -> None:
+    """Stop it. The data stays."""
+    services.stop_elasticsearch()
+
+
+@main.command()
 def stop() -> None:
     """Stop all that `services` and `cluster` started."""
     trial.stop_cluster()

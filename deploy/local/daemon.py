@@ -6,6 +6,7 @@ import os
 import pwd
 import signal
 import socket
+import ssl
 import subprocess
 import time
 import urllib.request
@@ -120,16 +121,18 @@ def free_port(preferred: int = 0) -> int:
         return int(probe.getsockname()[1])
 
 
-def fetch(url: str, headers: Mapping[str, str] | None = None, seconds: float = 60) -> str:
+def fetch(
+    url: str, headers: Mapping[str, str] | None = None, seconds: float = 60, tls: ssl.SSLContext | None = None
+) -> str:
     """A GET on loopback, which a proxy named in the environment must not get."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
     with opener.open(urllib.request.Request(url, headers=dict(headers or {})), timeout=seconds) as response:
         return str(response.read().decode())
 
 
-def answers(url: str) -> bool:
+def answers(url: str, headers: Mapping[str, str] | None = None, tls: ssl.SSLContext | None = None) -> bool:
     try:
-        fetch(url, seconds=5)
+        fetch(url, headers, seconds=5, tls=tls)
     except (OSError, http.client.HTTPException):
         return False
     return True

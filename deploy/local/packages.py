@@ -1,11 +1,11 @@
-"""Installs OpenSearch, Redis and geckodriver from conda-forge, once, into a cache that every checkout shares."""
+"""Installs OpenSearch, Java, Redis and geckodriver from conda-forge, once, into a cache that every checkout shares."""
 
 import asyncio
 import fcntl
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -68,19 +68,30 @@ def opensearch_prefix(version: str = OPENSEARCH_VERSION) -> Path:
     return prefix
 
 
+def java_home() -> Path:
+    return _installed("java", "openjdk >=21,<26") / "lib/jvm"
+
+
 def _installed(name: str, requirement: str, *further: str) -> Path:
+    def install(prefix: Path) -> None:
+        print(f"Installing {requirement} from conda-forge into {prefix}", file=sys.stderr)
+        try:
+            asyncio.run(_install([requirement, *further], prefix, cache_folder() / "packages"))
+        except Exception as error:  # rattler's errors share no base class
+            raise ServiceError(f"cannot install {requirement} from conda-forge: {error}") from None
+
+    return installed_once(name, install)
+
+
+def installed_once(name: str, install: Callable[[Path], None]) -> Path:
     cache = make_public_folder(cache_folder())
     prefix = cache / name
     complete = prefix / ".complete"
     with locked(cache / f"{name}.lock"):
         if not complete.exists():
-            print(f"Installing {requirement} from conda-forge into {prefix}", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
-            try:
-                with _public_files():
-                    asyncio.run(_install([requirement, *further], prefix, cache / "packages"))
-            except Exception as error:  # rattler's errors share no base class
-                raise ServiceError(f"cannot install {requirement} from conda-forge: {error}") from None
+            with _public_files():
+                install(prefix)
             complete.touch()
     return prefix
 

@@ -1,4 +1,4 @@
-"""One OpenSearch node or one Redis server. Each keeps its data and its port when it is stopped and started again."""
+"""One search node or one Redis server. Each keeps its data and its port when it is stopped and started again."""
 
 import json
 import os
@@ -33,27 +33,29 @@ class Server(Daemon):
         self.start()
 
 
-class OpenSearch(Server):
-    """`settings` go into opensearch.yml. `quick_start` gives up top speed for a start in half the time."""
+class SearchNode(Server):
+    """What the two products share. `settings` go into the node's YAML file, at its next start."""
 
-    def __init__(
-        self, folder: Path, heap: str = "1g", version: str = OPENSEARCH_VERSION, quick_start: bool = False
-    ) -> None:
+    def __init__(self, folder: Path, heap: str, quick_start: bool) -> None:
         super().__init__(folder)
         self.port = self.keep_port("http")
         self.transport_port = self.keep_port("transport")
         self.url = f"http://{HOST}:{self.port}"
         self.settings: dict[str, object] = {"discovery.type": "single-node"}
-        self._version = version
         self._java_options = [f"-Xms{heap}", f"-Xmx{heap}", "-Xlog:disable", "-XX:-HeapDumpOnOutOfMemoryError"]
         if quick_start:
             self._java_options.append("-XX:TieredStopAtLevel=1")
 
-    def launch(self) -> None:
-        if self.process():
-            return
-        prefix = opensearch_prefix(self._version)
-        home = prefix / "libexec/opensearch"
+    def wait(self, nodes: int = 1) -> None:
+        health = f"/_cluster/health?wait_for_status=yellow&wait_for_nodes=ge({nodes})&timeout=1s"
+        self.wait_until(lambda: self._answers(health), _SEARCH_START_SECONDS)
+
+    def _answers(self, target: str) -> bool:
+        return answers(self.url + target)
+
+    def _run(self, program: Path, java: Path, variable_prefix: str, further_files: Mapping[str, str]) -> None:
+        """`further_files` go into the node's own config folder."""
+        packaged = program.parents[1] / "config"
         config, data, logs, temporary = (make_public_folder(self.folder / n) for n in ("config", "data", "logs", "tmp"))
         settings = {
             "cluster.name": "refscope",
@@ -68,11 +70,12 @@ class OpenSearch(Server):
             "cluster.routing.allocation.disk.watermark.flood_stage": "500mb",
         }
         # The packaged options log to a path inside the installation, which this user may not write.
-        options = [line for line in (home / "config/jvm.options").read_text().splitlines() if "logs/" not in line]
+        options = [line for line in (packaged / "jvm.options").read_text().splitlines() if ".log" not in line]
         files = {
-            "opensearch.yml": "".join(f"{k}: {json.dumps(v)}\n" for k, v in (settings | self.settings).items()),
+            f"{program.name}.yml": "".join(f"{k}: {json.dumps(v)}\n" for k, v in (settings | self.settings).items()),
             "jvm.options": "\n".join([*options, *self._java_options, ""]),
-            "log4j2.properties": (home / "config/log4j2.properties").read_text(),
+            "log4j2.properties": (packaged / "log4j2.properties").read_text(),
+            **further_files,
         }
         for name, text in files.items():
             (config / name).unlink(missing_ok=True)
@@ -80,15 +83,26 @@ class OpenSearch(Server):
         give_to_nobody(config, data, logs, temporary, *(config / name for name in files))
         environment = {
             "PATH": os.pathsep.join([os.defpath, os.environ.get("PATH", "")]),
-            "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
-            "OPENSEARCH_PATH_CONF": str(config),
-            "OPENSEARCH_TMPDIR": str(temporary),
+            f"{variable_prefix}_JAVA_HOME": str(java),
+            f"{variable_prefix}_PATH_CONF": str(config),
+            f"{variable_prefix}_TMPDIR": str(temporary),
         }
-        self.spawn([home / "bin/opensearch"], environment, avoid_root=True)
+        self.spawn([program], environment, avoid_root=True)
 
-    def wait(self, nodes: int = 1) -> None:
-        health = f"{self.url}/_cluster/health?wait_for_status=yellow&wait_for_nodes=ge({nodes})&timeout=1s"
-        self.wait_until(lambda: answers(health), _SEARCH_START_SECONDS)
+
+class OpenSearch(SearchNode):
+    """`quick_start` gives up top speed for a start in half the time."""
+
+    def __init__(
+        self, folder: Path, heap: str = "1g", version: str = OPENSEARCH_VERSION, quick_start: bool = False
+    ) -> None:
+        super().__init__(folder, heap, quick_start)
+        self._version = version
+
+    def launch(self) -> None:
+        if not self.process():
+            prefix = opensearch_prefix(self._version)
+            self._run(prefix / "libexec/opensearch/bin/opensearch", prefix / "lib/jvm", "OPENSEARCH", {})
 
 
 class Redis(Server):

@@ -4,6 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
+from deploy.local.daemon import Daemon
+from deploy.local.distribution import ELASTICSEARCH_VERSIONS
+from deploy.local.elasticsearch import Elasticsearch
 from deploy.local.packages import OPENSEARCH_VERSION, cache_folder, make_public_folder
 from deploy.local.servers import OpenSearch, Redis
 
@@ -39,6 +42,19 @@ def stop() -> None:
     Redis(state_folder() / "redis").stop()
     for folder in state_folder().glob("opensearch-*"):
         OpenSearch(folder).stop()
+
+
+def start_elasticsearch(version: str) -> Elasticsearch:
+    """Open, and beside the others: nothing uses it unless it is given the URL."""
+    version = ELASTICSEARCH_VERSIONS.get(version, version)
+    server = Elasticsearch(state_folder() / f"elasticsearch-{version}", version)
+    server.start()
+    return server
+
+
+def stop_elasticsearch() -> None:
+    for folder in state_folder().glob("elasticsearch-*"):
+        Daemon(folder).stop()
 
 
 def running() -> dict[str, str]:

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.api.harness import TREE, serving, tar_of
+from tests.support.fixtures import access
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +18,6 @@ def each_server(request):
     if request.param == "embedded":
         yield request.getfixturevalue("server")
         return
-    with serving(store=request.getfixturevalue("new_search_url")()) as running:
+    with serving(**access(request.getfixturevalue("new_search_url")())) as running:
         running.ingest(tar_of(TREE), source="demo")
         yield running

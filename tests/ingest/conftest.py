@@ -8,12 +8,13 @@ from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope.store.protocol import Store
 from tests.ingest.harness import Traps
+from tests.support.fixtures import access
 
 
 @pytest.fixture
 def settings(store_location: str) -> Settings:
     """A tree of a dozen files makes several batches."""
-    return Settings(store=store_location, batch_bytes=2000)
+    return Settings(**access(store_location), batch_bytes=2000)
 
 
 @pytest.fixture

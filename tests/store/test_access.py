@@ -21,7 +21,6 @@ from tests.support.relay import Relay, Response
 SECRET = "hunter2"
 PASSWORD = f"{SECRET}/é:@#"
 BASIC = "Basic " + base64.b64encode(f"ingest:{PASSWORD}".encode()).decode()
-both_clients = pytest.mark.parametrize("as_elasticsearch", [False, True], ids=["opensearch-py", "elasticsearch"])
 
 
 @pytest.fixture(scope="module")
@@ -67,32 +66,29 @@ def refusal(kind, **settings):
     return str(raised.value)
 
 
-@both_clients
-def test_tls_with_a_password(url, authority, ca_file, as_elasticsearch):
-    with Relay(url, as_elasticsearch, serving(authority), BASIC) as relay:
+def test_tls_with_a_password(url, authority, ca_file):
+    with Relay(url, serving(authority), BASIC) as relay:
         with closing(open_store(Settings(store=with_password(relay.url), store_ca_file=ca_file))) as store:
-            assert store.put_record(f"password-{as_elasticsearch}", b"", None)
+            assert store.put_record("password", b"", None)
             assert store.describe()["location"] == relay.url
             relay.inject(faults.lost_reply, times=1)
-            assert store.get_record(f"password-{as_elasticsearch}")
-        assert "valid user and password" in refusal(UnavailableError, store=relay.url, store_ca_file=ca_file)
+            assert store.get_record("password")
+        assert "wants a login" in refusal(UnavailableError, store=relay.url, store_ca_file=ca_file)
         wrong = with_password(relay.url, SECRET)
-        assert "valid user and password" in refusal(UnavailableError, store=wrong, store_ca_file=ca_file)
+        assert "rejects the user and password" in refusal(UnavailableError, store=wrong, store_ca_file=ca_file)
 
 
-@both_clients
-def test_an_api_key(url, as_elasticsearch):
-    with Relay(url, as_elasticsearch, authorization=f"ApiKey {SECRET}==") as relay:
+def test_an_api_key(url):
+    with Relay(url, authorization=f"ApiKey {SECRET}==") as relay:
         with closing(open_store(Settings(store=relay.url, store_api_key=f"{SECRET}=="))) as store:
-            assert store.put_record(f"key-{as_elasticsearch}", b"", None)
+            assert store.put_record("key", b"", None)
         assert "API_KEY" in refusal(UnavailableError, store=relay.url, store_api_key=SECRET)
 
 
-@both_clients
-def test_the_client_itself_checks_the_certificate(url, authority, ca_file, as_elasticsearch):
+def test_the_client_itself_checks_the_certificate(url, authority, ca_file):
     context = serving(authority)
     with (
-        Relay(url, as_elasticsearch, context) as relay,
+        Relay(url, context) as relay,
         closing(open_store(Settings(store=relay.url, store_ca_file=ca_file))) as store,
     ):
         trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
@@ -108,11 +104,11 @@ def test_a_password_is_never_sent_to_an_untrusted_server(url, authority, ca_file
     assert unknown.requests == misnamed.requests == []
 
 
-@both_clients
-def test_a_user_who_may_not_ask_the_version_can_still_work(url, as_elasticsearch):
+def test_a_user_who_may_not_ask_the_version_can_still_work(url):
     forbidden = Response.of({"error": {"type": "security_exception", "reason": "no permissions"}}, 403)
-    with Relay(url, as_elasticsearch) as relay:
-        relay.inject(lambda request, forward: forbidden, on="^/$|_bulk")
+    with Relay(url) as relay:
+        relay.inject(lambda request, forward: forward(request) and forbidden, on="^/_nodes")
+        relay.inject(lambda request, forward: forbidden, on="_bulk")
         with closing(open_store(Settings(store=relay.url))) as store:
             assert store.get_record("absent") is None
             with pytest.raises(UnavailableError, match="security_exception: no permissions"):

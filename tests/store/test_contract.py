@@ -1,4 +1,4 @@
-"""What every store must do: embedded, through opensearch-py, and through Elastic's client."""
+"""What every store must do: embedded, and on a search server."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ from refscope.errors import ContentGoneError
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope.store.protocol import FORMAT_VERSION, Blob
-from tests.support.relay import Relay
+from tests.support.fixtures import access
 
 ODD_NAMES = ["a/b", "..", "é€𝄞", "a b+c%2F?#&", '"\\', "*", "_search", "a\nb", "#1", "x" * 600, "x" * 601, "A", "a"]
 seeded = settings(
@@ -20,24 +20,17 @@ seeded = settings(
 )
 
 
-@pytest.fixture(scope="module", params=["embedded", "search-server", "elasticsearch-client"])
+@pytest.fixture(scope="module", params=["embedded", "search-server"])
 def location(request, tmp_path_factory):
     if request.param == "embedded":
-        yield str(tmp_path_factory.mktemp("store"))
-        return
-    url = request.getfixturevalue("new_search_url")()
-    if request.param == "search-server":
-        yield url
-        return
-    with Relay(url, as_elasticsearch=True) as relay:
-        yield relay.url
-        assert any("elasticsearch-py" in sent.headers["user-agent"] for sent in relay.requests)
+        return str(tmp_path_factory.mktemp("store"))
+    return request.getfixturevalue("new_search_url")()
 
 
 @pytest.fixture
 def store(location):
     # Several shards, since one would hide mistakes in merging their answers.
-    with closing(open_store(Settings(store=location, store_shards=2))) as store:
+    with closing(open_store(Settings(**access(location), store_shards=2))) as store:
         yield store
         empty(store)
 
@@ -62,7 +55,7 @@ def test_a_new_store_is_empty(store):
 def test_blobs_can_be_read_at_once_by_another_handle(store, location):
     blobs = {"s/empty": b"", "s/bytes": bytes(range(256))} | {f"s/{name}": name.encode() for name in ODD_NAMES}
     store.put_blobs(Blob(key, data, [b"term"]) for key, data in blobs.items())
-    with closing(open_store(Settings(store=location))) as other:
+    with closing(open_store(Settings(**access(location)))) as other:
         assert other.get_blobs(blobs) == blobs
         assert other.get_blobs(blobs, containing=[b"term"]) == blobs
         assert other.get_blobs(["s/a", "s/a"]) == {"s/a": b"a"}
@@ -210,6 +203,6 @@ def test_racing_writers_lose_no_update(store, location):
                 return
 
     with ExitStack() as stack, ThreadPoolExecutor(4) as pool:
-        other = stack.enter_context(closing(open_store(Settings(store=location))))
+        other = stack.enter_context(closing(open_store(Settings(**access(location)))))
         list(pool.map(increment, [store, other] * 20))
     assert store.get_record("count").data == b"40"

@@ -34,10 +34,10 @@ def filled_url(new_search_url):
     return url
 
 
-@pytest.fixture(params=[False, True], ids=["opensearch-py", "elasticsearch"])
-def relay(request, filled_url, monkeypatch):
+@pytest.fixture
+def relay(filled_url, monkeypatch):
     monkeypatch.setattr("refscope.store.elastic.client._READ_PAUSES", (0.01,) * 3)
-    with Relay(filled_url, as_elasticsearch=request.param) as relay:
+    with Relay(filled_url) as relay:
         yield relay
 
 
@@ -159,11 +159,10 @@ def test_a_silent_server_times_out(relay):
 
 
 def test_a_server_that_goes_away(filled_url):
-    for as_elasticsearch in (False, True):
-        with Relay(filled_url, as_elasticsearch) as relay:
-            store = open_store(Settings(store=relay.url))
-        with pytest.raises(UnavailableError, match=f"cannot reach the search server at {relay.origin}: Connection ref"):
-            store.get_blobs(["s/1"])
+    with Relay(filled_url) as relay:
+        store = open_store(Settings(store=relay.url))
+    with pytest.raises(UnavailableError, match=f"cannot reach the search server at {relay.origin}: Connection refused"):
+        store.get_blobs(["s/1"])
 
 
 def test_a_server_that_was_never_there():
@@ -176,7 +175,7 @@ def test_a_server_that_was_never_there():
     [
         (Response(200, b"<html>Welcome</html>", "text/html"), "is not an Elasticsearch or OpenSearch server"),
         (Response.of({"name": "something else"}, 404), "is not an Elasticsearch or OpenSearch server"),
-        (Response.of({"version": {"number": "1.3.0", "distribution": "opensearch"}}), "needs 2 or later"),
+        (Response.of({"nodes": {"any": {"version": "1.3.0"}}}), "needs 2 or later"),
     ],
 )
 def test_another_kind_of_server_is_named(filled_url, greeting, message):

@@ -4,6 +4,7 @@ import os
 import subprocess
 import uuid
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -11,10 +12,12 @@ import pytest
 
 from deploy.local import services
 from refscope.settings import Settings
+from refscope.store.elastic.address import parse_address
+from refscope.store.elastic.client import Client
+from refscope.store.elastic.indices import Indices
+from tests.support.security import without_login
+from tests.support.selection import ADMINISTRATOR_VARIABLE, API_KEY_VARIABLE, SERVER_VARIABLE, VERSION_VARIABLE
 from tests.support.servers import private_redis
-
-# Names another Elasticsearch or OpenSearch server to test against. Tests keep to indices named `test-*`.
-SERVER_VARIABLE = "REFSCOPE_TEST_SERVER"
 
 
 def pytest_configure() -> None:
@@ -30,7 +33,16 @@ def search_server() -> str:
     if not url:
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up(f"no search server: run `make services`, or set {SERVER_VARIABLE}")
+    if version := os.environ.get(VERSION_VARIABLE):
+        with closing(_client(url)) as client:
+            assert client.product == ("Elasticsearch", version)
     return url.rstrip("/")
+
+
+@pytest.fixture(scope="session")
+def administrator() -> str:
+    """A secured Elasticsearch's URL, as its superuser. A test that asks for it runs only where there is one."""
+    return os.environ[ADMINISTRATOR_VARIABLE]
 
 
 @pytest.fixture(scope="session")
@@ -95,14 +107,21 @@ def llvm(shared: Path) -> Callable[[int | str], Path]:
     return folder
 
 
-def delete_indices(url: str) -> None:
-    from refscope.store.elastic.address import parse_address
-    from refscope.store.elastic.client import Client
-    from refscope.store.elastic.indices import Indices
+def access(location: str) -> dict[str, str]:
+    """The settings for a store. On a secured server they hold the API key, in place of the URL's password."""
+    key = os.environ.get(API_KEY_VARIABLE)
+    return (
+        {"store": without_login(location), "store_api_key": key} if key and "://" in location else {"store": location}
+    )
 
-    client = Client(parse_address(Settings(store=url)), seconds=60)
-    Indices(client).delete()
-    client.close()
+
+def delete_indices(url: str) -> None:
+    with closing(_client(url)) as client:
+        Indices(client).delete()
+
+
+def _client(url: str) -> Client:
+    return Client(parse_address(Settings(store=url)), seconds=60)
 
 
 def _unused_url(server: str) -> str:

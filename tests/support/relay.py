@@ -1,4 +1,4 @@
-"""A loopback proxy before the search server, which can pose as Elasticsearch, demand TLS and a login, and misbehave.
+"""A loopback proxy before the search server, which can demand TLS and a login, and misbehave.
 
 with Relay(search_url) as relay:
     store = open_store(Settings(store=relay.url))
@@ -21,7 +21,8 @@ import urllib3
 from refscope.settings import Settings
 from refscope.store.elastic.address import parse_address
 
-_COMPATIBLE_TYPE = re.compile(r"application/vnd\.elasticsearch\+([\w-]+); ?compatible-with=\d+")
+# Elastic's client talks only to a server that sends this.
+_PRODUCT_HEADER = "X-Elastic-Product"
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,16 @@ class Injection:
 class Relay:
     """`url` names the same store as `upstream` does. `requests` lists what came in, without bodies."""
 
-    def __init__(
-        self, upstream: str, as_elasticsearch: bool = False, tls: ssl.SSLContext | None = None, authorization: str = ""
-    ) -> None:
+    def __init__(self, upstream: str, tls: ssl.SSLContext | None = None, authorization: str = "") -> None:
         self._address = parse_address(Settings(store=upstream))
         self._pool = urllib3.PoolManager(maxsize=64, retries=False, ssl_context=self._address.tls)
         self._authorization = authorization
         self._injections: list[Injection] = []
         self._lock = threading.Lock()
-        self._server = _Server(self, as_elasticsearch)
+        self._server = _Server(self)
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
+        self.product: str | None = None
         self.requests: list[Request] = []
         self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         self.url = f"{self.origin}/{self._address.prefix}"
@@ -111,18 +111,14 @@ class Relay:
             return None
 
     def forward(self, request: Request) -> Response:
-        # OpenSearch refuses the media types by which Elastic's client asks for compatibility.
-        headers = {
-            name: _COMPATIBLE_TYPE.sub(r"application/\1", request.headers[name])
-            for name in ("accept", "content-type")
-            if name in request.headers
-        }
+        headers = {name: request.headers[name] for name in ("accept", "content-type") if name in request.headers}
         reply = self._pool.request(
             request.method,
             self._address.origin + request.target,
             body=request.body or None,
             headers=headers | self._address.headers,
         )
+        self.product = reply.headers.get(_PRODUCT_HEADER, self.product)
         return Response(reply.status, reply.data, reply.headers.get("content-type", "application/json"))
 
     def _next_fault(self, request: Request) -> Fault | None:
@@ -137,10 +133,9 @@ class Relay:
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, relay: Relay, as_elasticsearch: bool) -> None:
+    def __init__(self, relay: Relay) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.relay = relay
-        self.as_elasticsearch = as_elasticsearch
         self.connections: set[socket.socket] = set()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
@@ -166,11 +161,9 @@ class _Handler(BaseHTTPRequestHandler):
         if response is None:
             self.close_connection = True
             return
-        if self.server.as_elasticsearch:
-            response = _as_elasticsearch(request, response)
         self.send_response(response.status)
-        if self.server.as_elasticsearch:
-            self.send_header("X-Elastic-Product", "Elasticsearch")
+        if product := self.server.relay.product:
+            self.send_header(_PRODUCT_HEADER, product)
         self.send_header("Content-Type", response.media_type)
         self.send_header("Content-Length", str(len(response.body)))
         self.end_headers()
@@ -180,11 +173,3 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         """Silent."""
-
-
-def _as_elasticsearch(request: Request, response: Response) -> Response:
-    if request.target == "/" and response.status == 200:
-        return Response.of({"version": {"number": "9.0.0", "build_flavor": "default"}})
-    if "compatible-with" in request.headers.get("accept", "") and "json" in response.media_type:
-        return Response(response.status, response.body, "application/vnd.elasticsearch+json;compatible-with=8")
-    return response

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from deploy.local.elasticsearch import Elasticsearch, SecuredElasticsearch
 from deploy.local.packages import OPENSEARCH_VERSION
 from deploy.local.servers import OpenSearch, Redis, start_cluster
 
@@ -29,6 +30,18 @@ def private_opensearch(version: str = OPENSEARCH_VERSION) -> Iterator[OpenSearch
 
 
 @contextmanager
+def private_elasticsearch(version: str, secured: bool) -> Iterator[Elasticsearch]:
+    with _public_temporary_folder() as folder, ExitStack() as cleanup:
+        kind = SecuredElasticsearch if secured else Elasticsearch
+        server = kind(folder / "elasticsearch", version, quick_start=True)
+        # A careful team's server has this as well.
+        server.settings["search.allow_expensive_queries"] = not secured
+        cleanup.callback(server.kill)
+        server.start()
+        yield server
+
+
+@contextmanager
 def private_cluster(size: int = 2, heap: str = "1g") -> Iterator[list[OpenSearch]]:
     """The first node manages the cluster. Any other may be stopped."""
     with _public_temporary_folder() as folder, ExitStack() as cleanup:
@@ -41,7 +54,7 @@ def private_cluster(size: int = 2, heap: str = "1g") -> Iterator[list[OpenSearch
 
 @contextmanager
 def _public_temporary_folder() -> Iterator[Path]:
-    """OpenSearch's user cannot enter root's pytest folders."""
+    """A search server's user cannot enter root's pytest folders."""
     folder = Path(tempfile.mkdtemp(prefix="refscope-server-"))
     try:
         folder.chmod(0o755)

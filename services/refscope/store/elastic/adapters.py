@@ -17,6 +17,8 @@ _CONNECTIONS = 64
 _CONNECT_SECONDS = 5
 _FAILURE_STATUSES = range(300, 600)
 _OLDEST_MAJOR = {"Elasticsearch": 8, "OpenSearch": 2}
+# Not `/`, which in Elasticsearch is served by a module that a distribution may lack.
+_VERSION_TARGET = "/_nodes/_local?filter_path=nodes.*.version"
 
 # The clients log each request, and a traceback for each failure that is retried or reported anyway.
 for _name in ("opensearch", "elastic_transport"):
@@ -53,12 +55,12 @@ class Adapter(Protocol):
     def close(self) -> None: ...
 
 
-class _Version(msgspec.Struct):
-    number: str
+class _Node(msgspec.Struct):
+    version: str
 
 
-class _Greeting(msgspec.Struct):
-    version: _Version
+class _Nodes(msgspec.Struct):
+    nodes: dict[str, _Node]
 
 
 def identify(address: Address, seconds: float) -> Product | Reply:
@@ -66,7 +68,7 @@ def identify(address: Address, seconds: float) -> Product | Reply:
     timeout = urllib3.Timeout(connect=min(_CONNECT_SECONDS, seconds), read=seconds)
     try:
         with urllib3.PoolManager(ssl_context=address.tls, retries=False, timeout=timeout) as pool:
-            response = pool.request("GET", f"{address.origin}/", headers=address.headers)
+            response = pool.request("GET", address.origin + _VERSION_TARGET, headers=address.headers)
     except urllib3.exceptions.HTTPError as error:
         raise NoReplyError(error) from None
     name = "Elasticsearch" if response.headers.get("x-elastic-product") == "Elasticsearch" else "OpenSearch"
@@ -75,15 +77,15 @@ def identify(address: Address, seconds: float) -> Product | Reply:
     if response.status in (401, 429) or response.status >= 500:
         return Reply(response.status, response.data)
     try:
-        version = msgspec.json.decode(response.data, type=_Greeting).version
-        major = int(version.number.partition(".")[0])
+        (node,) = msgspec.json.decode(response.data, type=_Nodes).nodes.values()
+        major = int(node.version.partition(".")[0])
     except (msgspec.DecodeError, ValueError):
         raise UnavailableError(f"{address.origin} is not an Elasticsearch or OpenSearch server") from None
     if major < _OLDEST_MAJOR[name]:
         raise UnavailableError(
-            f"{address.origin} runs {name} {version.number}, and refscope needs {_OLDEST_MAJOR[name]} or later"
+            f"{address.origin} runs {name} {node.version}, and refscope needs {_OLDEST_MAJOR[name]} or later"
         )
-    return Product(name, version.number)
+    return Product(name, node.version)
 
 
 def adapter_for(product: Product, address: Address) -> Adapter:

@@ -9,6 +9,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chai
 from refscope.errors import RefscopeError, StoreFullError, UnavailableError
 from refscope.store.elastic.adapters import JSON, NDJSON, NoReplyError, Product, Reply, adapter_for, identify
 from refscope.store.elastic.address import Address
+from refscope.store.elastic.logins import missing_privilege, rejected_login
 from refscope.store.elastic.replies import (
     BulkReply,
     Cause,
@@ -193,7 +194,9 @@ class Client:
         if (cause.type == "cluster_block_exception" and status == 429) or "No space left on device" in reasons:
             return StoreFullError(f"the disk of {self._server} is full; free some space and try again ({detail})")
         if status == 401:
-            message = f"{self._server} wants a valid user and password in REFSCOPE_STORE, or REFSCOPE_STORE_API_KEY"
+            message = f"{self._server} {rejected_login(self.address)}"
+        elif cause.type == "security_exception" and (lack := missing_privilege(self.address, reasons)):
+            message = f"{self._server} refused a request: {lack}"
         elif cause.type == "index_not_found_exception":
             message = (
                 f"the indices of {self.address.location} have been deleted; "
