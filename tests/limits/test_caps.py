@@ -94,6 +94,7 @@ def test_a_long_fall_through_is_printed(tmp_path):
     assert capped("ingest", write_tree(tmp_path / "tree", files), store=tmp_path / "store").returncode == 0
     found = capped("find", "needle", "--format", "grep", store=tmp_path / "store")
     assert (found.returncode, found.stdout.count("\n")) == (0, 2 * REPEATS)
+    assert found.stderr.count("lists the labels of only the nearest 500") == 1
 
 
 def test_a_line_just_under_64_mb_is_searched_to_its_end(tmp_path):

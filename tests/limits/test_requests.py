@@ -35,6 +35,7 @@ def store(tmp_path_factory):
         "words.txt": "rationes " * 8 + "\n" + ("rationes " * 1000 + "\n") * 300,
         "lines.txt": "\n" * 1_000_000,
         "calls.cpp": classes + "template <class T> void f(T t) {\n" + "  t.size();\n" * CALLS + "}\n",
+        "falls.cpp": "void h(int x) { switch (x) {\n" + "".join(f"case F{n}: fall();\n" for n in range(600)) + "} }\n",
         "arms.cpp": f"void g(int x) {{ switch (x) {{\n{arms}}} }}\n",
     }
     for source, tree in (("big", files), ("small", {"a.txt": "needle\n"})):
@@ -94,6 +95,18 @@ def test_a_hit_that_no_answer_could_hold_is_refused_by_name(server):
 def test_a_long_fall_through_is_paged_with_all_its_labels(server):
     under = [hit["under"] for page in pages(server, q="arm", limit=1000) for hit in page["hits"]]
     assert under == [[f"L{label}" for label in range(arm + 1)] for arm in range(ARMS)]
+
+
+def test_a_longer_fall_through_lists_the_nearest_arms_and_says_so(server):
+    def warns(answer):
+        return any("only the nearest 500" in each for each in answer["warnings"])
+
+    every = list(pages(server, q="fall under:F0", limit=250))
+    under = [hit["under"] for page in every for hit in page["hits"]]
+    assert under == [[f"F{label}" for label in range(arm + 1)][-500:] for arm in range(600)]
+    assert warns(every[-1]) and not warns(every[0])
+    assert warns(server.get("search", q="fall under:F599").json)
+    assert warns(server.get("diff", q="fall under:F599", old="big", new="small").json)
 
 
 def test_a_call_graph_ends_when_the_answer_is_full(server):

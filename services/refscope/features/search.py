@@ -62,7 +62,7 @@ class _Pager:
     def hits(self, batch: list[Found], context: int) -> list[Hit]:
         """Those of the batch just taken that fit in an answer. `place` goes back to the first that does not."""
         hits, room = list[Hit](), AnswerRoom()
-        for hit in render(self._run.reader.store, batch, context):
+        for hit in render(self._run.reader.store, batch, self._run.notes, context):
             if not room.admits(hit):
                 if not hits:
                     remedy = "ask for less context, match less of the line, or leave its file out with -path:"
@@ -126,11 +126,11 @@ def search(
         is_exact = pager.place is None or run.observe_the_rest(
             pager.place.target, inf if run.plan.is_always_counted else seconds
         )
-        said = remarks(run, query)
+        said, hits = remarks(run, query), pager.hits(batch, context)
         total, warnings = tally.total(exact=is_exact), run.warnings + texts_of(said)
         if not is_exact:
             warnings.append(TOTALS_ARE_BOUNDS)
-        page = _page(run, pager.hits(batch, context), limit, pager.place, total, warnings)
+        page = _page(run, hits, limit, pager.place, total, warnings)
         return replace(page, advice=advice_of(said))
 
     return on_present_content(reader, plan, settings.query_seconds, first_page)
@@ -208,7 +208,7 @@ class HitStream:
         self._total = tally.total(exact=True)
 
     def _next_batch(self, pager: _Pager) -> list[Hit]:
-        hits = list(render(self._reader.store, pager.take(_STREAM_BATCH)))
+        hits = list(render(self._reader.store, pager.take(_STREAM_BATCH), self._run.notes))
         if pager.place:
             self._run.pin(pager.place.target)
         return hits

@@ -139,9 +139,9 @@ class SourceView:
                 batch.append(step.found._replace(occurrences=occurrences.take(slice(start, end))))
                 filled, start = filled + end - start, end
                 if filled >= room:
-                    yield from render(self.reader.store, batch)
+                    yield from render(self.reader.store, batch, self.warnings)
                     batch, filled, room = [], 0, min(4 * room, _LARGEST_BATCH_MATCHES)
-        yield from render(self.reader.store, batch)
+        yield from render(self.reader.store, batch, self.warnings)
         self.warnings.update(dict.fromkeys(run.warnings))
 
 

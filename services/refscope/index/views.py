@@ -1,8 +1,12 @@
 """A segment's tables, decoded for queries."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
-from itertools import chain
+from heapq import heappop, heappush
+from itertools import chain, groupby
+from operator import itemgetter
+from sys import maxsize
 
 import msgspec
 import numpy as np
@@ -10,7 +14,7 @@ from propcache import cached_property
 
 from refscope.cost import need
 from refscope.index import tables
-from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, holding, unpack_positions
+from refscope.index.arrays import COLUMN_BITS, Bools, holding, unpack_positions
 from refscope.index.codec import Int64s, from_planes, from_steps
 from refscope.index.names import NameList, frame
 
@@ -103,28 +107,57 @@ class Stretches:
         covered: Bools = reach[holding(self._starts[chosen], positions)] > positions
         return covered
 
-    def labels_on(self, positions: Int64s, line_heads: Int64s) -> list[tuple[str, ...]]:
-        """For each line's positions, the labels of the stretches around any: outermost first, without qualifiers."""
+    def labels_on(
+        self, positions: Int64s, line_heads: Int64s, most: int = maxsize
+    ) -> tuple[list[tuple[str, ...]], bool]:
+        """For each line's positions, the labels of the stretches around any: outermost first, without qualifiers.
+
+        Only the nearest `most` stretches count for a position. Also says whether that left any out.
+        """
+        found: list[tuple[str, ...]] = [()] * len(line_heads)
+        names, size, is_cut = cache(self._plain_labels), 0, False
+        last, labels = dict[int, None](), tuple[str, ...]()
+        for line, places in groupby(self._around(positions, line_heads, most + 1), itemgetter(0)):
+            stretches: dict[int, None] = {}
+            for _, around in places:
+                is_cut |= len(around) > most
+                stretches |= dict.fromkeys(around[-most:])
+            if stretches != last:
+                last, labels = stretches, tuple(dict.fromkeys(chain.from_iterable(map(names, stretches))))
+                need(size := size + len(labels) * _LABEL_BYTES)
+            found[line] = labels
+        return found, is_cut
+
+    def _around(self, positions: Int64s, line_heads: Int64s, most: int) -> Iterator[tuple[int, list[int]]]:
+        """For each position in a stretch, the index of its line and the last `most` stretches around it.
+
+        One sweep keeps the stretches that it is in, so a position costs no more in a long switch than in a short one.
+        """
         lows = self._reach.searchsorted(positions, "right")
         highs = self._starts.searchsorted(positions, "right")
         inside = (lows < highs).nonzero()[0]
-        found: list[tuple[str, ...]] = [()] * len(line_heads)
-        names, size = cache(self._plain_labels), 0
-        last, seen, labels = NOTHING, dict[str, None](), tuple[str, ...]()
+        entered: list[int] = []
+        ends: list[int] = []  # a heap of theirs
+        passed = 0
         for at, line in zip(inside.tolist(), holding(line_heads, inside).tolist(), strict=True):
-            low = lows.item(at)
-            around = (self._ends[low : highs.item(at)] > positions.item(at)).nonzero()[0] + low
-            # Along a fall-through, each position has the labels of the one before and a few more.
-            if around[: len(last)].tobytes() != last.tobytes():
-                last, seen, labels = NOTHING, {}, ()
-            is_covered = not found[line] or found[line] is labels
-            added = chain.from_iterable(map(names, around[len(last) :].tolist()))
-            if fresh := dict.fromkeys(label for label in added if label not in seen):
-                seen |= fresh
-                labels += tuple(fresh)
-                need(size := size + (len(labels) - len(found[line])) * _LABEL_BYTES)
-            last, found[line] = around, labels if is_covered else tuple(dict.fromkeys(found[line] + labels))
-        return found
+            position, first, passed = positions.item(at), max(lows.item(at), passed), highs.item(at)
+            ended = 0
+            while ends and ends[0] <= position:
+                heappop(ends)
+                ended += 1
+            # Stretches nest, so those that have ended are almost always the last.
+            index = len(entered)
+            while ended:
+                index -= 1
+                if self._ends.item(entered[index]) <= position:
+                    del entered[index]
+                    ended -= 1
+            if first < passed:
+                fresh = (self._ends[first:passed] > position).nonzero()[0] + first
+                entered += fresh.tolist()
+                for end in self._ends[fresh].tolist():
+                    heappush(ends, end)
+            yield line, entered[-most:]
 
     def lines_by_label(self, positions: Int64s, line_heads: Int64s) -> Counter[str]:
         """How many of the lines have a position in a stretch with each label."""

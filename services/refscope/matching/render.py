@@ -19,18 +19,24 @@ from refscope.store.protocol import Store
 
 # The memory that a match takes while it is rendered.
 _MATCH_BYTES = 500
+# Each line of a fall-through is in every arm above it, so with no bound the labels grow as the square of the text.
+MOST_ARMS = 500
+_ARMS_ARE_CUT = (
+    f"a hit in more than {MOST_ARMS} switch arms lists the labels of only the nearest {MOST_ARMS}; "
+    "under: and its facet see them all"
+)
 _NO_LABELS: tuple[str, ...] = ()
 # A match's column, detail, binding, name and symbol.
 _Mark = tuple[int, int, int, Name, Symbol | None]
 
 
-def render(store: Store, batch: Sequence[Found], context: int = 0) -> Iterator[Hit]:
+def render(store: Store, batch: Sequence[Found], warnings: dict[str, None], context: int = 0) -> Iterator[Hit]:
     """Reads the text of the whole batch in one request, and each source's symbols in another.
 
-    Text is unpacked only as hits are taken.
+    Text is unpacked, and `warnings` added to, only as hits are taken.
     """
     need(sum(found.occurrences.size for found in batch) * _MATCH_BYTES)
-    parts = [_Part(found, context) for found in batch]
+    parts = [_Part(found, warnings, context) for found in batch]
     keys = {part.segment.chunk_key(number) for part in parts for number in part.chunk_numbers()}
     blobs = store.get_blobs(keys) if keys else {}
     meant = [
@@ -42,7 +48,8 @@ def render(store: Store, batch: Sequence[Found], context: int = 0) -> Iterator[H
 
 
 class _Part:
-    def __init__(self, found: Found, context: int) -> None:
+    def __init__(self, found: Found, warnings: dict[str, None], context: int) -> None:
+        self._warnings = warnings
         self._source, self.segment, self._occurrences = found.source, found.segment, found.occurrences
         self._linked = found.meanings.linked_files(found.segment_index)
         self._context, layout = context, self.segment.layout
@@ -116,7 +123,10 @@ class _Part:
         if not (self.segment.layout.languages[self._files] == CPP).any():
             return [_NO_LABELS] * len(self._files), [_NO_LABELS] * len(self._files)
         labels, positions = self.segment.labels, self._occurrences.positions
-        return labels.builders.labels_on(positions, self._heads), labels.arms.labels_on(positions, self._heads)
+        arms, is_cut = labels.arms.labels_on(positions, self._heads, MOST_ARMS)
+        if is_cut:
+            self._warnings[_ARMS_ARE_CUT] = None
+        return labels.builders.labels_on(positions, self._heads)[0], arms
 
 
 def _function_names(segment: Segment, functions: Int64s) -> list[tuple[str | None, str | None]]:

@@ -39,7 +39,7 @@ class Run:
         self.targets = _choose_sources(self.plan, self.catalog) if targets is None else targets
         self.observe: Callable[[Found], None] | None = None
         self._matchers: dict[int, Matcher] = {}
-        self._notes: dict[str, None] = {}
+        self.notes: dict[str, None] = {}
         self._pinned_until = 0.0
 
     def again(self, plan: QueryPlan) -> "Run":
@@ -49,7 +49,7 @@ class Run:
     def matcher(self, target: int) -> Matcher:
         if target not in self._matchers:
             source, snapshot = self.targets[target]
-            seen = Target(source, self.reader.snapshot(snapshot), self.budget, self._notes)
+            seen = Target(source, self.reader.snapshot(snapshot), self.budget, self.notes)
             self._matchers[target] = Matcher(seen, self.plan, self.observe)
         return self._matchers[target]
 
@@ -104,7 +104,7 @@ class Run:
                     f"{source} has files known only from listings; there, {' and '.join(terms)} can see only the "
                     "listed rows, so hits may be missing or wrong"
                 )
-        return warnings + list(self._notes)
+        return warnings + list(self.notes)
 
 
 def on_present_content(reader: IndexReader, plan: QueryPlan, seconds: float, work: Callable[[Run], T]) -> T:

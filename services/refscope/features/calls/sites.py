@@ -44,7 +44,7 @@ def lines_of(
             wanted[index].update(number for number in numbers if number >= 0)
         table.load_numbers(wanted)
         callers = iter(around)
-        for hit, line in zip(render(source.reader.store, parts), batch, strict=True):
+        for hit, line in zip(render(source.reader.store, parts, source.warnings), batch, strict=True):
             matches = {(match.start, match.symbol): match for match in hit.matches}
             written = []
             for each, start, number in zip(line, _starts(hit.text, line), callers, strict=False):
