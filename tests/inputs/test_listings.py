@@ -283,6 +283,12 @@ def test_other_text_is_not_taken_for_a_listing(name, text):
     assert recognise(text.encode(), name) is None
 
 
+def test_one_row_of_a_search_page_is_a_listing(tmp_path):
+    write_tree(tmp_path, {"paste.txt": "// plant/io/\nH A D\tTank.java\t58 level = tank.fill(a, b);\n"})
+    found = read(tmp_path / "paste.txt")
+    assert (found.files, found.excerpts["Tank.java"].rows) == ({}, (Row(58, "level = tank.fill(a, b);"),))
+
+
 def test_what_an_input_is(tmp_path):
     write_tree(tmp_path, {"all/a.txt": CLEAN, "all/b": CLEAN, "mixed/a.txt": CLEAN, "mixed/b.c": "int b;"})
     found = read(tmp_path / "all")

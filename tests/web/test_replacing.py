@@ -30,6 +30,15 @@ def test_an_archive_replaces_a_source_only_if_the_user_agrees(page, scratch, sou
     assert len(asked) == 2
 
 
+def test_listings_that_a_readme_makes_a_tree_do_not_wipe_the_pasted_ones_unasked(page, scratch):
+    asked = answer_questions(page, False)
+    scratch.ingest(LISTING, source="pastes", path="Pasted.cpp")
+    visit(page, scratch.url, view="sources")
+    choose_files(page, {"more": tar_of({"a.txt": LISTING, "README": "Notes on these.\n"})}, "pastes")
+    until(page, lambda: asked or stored(scratch, "pastes") != {("Pasted.cpp", "row")})
+    assert stored(scratch, "pastes") == {("Pasted.cpp", "row")} and "Pasted.cpp" in asked[0]
+
+
 def test_a_paste_over_a_complete_file_is_asked_about_and_kept(page, scratch):
     asked = answer_questions(page, False)
     scratch.ingest("int old;\n", source="overlaid", path="a.cpp")
