@@ -337,6 +337,30 @@ def test_bad_requests(reader):
     assert "no C or C++ function absent" in call_graph(reader, "callees", "absent").warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("direction", "typed", "meant"),
+    [
+        ("callers", "descirbe", ("describe",)),
+        ("callees", "Describe", ("describe",)),
+        ("callers", "Shape::descirbe", ("Shape::describe",)),
+        ("callers", "Shpae::describe", ("Shape::describe",)),
+        ("callers", "Elsewhere::viaPointer", ("viaPointer",)),
+        ("callers", "declaredOnyl", ("declaredOnly",)),
+        ("callers", "testedOnyl", ()),
+        ("callers", "describe", ()),
+    ],
+)
+def test_a_mistyped_name_is_offered_a_function_that_is_there(spelt, direction, typed, meant):
+    graph = call_graph(spelt, direction, typed, source="spelt")
+    assert graph.spellings == meant
+    assert [each for each in graph.warnings if "did you" in each] == [f"did you mean {name}?" for name in meant]
+
+
+@pytest.fixture(scope="module")
+def spelt(index):
+    return index(spelt=FILES | {"only.h": "void declaredOnly();\n", "t.ll": "define void @testedOnly() {\n}\n"})
+
+
 def test_a_virtual_call_reaches_a_target_through_its_generated_base(index):
     text = """\
 namespace llvm {

@@ -73,3 +73,9 @@ def test_a_located_row_links_to_the_file_that_it_moved_to(page, scratch):
     page.goto(f"{scratch.url}/?view=locate#{urlencode({'listing': listing})}")
     page.get_by_role("row").filter(has_text="in Parted.cpp").get_by_role("link").click()
     expect(page.locator(".line.selected")).to_contain_text("leaveOne")
+
+
+def test_a_mistyped_function_is_offered_its_spelling(page):
+    visit(page, view="calls", name="pingg", direction="callees")
+    page.get_by_role("list", name="Names to try").get_by_role("link", name="ping", exact=True).click()
+    expect(page.locator(".caller b")).to_have_text(["pong"])

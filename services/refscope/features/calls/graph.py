@@ -10,7 +10,8 @@ from refscope.errors import LimitError, RefscopeError
 from refscope.features.calls.functions import Function
 from refscope.features.calls.names import split_name
 from refscope.features.calls.remarks import warnings_of
-from refscope.features.calls.roots import Roots, find_roots
+from refscope.features.calls.roots import Roots, find_roots, is_known
+from refscope.features.calls.spelling import other_names
 from refscope.features.calls.steps import Found, Stepper
 from refscope.features.calls.types import MAX_DEPTH, CallGraph, CallSite, Direction
 from refscope.features.source_view import open_sources
@@ -48,7 +49,10 @@ def call_graph(
     warnings = list(warnings_of(graph, steppers, roots, walk.expanded, walk.passed_over))
     if walk.stopped:
         warnings.append(f"the walk was cut short {walk.stopped}; there are more calls than are shown")
-    return msgspec.structs.replace(graph, warnings=warnings)
+    spellings = [] if walk.sites or is_known(roots) else other_names(reader, steppers, name)
+    if spellings:
+        warnings.append(f"did you mean {' or '.join(spellings)}?")
+    return msgspec.structs.replace(graph, warnings=warnings, spellings=tuple(spellings))
 
 
 class _Walk:

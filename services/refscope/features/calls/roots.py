@@ -43,6 +43,11 @@ def find_roots(steppers: list[Stepper], name: str, path: str | None, line: int |
     return {stepper: list(dict.fromkeys(functions)) for stepper, functions in roots.items()}
 
 
+def is_known(roots: Roots) -> bool:
+    """Whether any is defined or declared, and so is more than a stand-in."""
+    return any(each.definition or each.symbol for functions in roots.values() for each in functions)
+
+
 class _Named:
     """The functions of one name in one source. If nothing is known of it, a stand-in takes its unresolved calls."""
 

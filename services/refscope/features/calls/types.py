@@ -67,7 +67,10 @@ class CallSite(Hit, frozen=True, kw_only=True):
 
 
 class CallGraph(Struct, frozen=True):
-    """`sites` come level by level. `truncated` says that a limit, not the depth, left some out."""
+    """`sites` come level by level. `truncated` says that a limit, not the depth, left some out.
+
+    For a name that is nowhere declared or called, `spellings` has the nearest that are declared, as a warning does.
+    """
 
     direction: Direction
     name: str
@@ -76,3 +79,4 @@ class CallGraph(Struct, frozen=True):
     sites: list[CallSite]
     truncated: bool
     warnings: list[str]
+    spellings: tuple[str, ...] = ()

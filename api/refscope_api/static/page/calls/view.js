@@ -53,6 +53,8 @@ async function walk(direction, request, signal) {
       h("span.tag", null, root.source),
     ),
   );
+  const offer = (name) =>
+    h("li", null, h("a.stop", { href: address({ view: "calls", direction, ...request, name }) }, h("code", null, name)));
   const count = `${graph.truncated ? "At least " : ""}${plural(graph.sites.length, "call site")}`;
   const dot =
     !api.token && h("a", { href: api.url(direction, { ...request, format: "dot" }), target: "_blank" }, "Graphviz");
@@ -62,5 +64,6 @@ async function walk(direction, request, signal) {
       : roots,
     h("div.summary", null, h("strong.totals", null, count), h("span.quiet", null, `to depth ${graph.depth}`), dot),
     callTree(graph, graph.roots, signal),
+    graph.spellings.length > 0 && h("ul.advice", { "aria-label": "Names to try" }, graph.spellings.map(offer)),
   ];
 }
