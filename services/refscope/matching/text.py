@@ -23,7 +23,10 @@ from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, u
 
 # These see the ends of the whole text, not of a line, so such an expression must be given one line at a time.
 _SEES_TEXT_ENDS = re.compile(r"\\[AzC]|\(\?[a-zA-Z]*-[a-zA-Z]*m")
-_MATCHES_BETWEEN_CHECKS = 50_000
+# About 10 ms of work, so that a server soon sees that a request is heavy.
+_MATCHES_BETWEEN_CHECKS = 4000
+# A window with fewer is finished even if time is up, so that the page can end short and is not refused.
+_MATCHES_ALWAYS_FOUND = 100_000
 # The memory that a match takes until it has its position.
 _MATCH_BYTES = 64
 # Only long lines make a window longer than this. Its matches are then counted before they are listed.
@@ -96,11 +99,12 @@ class _Value:
         return starts, np.full(len(starts), len(needle))
 
     def _find_regex(self, window: Window) -> tuple[Int64s, Int64s]:
-        spans, parts = self._spans(window), [NOTHING]
+        spans, parts, found = self._spans(window), [NOTHING], 0
         while len(part := np.fromiter(chain.from_iterable(islice(spans, _MATCHES_BETWEEN_CHECKS)), np.int64)):
-            if len(parts) > 1:
+            found += len(part) // 2
+            need(found * _MATCH_BYTES)
+            if found >= _MATCHES_ALWAYS_FOUND:
                 self._budget.check_time()
-                need(len(parts) * _MATCHES_BETWEEN_CHECKS * _MATCH_BYTES)
             parts.append(part)
         starts, ends = np.concatenate(parts).reshape(-1, 2).T
         on_a_line = starts < len(window.text)
