@@ -28,6 +28,22 @@ def test_a_function_of_a_diff_opens_alone_with_its_figures(page):
     expect(page.locator(".file-head")).to_have_text(["tidy pick.cpp1 moved out"])
 
 
+def test_a_function_of_a_diff_is_told_from_its_namesakes_and_its_list_is_whole(page, scratch):
+    def targets(value):
+        body = "".join(f"  emit({value}, {number});\n" for number in range(60))
+        text = f"void Sel::select() {{\n{body}}}\nvoid Other::select() {{\n{body}}}\n"
+        return tar_of({"Arm.cpp": text, "Mips.cpp": text})
+
+    scratch.ingest(targets("was"), source="namesakes-old")
+    scratch.ingest(targets("now"), source="namesakes-new")
+    visit(page, scratch.url, view="diff", old="namesakes-old", new="namesakes-new", q="emit", by="function")
+    links = page.get_by_role("table").get_by_role("link", name="select")
+    expect(links).to_have_count(4)
+    assert page.locator(".warning").all_inner_texts() == []
+    links.first.click()
+    expect(page.locator(".file-head")).to_have_count(1)
+
+
 def test_an_entity_is_built_under_any_qualifier_and_no_check_defines_it(page):
     visit(page, view="entity", name="Toy::SHARED_COPY ")
     expect(page.get_by_role("region", name="Built").locator(".totals")).to_contain_text("1 line")
