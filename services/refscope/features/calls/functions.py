@@ -45,6 +45,7 @@ class FunctionTable:
     def __init__(self, source: SourceView) -> None:
         self._source = source
         self._by_name: dict[str, list[Function]] = {}
+        self._by_meaning: dict[tuple[str, str | None], list[Function]] = {}
         self._by_number: dict[tuple[int, int], Function] = {}
         snapshot, cache = source.snapshot, source.reader.cache
         layouts = cache.get_many([segment.key(tables.LAYOUT) for segment in snapshot.segments], views.Layout)
@@ -72,17 +73,28 @@ class FunctionTable:
         self._by_name.update((name, []) for name in missing)
         functions = (self.numbered(index, number) for index, numbers in found.items() for number in numbers)
         for function in sorted(functions, key=lambda each: (each.definition and each.definition.path, each.number)):
-            self._by_name[function.name].append(function)
+            self._list(function)
 
     def named(self, name: str) -> list[Function]:
         if name not in self._by_name:
             self.load_names([name])
         return self._by_name[name]
 
+    def meaning(self, name: str, qualified_symbol: str | None) -> list[Function]:
+        """Those of the name that have this symbol, or with None, that have none."""
+        self.named(name)
+        return self._by_meaning.get((name, qualified_symbol), [])
+
     def add(self, function: Function) -> Function:
         """One that has no body here."""
-        self.named(function.name).append(function)
+        self.named(function.name)
+        self._list(function)
         return function
+
+    def _list(self, function: Function) -> None:
+        self._by_name[function.name].append(function)
+        key = function.name, function.symbol.qualified_name if function.symbol else None
+        self._by_meaning.setdefault(key, []).append(function)
 
     def load_numbers(self, wanted: Mapping[int, Collection[int]]) -> None:
         """Reads these functions of each segment, and in one request, the symbols that their names define."""

@@ -53,14 +53,13 @@ def warnings_of(
 def _rivals(starts: list[Function]) -> set[str]:
     """The overloads that one file declares count once, wherever they are defined and whether they are or not."""
     rivals: dict[tuple[str, str], str] = {}
-    for function in sorted(starts, key=lambda each: each.definition is None):
-        symbol, definition = function.symbol, function.definition
-        if definition:
+    for function in starts:
+        if definition := function.definition:
+            symbol = function.symbol
             key = (symbol.qualified_name, symbol.path) if symbol else (definition.qualified_name, definition.path)
             rivals.setdefault(key, f"{definition.qualified_name} in {definition.path}")
-        elif symbol and all(name != symbol.qualified_name for name, _ in rivals):
-            rivals[symbol.qualified_name, symbol.path] = symbol.qualified_name
-    return set(rivals.values())
+    declared = {each.symbol.qualified_name for each in starts if each.symbol}
+    return set(rivals.values()) | (declared - {name for name, _ in rivals})
 
 
 def _unseen_callers(roots: Roots, expanded: Roots) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from refscope.cost import need
 from refscope.features.calls.functions import Function, FunctionTable
 from refscope.features.calls.names import Scopes, ends_with, may_be_same, split_name
 from refscope.features.source_view import SourceView
@@ -40,10 +41,10 @@ class Targets:
 
     def of_symbol(self, symbol: Symbol, marks: int = 0) -> Reach:
         """For a resolved call. That of a type names its constructors."""
+        need()
         scopes, name = split_name(symbol.qualified_name)
-        rivals = self._table.named(name)
-        names = {symbol.qualified_name, *[f"{symbol.qualified_name}::{name}"] * (symbol.kind == "type")}
-        alike = [(each, each.symbol) for each in rivals if each.symbol and each.symbol.qualified_name in names]
+        names = [f"{symbol.qualified_name}::{name}"] * (symbol.kind == "type") + [symbol.qualified_name]
+        alike = [(each, each.symbol) for meant in names for each in self._table.meaning(name, meant) if each.symbol]
         if symbol.kind == "type":
             reach = Reach([each for each, own in alike if symbol.path in ("", own.path)])
         else:
@@ -55,7 +56,7 @@ class Targets:
             others = [(each, own) for each, own in others if each.definition and not each.definition.file_local]
             reach = Reach([each for each, _ in others], len({own.path for _, own in others}) > 1)
         if not reach.named and symbol.kind in _CALLABLE:
-            guesses = [each for each in rivals if not each.symbol and _may_define(each, symbol, scopes)]
+            guesses = [each for each in self._table.meaning(name, None) if _may_define(each, symbol, scopes)]
             reach = Reach(guesses, bool(guesses))
         return reach._replace(overrides=self._overriding(symbol)) if marks & VIRTUAL else reach
 
