@@ -2,12 +2,17 @@
 
 from statistics import median
 
-from bench.processes import Refscope
-from bench.queries import Queries
+from bench.processes import Api, Refscope
+from bench.queries import SEARCH, Queries
 from bench.report import Report
 from bench.trees import Tree
 
-_BRANCHES = 20
+_BRANCHES = 50
+_RESOLVED = (
+    "MachineInstr::getOpcode", "SmallVector::push_back", "ISD::FADD", "Value::getType", "MachineInstrBuilder::addUse",
+    "APInt::isZero", "Function::getName", "DebugLoc", "SDValue::getNode", "LLT::scalar",
+)  # fmt: skip
+_FACETS, _SAMPLED = "/api/v1/facets", 10
 _HEADER, _METHOD = "llvm/include/llvm/CodeGen/MachineInstr.h", b"  unsigned getOpcode() const"
 
 
@@ -55,6 +60,34 @@ def measure_many_branches(
     report.ratio(title, median(ingests), first_seconds, "s", "first ingest", 0.1)
     among_many, same_answers = ask()
     report.ratio(f"{name}: median query with {_BRANCHES} branches stored", among_many, alone, "s", "none,", 1.5)
+    with refscope.serving() as api:
+        _measure_all_sources(report, name, api, queries)
     for number in range(_BRANCHES):
         refscope("remove", f"branch-{number}")
     report.check(f"{name}: the same answers with them, and after removing them", answers == same_answers == ask()[1])
+
+
+def _measure_all_sources(report: Report, name: str, api: Api, queries: Queries) -> None:
+    """Each query is asked of one source and of all in turn, so that the machine's drift falls on both."""
+
+    def compare(title: str, route: str, asked: list[str], most: float | None, **parameters: str) -> None:
+        scope = queries.scope.strip()
+        pairs = [[api.get(route, q=text, **parameters) for text in (f"{scope} {q}", q)] for q in asked]
+        one, every = (median(seconds for seconds, _ in replies) for replies in zip(*pairs, strict=True))
+        report.ratio(f"{name}: {title} over all {_BRANCHES + 1} sources, median", every, one, "s", "one source", most)
+        if route == SEARCH:
+            # A branch's added comment holds none of these queries' symbols, but a text may be in it.
+            totals = [(alone["total"], together["total"]) for (_, alone), (_, together) in pairs]
+            counted = [(a["lines"] * (_BRANCHES + 1), b["lines"]) for a, b in totals if a["exact"] and b["exact"]]
+            holds = all(expected == lines or (title == "text" and expected < lines) for expected, lines in counted)
+            report.check(f"{name}: {title}, {len(counted)} of {len(asked)} counted in full and in each source", holds)
+
+    queries.warm(api)
+    queries.warm(api, scope="")
+    some = queries.symbols[::_SAMPLED]
+    compare("a symbol", SEARCH, queries.symbols, 5, explain="false")
+    compare("`symbol:`", SEARCH, [f"symbol:{each}" for each in _RESOLVED], 5, explain="false")
+    compare("text", SEARCH, [text.query for text in queries.texts], 5, explain="false")
+    compare("a symbol with `merge`", SEARCH, some, None, explain="false", merge="true")
+    compare("the facet `function`", _FACETS, some, None, by="function")
+    compare("`suggest`", "/api/v1/suggest", queries.typed[::_SAMPLED], None)

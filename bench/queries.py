@@ -42,9 +42,9 @@ class Queries:
             self._warming_typed = warming.typed_prefixes(30)
         self.scope = f" source:{source}"
 
-    def warm(self, api: Api) -> None:
+    def warm(self, api: Api, scope: str | None = None) -> None:
         for query in self._warming:
-            api.get(SEARCH, q=query + self.scope)
+            api.get(SEARCH, q=query + (self.scope if scope is None else scope))
         for typed in self._warming_typed:
             api.get("/api/v1/suggest", q=typed)
 

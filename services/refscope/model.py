@@ -66,6 +66,13 @@ class Line(Struct, frozen=True):
     text: str
 
 
+class Copy(Struct, frozen=True):
+    """Where another source has a hit's line, in the file of the same path."""
+
+    source: str
+    line: int
+
+
 class Hit(Struct, frozen=True, omit_defaults=True):
     source: str
     path: str
@@ -80,6 +87,7 @@ class Hit(Struct, frozen=True, omit_defaults=True):
     under: tuple[str, ...] = ()  # the labels of the switch arms around it
     before: tuple[Line, ...] | None = None
     after: tuple[Line, ...] | None = None
+    also: tuple[Copy, ...] = ()  # only where sources are merged
 
 
 class Total(Struct, frozen=True):

@@ -120,10 +120,11 @@ class ScannedFile:
 
 
 class BruteForce:
-    def __init__(self, sources, symbols_of):
+    def __init__(self, sources, symbols_in):
+        """`symbols_in(source, path)` gives the function that makes that file's symbols."""
         scan = cache(ScannedFile)
         self.sources = {
-            name: [scan(path, tree[path], symbols_of) for path in sorted(tree, key=str.encode)]
+            name: [scan(path, tree[path], symbols_in(name, path)) for path in sorted(tree, key=str.encode)]
             for name, tree in sources.items()
         }
 

@@ -1,15 +1,21 @@
 """Generated queries give the same hits, totals, pages and facets on both stores as a scan with no index."""
 
 import random
+import uuid
 from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 
 from refscope.features.facets import facet
 from refscope.features.search import find, search
+from refscope.index.layers import LayerFile, build_layer
 from refscope.index.reader import IndexReader
+from refscope.index.resolution_tables import build_table, read_tables, table_owners
+from refscope.matching.run import Run
 from refscope.model import Total
 from refscope.query.parser import parse
+from refscope.query.planning import plan_of
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from tests.matching.brute_force import BruteForce
@@ -58,14 +64,40 @@ def symbols_of(path, text):
     return invent_symbols(path, text) if path.endswith((".cpp", ".h")) and len(text) % 7 else None
 
 
-def publish_linked(store, source, stored, replaced=()):
-    """`replaced` are files of the same segments that the source no longer has. Their symbols stay in the layers."""
-    derived = {}
-    for segment in {file.segment for file in stored}:
-        files = [file for file in (*stored, *replaced) if file.segment == segment]
-        symbols = {file.path: symbols_of(file.path, IndexReader(store).document(file).content) for file in files}
-        derived |= store_symbols(store, files, {path: found for path, found in symbols.items() if found})
-    publish(store, source, stored, derived)
+def other_symbols_of(path, text):
+    return invent_symbols(path, text, "other") if symbols_of(path, text) else None
+
+
+def no_symbols(path, text):
+    return None
+
+
+def symbols_in(source, path):
+    """The branch `head` resolves some of the files that it shares in another way, and `plain` resolves none."""
+    if source == "head" and len(path) % 3 == 0:
+        return other_symbols_of
+    return no_symbols if source == "plain" else symbols_of
+
+
+def link(store, stored):
+    texts = {file.path: IndexReader(store).document(file).content for file in stored}
+    return store_symbols(store, stored, {p: found for p, text in texts.items() if (found := symbols_of(p, text))})
+
+
+def link_again(store, stored, derived):
+    """New tables for `head`, which keep the layers of the files that it resolves as the others do."""
+    reader, known, entries = IndexReader(store), table_owners(derived), {}
+    for info in {file.segment for file in stored if file.segment.id in known}:
+        rows, layer, changed = read_tables(reader.cache, known[info.id])[0].files(), uuid.uuid4().hex, []
+        for file in stored:
+            if file.segment == info and file.number in rows and symbols_in("head", file.path) is other_symbols_of:
+                text, line = reader.document(file).content, reader.segment(info).layout.file_lines.item(file.number)
+                changed.append(LayerFile(file.number, line, text, other_symbols_of(file.path, text)))
+                rows[file.number] = rows[file.number]._replace(layer=layer)
+        table, more = build_table(uuid.uuid4().hex, info.id, info.files, rows)
+        store.put_blobs([table, *build_layer(layer, changed)])
+        entries |= more
+    return entries
 
 
 def generated_queries(count):
@@ -91,25 +123,47 @@ def trees():
     base, other = generate_tree(1, 70), generate_tree(2, 70)
     changed = dict(zip(sorted(base)[::7], (other[path] for path in sorted(other)), strict=False))
     kept = {path: text for number, (path, text) in enumerate(base.items()) if number % 11}
-    return base, kept | changed, changed
+    paths, fork = sorted(base), kept | changed
+    shifted = {path: b"// moved down\n" + base[path].replace(b"addImm", b"addUse", 2) for path in paths[2:30:9]}
+    return {
+        "base": base,
+        "fix": {path: fork[path] for path in sorted(fork)[:30:2]} | shifted,
+        "fork": fork,
+        # It lies among the others, and shares no segment with them.
+        "guest": {path: base[path] for path in paths[2:5]},
+        "head": {path: base[path] for path in paths[::5]},
+        "plain": {path: base[path] for path in paths[1::16]},
+    }
 
 
 @pytest.fixture(scope="module")
 def brute_force(trees):
-    return BruteForce({"base": trees[0], "fork": trees[1]}, symbols_of)
+    return BruteForce(trees, symbols_in)
+
+
+def store_sources(store, trees):
+    """A source shares the files that an earlier one has stored, as after an ingest. Its others make a segment."""
+    base, paths = trees["base"], sorted(trees["base"])
+    batches = paths[:4], paths[4:60], paths[60:]
+    stored = [file for batch in batches for file in store_segment(store, {path: base[path] for path in batch})]
+    known, derived = {(file.path, base[file.path]): file for file in stored}, link(store, stored)
+    for source in ("base", "fork", "fix", "head", "plain", "guest"):
+        tree = trees[source]
+        if new := {path: text for path, text in tree.items() if (path, text) not in known or source == "guest"}:
+            stored = store_segment(store, new)
+            known |= {(file.path, new[file.path]): file for file in stored}
+            derived |= link(store, stored)
+        files = [known[entry] for entry in tree.items()]
+        own = link_again(store, files, derived) if source == "head" else {} if source == "plain" else derived
+        publish(store, source, files, own)
 
 
 @pytest.fixture(scope="module")
 def readers(trees, tmp_path_factory, new_search_url):
-    base, fork, changed = trees
-    paths, found = sorted(base), []
+    found = []
     for location in (str(tmp_path_factory.mktemp("store")), new_search_url()):
         store = open_store(Settings(store=location))
-        batches = paths[:4], paths[4:60], paths[60:]
-        stored = [file for batch in batches for file in store_segment(store, {path: base[path] for path in batch})]
-        publish_linked(store, "base", stored)
-        shared = [file for file in stored if file.path in fork and file.path not in changed]
-        publish_linked(store, "fork", shared + store_segment(store, changed), set(stored) - set(shared))
+        store_sources(store, trees)
         found.append(IndexReader(store, Settings(count_seconds=600, query_seconds=600)))
     yield found
     for reader in found:
@@ -130,8 +184,8 @@ def comparable(hits):
     ]
 
 
-def pages(reader, query, limit):
-    found = [search(reader, query, limit)]
+def pages(reader, query, limit, merge=False):
+    found = [search(reader, query, limit, merge=merge)]
     while found[-1].next_cursor:
         found.append(search(reader, query, limit, found[-1].next_cursor))
     return found
@@ -150,6 +204,71 @@ def test_both_stores_agree_with_a_scan(readers, brute_force, query):
         assert {page.total for page in found} == {total}
         assert len(found) == max(1, -(-len(scanned) // limit))
     assert find(readers[0], query).count() == total
+
+
+SHARED = [
+    "addUse",
+    "rare_7*",
+    "symbol:MyToy::getReg",
+    "def:Base::*",
+    "Dst kind:field",
+    '"aa"',
+    "/^$/",
+    "in:*Load",
+    "absent",
+]
+
+
+@pytest.mark.parametrize("query", SHARED)
+def test_merged_pages_hold_every_hit_once_and_no_line_twice(readers, query):
+    def look(hit):
+        return hit.path, hit.text, hit.qualified_function, hit.builds, hit.under, tuple(m.start for m in hit.matches)
+
+    stream = find(readers[0], query)
+    apart = {(hit.source, hit.path, hit.line): hit for hit in stream}
+    most = Counter()
+    for (_, each), times in Counter((hit.source, look(hit)) for hit in apart.values()).items():
+        most[each] = max(most[each], times)
+    whole = [hit for page in pages(readers[0], query, 1000, merge=True) for hit in page.hits]
+    assert Counter(map(look, whole)) == most
+    assert sorted(whole, key=lambda hit: (hit.path, hit.source, hit.line)) == whole
+    named = [((each.source, hit.path, each.line), hit) for hit in whole for each in (hit, *hit.also)]
+    assert sorted(place for place, _ in named) == sorted(apart)
+    assert all(look(apart[place]) == look(hit) for place, hit in named)
+    assert all(replace(hit, also=()) == apart[hit.source, hit.path, hit.line] for hit in whole)
+    for reader in readers:
+        found = pages(reader, query, limit := len(whole) // 7 + 1, merge=True)
+        assert [hit for page in found for hit in page.hits] == whole
+        assert {page.total for page in found} == {stream.count()}
+        assert len(found) == max(1, -(-len(whole) // limit))
+
+
+@pytest.mark.parametrize("merge", [False, True])
+@pytest.mark.parametrize("query", ["rare_7*", '"rare_7"', "rare_7* -resolved:no"])
+def test_pages_that_run_out_of_time_or_memory_to_spare_give_the_same_hits(readers, query, merge):
+    hurried = IndexReader(readers[0].store, Settings(query_seconds=1e-9, max_query_bytes=1))
+    found = pages(hurried, query, 1000, merge)
+    assert len(found) > 3
+    assert [hit for page in found for hit in page.hits] == search(readers[0], query, 1000, merge=merge).hits
+    forgetful = IndexReader(readers[0].store, Settings(count_seconds=600, query_seconds=600, max_query_bytes=1))
+    assert replace(search(forgetful, query, 1000), took_ms=0) == replace(search(readers[0], query, 1000), took_ms=0)
+
+
+def test_each_source_has_the_warnings_that_it_has_alone(readers, trees):
+    alone = [text for source in trees for text in search(readers[0], f"Reg kind:field source:{source}").warnings]
+    assert len(alone) > 2
+    assert search(readers[0], "Reg kind:field").warnings == alone
+
+
+@pytest.mark.parametrize("query", ["addUse", "symbol:addUse", '"addUse("'])
+def test_a_shared_file_is_matched_once(readers, query):
+    def matched(sources):
+        run, seen = Run(readers[0], plan_of(parse(f"{query} source:{sources}")), 600), []
+        run.observe = lambda shared: seen.extend((shared.part.info.id, at) for at in shared.line_positions().tolist())
+        assert run.observe_the_rest(0, 600)
+        return seen
+
+    assert sorted(matched("base|fix|fork")) == sorted({*matched("base"), *matched("fix"), *matched("fork")})
 
 
 def test_a_stream_passes_ten_thousand_hits(readers, brute_force):

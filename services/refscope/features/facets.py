@@ -16,7 +16,7 @@ from refscope.index.codec import Int64s
 from refscope.index.reader import IndexReader
 from refscope.index.symbols import Symbol
 from refscope.index.views import Stretches
-from refscope.matching.matcher import Found
+from refscope.matching.found import Found, Shared
 from refscope.matching.occurrences import spelling
 from refscope.matching.run import Run, on_present_content
 from refscope.model import LANGUAGES, ROLES, Facet, FacetValue
@@ -75,7 +75,8 @@ def _by_label(found: Found, stretches: Stretches) -> _Counts:
     return stretches.lines_by_label(found.occurrences.positions, found.occurrences.line_heads()).items()
 
 
-_COUNTERS: dict[str, Callable[[Found], _Counts]] = {
+# Each counts one source's lines. That of `source` alone depends on which source it is.
+_COUNTERS: dict[str, Callable[[Found], _Counts] | None] = {
     "function": _by_function,
     "path": lambda found: _counted(_files(found), found.segment.paths.__getitem__),
     "directory": lambda found: _counted(_files(found), lambda file: found.segment.paths[file].rpartition("/")[0]),
@@ -84,13 +85,19 @@ _COUNTERS: dict[str, Callable[[Found], _Counts]] = {
     "language": lambda found: _counted(
         found.segment.layout.languages[_files(found)].astype(int), LANGUAGES.__getitem__
     ),
-    "source": lambda found: [(found.source, len(found.occurrences.line_heads()))],
+    "source": None,
     "builds": lambda found: _by_label(found, found.segment.labels.builders),
     "under": lambda found: _by_label(found, found.segment.labels.arms),
     "qualified_symbol": lambda found: _by_meaning(found, lambda symbol: symbol.qualified_name),
     "kind": lambda found: _by_meaning(found, lambda symbol: symbol.kind),
 }
 FACETS = tuple(_COUNTERS)
+
+
+def _counts(shared: Shared, by: str) -> _Counts:
+    if (counter := _COUNTERS[by]) is None:
+        return shared.lines_by_source()
+    return ((value, lines * times) for found, times in shared.by_copies() for value, lines in counter(found))
 
 
 def facet(
@@ -108,11 +115,11 @@ def facet(
         totals: Counter[str] = Counter()
         all_lines = 0
 
-        def add(found: Found) -> None:
+        def add(shared: Shared) -> None:
             nonlocal all_lines
-            all_lines += len(found.occurrences.line_heads())
+            all_lines += shared.count(shared.line_positions())
             known = len(totals)
-            for value, lines in _COUNTERS[by](found):
+            for value, lines in _counts(shared, by):
                 totals[value] += lines
             keep((len(totals) - known) * _VALUE_BYTES)
 

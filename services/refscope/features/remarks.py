@@ -15,7 +15,7 @@ from refscope.features.calls.names import split_name
 from refscope.index.arrays import distinct
 from refscope.index.globs import Glob, join_globs
 from refscope.index.symbols import UNKNOWN_CLASS
-from refscope.matching.matcher import Found
+from refscope.matching.found import Shared
 from refscope.matching.meanings import identifier_of
 from refscope.matching.qualified import ANY_NAME, identifier_glob
 from refscope.matching.run import Run
@@ -79,7 +79,7 @@ def _on_paths(run: Run, query: Query) -> Iterator[Remark]:
     """A lone value that matches no file empties the answer, which is then explained. Any other would go unnoticed."""
     for term in query.terms:
         if term.field == "path" and (term.negated or len(term.values) > 1):
-            snapshots = [run.reader.snapshot(snapshot) for _, snapshot in run.targets]
+            snapshots = run.reader.snapshots([snapshot for _, snapshot in run.targets])
             for value in term.values:
                 if snapshots and not any(has_path(snapshot, value) for snapshot in snapshots):
                     rule = "; with a wildcard, it must match the whole path or the file's name" * (
@@ -171,10 +171,10 @@ def count_beside(answer: Run, query: Query, seconds: float) -> Count:
     """Another query's hits in the content that an answer saw."""
     run, references, lines = answer.again(plan_of(query)), 0, 0
 
-    def add(found: Found) -> None:
+    def add(shared: Shared) -> None:
         nonlocal references, lines
-        references += len(distinct(found.occurrences.positions))
-        lines += len(found.occurrences.line_heads())
+        references += shared.count(distinct(shared.found.occurrences.positions))
+        lines += shared.count(shared.line_positions())
 
     run.observe = add
     try:

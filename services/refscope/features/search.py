@@ -1,20 +1,17 @@
 """Answers a query: a page at a time with totals, or as a stream of every hit."""
 
 from collections.abc import Iterator
-from itertools import islice
 from math import inf
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from refscope.cost import AnswerRoom, too_large
 from refscope.errors import ContentGoneError, CursorExpiredError, RefscopeError
 from refscope.features.remarks import advice_of, remarks, texts_of
-from refscope.index.arrays import COLUMN_BITS, distinct
 from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
-from refscope.matching.cursor import Cursor, make_cursor, read_cursor
-from refscope.matching.matcher import Found
+from refscope.matching.cursor import Cursor, Position, make_cursor, read_cursor
+from refscope.matching.merging import MergingPager
+from refscope.matching.pager import Pager
 from refscope.matching.plan import QueryPlan
 from refscope.matching.render import render
 from refscope.matching.run import Run, on_present_content
@@ -27,87 +24,21 @@ from refscope.query.syntax import Query
 MAX_LIMIT = 1000
 MAX_CONTEXT = 100
 _STREAM_BATCH = 1000
-# More would hardly fit in an answer.
-_MOST_MATCHES_A_BATCH = 250_000
-
-
-class _Position(NamedTuple):
-    target: int
-    run: int
-    line: int
-
-
-class _Pager:
-    """Deals a run's hits out in order. `place` is where the next one is, or None once there are no more."""
-
-    def __init__(self, run: Run, start: _Position) -> None:
-        self._run = run
-        self._steps = self._walk(start)
-        self._pending: tuple[_Position, Found] | None = None
-        self.place: _Position | None = start
-        self._taken: list[tuple[_Position, Found]] = []
-
-    def _walk(self, start: _Position) -> Iterator[tuple[_Position, Found]]:
-        for target in range(start.target, len(self._run.targets)):
-            first = start[1:] if target == start.target else (0, 0)
-            for step in self._run.matcher(target).scan(*first):
-                yield max(_Position(target, step.run, step.line), start), step.found
-            self._run.release(target)
-
-    def take(self, count: int) -> list[Found]:
-        """This many lines, unless they run out, or the query's time does, or they have too many matches."""
-        self._taken = list(self._next_lines(count))
-        return [found for _, found in self._taken]
-
-    def hits(self, batch: list[Found], context: int) -> list[Hit]:
-        """Those of the batch just taken that fit in an answer. `place` goes back to the first that does not."""
-        hits, room = list[Hit](), AnswerRoom()
-        for hit in render(self._run.reader.store, batch, self._run.notes, context):
-            if not room.admits(hit):
-                if not hits:
-                    remedy = "ask for less context, match less of the line, or leave its file out with -path:"
-                    raise too_large(f"the hit at {hit.path}:{hit.line}", self._run.reader.settings, remedy)
-                self.place = next(islice(self._taken_places(), len(hits), None))
-                break
-            hits.append(hit)
-        return hits
-
-    def _taken_places(self) -> Iterator[_Position]:
-        for place, found in self._taken:
-            yield from (place._replace(line=line) for line in distinct(found.occurrences.lines).tolist())
-
-    def _next_lines(self, count: int) -> Iterator[tuple[_Position, Found]]:
-        start, matches = self.place, 0
-        while step := self._pending or next(self._steps, None):
-            self._pending = None
-            self.place, found = step
-            occurrences = found.occurrences
-            if self._run.budget.overdue and self.place != start:
-                return
-            if not occurrences.size:
-                continue
-            heads = occurrences.line_heads(count + 1)
-            fitting = count
-            if matches + occurrences.size > _MOST_MATCHES_A_BATCH:
-                whole_lines = int(heads[1:].searchsorted(_MOST_MATCHES_A_BATCH - matches, "right"))
-                fitting = min(count, whole_lines if matches else max(whole_lines, 1))
-            if len(heads) > fitting:
-                cut = heads.item(fitting)
-                self.place = self.place._replace(line=occurrences.positions.item(cut) >> COLUMN_BITS)
-                taken, rest = occurrences.cut_at(cut)
-                self._pending = self.place, found._replace(occurrences=rest)
-                if cut:
-                    yield step[0], found._replace(occurrences=taken)
-                return
-            yield step
-            count, matches = count - len(heads), matches + occurrences.size
-        self.place = None
 
 
 def search(
-    reader: IndexReader, text: str, limit: int = 100, cursor: str | None = None, context: int = 0, exact: bool = False
+    reader: IndexReader,
+    text: str,
+    limit: int = 100,
+    cursor: str | None = None,
+    context: int = 0,
+    exact: bool = False,
+    merge: bool = False,
 ) -> Page:
-    """With `exact`, counting may take all of the query's time, not just `count_seconds`."""
+    """With `exact`, counting may take all of the query's time, not just `count_seconds`.
+
+    With `merge`, a line that several sources have is one hit. A cursor carries on as its first page began.
+    """
     if not 0 <= limit <= MAX_LIMIT:
         raise RefscopeError(f"limit must be between 0 and {MAX_LIMIT}")
     if not 0 <= context <= MAX_CONTEXT:
@@ -120,7 +51,7 @@ def search(
     def first_page(run: Run) -> Page:
         tally = Tally()
         run.observe = tally.add
-        pager = _Pager(run, _Position(0, 0, 0))
+        pager = _pager(run, Position(0, 0, 0, "" if merge and len(run.targets) > 1 else None))
         batch = pager.take(limit)
         seconds = settings.query_seconds if exact else min(settings.count_seconds, settings.query_seconds)
         is_exact = pager.place is None or run.observe_the_rest(
@@ -136,6 +67,10 @@ def search(
     return on_present_content(reader, plan, settings.query_seconds, first_page)
 
 
+def _pager(run: Run, start: Position) -> Pager | MergingPager:
+    return Pager(run, start) if start.path is None else MergingPager(run, start)
+
+
 def _later_page(reader: IndexReader, plan: QueryPlan, cursor: Cursor, limit: int, context: int) -> Page:
     run = Run(reader, plan, reader.settings.query_seconds, cursor.targets)
     snapshots = {snapshot for _, snapshot in cursor.targets}
@@ -143,7 +78,7 @@ def _later_page(reader: IndexReader, plan: QueryPlan, cursor: Cursor, limit: int
     if not snapshots <= run.catalog.snapshots():
         raise expired
     try:
-        pager = _Pager(run, _Position(0, cursor.run, cursor.line))
+        pager = _pager(run, Position(0, cursor.run, cursor.line, cursor.path))
         hits = pager.hits(pager.take(limit), context)
         warnings = list(dict.fromkeys(cursor.warnings + run.warnings))
         return _page(run, hits, limit, pager.place, Total(*cursor.total), warnings)
@@ -153,15 +88,11 @@ def _later_page(reader: IndexReader, plan: QueryPlan, cursor: Cursor, limit: int
         raise expired from None
 
 
-def _page(
-    run: Run, hits: list[Hit], limit: int, following: _Position | None, total: Total, warnings: list[str]
-) -> Page:
+def _page(run: Run, hits: list[Hit], limit: int, following: Position | None, total: Total, warnings: list[str]) -> Page:
     understood, cursor = run.plan.query, None
     if following:
         run.pin(following.target)
-        cursor = make_cursor(
-            understood, run.targets[following.target :], following.run, following.line, total, warnings
-        )
+        cursor = make_cursor(understood, run.targets, following, total, warnings)
         if run.budget.overdue:
             warnings = [*warnings, PAGE_TIMED_OUT]
         elif len(hits) < limit:
@@ -195,8 +126,8 @@ class HitStream:
         return self._total or on_present_content(self._reader, self._plan, inf, count_all)
 
     def __iter__(self) -> Iterator[Hit]:
-        def begin(run: Run) -> tuple[_Pager, Tally, list[Hit]]:
-            self._run, pager, tally = run, _Pager(run, _Position(0, 0, 0)), Tally()
+        def begin(run: Run) -> tuple[Pager, Tally, list[Hit]]:
+            self._run, pager, tally = run, Pager(run, Position(0, 0, 0)), Tally()
             self._remarks = texts_of(remarks(run, self._query))
             run.observe = tally.add
             return pager, tally, self._next_batch(pager)
@@ -207,7 +138,7 @@ class HitStream:
             yield from self._next_batch(pager)
         self._total = tally.total(exact=True)
 
-    def _next_batch(self, pager: _Pager) -> list[Hit]:
+    def _next_batch(self, pager: Pager) -> list[Hit]:
         hits = list(render(self._reader.store, pager.take(_STREAM_BATCH), self._run.notes))
         if pager.place:
             self._run.pin(pager.place.target)

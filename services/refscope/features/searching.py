@@ -22,10 +22,11 @@ class SearchParameters(QueryParameters):
     context: Annotated[int, Meta(ge=0, le=MAX_CONTEXT, description="Lines to add around each hit.")] = 0
     exact: Exact = False
     explain: Annotated[bool, Meta(description="With no hits, spends up to a few seconds on saying why.")] = True
+    merge: Annotated[bool, Meta(description="Gives a line that several sources have once, with `also`.")] = False
 
 
 def _search(reader: IndexReader, p: SearchParameters) -> Page:
-    page = search(reader, p.q, p.limit, p.cursor, p.context, p.exact)
+    page = search(reader, p.q, p.limit, p.cursor, p.context, p.exact, p.merge)
     return explained(reader, p.q, page) if p.explain and page.total.exact and not page.total.lines else page
 
 

@@ -129,7 +129,7 @@ class SourceView:
         """In growing batches, so that taking only the first few costs little."""
         run = Run(self.reader, plan_of(query), self.reader.settings.query_seconds, [(self.name, self.snapshot.id)])
         batch, filled, room = [], 0, _FIRST_BATCH_MATCHES
-        for step in run.matcher(0).scan():
+        for step in run.scan(0):
             occurrences = step.found.occurrences
             heads = occurrences.line_heads() if occurrences.size else np.empty(0, np.int64)
             start = 0

@@ -61,6 +61,14 @@ def holding(starts: Int64s, values: Int64s) -> Int64s:
     return starts.searchsorted(values, "right") - 1
 
 
+def occupied(starts: Int64s, positions: Int64s) -> Int64s:
+    """The stretches that hold a position, perhaps with repeats. It searches for the shorter array in the longer."""
+    if len(positions) <= len(starts):
+        return starts.searchsorted(positions, "right") - 1
+    passed = np.concatenate((positions.searchsorted(starts), [len(positions)]))
+    return where(passed[1:] > passed[:-1])
+
+
 def spread(starts: Int64s, counts: Int64s) -> Int64s:
     """The ranges `start .. start + count`, one after another."""
     before = counts.cumsum() - counts

@@ -46,3 +46,13 @@ class TableCache:
                 with self._lock, suppress(ValueError):
                     self._entries[key] = found[key], len(data) * _GROWTH + _ENTRY_OVERHEAD
         return [found[key] for key in keys]
+
+    def computed(self, key: str, compute: Callable[[], tuple[T, int]]) -> T:
+        """For a table that is worked out from blobs, which the key must identify. `compute` gives its size too."""
+        with self._lock:
+            entry: tuple[T, int] | None = self._entries.get(key)
+        if entry is None:
+            entry = compute()
+            with self._lock, suppress(ValueError):
+                self._entries[key] = entry[0], entry[1] + len(key) + _ENTRY_OVERHEAD
+        return entry[0]

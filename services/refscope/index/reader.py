@@ -17,7 +17,8 @@ from refscope.index.catalog import Catalog, read_catalog
 from refscope.index.lookups import TermSearch
 from refscope.index.manifest import Manifest, SegmentInfo, StoredFile, manifest_key
 from refscope.index.names import Pattern
-from refscope.index.resolution import Resolution
+from refscope.index.resolution import Facts, Resolution
+from refscope.index.resolution_tables import FileLayers, read_tables, table_owners
 from refscope.index.segment import Segment, decode_files
 from refscope.index.terms import ALL_PARTS
 from refscope.model import Document
@@ -59,7 +60,12 @@ class IndexReader:
         return work(self.source(name))
 
     def snapshot(self, snapshot_id: str) -> "Snapshot":
-        return Snapshot(self, snapshot_id)
+        return self.snapshots([snapshot_id])[0]
+
+    def snapshots(self, snapshot_ids: Sequence[str]) -> "list[Snapshot]":
+        """Reads their manifests in one request."""
+        found = self.cache.get_many(list(map(manifest_key, snapshot_ids)), _Membership)
+        return [Snapshot(self, *each) for each in zip(snapshot_ids, found, strict=True)]
 
     def segment(self, info: SegmentInfo) -> Segment:
         return Segment(self.store, self.cache, info)
@@ -97,10 +103,12 @@ class _Membership:
 class Snapshot:
     """One source's content at one time."""
 
-    def __init__(self, reader: IndexReader, snapshot_id: str) -> None:
-        self.reader, self.id = reader, snapshot_id
-        self._membership = reader.cache.get(manifest_key(snapshot_id), _Membership)
-        self.manifest = self._membership.manifest
+    def __init__(self, reader: IndexReader, snapshot_id: str, membership: _Membership) -> None:
+        self.reader, self.id, self._membership = reader, snapshot_id, membership
+
+    @property
+    def manifest(self) -> Manifest:
+        return self._membership.manifest
 
     @cached_property
     def segments(self) -> list[Segment]:
@@ -113,6 +121,23 @@ class Snapshot:
     def live_files(self, index: int) -> Bools | None:
         """Which files of a segment belong to this snapshot; None if all do."""
         return self._membership.live[index]
+
+    def resolution_tables(self) -> dict[int, FileLayers]:
+        known = table_owners(self.manifest.derived)
+        owners = {index: known[info.id][0] for index, info in enumerate(self.manifest.segments) if info.id in known}
+        found = zip(owners, read_tables(self.reader.cache, list(owners.values())), strict=True)
+        return {index: FileLayers(table.layers, table.file_layers) for index, table in found}
+
+    def derived_owners(self, prefix: str, choose: Callable[[list[str]], list[str]]) -> list[str]:
+        """Among the owners of the derived facts whose names start so, those that `choose` keeps."""
+        return choose([owner for name, owner in self.manifest.derived.items() if name.startswith(prefix)])
+
+    def require_same(self, facts: Iterable[Facts]) -> None:
+        """Told of facts that will be applied to other files than their own, which matters only to a Union."""
+
+    def places(self, path: str) -> list[tuple[int, int]]:
+        """As `place`, for code that may be given a Union, in which a path may have several."""
+        return [place] if (place := self.place(path)) else []
 
     def files(self) -> list[StoredFile]:
         """In path order."""

@@ -4,7 +4,9 @@ A layer may hold files that a newer layer has resolved again, or that have left 
 those rows, so a file's symbols come from exactly one layer.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -17,7 +19,7 @@ from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, compact, where
 from refscope.index.codec import Array, Int64s
 from refscope.index.lookups import Postings, TermSearch, postings_by_name
 from refscope.index.names import Pattern
-from refscope.index.resolution_tables import ResolutionTable, read_tables, table_owners
+from refscope.index.resolution_tables import FileLayers
 from refscope.index.symbols import PASTED, Symbol
 
 if TYPE_CHECKING:
@@ -73,6 +75,15 @@ class Relation(NamedTuple):
     depth: int
 
 
+class Facts(NamedTuple):
+    """In this segment, `positions[i]` is a place that states `values[numbers[i]]`."""
+
+    segment: int
+    positions: Int64s
+    numbers: Int64s
+    values: Sequence[Hashable]
+
+
 class Layer(NamedTuple):
     """`files` are those for which it answers in this snapshot."""
 
@@ -92,17 +103,14 @@ class Resolution:
         self._layers: dict[int, list[Layer]] = {}
 
     @cached_property
-    def tables(self) -> dict[int, ResolutionTable]:
+    def tables(self) -> dict[int, FileLayers]:
         """For the segments that have one."""
-        manifest = self._snapshot.manifest
-        known = table_owners(manifest.derived)
-        owners = {index: known[info.id][0] for index, info in enumerate(manifest.segments) if info.id in known}
-        return dict(zip(owners, read_tables(self._cache, list(owners.values())), strict=True))
+        return self._snapshot.resolution_tables()
 
     def linked_files(self, index: int) -> Bools:
         """Which files of a segment have symbols."""
         if index not in self.tables:
-            return np.zeros(self._snapshot.manifest.segments[index].files, np.bool_)
+            return np.zeros(self._snapshot.segments[index].info.files, np.bool_)
         return self.tables[index].file_layers >= 0
 
     def layers(self, index: int) -> list[Layer]:
@@ -133,7 +141,12 @@ class Resolution:
     def find(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> dict[int, SymbolRows]:
         """By segment, every reference to the symbols that match. Unresolved names and locals are symbols too."""
         search = self.search(patterns, accepts)
-        return {index: rows for index in self.tables if len((rows := search.find(index)).numbers)}
+        found = {index: rows for index in self.tables if len((rows := search.find(index)).numbers)}
+        self._snapshot.require_same(
+            Facts(index, rows.positions, rows.numbers, [(each.qualified_name, each.kind) for each in rows.symbols])
+            for index, rows in found.items()
+        )
+        return found
 
     def named(
         self, names: Mapping[int, Collection[str] | None], spans: Mapping[int, Span] | None = None
@@ -142,7 +155,12 @@ class Resolution:
 
         For a segment in `spans`, only those between two positions.
         """
-        wanted = {key: some for index, some in names.items() for key in self.keys(layers.SYMBOLS, [index])}
+        wanted: dict[str, Collection[str] | None] = {}
+        for index, some in names.items():
+            # In a union, one layer may answer for files of several parts.
+            for key in self.keys(layers.SYMBOLS, [index]):
+                earlier = wanted.get(key, ())
+                wanted[key] = None if some is None or earlier is None else {*earlier, *some}
         found = postings_by_name(self._snapshot.reader.store, self._cache, wanted)
         self._cache.get_many(self.keys(layers.PATHS, names), _decode_paths)
         return {index: self.rows(index, found.__getitem__, span=(spans or {}).get(index)) for index in names}
@@ -193,17 +211,22 @@ class Resolution:
 
     def ancestors(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> list[Relation]:
         """The bases of the classes that match, and what the methods that match override."""
-        return list(self._relations(layers.ANCESTORS, patterns, accepts))
+        return self._relations(layers.ANCESTORS, patterns, accepts)
 
     def descendants(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> list[Relation]:
         """What derives from the classes that match, and what overrides the methods that match."""
-        return list(self._relations(layers.DESCENDANTS, patterns, accepts))
+        return self._relations(layers.DESCENDANTS, patterns, accepts)
 
     def aliases(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> list[Relation]:
         """The class that each alias which matches stands for, and the member that each `using Base::f` does."""
-        return list(self._relations(layers.ALIASES, patterns, accepts))
+        return self._relations(layers.ALIASES, patterns, accepts)
 
-    def _relations(self, name: str, patterns: Sequence[Pattern], accepts: Accepts) -> Iterator[Relation]:
+    def _relations(self, name: str, patterns: Sequence[Pattern], accepts: Accepts) -> list[Relation]:
+        found = list(self._read_relations(name, patterns, accepts))
+        self._snapshot.require_same(_as_facts(index, list(some)) for index, some in groupby(found, itemgetter(0)))
+        return found
+
+    def _read_relations(self, name: str, patterns: Sequence[Pattern], accepts: Accepts) -> Iterator[Relation]:
         search = self.term_search(name, patterns)
         for index, layer in [(number, each) for number in self.tables for each in self.layers(number)]:
             postings = search.postings(f"{layer.owner}/{name}")
@@ -237,6 +260,11 @@ class SymbolSearch:
 
     def find(self, index: int) -> SymbolRows:
         return self._resolution.rows(index, self._search.postings, self._accepts)
+
+
+def _as_facts(index: int, relations: list[Relation]) -> Facts:
+    values = [(each.symbol, each.ancestor, each.depth) for each in relations]
+    return Facts(index, np.array([each.position for each in relations]), np.arange(len(values)), values)
 
 
 def _columns(postings: Postings) -> tuple[Int64s, Int64s, Int64s, Int64s]:

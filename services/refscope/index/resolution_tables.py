@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from refscope.index.cache import TableCache
-from refscope.index.codec import from_planes, pack, to_planes
+from refscope.index.codec import Int64s, from_planes, pack, to_planes
 from refscope.store.protocol import Blob
 
 _TABLE_PREFIX, _LAYER_PREFIX = "cpp/", "cpp-layer/"
@@ -23,6 +23,13 @@ class FileResolution(NamedTuple):
     layer: str
     key: bytes
     digest: bytes
+
+
+class FileLayers(NamedTuple):
+    """What queries read of a table: for each file of the segment, an index into `layers`, or -1."""
+
+    layers: list[str]
+    file_layers: Int64s
 
 
 class _Stored(msgspec.Struct, array_like=True):

@@ -14,9 +14,10 @@ from propcache import cached_property
 
 from refscope.cost import need
 from refscope.index import tables
-from refscope.index.arrays import COLUMN_BITS, Bools, holding, unpack_positions
+from refscope.index.arrays import COLUMN_BITS, Bools, distinct, holding, occupied, unpack_positions
 from refscope.index.codec import Int64s, from_planes, from_steps
 from refscope.index.names import NameList, frame
+from refscope.model import LANGUAGES
 
 _LABEL_BYTES = 8
 
@@ -42,8 +43,18 @@ class Layout:
     def region_functions(self) -> Int64s:
         return from_planes(self._table.region_owners) - 1
 
+    @cached_property
+    def cpp_files(self) -> Bools:
+        """Those that are not empty."""
+        files: Bools = (self.languages == LANGUAGES.index("cpp")) & (np.diff(self.file_lines) > 0)
+        return files
+
     def files_at(self, positions: Int64s) -> Int64s:
         return holding(self.file_starts, positions)
+
+    def files_with(self, positions: Int64s) -> Int64s:
+        """The files that hold any of these ascending positions, in order."""
+        return distinct(occupied(self.file_starts, positions))
 
     def functions_at(self, positions: Int64s) -> Int64s:
         """-1 outside functions, so a mask over functions needs one more place at its end."""

@@ -2,12 +2,13 @@
 
 import time
 
-from refscope.cost import need, out_of_time
+from refscope.cost import keep, need, out_of_time
 from refscope.errors import LimitError
 
 
 class Budget:
-    def __init__(self, seconds: float, names: int) -> None:
+    def __init__(self, seconds: float, names: int, spare_bytes: int = 0) -> None:
+        self._spare_bytes = spare_bytes
         self._seconds, self._names, self._names_used = seconds, names, 0
         self.started = time.monotonic()
 
@@ -24,6 +25,14 @@ class Budget:
         need()
         if self.overdue:
             raise out_of_time(self._seconds)
+
+    def may_keep(self, size: int) -> bool:
+        """Takes this much of the memory for matches that are kept only to spare work, if so much is left."""
+        if size > self._spare_bytes:
+            return False
+        self._spare_bytes -= size
+        keep(size)
+        return True
 
     def spend_names(self, count: int) -> None:
         self._names_used += count

@@ -11,17 +11,21 @@ from refscope.index.globs import Glob
 from refscope.index.names import Pattern
 from refscope.index.reader import Snapshot
 from refscope.index.segment import Segment
+from refscope.index.union import Union
 from refscope.matching.budget import Budget
 from refscope.matching.occurrences import Occurrences
 
 
 class Target(NamedTuple):
-    """One source as a query sees it. What is added to `warnings` goes into the answer."""
+    """The sources that a query reads as one. Each has its `warnings`, which go into the answer."""
 
-    source: str
-    snapshot: Snapshot
+    sources: Sequence[str]
+    snapshot: Union
     budget: Budget
-    warnings: dict[str, None]
+    warnings: Sequence[dict[str, None]]
+
+    def warn(self, member: int, text: str) -> None:
+        self.warnings[member][text] = None
 
 
 class Finder(Protocol):

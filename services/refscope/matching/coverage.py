@@ -1,56 +1,56 @@
 """Warns when a query looks at files that lack what it reads: symbols, or any parse at all."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 
 from refscope.index import tables, views
 from refscope.index.arrays import Bools
 from refscope.matching.conditions import Target
-from refscope.matching.meanings import CPP
 from refscope.matching.plan import QueryPlan
 
 FilesInScope = Callable[[list[int]], dict[int, Bools | None]]
 
 
-def unparsed_files(target: Target, plan: QueryPlan, files_in_scope: FilesInScope) -> Iterator[str]:
+def warn_of_unparsed_files(target: Target, plan: QueryPlan, files_in_scope: FilesInScope) -> None:
     if not (plan.symbols or plan.functions or plan.places):
         return
-    segments = target.snapshot.segments
-    indexes = [index for index, segment in enumerate(segments) if segment.info.unparsed]
-    paths = [
-        segments[index].paths[number]
-        for index, mask in files_in_scope(indexes).items()
-        for number in segments[index].info.unparsed
-        if mask is None or mask[number]
-    ]
-    if paths:
-        others = f" and {len(paths) - 1:,} more" * (len(paths) > 1)
-        yield f"in {target.source}, {min(paths)}{others} could not be parsed: there, words have no role and no function"
+    parts, paths_of = target.snapshot.parts, defaultdict[int, list[str]](list)
+    for index, mask in files_in_scope([index for index, part in enumerate(parts) if part.info.unparsed]).items():
+        for number in parts[index].info.unparsed:
+            if mask is None or mask[number]:
+                path = target.snapshot.segments[index].paths[number]
+                for member in parts[index].holders(number):
+                    paths_of[member].append(path)
+    for member, paths in paths_of.items():
+        files = min(paths) + f" and {len(paths) - 1:,} more" * (len(paths) > 1)
+        effect = "there, words have no role and no function"
+        target.warn(member, f"in {target.sources[member]}, {files} could not be parsed: {effect}")
 
 
-def missing_symbols(target: Target, plan: QueryPlan, files_in_scope: FilesInScope) -> Iterator[str]:
+def warn_of_missing_symbols(target: Target, plan: QueryPlan, files_in_scope: FilesInScope) -> None:
     if not (terms := " and ".join(plan.needs_symbols or plan.uses_symbols)):
         return
-    source, snapshot = target.source, target.snapshot
+    snapshot = target.snapshot
     layouts = snapshot.reader.cache.get_many([each.key(tables.LAYOUT) for each in snapshot.segments], views.Layout)
-    unlinked = [
-        (layout.languages == CPP) & (np.diff(layout.file_lines) > 0) & ~snapshot.resolution.linked_files(index)
-        for index, layout in enumerate(layouts)
-    ]
-    whole = listed = 0
+    unlinked = [layout.cpp_files & ~snapshot.resolution.linked_files(index) for index, layout in enumerate(layouts)]
+    whole, listed = np.zeros((2, len(target.sources)), np.int64)
     for index, mask in files_in_scope([index for index, files in enumerate(unlinked) if files.any()]).items():
-        files = unlinked[index] if mask is None else unlinked[index] & mask
-        listed += int(np.count_nonzero(files & layouts[index].partial))
-        whole += int(np.count_nonzero(files & ~layouts[index].partial))
-    if whole:
-        effect = "can see no symbol there" if plan.needs_symbols else "can match only qualifiers as they are written"
-        yield (
-            f"{source} has {whole:,} C++ file{'s' * (whole != 1)} with no symbols, so {terms} {effect}; "
-            f"`refscope reindex {source}` will bring them"
-        )
-    if listed and plan.needs_symbols:
-        yield (
-            f"{source} has files known only from listings, which have no symbols; there, every name is unresolved "
-            f"for {terms}, and can be searched for only as it is written"
-        )
+        part, files = snapshot.parts[index], unlinked[index] if mask is None else unlinked[index] & mask
+        listed[part.members] += part.holds[:, files & layouts[index].partial].sum(axis=1)
+        whole[part.members] += part.holds[:, files & ~layouts[index].partial].sum(axis=1)
+    effect = "can see no symbol there" if plan.needs_symbols else "can match only qualifiers as they are written"
+    for member, (source, count) in enumerate(zip(target.sources, whole.tolist(), strict=True)):
+        if count:
+            target.warn(
+                member,
+                f"{source} has {count:,} C++ file{'s' * (count != 1)} with no symbols, so {terms} {effect}; "
+                f"`refscope reindex {source}` will bring them",
+            )
+        if listed[member] and plan.needs_symbols:
+            target.warn(
+                member,
+                f"{source} has files known only from listings, which have no symbols; there, every name is unresolved "
+                f"for {terms}, and can be searched for only as it is written",
+            )

@@ -2,7 +2,7 @@
 
 import base64
 import zlib
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -12,8 +12,17 @@ from refscope.model import Total
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=1 << 31)]
 
 
-class Cursor(msgspec.Struct, array_like=True):
-    """`targets` are the sources still to read; `run` and `line` are a place in the first of them."""
+class Position(NamedTuple):
+    """A line in a run of one source. Where sources are merged, `line` counts the rows that are passed in `path`."""
+
+    target: int
+    run: int
+    line: int
+    path: str | None = None
+
+
+class Cursor(msgspec.Struct, array_like=True, omit_defaults=True):
+    """`targets` are the sources still to read; `run`, `line` and `path` are a position in the first of them."""
 
     query_checksum: int
     targets: Annotated[list[tuple[str, str]], msgspec.Meta(min_length=1)]
@@ -21,12 +30,12 @@ class Cursor(msgspec.Struct, array_like=True):
     line: _Count
     total: tuple[int, int, int, bool]
     warnings: list[str]
+    path: str | None = None
 
 
-def make_cursor(
-    query: str, targets: list[tuple[str, str]], run: int, line: int, total: Total, warnings: list[str]
-) -> str:
-    cursor = Cursor(zlib.crc32(query.encode()), targets, run, line, msgspec.structs.astuple(total), warnings)
+def make_cursor(query: str, targets: list[tuple[str, str]], place: Position, total: Total, warnings: list[str]) -> str:
+    checksum, counts = zlib.crc32(query.encode()), msgspec.structs.astuple(total)
+    cursor = Cursor(checksum, targets[place.target :], place.run, place.line, counts, warnings, place.path)
     return base64.urlsafe_b64encode(zlib.compress(msgspec.msgpack.encode(cursor))).decode().rstrip("=")
 
 

@@ -7,9 +7,12 @@ them, and each negated one removes its lines. That settles a whole segment at on
 
 Text and regex conditions must read the stored text. The chunks that could hold a hit are cut into windows that grow
 in size, so that a first page reads only the first few.
+
+The snapshot is a union of sources, so each segment is matched once for all that share it. Counting weighs each file by
+its holders. Paging goes through one source's runs after another's, and keeps what it found for the later ones.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -18,37 +21,21 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.cost import need
-from refscope.index.arrays import COLUMN_BITS, Bools, among, distinct, holding, where
-from refscope.index.codec import Int64s
+from refscope.index.arrays import Bools
 from refscope.index.reader import Snapshot
-from refscope.index.segment import Segment
-from refscope.index.tables import DEF_ROLE, ROLE_BITS
 from refscope.matching.conditions import InFiles, Target
-from refscope.matching.coverage import missing_symbols, unparsed_files
+from refscope.matching.coverage import warn_of_missing_symbols, warn_of_unparsed_files
+from refscope.matching.found import Found, Shared
 from refscope.matching.meanings import Meanings
 from refscope.matching.narrowing import Narrower
-from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
-from refscope.matching.places import PlaceFilter
+from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences
 from refscope.matching.plan import Clause, QueryPlan
-from refscope.matching.text import TextFinder, Window
+from refscope.matching.segment_matcher import FIRST_WINDOW_CHUNKS, SegmentMatcher
+from refscope.matching.text import TextFinder
 
-_FIRST_WINDOW_CHUNKS = 8
-_LARGEST_WINDOW_CHUNKS = 128
 _LARGEST_REQUEST_CHUNKS = 256
 # Reading ahead into a segment matches its symbols first, and the deadline is not checked meanwhile.
 _SEGMENTS_AHEAD = 12
-# The memory that filtering and sorting take for an occurrence.
-_SORTING_BYTES = 24
-
-
-class Found(NamedTuple):
-    """Sorted matches on whole lines of one segment, which has this index in the snapshot that `meanings` reads."""
-
-    source: str
-    segment: Segment
-    occurrences: Occurrences
-    segment_index: int
-    meanings: Meanings
 
 
 class Step(NamedTuple):
@@ -59,12 +46,29 @@ class Step(NamedTuple):
     found: Found
 
 
-class Matcher:
-    """`observe` is shown every window's matches once, when they are worked out."""
+class _Progress:
+    """What is known of a segment's windows. It outlives the segment's matcher, which holds far more."""
 
-    def __init__(self, target: Target, plan: QueryPlan, observe: Callable[[Found], None] | None = None) -> None:
+    def __init__(self, window_lines: list[int]) -> None:
+        self.window_lines = window_lines
+        self.unseen = set(range(len(window_lines)))
+        self.kept: dict[int, Occurrences] = {}
+        # The files with hits in each window that a scan has reached, and in order once it has reached all.
+        self.window_files: dict[int, list[int]] = {}
+        self.hit_files: list[int] | None = None if window_lines else []
+
+    def note_files(self, window: int, files: list[int]) -> None:
+        self.window_files[window] = files
+        if len(self.window_files) == len(self.window_lines):
+            self.hit_files = sorted(file for some in self.window_files.values() for file in some)
+
+
+class Matcher:
+    """`observe` is shown every window's matches once, when they are first worked out."""
+
+    def __init__(self, target: Target, plan: QueryPlan, observe: Callable[[Shared], None] | None = None) -> None:
         self.target, self.plan, self._observe = target, plan, observe
-        self.source, self.snapshot = target.source, target.snapshot
+        self.snapshot = target.snapshot
         self.finders = {clause: clause.condition.finder(target) for clause in plan.symbols}
         self.qualifiers = {clause: clause.condition.test(target) for clause in plan.qualifiers}
         self.places = {clause: clause.condition.place(target) for clause in plan.places}
@@ -72,8 +76,8 @@ class Matcher:
         self.functions = {c: c.condition.definitions and c.condition.definitions(target) for c in plan.functions}
         self.meanings = Meanings(self.snapshot)
         in_scope = partial(_files_in_scope, self.snapshot, plan.files)
-        for lacks in (missing_symbols, unparsed_files):
-            target.warnings.update(dict.fromkeys(lacks(target, plan, in_scope)))
+        warn_of_missing_symbols(target, plan, in_scope)
+        warn_of_unparsed_files(target, plan, in_scope)
 
         finders = [(finder, clause.negated) for clause, finder in self.finders.items()]
         finders += [(place.finder, clause.negated) for clause, place in self.places.items() if place.finder]
@@ -84,55 +88,109 @@ class Matcher:
         for finder in [*(finder for finder, _ in finders), *filter(None, self.functions.values())]:
             finder.expect_only(self.files)
         self.narrower = Narrower(self.snapshot, list(self.files))
-        self._open: dict[int, _SegmentMatcher] = {}
-        self._finished: set[int] = set()
+        self._open: dict[int, SegmentMatcher] = {}
+        self._progress: dict[int, _Progress] = {}
         self._read_ahead: dict[tuple[int, int], list[bytes]] = {}
-        self._chunks_a_request = _FIRST_WINDOW_CHUNKS
+        self._chunks_a_request = FIRST_WINDOW_CHUNKS
 
-    def scan(self, first_run: int = 0, first_line: int = 0) -> Iterator[Step]:
-        """In the order of hits."""
-        runs = self.snapshot.manifest.runs
-        last_runs = {run[0]: number for number, run in enumerate(runs)}
-        for number in range(first_run, len(runs)):
-            index, first_file, end_file = runs[number]
-            if index not in self.files or index in self._finished:
+    def scan(self, member: int = 0, first_run: int = 0, first_line: int = 0) -> Iterator[Step]:
+        """One source's hits, in their order."""
+        runs, source = self.snapshot.runs[member], self.target.sources[member]
+        in_scope, known = self.files, self._progress
+        for number, index, first_file, end_file, is_last in runs[bisect_left(runs, (first_run,)) :]:
+            if index not in in_scope:
                 continue
-            matcher = self._matcher(index)
-            if not matcher.window_lines:
-                yield Step(number, 0, self._found(index, NO_OCCURRENCES))
-            else:
-                file_lines = matcher.segment.layout.file_lines
+            files = known[index].hit_files if index in known else None
+            if files is None or bisect_left(files, first_file) != bisect_left(files, end_file):
+                file_lines = self.snapshot.segments[index].layout.file_lines
                 start = max(file_lines.item(first_file), first_line if number == first_run else 0)
-                end = file_lines.item(end_file)
-                for window in range(bisect_right(matcher.window_lines, start) - 1, len(matcher.window_lines)):
-                    if matcher.window_lines[window] >= end:
-                        break
-                    found = self._matches(matcher, window).between(start, end)
-                    yield Step(number, max(start, matcher.window_lines[window]), self._found(index, found))
-            if last_runs[index] == number or not matcher.window_lines:
-                self._finish(index)
+                for line, found in self._between(member, index, start, file_lines.item(end_file)):
+                    yield Step(number, line, self._found(source, index, found))
+            if is_last:
+                self._open.pop(index, None)
+
+    def _between(self, member: int, index: int, start: int, end: int) -> Iterator[tuple[int, Occurrences]]:
+        if start >= end:
+            return
+        progress, is_wanted_later = self._progress_of(index), self.snapshot.parts[index].members[-1] > member
+        if not (window_lines := progress.window_lines):
+            yield start, NO_OCCURRENCES
+            return
+        for window in range(bisect_right(window_lines, start) - 1, bisect_left(window_lines, end)):
+            found = progress.kept.get(window) or self._matches(index, window)
+            if window not in progress.window_files:
+                layout = self.snapshot.segments[index].layout
+                progress.note_files(window, layout.files_with(found.positions).tolist())
+                if is_wanted_later and self.target.budget.may_keep(found.detached_bytes):
+                    found = progress.kept[window] = found.detached()
+            yield max(start, window_lines[window]), found.between(start, end)
+
+    def scan_segment(self, index: int, first_path: str) -> Iterator[tuple[str, int, Occurrences]]:
+        """The path, number and matches of its files from this path on, whichever sources have them.
+
+        A file may come in pieces. Each piece of work is announced by one with no matches, before it is done.
+        """
+        segment = self.snapshot.segments[index]
+        paths, first = segment.paths, bisect_left(segment.paths, first_path)
+        if (mask := self.files[index]) is not None:
+            first += int(np.append(mask[first:], True).argmax())
+        if first == len(paths):
+            return
+        yield paths[first], first, NO_OCCURRENCES
+        layout, window_lines = segment.layout, self._progress_of(index).window_lines
+        start, end = layout.file_lines.item(first), layout.file_lines.item(-1)
+        for window in range(max(bisect_right(window_lines, start) - 1, 0), len(window_lines)):
+            if window_lines[window] > start:
+                file = int(layout.file_lines.searchsorted(window_lines[window], "right")) - 1
+                yield paths[file], file, NO_OCCURRENCES
+            found = self._matches(index, window).between(start, end)
+            for file in map(int, layout.files_with(found.positions)):
+                yield paths[file], file, found.between(layout.file_lines.item(file), layout.file_lines.item(file + 1))
+        self._open.pop(index, None)
 
     def observe_the_rest(self) -> Iterator[float]:
-        """Works through what a scan from the start has not reached, giving the share done before each piece of work."""
-        for done, index in enumerate(self.files):
-            if index not in self._finished:
-                yield done / len(self.files)
-                matcher = self._matcher(index)
-                for window in range(len(matcher.window_lines)):
-                    if window not in matcher.observed:
-                        if window:
-                            yield (done + window / len(matcher.window_lines)) / len(self.files)
-                        self._matches(matcher, window)
-                self._finish(index)
+        """Works through what no scan has reached, giving the share of the bytes done before each piece of work."""
+        sizes = [self.snapshot.parts[index].info.bytes + 1 for index in self.files]
+        done, whole = 0, sum(sizes)
+        for index, size in zip(self.files, sizes, strict=True):
+            if self._has_unseen(index):
+                yield done / whole
+                progress = self._progress_of(index)
+                for window in sorted(progress.unseen):
+                    if window:
+                        yield (done + size * window / len(progress.window_lines)) / whole
+                    self._matches(index, window)
+            self._open.pop(index, None)
+            done += size
 
-    def _found(self, index: int, occurrences: Occurrences) -> Found:
-        return Found(self.source, self.snapshot.segments[index], occurrences, index, self.meanings)
+    def _found(self, source: str, index: int, occurrences: Occurrences) -> Found:
+        return Found(source, self.snapshot.segments[index], occurrences, index, self.meanings)
 
-    def _matcher(self, index: int) -> "_SegmentMatcher":
+    def shared(self, index: int, occurrences: Occurrences) -> Shared:
+        part, sources = self.snapshot.parts[index], self.target.sources
+        return Shared(self._found(sources[part.members[0]], index, occurrences), part, sources)
+
+    def _has_unseen(self, index: int) -> bool:
+        return index not in self._progress or bool(self._progress[index].unseen)
+
+    def _progress_of(self, index: int) -> _Progress:
+        if index not in self._progress:
+            self._progress[index] = _Progress(self._matcher(index).window_lines)
+        return self._progress[index]
+
+    def _matcher(self, index: int) -> SegmentMatcher:
         if index not in self._open:
             need()
-            self._open[index] = _SegmentMatcher(self, index)
+            self._open[index] = SegmentMatcher(self, index)
         return self._open[index]
+
+    def _matches(self, index: int, window: int) -> Occurrences:
+        found, unseen = self._matcher(index).matches(window), self._progress[index].unseen
+        if window in unseen:
+            unseen.remove(window)
+            if self._observe and found.size:
+                self._observe(self.shared(index, found))
+        return found
 
     def read_window(self, index: int, window: int) -> list[bytes]:
         """Its stored chunks. Those of the next windows come in the same request, more of them each time."""
@@ -152,162 +210,11 @@ class Matcher:
         # A branch's runs alternate between segments, so chunks that were read ahead can pile up.
         if sum(map(len, self._read_ahead.values())) > _LARGEST_REQUEST_CHUNKS:
             return
-        following = (other for other in self.files if other >= index and other not in self._finished)
+        following = (other for other in self.files if other >= index and self._has_unseen(other))
         for other in islice(following, _SEGMENTS_AHEAD):
-            matcher = self._matcher(other)
-            for later in range(window + 1 if other == index else 0, len(matcher.window_lines)):
-                if later not in matcher.observed and (other, later) not in self._read_ahead:
-                    yield (other, later), matcher.chunk_keys(later)
-
-    def _finish(self, index: int) -> None:
-        del self._open[index]
-        self._finished.add(index)
-
-    def _matches(self, matcher: "_SegmentMatcher", window: int) -> Occurrences:
-        found = matcher.matches(window)
-        if window not in matcher.observed:
-            matcher.observed.add(window)
-            if self._observe and found.size:
-                self._observe(self._found(matcher.index, found))
-        return found
-
-
-class _SegmentMatcher:
-    def __init__(self, owner: Matcher, index: int) -> None:
-        self._owner, self._plan, self.index = owner, owner.plan, index
-        self.segment, self._files = owner.snapshot.segments[index], owner.files[index]
-        self._places = PlaceFilter(self.segment, index, owner.functions, owner.places)
-        self.observed: set[int] = set()
-        self._latest: tuple[int, Occurrences] = (-1, NO_OCCURRENCES)
-        self._windows: list[Int64s] = []
-        # The line at which each window starts. With none, the segment has no hit.
-        self.window_lines: list[int] = []
-
-        # None means that only the text can tell.
-        self._symbols = self._match_symbols()
-        if self._symbols is not None and not self._symbols.size:
-            return
-        if not self._plan.texts:
-            self.window_lines = [0]
-        elif windows := _cut_into_windows(where(self._candidate_chunks())):
-            self._windows = windows
-            self.window_lines = [0, *(self.segment.layout.chunk_lines.item(chunks[0]) for chunks in windows[1:])]
-
-    def matches(self, window: int) -> Occurrences:
-        if not self._plan.texts:
-            assert self._symbols is not None
-            return self._symbols
-        if self._latest[0] != window:
-            self._latest = window, self._match_text(window)
-        return self._latest[1]
-
-    def chunk_keys(self, window: int) -> list[str]:
-        return list(map(self.segment.chunk_key, self._windows[window].tolist()))
-
-    def _match_symbols(self) -> Occurrences | None:
-        finders = self._owner.finders
-        positive = sorted((c for c in finders if not c.negated), key=lambda clause: not finders[clause].is_narrow)
-        if self._lacks_function(thoroughly=not (positive and finders[positive[0]].is_narrow)):
-            return NO_OCCURRENCES
-        found = self._in_place(self._function_names()).sorted() if self._plan.lists_functions else None
-        for clause in positive:
-            more = finders[clause].find(self.index)
-            found = self._with(found, self._qualifying(more, clause.condition.settles))
-            if not found.size:
-                return found
-        return found if found is None else self._without_excluded_symbols(found)
-
-    def _qualifying(self, found: Occurrences, settled: tuple[str, ...]) -> Occurrences:
-        has_symbols = False
-        for clause, test in self._owner.qualifiers.items():
-            if found.size and clause.condition.aspect not in settled:
-                if clause.condition.reads_symbols and not has_symbols:
-                    found, has_symbols = self._owner.meanings.named_by_symbol(self.index, self._in_files(found)), True
-                found = found.take(test(self.index, found) != clause.negated)
-        return found
-
-    def _lacks_function(self, *, thoroughly: bool) -> bool:
-        """Without `thoroughly` it reads nothing, and says no when it cannot tell."""
-        if not self._plan.functions:
-            return False
-        named = self._places.named_functions if thoroughly else None
-        lacks_function = not named.any() if named is not None else self._places.surely_lacks_function()
-        return lacks_function and not self.segment.layout.has_partial
-
-    def _function_names(self) -> Occurrences:
-        named, functions = self._places.named_functions, self.segment.functions
-        assert named is not None
-        numbers = where(named[:-1])
-        positions, lengths = functions.name_spans(numbers)
-        names = self.segment.function_names().pick(numbers)
-        return unbound(positions, lengths << ROLE_BITS | DEF_ROLE, names).take(lengths > 0)
-
-    def _with(self, found: Occurrences | None, more: Occurrences) -> Occurrences:
-        """The lines that have both, with the matches of both."""
-        need((more.size + (found.size if found else 0)) * _SORTING_BYTES)
-        if found is None:
-            return self._in_place(more).sorted()
-        more = self._in_place(more.take(among(more.lines, distinct(found.lines)))).sorted()
-        return joined([found.take(among(found.lines, distinct(more.lines))), more]).sorted()
-
-    def _without_excluded_symbols(self, found: Occurrences) -> Occurrences:
-        for clause, finder in self._owner.finders.items():
-            if clause.negated and found.size:
-                found = _without(found, finder.find(self.index))
-        return found
-
-    def _in_files(self, found: Occurrences) -> Occurrences:
-        if found.size and self._files is not None:
-            return found.take(self._files[self.segment.layout.files_at(found.positions)])
-        return found
-
-    def _in_place(self, found: Occurrences) -> Occurrences:
-        found = self._in_files(found)
-        if found.size and self._places.named_functions is not None and self.segment.layout.has_partial:
-            layout = self.segment.layout
-            unplaced = found.positions[layout.functions_at(found.positions) < 0]
-            if layout.partial[layout.files_at(unplaced)].any():
-                source, _, _, warnings = self._owner.target
-                warnings[f"{source} has listed rows that name no function, so in: cannot place them"] = None
-        return self._places.keep(found)
-
-    def _candidate_chunks(self) -> Bools:
-        layout = self.segment.layout
-        chunks = np.ones(len(layout.chunk_lines) - 1, np.bool_)
-        if self._symbols is not None:
-            lines = distinct(self._symbols.lines)
-            chunks &= self._chunks_touching(lines, lines)
-        if self._files is not None:
-            chunks &= self._chunks_touching(layout.file_lines[:-1][self._files], layout.file_lines[1:][self._files] - 1)
-        named = self._places.named_functions
-        if named is not None and not named[-1] and not layout.has_partial:
-            regions = where(named[layout.region_functions])
-            edges = layout.region_starts >> COLUMN_BITS
-            chunks &= self._chunks_touching(edges[regions], edges[regions + 1])
-        for clause, finder in self._owner.texts.items():
-            if not clause.negated:
-                chunks = self._owner.narrower.narrow(self.index, finder.need, finder.may_ignore_case, chunks)
-        return chunks
-
-    def _chunks_touching(self, first_lines: Int64s, last_lines: Int64s) -> Bools:
-        starts = self.segment.layout.chunk_lines
-        opened = np.bincount(holding(starts, first_lines), minlength=len(starts) + 1)
-        closed = np.bincount(holding(starts, np.maximum(first_lines, last_lines)) + 1, minlength=len(starts) + 1)
-        touched: Bools = (opened - closed).cumsum()[: len(starts) - 1] > 0
-        return touched
-
-    def _match_text(self, number: int) -> Occurrences:
-        chunks, starts = self._windows[number], self.segment.layout.chunk_lines
-        window = Window(self.segment, chunks, self._owner.read_window(self.index, number))
-        found = self._symbols
-        if found is not None:
-            found = found.between(starts.item(chunks[0]), starts.item(chunks[-1] + 1))
-        for clause in sorted(self._plan.texts, key=lambda clause: clause.negated):
-            if found is None or found.size:
-                more = self._owner.texts[clause].find(window)
-                found = _without(found, more) if clause.negated and found is not None else self._with(found, more)
-        assert found is not None
-        return self._without_excluded_symbols(found) if self._symbols is None else found
+            for later in sorted(self._progress_of(other).unseen):
+                if (other, later) > (index, window) and (other, later) not in self._read_ahead:
+                    yield (other, later), self._matcher(other).chunk_keys(later)
 
 
 def _files_in_scope(
@@ -324,15 +231,3 @@ def _files_in_scope(
         }
     counts = ((index, mask, 1 if mask is None else np.count_nonzero(mask)) for index, mask in masks.items())
     return {index: None if mask is None or count == len(mask) else mask for index, mask, count in counts if count}
-
-
-def _without(found: Occurrences, excluded: Occurrences) -> Occurrences:
-    return found.take(~among(found.lines, np.sort(excluded.lines)))
-
-
-def _cut_into_windows(chunks: Int64s) -> list[Int64s]:
-    windows, size = [], _FIRST_WINDOW_CHUNKS
-    while len(chunks):
-        windows.append(chunks[:size])
-        chunks, size = chunks[size:], min(size * 2, _LARGEST_WINDOW_CHUNKS)
-    return windows

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.cost import hold, need
-from refscope.index.arrays import COLUMN_BITS, NOTHING, firsts
+from refscope.index.arrays import COLUMN_BITS, NOTHING, compact, firsts
 from refscope.index.codec import Array, Int64s
 from refscope.index.symbols import Symbol
 from refscope.index.tables import ROLE_MASK
@@ -26,6 +26,7 @@ Name = str | Chained | Symbol | None
 DETAILS, BINDINGS, NAME_NUMBERS = range(3)
 # For each row: four columns, and the three that are read to make them.
 _JOINING_BYTES = 56
+_ROW_BYTES, _NAME_BYTES = 32, 300
 
 
 def spelling(name: Name) -> str | None:
@@ -108,6 +109,18 @@ class Occurrences:
         columns = [self.column(number) for number in (DETAILS, BINDINGS, NAME_NUMBERS)]
         rest = Occurrences(self.positions[row:], self.names, lambda number: columns[number][row:])
         return self.take(slice(row)), rest
+
+    @property
+    def detached_bytes(self) -> int:
+        return self.size * _ROW_BYTES + min(self.size, len(self.names)) * _NAME_BYTES
+
+    def detached(self) -> "Occurrences":
+        """A copy that does not keep alive the postings from which these were picked. Its keeper declares its size."""
+        if not self.size:
+            return NO_OCCURRENCES
+        used, numbers = compact(self._column_once(NAME_NUMBERS))
+        columns = self._column_once(DETAILS).copy(), self._column_once(BINDINGS).copy(), numbers
+        return Occurrences(self.positions.copy(), [self.names[at] for at in used.tolist()], columns.__getitem__)
 
     def line_heads(self, most: int | None = None) -> Int64s:
         """Of sorted occurrences, the row of the first on each line. With `most`, it reads no further than it must."""

@@ -1,9 +1,10 @@
 """Turns matches into hits, reading only the text that they show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from refscope.cost import need
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, distinct, holding, spread
@@ -11,8 +12,8 @@ from refscope.index.codec import Int64s, decompress
 from refscope.index.segment import TEXT_COPIES, Segment
 from refscope.index.symbols import Symbol
 from refscope.index.tables import ROLE_BITS, ROLE_MASK
-from refscope.matching.matcher import Found
-from refscope.matching.meanings import CPP, Meant
+from refscope.matching.found import Found
+from refscope.matching.meanings import CPP, Meanings, Meant
 from refscope.matching.occurrences import Name, spelling
 from refscope.model import LANGUAGES, ROLES, Hit, Line, Match
 from refscope.store.protocol import Store
@@ -33,18 +34,52 @@ _Mark = tuple[int, int, int, Name, Symbol | None]
 def render(store: Store, batch: Sequence[Found], warnings: dict[str, None], context: int = 0) -> Iterator[Hit]:
     """Reads the text of the whole batch in one request, and each source's symbols in another.
 
-    Text is unpacked, and `warnings` added to, only as hits are taken.
+    Text is unpacked, and `warnings` added to, only as hits are taken. A line that several sources share is rendered once.
     """
+    if all(found.source == batch[0].source for found in batch):
+        return _render(store, batch, warnings, context)
+    seen: set[tuple[Meanings, int, int]] = set()
+    fresh, order = [], []
+    for found in batch:
+        lines = [(found.meanings, found.segment_index, line) for line in found.occurrences.lines.tolist()]
+        if not seen.issuperset(lines):
+            fresh.append(found._replace(occurrences=found.occurrences.take(np.array([x not in seen for x in lines]))))
+            seen.update(lines)
+        order += [(found.source, line) for line in dict.fromkeys(lines)]
+    return _repeated(_render(store, fresh, warnings, context), order)
+
+
+def _repeated(hits: Iterator[Hit], order: Sequence[tuple[str, Hashable]]) -> Iterator[Hit]:
+    """`order` has each hit's source and line. `hits` has only the first of each line."""
+    rendered: dict[Hashable, Hit] = {}
+    for source, line in order:
+        if line not in rendered:
+            rendered[line] = next(hits)
+        yield replace(rendered[line], source=source)
+
+
+def _render(store: Store, batch: Sequence[Found], warnings: dict[str, None], context: int) -> Iterator[Hit]:
     need(sum(found.occurrences.size for found in batch) * _MATCH_BYTES)
     parts = [_Part(found, warnings, context) for found in batch]
-    keys = {part.segment.chunk_key(number) for part in parts for number in part.chunk_numbers()}
-    blobs = store.get_blobs(keys) if keys else {}
+    blobs = _read_text(store, parts)
     meant = [
         each
         for meanings, group in groupby(batch, lambda found: found.meanings)
         for each in meanings.of([(found.segment_index, found.occurrences) for found in group])
     ]
     return (hit for part, each in zip(parts, meant, strict=True) for hit in part.hits(blobs, each))
+
+
+def appearances(store: Store, batch: Sequence[Found]) -> Iterator[Iterator[Hashable]]:
+    """For each line of each, what a hit shows of it but its place and its symbols. It costs far less than the hit."""
+    parts = [_Part(found, {}, 0) for found in batch]
+    blobs = _read_text(store, parts)
+    return (part.appearances(blobs) for part in parts)
+
+
+def _read_text(store: Store, parts: "Sequence[_Part]") -> dict[str, bytes]:
+    keys = {part.segment.chunk_key(number) for part in parts for number in part.chunk_numbers()}
+    return store.get_blobs(keys) if keys else {}
 
 
 class _Part:
@@ -104,7 +139,7 @@ class _Part:
         current, linked = -1, self._linked
         for line, file, (first, end), (function, qualified), builds, under in rows:
             if file != current:
-                current, path, numbering = file, segment.paths[file], _Numbering(segment, file)
+                current, path, numbering = file, segment.paths[file], Numbering(segment, file)
                 language, partial = LANGUAGES[layout.languages.item(file)], layout.partial.item(file)
             while last_read < line + self._context and (shown := next(unread, None)):
                 last_read, texts[shown[0]] = shown
@@ -118,6 +153,17 @@ class _Part:
                 self._source, path, numbering.number(line), raw.decode(), language, partial,
                 function, qualified, matches, builds, under, before, after,
             )  # fmt: skip
+
+    def appearances(self, blobs: dict[str, bytes]) -> Iterator[Hashable]:
+        found = self._occurrences
+        columns, bounds = found.positions & COLUMN_MASK, pairwise([*self._heads.tolist(), found.size])
+        return zip(
+            (text for _, text in self._texts(blobs)),
+            (columns[first:end].tobytes() for first, end in bounds),
+            _function_names(self.segment, self.segment.layout.functions_at(self._positions)),
+            *self._labels(),
+            strict=True,
+        )
 
     def _labels(self) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
         if not (self.segment.layout.languages[self._files] == CPP).any():
@@ -138,7 +184,7 @@ def _function_names(segment: Segment, functions: Int64s) -> list[tuple[str | Non
     return [names[number] for number in numbers]
 
 
-class _Numbering:
+class Numbering:
     """Turns a segment's lines into one file's line numbers."""
 
     def __init__(self, segment: Segment, file: int) -> None:
@@ -156,7 +202,7 @@ class _Numbering:
         return tuple(Line(n, texts[other].decode()) for n, other in numbered if abs(n - self.number(line)) <= distance)
 
 
-def _matches(raw: bytes, marks: list[_Mark], line: int, numbering: _Numbering) -> tuple[Match, ...]:
+def _matches(raw: bytes, marks: list[_Mark], line: int, numbering: Numbering) -> tuple[Match, ...]:
     # How many code points start before each byte.
     points = None if raw.isascii() else np.concatenate(([0], (np.frombuffer(raw, np.uint8) >> 6 != 2).cumsum()))
     matches: dict[tuple[int, int, str | None], Match] = {}

@@ -9,10 +9,12 @@ from typing import TypeVar
 from refscope.errors import ContentGoneError, UnavailableError
 from refscope.index.catalog import Catalog, pin, read_catalog
 from refscope.index.reader import IndexReader
+from refscope.index.union import Union, Unions
 from refscope.languages.version import OLDEST_SOUND_VERSION
 from refscope.matching.budget import Budget
 from refscope.matching.conditions import Target
-from refscope.matching.matcher import Found, Matcher
+from refscope.matching.found import Shared
+from refscope.matching.matcher import Matcher, Step
 from refscope.matching.plan import QueryPlan
 
 T = TypeVar("T")
@@ -20,6 +22,8 @@ T = TypeVar("T")
 _ATTEMPTS = 4
 # A count that has run this long is given up if, at its pace, it could not finish in time.
 _PACE_SECONDS = 0.2
+# One byte in this many of a query's memory may keep one source's matches for the next. The rest are found again.
+_SPARE_SHARE = 32
 
 
 class Run:
@@ -34,11 +38,14 @@ class Run:
         catalog: Catalog | None = None,
     ) -> None:
         self.reader, self.plan = reader, plan
-        self.budget = Budget(seconds, reader.settings.max_expansion)
+        self.budget = Budget(seconds, reader.settings.max_expansion, reader.settings.max_query_bytes // _SPARE_SHARE)
         self.catalog = catalog or read_catalog(reader.store)
         self.targets = _choose_sources(self.plan, self.catalog) if targets is None else targets
-        self.observe: Callable[[Found], None] | None = None
+        self.observe: Callable[[Shared], None] | None = None
+        self._unions = Unions(reader, [snapshot for _, snapshot in self.targets])
+        # By the last of their targets.
         self._matchers: dict[int, Matcher] = {}
+        self._source_notes: list[dict[str, None]] = [{} for _ in self.targets]
         self.notes: dict[str, None] = {}
         self._pinned_until = 0.0
 
@@ -46,16 +53,25 @@ class Run:
         """A run of another query on the same content."""
         return Run(self.reader, plan, self.reader.settings.query_seconds, self.targets, self.catalog)
 
-    def matcher(self, target: int) -> Matcher:
-        if target not in self._matchers:
-            source, snapshot = self.targets[target]
-            seen = Target(source, self.reader.snapshot(snapshot), self.budget, self.notes)
-            self._matchers[target] = Matcher(seen, self.plan, self.observe)
-        return self._matchers[target]
+    def _matcher(self, target: int) -> Matcher:
+        """It serves every source that can be matched together with this one."""
 
-    def release(self, target: int) -> None:
-        """Frees a source that has been read to its end."""
+        def start(union: Union, group: list[int]) -> None:
+            sources, notes = [self.targets[each][0] for each in group], [self._source_notes[each] for each in group]
+            self._matchers[group[-1]] = Matcher(Target(sources, union, self.budget, notes), self.plan, self.observe)
+
+        if self._unions.group(target)[-1] not in self._matchers:
+            self._unions.open(target, start)
+        return self._matchers[self._unions.group(target)[-1]]
+
+    def scan(self, target: int, first_run: int = 0, first_line: int = 0) -> Iterator[Step]:
+        """One source's hits, in order. A matcher is freed once its last source has been read to its end."""
+        yield from self._matcher(target).scan(self._unions.group(target).index(target), first_run, first_line)
         self._matchers.pop(target, None)
+
+    def matchers(self) -> list[Matcher]:
+        """Those of all the sources."""
+        return list(dict.fromkeys(map(self._matcher, range(len(self.targets)))))
 
     def observe_the_rest(self, first_target: int, seconds: float) -> bool:
         """Says whether it finished within this time."""
@@ -69,10 +85,15 @@ class Run:
         return True
 
     def _progress(self, first_target: int) -> Iterator[float]:
-        for target in range(first_target, len(self.targets)):
-            for done in self.matcher(target).observe_the_rest():
-                yield (target - first_target + done) / (len(self.targets) - first_target)
-            self.release(target)
+        left = set(range(first_target, len(self.targets)))
+        whole = len(left)
+        while left:
+            matcher, group = self._matcher(min(left)), self._unions.group(min(left))
+            before, share = whole - len(left), len(left.intersection(group))
+            for done in matcher.observe_the_rest():
+                yield (before + share * done) / whole
+            left.difference_update(group)
+            del self._matchers[group[-1]], matcher
 
     def pin(self, first_target: int = 0) -> None:
         """Keeps this content readable for a cursor's lifetime from now."""
@@ -104,7 +125,7 @@ class Run:
                     f"{source} has files known only from listings; there, {' and '.join(terms)} can see only the "
                     "listed rows, so hits may be missing or wrong"
                 )
-        return warnings + list(self.notes)
+        return warnings + [note for notes in (*self._source_notes, self.notes) for note in notes]
 
 
 def on_present_content(reader: IndexReader, plan: QueryPlan, seconds: float, work: Callable[[Run], T]) -> T:

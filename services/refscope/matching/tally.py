@@ -2,40 +2,38 @@
 
 import numpy as np
 
-from refscope.index.arrays import Bools, firsts, where
-from refscope.index.codec import Int64s
-from refscope.matching.matcher import Found
+from refscope.index.arrays import Bools, holding, occupied, where
+from refscope.index.sharing import Part
+from refscope.index.views import Layout
+from refscope.matching.found import Shared
 from refscope.model import Total
 
 
 class Tally:
     def __init__(self) -> None:
         self._lines = 0
-        self._seen: dict[tuple[str, str], tuple[Bools, Bools]] = {}
+        # By a union's first source and a part's index. The masks are of the functions and the files with a hit.
+        self._seen: dict[tuple[str, int], tuple[Part, Layout, Bools, Bools]] = {}
 
-    def add(self, found: Found) -> None:
-        layout, key = found.segment.layout, (found.source, found.segment.info.id)
+    def add(self, shared: Shared) -> None:
+        part, layout = shared.part, shared.found.segment.layout
+        key = shared.sources[0], shared.found.segment_index
         if key not in self._seen:
-            self._seen[key] = np.zeros(layout.function_count + 1, np.bool_), np.zeros(len(layout.languages), np.bool_)
-        functions, files = self._seen[key]
-        heads = found.occurrences.positions[firsts(found.occurrences.lines)]
-        self._lines += len(heads)
-        functions[layout.region_functions[_occupied(layout.region_starts, heads)]] = True
-        files[_occupied(layout.file_starts, heads)] = True
+            marks = np.zeros(layout.function_count + 1, np.bool_), np.zeros(len(layout.languages), np.bool_)
+            self._seen[key] = part, layout, *marks
+        _, _, functions, files = self._seen[key]
+        heads = shared.line_positions()
+        self._lines += shared.count(heads)
+        functions[layout.region_functions[occupied(layout.region_starts, heads)]] = True
+        files[occupied(layout.file_starts, heads)] = True
 
     def total(self, *, exact: bool) -> Total:
-        seen = self._seen.values()
-        return Total(
-            lines=self._lines,
-            functions=sum(int(np.count_nonzero(functions[:-1])) for functions, _ in seen),
-            files=sum(int(np.count_nonzero(files)) for _, files in seen),
-            exact=exact,
-        )
-
-
-def _occupied(starts: Int64s, positions: Int64s) -> Int64s:
-    """The stretches that hold a position, perhaps with repeats. It searches for the shorter array in the longer."""
-    if len(positions) <= len(starts):
-        return starts.searchsorted(positions, "right") - 1
-    passed = np.concatenate((positions.searchsorted(starts), [len(positions)]))
-    return where(passed[1:] > passed[:-1])
+        function_count = file_count = 0
+        for part, layout, functions, files in self._seen.values():
+            if len(part.members) == 1:
+                function_count += int(np.count_nonzero(functions[:-1]))
+                file_count += int(np.count_nonzero(files))
+            else:
+                function_count += int(part.copies[holding(layout.file_functions, where(functions[:-1]))].sum())
+                file_count += int(part.copies[files].sum())
+        return Total(self._lines, function_count, file_count, exact)

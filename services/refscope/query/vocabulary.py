@@ -20,6 +20,7 @@ from refscope.index.names import NameList, Pattern, frame
 from refscope.index.reader import IndexReader
 from refscope.index.symbols import Symbol
 from refscope.index.terms import decode_popular
+from refscope.index.union import Union, Unions
 from refscope.matching.qualified import QualifiedName, bases_of_scope, inherited, member_patterns
 
 # A sorted list of names, and how much each is used.
@@ -39,12 +40,13 @@ class Vocabulary:
         self._reader = reader
         self.catalog = read_catalog(reader.store)
         patterns = [Pattern(source) for source in sources]
-        self._snapshots = [
-            reader.snapshot(published.snapshot)
+        self._snapshot_ids = [
+            published.snapshot
             for name, published in self.catalog.sources.items()
             if not patterns or any(pattern.matches(name) for pattern in patterns)
         ]
-        self._segments = list({info.id: info for each in self._snapshots for info in each.manifest.segments})
+        snapshots = reader.snapshots(self._snapshot_ids)
+        self._segments = list({info.id: info for each in snapshots for info in each.manifest.segments})
 
     def popular(self, index: str, pattern: Pattern, limit: int) -> Counter[str]:
         """Only among each segment's most used terms, which stay in memory."""
@@ -61,10 +63,11 @@ class Vocabulary:
     def resolved(self, names: Sequence[QualifiedName], limit: int) -> Counter[Symbol]:
         """The C++ symbols that these match, inherited members too. They have no path."""
         found, seen = Counter[Symbol](), set[str]()
-        for snapshot in self._snapshots:
+        unions, done = Unions(self._reader, self._snapshot_ids), set[int]()
+
+        def add(snapshot: Union, group: list[int]) -> None:
             resolution = snapshot.resolution
-            keys = [key for key in resolution.keys(layers.SYMBOLS, resolution.tables) if key not in seen]
-            seen.update(keys)
+            keys = [key for key in dict.fromkeys(resolution.keys(layers.SYMBOLS, resolution.tables)) if key not in seen]
             bases = [bases_of_scope(snapshot, name) for name in names]
             patterns = [pattern for pair in zip(names, bases, strict=True) for pattern in member_patterns(*pair)]
             search = self._reader.term_search(keys, patterns, layers.PARTS[layers.SYMBOLS])
@@ -75,6 +78,12 @@ class Vocabulary:
             for symbol, count in symbols.items():
                 if (symbol.kind and symbol.qualified_name in members) or any(name.matches(symbol) for name in names):
                     found[symbol] += count
+            seen.update(keys)
+            done.update(group)
+
+        for number in range(len(self._snapshot_ids)):
+            if number not in done:
+                unions.open(number, add)
         return found
 
     def _counted(self, search: TermSearch, keys: list[str], limit: int) -> Counter[str]:

@@ -105,7 +105,7 @@ function section(title, query, overview, warn, signal) {
     body,
   );
   attempt(body, async () => {
-    const request = { q: query, limit: FIRST_LINES, explain: false };
+    const request = { q: query, limit: FIRST_LINES, explain: false, merge: true };
     const page = await api.get("search", request, signal);
     fill(count, totals(page.total));
     fill(brief, number(page.total.lines), !page.total.exact && "+");

@@ -10,7 +10,7 @@ import numpy as np
 from refscope.features.calls.functions import Function, FunctionTable
 from refscope.features.source_view import Reference, SourceView
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK
-from refscope.matching.matcher import Found
+from refscope.matching.found import Found
 from refscope.matching.meanings import Meanings
 from refscope.matching.occurrences import unbound
 from refscope.matching.render import render

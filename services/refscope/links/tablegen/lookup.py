@@ -19,8 +19,8 @@ from refscope.links.tablegen.facts import (
     Generated,
     Kind,
     Place,
+    derived_name,
     filter_term,
-    owners_of,
 )
 
 __all__ = ["Generated", "Place", "entities", "generated", "lower_case"]
@@ -56,12 +56,15 @@ def entities(snapshot: Snapshot, spellings: Sequence[Glob]) -> list[Entity]:
 
 def _owners(snapshot: Snapshot, part: str, names: Sequence[Glob]) -> list[str]:
     """The units that may hold one of these names, in any case."""
-    owners = owners_of(snapshot.manifest.derived, part)
     probes = [probes_for(filter_term(name.literal)) for name in names if name.literal is not None]
-    if len(probes) < len(names):
-        return owners
-    filters = snapshot.reader.cache.get_many([f"{owner}/{FILTER}" for owner in owners], bytes)
-    return [owner for owner, bits in zip(owners, filters, strict=True) if any(may_hold(bits, each) for each in probes)]
+
+    def choose(owners: list[str]) -> list[str]:
+        if len(probes) < len(names):
+            return owners
+        filters = zip(owners, snapshot.reader.cache.get_many([f"{o}/{FILTER}" for o in owners], bytes), strict=True)
+        return [owner for owner, bits in filters if any(may_hold(bits, each) for each in probes)]
+
+    return snapshot.derived_owners(derived_name(part, ""), choose)
 
 
 def _chains(snapshot: Snapshot, part: str, name: Glob, pattern: Pattern) -> Iterator[tuple[str, tuple[Place, ...]]]:

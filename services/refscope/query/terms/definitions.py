@@ -61,7 +61,7 @@ class DefTerm(SymbolValued):
 
 def _chain_links(target: Target, names: list[Glob], ignore_case: bool) -> dict[int, Occurrences]:
     """By segment, every link of the chains of `defm`s that generate these names."""
-    snapshot, place_of = target.snapshot, cache(target.snapshot.place)
+    snapshot, places_of = target.snapshot, cache(target.snapshot.places)
     links: defaultdict[int, list[tuple[int, int, Chained]]] = defaultdict(list)
     for name in names:
         for record in generated(snapshot, name, ignore_case):
@@ -69,10 +69,10 @@ def _chain_links(target: Target, names: list[Glob], ignore_case: bool) -> dict[i
             target.budget.check_time()
             chained = Chained(record.name, tuple(Site(link.path, link.line) for link in record.chain))
             for link in record.chain:
-                if file := place_of(link.path):
-                    line = snapshot.segments[file[0]].layout.file_lines.item(file[1]) + link.line - 1
+                for index, file in places_of(link.path):
+                    line = snapshot.segments[index].layout.file_lines.item(file) + link.line - 1
                     detail = (link.end - link.start) << tables.ROLE_BITS | tables.DEF_ROLE
-                    links[file[0]].append((line << COLUMN_BITS | link.start, detail, chained))
+                    links[index].append((line << COLUMN_BITS | link.start, detail, chained))
     return {
         index: unbound(np.array([r[0] for r in rows]), np.array([r[1] for r in rows]), [r[2] for r in rows])
         for index, rows in links.items()

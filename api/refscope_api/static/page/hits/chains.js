@@ -3,13 +3,14 @@
 import { code, commonIndent } from "../../shared/code.js";
 import { h } from "../../shared/dom.js";
 import { fileAddress } from "../addresses.js";
+import { placesOf } from "./sources.js";
 
 const CHAINS_SHOWN = 5;
 
 /** Hits come in line order, which is seldom the chain's order: this gives the chains that run through `hits`. */
 export function chains(hits, query) {
   const placeKey = ({ source, path, line }) => `${source}:${line}:${path}`;
-  const byPlace = new Map(hits.map((hit) => [placeKey(hit), hit]));
+  const byPlace = new Map(hits.flatMap((hit) => placesOf(hit).map((place) => [placeKey(place), hit])));
   const found = new Map();
   for (const { source, matches } of hits) {
     for (const { symbol, chain } of matches.filter((match) => match.chain?.length > 1)) {

@@ -9,10 +9,12 @@ import { api } from "../session.js";
 import { attempt, button } from "../widgets.js";
 import { chains } from "./chains.js";
 import { FunctionGroup } from "./group.js";
+import { placesOf } from "./sources.js";
 
 export class HitList {
   #files = h("div.files");
   #footer = h("div.more");
+  #legend = h("p.quiet.legend", { hidden: true }, "A row with several sources' names counts as a line in each.");
   #count = 0;
   #file;
   #group;
@@ -20,7 +22,7 @@ export class HitList {
   /** `request` is what gave `page`. With `endless`, nearing the end fetches more. */
   constructor(request, page, signal, { endless = false } = {}) {
     Object.assign(this, { request, signal, total: page.total, query: page.query, warned: new Set(page.warnings) });
-    this.element = h("div.hits", null, chains(page.hits, page.query), this.#files, this.#footer);
+    this.element = h("div.hits", null, chains(page.hits, page.query), this.#legend, this.#files, this.#footer);
     if (endless) {
       const onNear = (entries) => entries.some((entry) => entry.isIntersecting && entry.target.click());
       this.observer = new IntersectionObserver(onNear, { rootMargin: "1200px" });
@@ -41,7 +43,8 @@ export class HitList {
       touched.add(this.#group);
     }
     for (const group of touched) group.draw();
-    this.#count += hits.length;
+    this.#count += hits.flatMap(placesOf).length;
+    if (hits.some((hit) => hit.also)) this.#legend.hidden = false;
     this.observer?.disconnect();
     if (!cursor) return fill(this.#footer);
     const more = button("Show more", () => attempt(fill(this.#footer, "Loading…"), () => this.#fetch(cursor)));

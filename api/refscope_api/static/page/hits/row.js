@@ -5,6 +5,7 @@ import { h } from "../../shared/dom.js";
 import { entityAddress, fileAddress } from "../addresses.js";
 import { outsideLinks } from "../links.js";
 import { offerNames } from "../names/rows.js";
+import { sourceNames } from "./sources.js";
 
 const LABELS_SHOWN = 3;
 
@@ -24,7 +25,8 @@ export function hitRow(hit, query, { indent = 0, state, above } = {}) {
   const text = code(hit.text, hit.language, { matches: hit.matches, indent, state });
   const links = outsideLinks({ ...hit, column: (hit.matches[0]?.start ?? 0) + 1 });
   const notes = h("span.notes", null, bindings(hit, query), labels("builds", hit, above), labels("under", hit, above));
-  const row = lineRow("hit", hit, query, text, notes, links.length > 0 && h("span.links", null, links));
+  const extras = [notes, links.length > 0 && h("span.links", null, links), sourceNames(hit, query)];
+  const row = lineRow("hit", hit, query, text, extras);
   row.firstChild.classList.add("stop");
   return row;
 }

@@ -16,7 +16,7 @@ const CONTEXT_LINES = 2;
 const ONE_NAME = /^(?:(?:def|call|entity|builds|symbol):(?:::)?)?([A-Za-z_][\w.]*(?:::\w+)*)((?: -?(?:source|path|lang|role|in):\S+)*)$/;
 
 export async function searchView({ q, context, exact }, signal) {
-  const request = { q, context, explain: false };
+  const request = { q, context, explain: false, merge: true };
   const [page] = await Promise.all([api.get("search", { ...request, exact }, signal), loadTemplates()]);
   const hasHits = page.hits.length > 0 || page.next_cursor !== null;
   const count = totals(page.total);
