@@ -44,7 +44,7 @@ def empty(store):
 
 def test_a_new_store_is_empty(store):
     assert (store.owners(), store.list_records(""), store.get_record("catalog")) == (set(), {}, None)
-    assert store.get_blobs([]) == store.get_blobs([], containing=[b"a"]) == {}
+    assert store.get_blobs([]) == {}
     store.put_blobs([])
     store.drop_owners([])
     description = store.describe()
@@ -54,10 +54,9 @@ def test_a_new_store_is_empty(store):
 
 def test_blobs_can_be_read_at_once_by_another_handle(store, location):
     blobs = {"s/empty": b"", "s/bytes": bytes(range(256))} | {f"s/{name}": name.encode() for name in ODD_NAMES}
-    store.put_blobs(Blob(key, data, [b"term"]) for key, data in blobs.items())
+    store.put_blobs(Blob(key, data) for key, data in blobs.items())
     with closing(open_store(Settings(**access(location)))) as other:
         assert other.get_blobs(blobs) == blobs
-        assert other.get_blobs(blobs, containing=[b"term"]) == blobs
         assert other.get_blobs(["s/a", "s/a"]) == {"s/a": b"a"}
 
 
@@ -67,28 +66,27 @@ def test_writing_a_blob_again_is_harmless(store):
     assert store.get_blobs(["s/1"]) == {"s/1": b"one"}
 
 
-@pytest.mark.parametrize("containing", [None, [b"a"], [b"listed nowhere"], []])
-def test_a_missing_key_is_an_error_not_a_short_answer(store, containing):
-    store.put_blobs([Blob("s/1", b"one", [b"a"])])
+def test_a_missing_key_is_an_error_not_a_short_answer(store):
+    store.put_blobs([Blob("s/1", b"one")])
     store.settle()
     with pytest.raises(ContentGoneError):
-        store.get_blobs(["s/1", "s/2"], containing)
+        store.get_blobs(["s/1", "s/2"])
 
 
 def test_a_blob_larger_than_a_request(store):
     blobs = {f"s/{size}": random.Random(size).randbytes(size) for size in (2 << 20, (5 << 20) + 1)}
-    store.put_blobs(Blob(key, data, [b"a"]) for key, data in blobs.items())
+    store.put_blobs(Blob(key, data) for key, data in blobs.items())
     store.settle()
-    assert store.get_blobs(blobs) == store.get_blobs(blobs, [b"a"]) == blobs
+    assert store.get_blobs(blobs) == blobs
     store.drop_owners(["s"])
     assert store.owners() == set()
 
 
 def test_more_blobs_and_owners_than_one_reply_may_hold(store):
     blobs = {f"owner-{number}/x": b"%d" % number for number in range(10_050)}
-    store.put_blobs(Blob(key, data, [b"all"]) for key, data in blobs.items())
+    store.put_blobs(Blob(key, data) for key, data in blobs.items())
     store.settle()
-    assert store.get_blobs(blobs) == store.get_blobs(blobs, [b"all"]) == blobs
+    assert store.get_blobs(blobs) == blobs
     assert store.owners() == {key.removesuffix("/x") for key in blobs}
     store.drop_owners([f"owner-{number}" for number in range(1, 10_050)])
     assert store.owners() == {"owner-0"}
@@ -105,33 +103,12 @@ def test_dropping_an_owner_spares_those_with_similar_names(store):
         store.get_blobs(["s/deep/5099"])
 
 
-@pytest.mark.parametrize(
-    "term", [b"", b"\0", b"\xff\xfe", "é".encode(), b'"\\', b"t" * 256, b"t" * 257, b"t" * 70_000], ids=len
-)
-def test_any_term_finds_its_blob(store, term):
-    store.put_blobs([Blob("s/1", b"one", [b"other", term]), Blob("s/2", b"two", [b"other"])])
-    store.settle()
-    assert store.get_blobs(["s/1", "s/2"], [term])["s/1"] == b"one"
-
-
-def test_more_terms_than_one_query_may_hold(store):
-    store.put_blobs([Blob("s/1", b"one", [b"69999"])])
-    store.settle()
-    assert store.get_blobs(["s/1"], [b"%d" % number for number in range(70_000)]) == {"s/1": b"one"}
-
-
-terms = st.lists(st.sampled_from([b"a", b"A", b"ab", b"a b", b"a*"]) | st.binary(max_size=2), max_size=4)
-
-
 @seeded
-@given(st.lists(st.tuples(st.binary(max_size=50), terms), max_size=12), terms, st.uuids())
-def test_narrowing_never_leaves_out_a_blob_that_lists_a_term(store, contents, wanted, owner):
-    blobs = [Blob(f"{owner}/{number}", data, listed) for number, (data, listed) in enumerate(contents)]
-    store.put_blobs(blobs)
-    store.settle()
-    found = store.get_blobs([blob.key for blob in blobs], wanted)
-    needed = {blob.key: blob.data for blob in blobs if set(blob.terms) & set(wanted)}
-    assert needed.items() <= found.items() <= {blob.key: blob.data for blob in blobs}.items()
+@given(st.lists(st.binary(max_size=50), max_size=12), st.uuids())
+def test_any_bytes_are_read_as_written(store, contents, owner):
+    blobs = {f"{owner}/{number}": data for number, data in enumerate(contents)}
+    store.put_blobs(Blob(*item) for item in blobs.items())
+    assert store.get_blobs(blobs) == blobs
 
 
 def test_a_record_changes_only_from_the_expected_version(store):

@@ -15,7 +15,7 @@ from refscope.store.protocol import FORMAT_VERSION, Blob
 from tests.support import faults
 from tests.support.relay import Relay, Request, Response
 
-BLOBS = [Blob(f"s/{number}", b"%d" % number, [b"all", b"t%d" % number]) for number in range(6)]
+BLOBS = [Blob(f"s/{number}", b"%d" % number) for number in range(6)]
 CONTENT = {blob.key: blob.data for blob in BLOBS}
 
 
@@ -63,9 +63,9 @@ def administer(url, method, path, body=None):
     return response.json()
 
 
-def test_the_server_narrows_a_read_in_one_request(store, relay):
+def test_the_server_answers_a_read_in_one_request(store, relay):
     relay.requests.clear()
-    assert store.get_blobs(CONTENT, [b"t1", b"t4", b"T2"]) == {"s/1": b"1", "s/4": b"4"}
+    assert store.get_blobs(CONTENT) == CONTENT
     assert len(relay.requests) == 1
 
 
@@ -83,7 +83,6 @@ def test_the_server_narrows_a_read_in_one_request(store, relay):
 )
 def test_a_read_is_whole_or_an_error(store, relay, fault, on):
     reads = [
-        (lambda: store.get_blobs(CONTENT, [b"all"]), CONTENT),
         (lambda: "s" in store.owners(), True),
         (lambda: list(store.list_records("job/")), ["job/1"]),
     ]
@@ -227,7 +226,6 @@ def test_a_store_that_lost_an_index_is_an_error_until_it_is_wholly_empty(search_
             lambda: store.put_record("catalog", b"", None),
             lambda: store.get_record("catalog"),
             lambda: store.get_blobs(CONTENT),
-            lambda: store.get_blobs(CONTENT, [b"all"]),
             lambda: store.list_records(""),
             store.owners,
             store.describe,
@@ -248,7 +246,7 @@ def test_nothing_needs_an_expensive_query(search_url):
             for key in ("follows/a", "jobs/1", "jobs/2", "workers/1"):
                 store.put_record(key, b"", None)
             assert list(store.list_records("jobs/")) == ["jobs/1", "jobs/2"]
-            assert store.get_blobs(CONTENT, containing=[b"t1"]) == {"s/1": b"1"}
+            assert store.get_blobs(CONTENT) == CONTENT
             assert store.owners() == {"s"}
             store.drop_owners(["s"])
             assert store.owners() == set()

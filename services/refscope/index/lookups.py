@@ -70,13 +70,11 @@ class TermSearch:
         parts: Collection[str] = ALL_PARTS,
     ) -> None:
         self._store, self._cache, self._patterns = store, cache, patterns
-        self._narrowing = [pattern.prefix for pattern in patterns] if all(p.is_exact for p in patterns) else None
         self._has_vocabulary = "vocabulary" in parts
-        if filtered and "presence" in parts and self._narrowing is not None:
-            probes = list(map(probes_for, self._narrowing))
+        if filtered and "presence" in parts and all(pattern.is_exact for pattern in patterns):
+            probes = [probes_for(pattern.prefix) for pattern in patterns]
             filters = cache.get_many([f"{key}/presence" for key in keys], bytes)
             keys = [key for key, bits in zip(keys, filters, strict=True) if any(map(partial(may_hold, bits), probes))]
-            self._narrowing = None
         self._directories = dict(zip(keys, cache.get_many([f"{k}/directory" for k in keys], Directory), strict=True))
         self._unread = dict.fromkeys(keys)
         self._plans: dict[str, _Plan] = {}
@@ -129,7 +127,7 @@ class TermSearch:
             return self._read[key]
         self._unread.pop(key, None)
         if len(wanted := self.blocks(key)) > _MOST_BLOCKS_AHEAD:
-            return self._store.get_blobs(wanted, self._narrowing)
+            return self._store.get_blobs(wanted)
         group, wanted = [key], list(wanted)
         for other in list(islice(self._unread, _BLOCKS_A_REQUEST)):
             if len(wanted) >= _BLOCKS_A_REQUEST:
@@ -138,19 +136,18 @@ class TermSearch:
             if len(more := self.blocks(other)) <= _MOST_BLOCKS_AHEAD:
                 group.append(other)
                 wanted += more
-        self._read |= dict.fromkeys(group, self._store.get_blobs(wanted, self._narrowing))
+        self._read |= dict.fromkeys(group, self._store.get_blobs(wanted))
         return self._read[key]
 
     def _matching_blocks(self, key: str) -> Iterator[tuple[Block, list[str], Int64s]]:
         plan = self._plan(key)
         blobs = self._blobs(key) if plan else {}
         for block_key, known in plan.items():
-            if block_key in blobs:
-                block = BLOCK_DECODER.decode(blobs[block_key])
-                if known:
-                    yield block, known.vocabulary.pick(known.overall), known.in_block
-                elif (found := self._matching_terms(decompress(block.terms)))[0]:
-                    yield block, *found
+            block = BLOCK_DECODER.decode(blobs[block_key])
+            if known:
+                yield block, known.vocabulary.pick(known.overall), known.in_block
+            elif (found := self._matching_terms(decompress(block.terms)))[0]:
+                yield block, *found
 
     def _matching_terms(self, framed: bytes) -> tuple[list[str], Int64s]:
         first = self._patterns[0]

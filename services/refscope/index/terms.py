@@ -86,7 +86,7 @@ def build_terms(
             compress(to_planes(counts[first:end])),
             [compress(to_planes(piece)) if piece.any() else b"" for piece in pieces],
         )
-        blobs.append(Blob(f"{key}/{number}", msgspec.msgpack.encode(block), terms[first:end]))
+        blobs.append(Blob(f"{key}/{number}", msgspec.msgpack.encode(block)))
 
     lowest, highest = frame(terms[cut] for cut in cuts[:-1]), frame(terms[cut - 1] for cut in cuts[1:])
     blobs.append(Blob(f"{key}/directory", pack((lowest, highest, to_steps(np.array(cuts))))))

@@ -30,8 +30,7 @@ class EmbeddedStore:
     def settle(self) -> None:
         """A committed write is visible at once."""
 
-    def get_blobs(self, keys: Collection[str], containing: Collection[bytes] | None = None) -> dict[str, bytes]:
-        # Reading a block here costs less than a second index of its terms would, so `containing` is not used.
+    def get_blobs(self, keys: Collection[str]) -> dict[str, bytes]:
         wanted = list(keys)
         found: dict[str, bytes] = {}
         with self._database.reading() as connection:

@@ -1,6 +1,6 @@
 """What a store must do. Both stores pass the same contract tests, and nothing else in refscope tells them apart."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, Protocol
 
 from refscope.errors import ContentGoneError
@@ -11,11 +11,10 @@ FORMAT_VERSION = 2
 
 
 class Blob(NamedTuple):
-    """Immutable, compressed bytes under the key `owner/name`. A block of postings also lists its terms (UTF-8)."""
+    """Immutable, compressed bytes under the key `owner/name`."""
 
     key: str
     data: bytes
-    terms: Sequence[bytes] = ()
 
 
 class Record(NamedTuple):
@@ -39,13 +38,10 @@ class Store(Protocol):
         """
 
     def settle(self) -> None:
-        """Makes all blobs written so far visible to `owners` and to reads with `containing`."""
+        """Makes all blobs written so far visible to `owners`."""
 
-    def get_blobs(self, keys: Collection[str], containing: Collection[bytes] | None = None) -> dict[str, bytes]:
-        """Raises ContentGoneError if any key is missing.
-
-        With `containing`, the store may leave out the blobs that list none of those terms.
-        """
+    def get_blobs(self, keys: Collection[str]) -> dict[str, bytes]:
+        """Raises ContentGoneError if any key is missing."""
 
     def owners(self) -> set[str]:
         """Every owner that has a blob."""

@@ -1,4 +1,4 @@
-"""Blobs as documents. The server's inverted index of their terms says which blocks of postings are worth reading."""
+"""Blobs as documents, which are read by their keys."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
@@ -14,25 +14,14 @@ from refscope.store.protocol import Blob, missing_blob
 # The server refuses a request over 100 MB, and holds several copies of each in its heap.
 _REQUEST_BYTES = 4 << 20
 _PART_BYTES = 2 << 20
-_TERM_BYTES = 256
-# All below the server's limits of 10,000 hits, 65,535 buckets and 65,536 terms.
+# Below the server's limits of 10,000 hits, 65,535 buckets and 65,536 terms.
 _KEYS_PER_GET = 500
-_KEYS_PER_SEARCH = 2000
-_NARROWING_TERMS = 10_000
 _PAGE = 5000
 
 
 class _BlobFields(msgspec.Struct):
     data: tuple[bytes] = (b"",)
     parts: tuple[int] = (1,)
-
-
-class _DocCount(msgspec.Struct):
-    doc_count: int
-
-
-class _Present(msgspec.Struct):
-    present: _DocCount
 
 
 class _Bucket(msgspec.Struct):
@@ -64,14 +53,9 @@ class Blobs:
     def settle(self) -> None:
         self._client.refresh(self._index)
 
-    def get(self, keys: Collection[str], containing: Collection[bytes] | None) -> dict[str, bytes]:
+    def get(self, keys: Collection[str]) -> dict[str, bytes]:
         key_of = {document_id(key): key for key in keys}
-        ids = list(key_of)
-        if containing is None or len(containing) > _NARROWING_TERMS or any(len(t) > _TERM_BYTES for t in containing):
-            documents = self._fetch(ids)
-        else:
-            terms = _keywords(containing)
-            documents = (found for part in by_count(ids, _KEYS_PER_SEARCH) for found in self._narrow(part, terms))
+        documents = self._fetch(list(key_of))
         return {key_of[document.id]: self._join(key_of[document.id], document) for document in documents}
 
     def owners(self) -> set[str]:
@@ -103,22 +87,6 @@ class Blobs:
         for part in by_count(ids, _KEYS_PER_GET):
             yield from self._client.get(self._index, part, "data,parts", MultiGetReply[_BlobFields])
 
-    def _narrow(self, ids: Sequence[str], terms: list[str]) -> Iterable[ServerDocument[_BlobFields]]:
-        """The aggregation ignores `post_filter`, so one request also proves that the blobs left out exist."""
-        body = {
-            "size": len(ids),
-            "query": {"ids": {"values": ids}},
-            "post_filter": {"terms": {"terms": terms}},
-            "aggs": {"present": {"filter": {"match_all": {}}}},
-            "stored_fields": ["data", "parts"],
-            "sort": ["_doc"],
-        }
-        reply = self._client.search(self._index, body, SearchReply[_BlobFields, _Present])
-        if reply.aggregations and reply.aggregations.present.doc_count == len(ids):
-            return reply.hits.hits
-        # Either gone or not refreshed yet, which a plain read tells apart.
-        return self._fetch(ids)
-
     def _join(self, key: str, document: ServerDocument[_BlobFields]) -> bytes:
         first = _fields(key, document)
         later = (self._fetch([_part_id(key, number)]) for number in range(1, first.parts[0]))
@@ -136,7 +104,6 @@ def _first_part(blob: Blob) -> bytes:
         "owner": blob.key.partition("/")[0],
         "data": blob.data[:_PART_BYTES],
         "parts": max(1, -(-len(blob.data) // _PART_BYTES)),
-        "terms": _keywords(blob.terms),
     }
     return bulk_action("index", {"_id": document_id(blob.key)}, document)
 
@@ -149,8 +116,3 @@ def _later_parts(blob: Blob) -> Iterator[bytes]:
 
 def _part_id(key: str, number: int) -> str:
     return f"{document_id('#' + key)}.{number}"
-
-
-def _keywords(terms: Iterable[bytes]) -> list[str]:
-    """Latin-1 gives any bytes a spelling of their own, valid UTF-8 or not."""
-    return [term.decode("latin-1") for term in terms if len(term) <= _TERM_BYTES]

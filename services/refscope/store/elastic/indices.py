@@ -16,7 +16,6 @@ _STORED_BYTES = {"type": "binary", "store": True}
 _STORED_ONLY = {"store": True, "index": False, "doc_values": False}
 _BLOB_FIELDS = {
     "owner": {"type": "keyword"},
-    "terms": {"type": "keyword", "doc_values": False},
     "data": _STORED_BYTES,
     "parts": {"type": "integer", **_STORED_ONLY},
 }

@@ -39,8 +39,8 @@ class SearchServerStore:
     def settle(self) -> None:
         self._blobs.settle()
 
-    def get_blobs(self, keys: Collection[str], containing: Collection[bytes] | None = None) -> dict[str, bytes]:
-        return self._blobs.get(keys, containing)
+    def get_blobs(self, keys: Collection[str]) -> dict[str, bytes]:
+        return self._blobs.get(keys)
 
     def owners(self) -> set[str]:
         return self._blobs.owners()
