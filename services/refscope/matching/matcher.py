@@ -21,6 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.cost import need
+from refscope.index import tables, views
 from refscope.index.arrays import Bools
 from refscope.index.reader import Snapshot
 from refscope.matching.conditions import InFiles, Target
@@ -36,6 +37,7 @@ from refscope.matching.text import TextFinder
 _LARGEST_REQUEST_CHUNKS = 256
 # Reading ahead into a segment matches its symbols first, and the deadline is not checked meanwhile.
 _SEGMENTS_AHEAD = 12
+_SMALL_SEGMENT_BYTES = 4 << 20
 
 
 class Step(NamedTuple):
@@ -74,7 +76,6 @@ class Matcher:
         self.places = {clause: clause.condition.place(target) for clause in plan.places}
         self.texts = {clause: TextFinder(clause.condition, target.budget) for clause in plan.texts}
         self.functions = {c: c.condition.definitions and c.condition.definitions(target) for c in plan.functions}
-        self.meanings = Meanings(self.snapshot)
         in_scope = partial(_files_in_scope, self.snapshot, plan.files)
         warn_of_missing_symbols(target, plan, in_scope)
         warn_of_unparsed_files(target, plan, in_scope)
@@ -87,11 +88,19 @@ class Matcher:
         self.files = _files_in_scope(self.snapshot, plan.files, indexes)
         for finder in [*(finder for finder, _ in finders), *filter(None, self.functions.values())]:
             finder.expect_only(self.files)
+        self._read_small_layouts()
+        self.meanings = Meanings(self.snapshot, self.files)
         self.narrower = Narrower(self.snapshot, list(self.files))
         self._open: dict[int, SegmentMatcher] = {}
         self._progress: dict[int, _Progress] = {}
         self._read_ahead: dict[tuple[int, int], list[bytes]] = {}
         self._chunks_a_request = FIRST_WINDOW_CHUNKS
+
+    def _read_small_layouts(self) -> None:
+        """Each branch adds a small segment, for which a request would cost a new process more than the table does."""
+        cache, segments = self.snapshot.reader.cache, (self.snapshot.segments[index] for index in self.files)
+        keys = (each.key(tables.LAYOUT) for each in segments if each.info.bytes < _SMALL_SEGMENT_BYTES)
+        cache.get_many([key for key in keys if key not in cache], views.Layout)
 
     def scan(self, member: int = 0, first_run: int = 0, first_line: int = 0) -> Iterator[Step]:
         """One source's hits, in their order."""

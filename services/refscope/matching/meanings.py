@@ -7,7 +7,7 @@ much as reading all of the segment's symbols, they are read and kept.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +16,10 @@ from cachetools import LRUCache
 from refscope.cost import hold, need
 from refscope.index.arrays import Bools, compact, spread, where
 from refscope.index.codec import Int64s
+from refscope.index.globs import Glob
+from refscope.index.layers import name_pattern
 from refscope.index.reader import Snapshot
-from refscope.index.resolution import SYMBOL_BYTES, SymbolRows
+from refscope.index.resolution import SYMBOL_BYTES, SymbolRows, SymbolSearch
 from refscope.index.symbols import Symbol
 from refscope.matching.keywords import keywords
 from refscope.matching.occurrences import NAME_NUMBERS, Name, Occurrences
@@ -28,6 +30,8 @@ CPP = LANGUAGES.index("cpp")
 _WHOLE_COST, _LEAST_COST = 8000, 50
 # A branch's hits alternate between a few segments.
 _WHOLE_TABLES_KEPT = 3
+# A wildcard may bring another lone name in each segment.
+_NAMES_READ_AHEAD = 2
 # The memory that finding one occurrence's symbol takes.
 _JOINING_BYTES = 64
 _OPERATOR = re.compile(r"operator\W")
@@ -93,10 +97,11 @@ class _Asked:
 
 
 class Meanings:
-    """For one query in one snapshot."""
+    """For one query in one snapshot. `expected` are the segments that `named_by_symbol` may be asked about."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, expected: Collection[int] = ()) -> None:
+        self._snapshot, self._expected = snapshot, expected
+        self._searches: dict[str, SymbolSearch] = {}
         self._whole: LRUCache[int, _Table] = LRUCache(_WHOLE_TABLES_KEPT)
         self._spent: Counter[int] = Counter()
 
@@ -122,7 +127,8 @@ class Meanings:
             numbers = numbers + len(names) * unlinked[layout.files_at(found.positions)]
             names += map(_unresolved, found.names)
         rows = np.arange(found.size)
-        if meant := self.of([(index, found)])[0]:
+        if asked := self._asked(index, found):
+            meant = (self._table_of_one_name(index, asked) or self._tables({index: [asked]})[index]).join(asked)
             others = np.ones(found.size, np.bool_)
             others[meant.rows] = False
             rows = np.concatenate((where(others), meant.rows))
@@ -142,6 +148,18 @@ class Meanings:
         files = self._snapshot.segments[index].layout.files_at(found.positions)
         asked = _Asked(found, resolution.linked_files(index)[files])
         return asked if len(asked.rows) else None
+
+    def _table_of_one_name(self, index: int, asked: _Asked) -> _Table | None:
+        """A query for one name asks for it in every segment, so the blocks of the next come in the same request."""
+        name, *others = set(asked.names) - {""}
+        if others or index in self._whole:
+            return None
+        if name not in self._searches:
+            if len(self._searches) == _NAMES_READ_AHEAD:
+                return None
+            self._searches[name] = self._snapshot.resolution.search([name_pattern(Glob.of(name))])
+            self._searches[name].expect_only(other for other in self._expected if other >= index)
+        return _Table(self._searches[name].find(index))
 
     def _tables(self, wanted: dict[int, list[_Asked]]) -> dict[int, _Table]:
         tables = {index: self._whole[index] for index in wanted if index in self._whole}

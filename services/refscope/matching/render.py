@@ -34,7 +34,7 @@ _Mark = tuple[int, int, int, Name, Symbol | None]
 def render(store: Store, batch: Sequence[Found], warnings: dict[str, None], context: int = 0) -> Iterator[Hit]:
     """Reads the text of the whole batch in one request, and each source's symbols in another.
 
-    Text is unpacked, and `warnings` added to, only as hits are taken. A line that several sources share is rendered once.
+    Text is unpacked, and `warnings` added to, only as hits are taken. A line that sources share is rendered once.
     """
     if all(found.source == batch[0].source for found in batch):
         return _render(store, batch, warnings, context)

@@ -153,8 +153,7 @@ def _run_task(task: _Task) -> _Outcome:
     paths = Numbering()
     names, entities = _index(NAMES, expansion.generated, paths), _index(ENTITIES, rows, paths)
     headers = header_blobs(expansion.headers)
-    # Rows are found by prefix alone, so the store has no use for a list of them.
-    blobs = [*names, *(blob._replace(terms=()) for blob in entities), *headers]
+    blobs = [*names, *entities, *headers]
     spellings = {name for name, _ in expansion.generated}
     spellings.update(spelling for entity, _ in expansion.entities for spelling in entity.spellings())
     blobs.append(Blob(FILTER, compress(build_presence(list(map(filter_term, spellings))))))
