@@ -39,7 +39,7 @@ def reader(tmp_path_factory):
 @pytest.mark.parametrize(
     "query",
     [
-        "size", "symbol:Box::size", "symbol:Left::size", "symbol:Crate::*", "derives:Left", "overrides:Box::size",
+        "size", "symbol:Box::size", "symbol:Left::size", "symbol:Box::*", "derives:Left", "overrides:Left::size",
         "overrides:Right::size", "def:ADDrr", "def:ADD*", "size kind:method -symbol:Box::size",
     ],
 )  # fmt: skip

@@ -21,7 +21,7 @@ class Position(NamedTuple):
     path: str | None = None
 
 
-class Cursor(msgspec.Struct, array_like=True, omit_defaults=True):
+class Cursor(msgspec.Struct, array_like=True):
     """`targets` are the sources still to read; `run`, `line` and `path` are a position in the first of them."""
 
     query_checksum: int
@@ -36,7 +36,8 @@ class Cursor(msgspec.Struct, array_like=True, omit_defaults=True):
 def make_cursor(query: str, targets: list[tuple[str, str]], place: Position, total: Total, warnings: list[str]) -> str:
     checksum, counts = zlib.crc32(query.encode()), msgspec.structs.astuple(total)
     cursor = Cursor(checksum, targets[place.target :], place.run, place.line, counts, warnings, place.path)
-    return base64.urlsafe_b64encode(zlib.compress(msgspec.msgpack.encode(cursor))).decode().rstrip("=")
+    fields = msgspec.structs.astuple(cursor)[: -1 if place.path is None else None]
+    return base64.urlsafe_b64encode(zlib.compress(msgspec.msgpack.encode(fields))).decode().rstrip("=")
 
 
 def read_cursor(text: str, query: str) -> Cursor:
