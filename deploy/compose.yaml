@@ -28,7 +28,8 @@ services:
     ports: ["${REFSCOPE_PUBLISH:-127.0.0.1:8000}:8000"]
     stop_grace_period: 40s
 
-  # Each worker runs Celery beat too, so following a branch needs no service of its own.
+  # Each worker runs Celery beat and serves every queue, so following a branch needs no service of its own.
+  # To see its tasks: docker compose exec worker celery -A refscope_worker.app inspect active
   worker:
     <<: *refscope
     command: [worker, --concurrency, "${WORKER_PROCESSES:-2}"]

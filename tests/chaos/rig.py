@@ -48,12 +48,12 @@ class Rig:
             self.publish(content)
         return self
 
-    def start(self, *arguments: object, **variables: str) -> subprocess.Popen:
+    def start(self, *arguments: object, module: str = "refscope_cli", **variables: str) -> subprocess.Popen:
         environment = {f"REFSCOPE_{name.upper()}": str(value) for name, value in self.settings.items()}
         log = self.folder / f"{len(self._logs)}-{arguments[0]}.log"
         with log.open("wb") as output:
             process = subprocess.Popen(
-                [sys.executable, "-m", "refscope_cli", *map(str, arguments)],
+                [sys.executable, "-m", module, *map(str, arguments)],
                 env=os.environ | environment | self.traps.environment | variables,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

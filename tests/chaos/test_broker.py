@@ -1,8 +1,11 @@
 """Reaching the broker, and what its beat does."""
 
+import json
+import socket
 import subprocess
-from contextlib import closing
+from contextlib import ExitStack, closing
 
+import psutil
 import pytest
 import trustme
 
@@ -12,12 +15,13 @@ from refscope.features.search import find
 from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
 from refscope.ingest import following
+from refscope.ingest.records import claimed_jobs
 from refscope.ingest.service import IngestService
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope_worker.service import open_ingest
-from tests.chaos.rig import OLD
-from tests.ingest.harness import cpp_files, eventually, expected_rows, found_rows, write_tree
+from tests.chaos.rig import NEW, OLD
+from tests.ingest.harness import cpp_files, eventually, expected_rows, found_rows, is_gone, write_tree
 from tests.support.servers import private_redis
 
 
@@ -71,6 +75,83 @@ def test_a_worker_follows_a_branch_over_tls_with_a_password(search_url, tmp_path
         assert "same-1234" not in rig.log(worker)
 
 
+@pytest.fixture
+def stalled_host():
+    """A git URL whose host accepts and never answers, and a function that waits for its next connection."""
+    with socket.create_server(("127.0.0.1", 0)) as listener, ExitStack() as connections:
+        listener.settimeout(120)
+        yield (
+            f"git://127.0.0.1:{listener.getsockname()[1]}/repo",
+            lambda: connections.enter_context(listener.accept()[0]),
+        )
+
+
+def wait_for_hang_up(connection):
+    connection.settimeout(45)
+    while connection.recv(4096):
+        pass
+
+
+@pytest.mark.chaos
+def test_six_stalled_branches_hold_up_no_ingest_no_other_branch_and_no_shutdown(
+    search_url, redis, make_rig, stalled_host, tmp_path
+):
+    url, accept = stalled_host
+    rig = make_rig(search_url, broker=redis.url).launch(workers=1)
+    for number in range(6):
+        following.follow(rig.store, f"stalled{number}", url, seconds=1)
+    connections = [accept() for _ in range(6)]
+    job = rig.request("POST", "ingest?path=a.cpp", body=b"int a = probe(1);")[1]["id"]
+    following.follow(rig.store, "main", commit(tmp_path, cpp_files("v", 1)), "trunk")
+    assert rig.outcome(job)["state"] == "done"
+    eventually(lambda: "main" in read_catalog(rig.store).sources)
+    # No check of theirs has ended yet.
+    assert [each.checked for each in following.follows(rig.store) if each.source != "main"] == [None] * 6
+
+    (worker,) = rig.workers
+    descendants = psutil.Process(worker.pid).children(recursive=True)
+    worker.terminate()
+    assert worker.wait(60) == 0
+    eventually(lambda: all(is_gone(process.pid) for process in descendants))
+    for connection in connections:
+        wait_for_hang_up(connection)
+
+
+@pytest.mark.chaos
+def test_a_check_has_a_time_limit_and_its_node_is_restarted(search_url, redis, make_rig, stalled_host):
+    url, accept = stalled_host
+    rig = make_rig(search_url, broker=redis.url, task_seconds=5)
+    worker = psutil.Process(rig.start_worker().pid)
+    eventually(lambda: [each.kill() for each in worker.children() if "refscope_worker.follower" in each.cmdline()])
+    following.follow(rig.store, "main", url)
+    wait_for_hang_up(accept())
+    assert "more than 5 seconds" in eventually(lambda: following.follows(rig.store)[0].error)
+
+
+def test_celerys_inspect_shows_a_spawned_workers_tasks_and_queues(search_url, redis, make_rig):
+    rig = make_rig(search_url, broker=redis.url)
+    rig.start_worker()
+    command = rig.start("ingest", rig.tree(NEW))
+    assert "spawn_main" in " ".join(psutil.Process(rig.traps.caught()).cmdline())
+
+    def inspect(what):
+        """Each node's answer, by the first word of its name."""
+        arguments = ("-A", "refscope_worker.app", "inspect", "--json", "--timeout", 3, what)
+        process = rig.start(*arguments, module="celery")
+        answers = json.loads(rig.log(process)) if process.wait(120) == 0 else {}
+        return len(answers) == 2 and {name.partition("-")[0]: answer for name, answer in answers.items()}
+
+    (active,) = eventually(lambda: inspect("active"))["ingest"]
+    assert (active["name"], active["args"][0]) == ("refscope.analyse", claimed_jobs(rig.store)[0].id)
+    queues = {
+        node: [queue["name"] for queue in its] for node, its in eventually(lambda: inspect("active_queues")).items()
+    }
+    name = f"refscope.{search_url.rpartition('/')[2]}"
+    assert queues == {"ingest": [name], "follow": [f"{name}:follow"]}
+    rig.traps.open_gate()
+    assert command.wait(120) == 0
+
+
 def test_a_branch_is_ingested_only_when_it_is_due_and_has_moved(tmp_path, monkeypatch):
     settings = Settings(store=str(tmp_path / "store"))
     with closing(open_store(settings)) as store:
@@ -79,7 +160,10 @@ def test_a_branch_is_ingested_only_when_it_is_due_and_has_moved(tmp_path, monkey
         def jobs_after(seconds):
             now = following.time.time()
             monkeypatch.setattr(following.time, "time", lambda: now + seconds)
-            following.check_due(store, settings, lambda git, source, options: service.ingest([git], source, options)[0])
+            for source in following.take_due(store, settings):
+                assert not list(following.take_due(store, settings))
+                for _ in range(2):
+                    following.check(store, settings, source, lambda git, *rest: service.ingest([git], *rest)[0])
             return len(service.jobs())
 
         following.follow(store, "main", commit(tmp_path, OLD), "trunk", 60, exclude=["*0.cpp"])

@@ -1,5 +1,6 @@
 """Workers, the broker and the API fail during an ingest."""
 
+import json
 import os
 import signal
 import time
@@ -49,7 +50,7 @@ def test_resolving_is_spread_over_workers_and_survives_a_kill_and_repeated_messa
         progress = cluster.job(job)["progress"]
         assert (progress["phase"], 0 < progress["files_linked"] < progress["files_to_link"]) == ("linking", True)
         cluster.kill(worker_of(cluster, child))
-        CeleryQueue(make_app(settings), settings).send(job, list(read_job(cluster.store, job).tasks), False)
+        CeleryQueue(make_app(settings), settings).send(record := read_job(cluster.store, job), list(record.tasks))
         cluster.traps.caught()
         cluster.traps.open_gate()
         cluster.expect_done(job, files)
@@ -58,6 +59,36 @@ def test_resolving_is_spread_over_workers_and_survives_a_kill_and_repeated_messa
         ingest_path(fresh, cluster.tree(files))
         assert resolved(cluster.store, "main") == resolved(fresh, "main")
         assert resolved(fresh, "main").keys() == files.keys()
+
+
+@pytest.mark.chaos
+@pytest.mark.parametrize("whole_worker", [False, True], ids=["child", "worker"])
+@pytest.mark.parametrize(
+    "after",
+    [
+        pytest.param("refscope.links.cpp.linker:save_work", id="link"),
+        pytest.param("refscope.ingest.linking:run_link_batch", id="resolve"),
+        pytest.param("refscope.ingest.publish:_commit", id="publish, before the swap"),
+        pytest.param("refscope.ingest.publish:_try_to_publish", id="publish, after the swap"),
+    ],
+)
+def test_a_kill_during_a_later_step(search_url, redis, make_rig, after, whole_worker):
+    rig = make_rig(search_url, broker=redis.url).launch(0)
+    ingest_path(rig.store, rig.tree(OLD))
+    files = cpp_files("new", 8)
+    worker = rig.start_worker(TRAP_AFTER=after)
+    with rig.reading(OLD, files):
+        job = rig.post(files)
+        child = rig.traps.caught()
+        if whole_worker:
+            rig.kill(worker)
+            rig.start_worker()
+        else:
+            os.kill(child, signal.SIGKILL)
+        rig.traps.open_gate()
+        rig.expect_done(job, files)
+    assert (rig.job(job)["warnings"], resolved(rig.store, "main").keys()) == ([], files.keys())
+    assert read_job(rig.store, job).deaths == (0 if "try_to_publish" in after else 1)
 
 
 @pytest.mark.chaos
@@ -82,8 +113,10 @@ def test_children_end_with_a_killed_main_process(cluster):
     with cluster.reading(OLD, NEW):
         job = cluster.post(NEW)
         child = cluster.traps.caught()
-        worker_of(cluster, child).kill()
-        eventually(lambda: is_gone(child))
+        worker = worker_of(cluster, child)
+        descendants = psutil.Process(worker.pid).children(recursive=True)
+        worker.kill()
+        eventually(lambda: all(is_gone(process.pid) for process in descendants))
         cluster.traps.open_gate()
         cluster.expect_done(job, NEW)
 
@@ -162,10 +195,11 @@ def test_every_task_is_delivered_again_before_during_and_after(cluster, redis):
     queue = CeleryQueue(make_app(settings), settings)
     with cluster.reading(OLD, NEW):
         job = cluster.post(NEW)
-        names = list(read_job(cluster.store, job).tasks)
+        record = read_job(cluster.store, job)
+        names = list(record.tasks)
 
         def repeat():
-            queue.send(job, [*names, "unknown"], False)
+            queue.send(record, [*names, "unknown"])
 
         repeat()
         cluster.traps.caught()
@@ -175,11 +209,9 @@ def test_every_task_is_delivered_again_before_during_and_after(cluster, redis):
         repeat()
         eventually(queue.is_empty)
         cluster.expect(NEW)
-    started = [
-        line for worker in cluster.workers for line in cluster.log(worker).splitlines() if "task started" in line
-    ]
+    done = [line for worker in cluster.workers for line in cluster.log(worker).splitlines() if "task done" in line]
     # Each batch's segment is then resolved in a batch of its own, and the last step runs before and after those.
-    assert sum(job in line for line in started) == 2 * len(names)
+    assert sum(job in line for line in done) == 2 * len(names)
 
 
 @pytest.mark.chaos
@@ -201,11 +233,33 @@ def test_a_file_ends_its_worker_every_time(search_url, redis, make_rig, trap):
         (skipped,) = rig.job(job)["skipped"]
         assert (rig.job(job)["state"], skipped["path"]) == ("done", "lib/part0012.cpp")
         assert "failed 3 times" in skipped["reason"]
+        assert {"KILL": "signal 9", "PARENT": "worker stopped", "HANG": "15 seconds"}[trap] in skipped["reason"]
         rig.expect(rest)
 
 
 @pytest.mark.chaos
-def test_a_long_wait_does_not_grow_the_queue(search_url, redis, make_rig):
+def test_a_job_that_the_first_release_left_midway_is_finished(search_url, redis, make_rig):
+    rig = make_rig(search_url, broker=redis.url).launch(workers=0)
+    rig.traps.open_gate()
+    job = rig.post(NEW)
+    Redis.from_url(redis.url).flushall()
+    # That release had one kind of message, a time of sending for each task, and a lease on those that were running.
+    settings = Settings(store=search_url, broker=redis.url)
+    with make_app(settings) as app:
+        app.send_task("refscope.run_task", (job, "1"))
+    stored = rig.store.get_record(f"jobs/{job}")
+    record = json.loads(stored.data) | {"state": "running", "setbacks": 0}
+    del record["active"]
+    for task in record["tasks"].values():
+        task["sent"] = task.pop("queued") and time.time()
+    record["tasks"]["0"]["lease"] = {"token": "0", "machine": "gone", "pid": 1, "taken": 0, "until": 0}
+    assert rig.store.put_record(f"jobs/{job}", json.dumps(record).encode(), stored.version)
+    rig.start_worker()
+    rig.expect_done(job, NEW)
+
+
+@pytest.mark.chaos
+def test_a_long_wait_does_not_grow_the_queue_and_a_small_job_goes_first(search_url, redis, make_rig):
     rig = make_rig(search_url, broker=redis.url, lease_seconds=3, batch_bytes=500).launch(workers=1)
     files = trapped(cpp_files("new", 60), "GATE", 0)
     job = rig.post(files)
@@ -213,7 +267,10 @@ def test_a_long_wait_does_not_grow_the_queue(search_url, redis, make_rig):
     time.sleep(15)
     client = Redis.from_url(redis.url)
     messages = [message for key in client.keys("refscope.*") for message in client.lrange(key, 0, -1)]
-    assert 0 < sum(b"refscope.run_task" in message for message in messages) <= len(read_job(rig.store, job).tasks)
-    assert max(map(len, messages)) < 2000
+    assert 0 < sum(b"refscope.analyse" in message for message in messages) <= len(read_job(rig.store, job).tasks)
+    assert max(map(len, messages)) < 3000
+    small = rig.request("POST", "ingest?path=a.txt&source=other", body=b"one line")[1]["id"]
     rig.traps.open_gate()
     rig.expect_done(job, files)
+    done = [json.loads(line)["job_id"] for line in rig.log(rig.workers[0]).splitlines() if "task done" in line]
+    assert done[:3] == [job, small, small]

@@ -1,9 +1,12 @@
 """Local processes: the pool, and the runner of submitted jobs."""
 
 import math
+import multiprocessing
 import os
 import signal
+import time
 from contextlib import closing
+from functools import partial
 
 import msgspec
 import psutil
@@ -36,12 +39,26 @@ def test_map_keeps_order_and_says_how_a_call_died():
         assert list(pool.map(abs, [-1])) == [1]
 
 
+def test_a_call_that_dies_or_hangs_fails_alone_and_few_calls_start_few_processes():
+    calls = {"dies": partial(os._exit, 7), "hangs": partial(time.sleep, 600), "works": partial(abs, -1)}
+    with closing(Pool(64, Settings(task_seconds=2))) as pool:
+        assert list(pool.map(abs, [-1])) == [1]
+        assert len(multiprocessing.active_children()) == 1
+        results = {name: str(result) for name, result in pool.as_completed(calls)}
+    assert results == {"dies": "its process exited with status 7", "hangs": "it took more than 2 seconds", "works": "1"}
+    assert not multiprocessing.active_children()
+
+
 @embedded_only
 def test_children_do_not_import_from_the_tree_being_ingested(store, settings, tmp_path, monkeypatch):
-    monkeypatch.chdir(write_tree(tmp_path / "main", cpp_files("v") | {"numpy.py": "raise SystemExit(1)\n"}))
+    monkeypatch.chdir(
+        write_tree(
+            tmp_path / "main", cpp_files("v") | dict.fromkeys(("numpy.py", "signal.py"), "raise SystemExit(1)\n")
+        )
+    )
     monkeypatch.setattr(planner, "_PARALLEL_BYTES", 0)
     service = IngestService(store, settings, processes=1)
-    assert [service.ingest(["."])[0].counts.unchanged for _ in range(2)] == [0, 13]
+    assert [service.ingest(["."])[0].counts.unchanged for _ in range(2)] == [0, 14]
 
 
 @embedded_only

@@ -6,25 +6,44 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from celery import Celery
+from celery import Celery, chord
+from celery.backends.redis import RedisBackend
 from kombu.exceptions import KombuError
 from redis import RedisError
 
 from refscope.errors import InputError, UnavailableError
+from refscope.ingest.leases import heartbeat_seconds
+from refscope.ingest.records import JobRecord
 from refscope.logs import redact
 from refscope.settings import Settings
 
-RUN_TASK = "refscope.run_task"
-
 _SOCKET_SECONDS = 5
 _URGENT, _ORDINARY = 0, 6
+# How long a check has to clean up after its time is over, before its process is killed.
+_CLEANUP_SECONDS = 30
+# All in heartbeats.
+_FOLLOW_EVERY, _COLLECT_EVERY, _LONGEST_BACKOFF = 5, 100, 3
+
+
+class ChordBackend(RedisBackend):  # type: ignore[misc]
+    """Only counts a chord's parts. Nobody waits for a result, so it does not subscribe to any."""
+
+    def add_pending_result(self, result: object, **_: object) -> object:
+        return result
+
+    def remove_pending_result(self, result: object) -> object:
+        return result
+
+    def on_task_call(self, producer: object, task_id: str) -> None:
+        pass
 
 
 def make_app(settings: Settings) -> Celery:
-    app = Celery("refscope", set_as_current=False, fixups=[])
-    tls = _tls_options(settings.broker)
+    tls, heartbeat = _tls_options(settings.broker), heartbeat_seconds(settings)
     # Options left in the URL would replace all of these.
     url = settings.broker.partition("?")[0]
+    periods = {"refscope.find_due_branches": _FOLLOW_EVERY * heartbeat, "refscope.collect": _COLLECT_EVERY * heartbeat}
+    app = Celery("refscope", backend=f"{__name__}:ChordBackend+{url}", set_as_current=False, fixups=[])
     app.conf.update(
         # Celery lets CELERY_BROKER_URL override `broker_url`, though not these two.
         broker_read_url=url,
@@ -40,16 +59,37 @@ def make_app(settings: Settings) -> Celery:
         },
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
+        redis_backend_use_ssl=tls,
+        redis_socket_timeout=_SOCKET_SECONDS,
+        redis_socket_connect_timeout=_SOCKET_SECONDS,
+        result_backend_transport_options={"retry_policy": {"max_retries": 1}},
         accept_content=["json"],
-        task_serializer="json",
         task_ignore_result=True,
+        imports=["refscope_worker.tasks"],
         task_default_queue=queue_name(settings),
+        task_routes={
+            "refscope.analyse": {"priority": _ORDINARY},
+            "refscope.resolve": {"priority": _ORDINARY},
+            "refscope.check_branch": {"queue": follow_queue_name(settings)},
+        },
+        task_time_limit=settings.task_seconds,
+        task_annotations={
+            "*": {"retry_backoff_max": max(1, _LONGEST_BACKOFF * heartbeat)},
+            "refscope.check_branch": {
+                "soft_time_limit": settings.task_seconds,
+                "time_limit": settings.task_seconds + _CLEANUP_SECONDS,
+            },
+        },
+        beat_schedule={name: {"task": name, "schedule": seconds} for name, seconds in periods.items()},
         # With these two, a worker takes no message that it cannot start at once.
         task_acks_late=True,
         worker_prefetch_multiplier=1,
-        task_time_limit=settings.task_seconds,
         worker_cancel_long_running_tasks_on_connection_loss=False,
-        worker_enable_remote_control=False,
+        # A worker has threads, so it must not fork. A new interpreter may need long on a busy machine.
+        worker_pool_start_method="spawn",
+        worker_proc_alive_timeout=120,
+        worker_lost_wait=1,
+        worker_send_task_events=True,
     )
     return app
 
@@ -60,6 +100,10 @@ def queue_name(settings: Settings) -> str:
     return f"refscope.{prefix.partition('?')[0].strip('/') or 'refscope'}"
 
 
+def follow_queue_name(settings: Settings) -> str:
+    return f"{queue_name(settings)}:follow"
+
+
 class CeleryQueue:
     def __init__(self, app: Celery, settings: Settings) -> None:
         self._app, self._settings = app, settings
@@ -68,11 +112,17 @@ class CeleryQueue:
         with self._connection() as connection:
             connection.default_channel.client.ping()
 
-    def send(self, job_id: str, names: Sequence[str], urgent: bool) -> None:
+    def send(self, job: JobRecord, batches: Sequence[str]) -> None:
+        """The flow is analyse, link, resolve, publish: two chords, of which `link` sends the second."""
+        # A pasted listing should not wait behind a whole tree.
+        is_small = sum(not task.finished for task in job.tasks.values()) <= 2
+        batch, last = ("resolve", "publish") if job.checkpoint else ("analyse", "link")
+        options = {"priority": _URGENT} if is_small else {}
+        header = [self._app.signature(f"refscope.{batch}", (job.id, name), **options) for name in batches]
+        body = self._app.signature(f"refscope.{last}", (job.id,), immutable=True)
         with self._connection() as connection:
-            priority = _URGENT if urgent else _ORDINARY
-            for name in names:
-                self._app.send_task(RUN_TASK, (job_id, name), connection=connection, priority=priority, retry=False)
+            flow = chord(header, body, app=self._app) if header else body
+            flow.apply_async(producer=self._app.amqp.Producer(connection))
 
     def is_empty(self) -> bool:
         with self._connection() as connection:

@@ -37,4 +37,4 @@ def worker_command(concurrency: int | None) -> int:
     """
     from refscope_worker.main import run_worker
 
-    return run_worker(Settings.from_environment(), concurrency)
+    return run_worker(concurrency)

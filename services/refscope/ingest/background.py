@@ -12,11 +12,12 @@ from refscope import logs
 from refscope.errors import RefscopeError
 from refscope.ingest import tasks
 from refscope.ingest.collection import collect_quietly
-from refscope.ingest.driver import Driver, job_reader
+from refscope.ingest.driver import Driver
 from refscope.ingest.leases import Lease
 from refscope.ingest.pool import Pool, python_command, relax_garbage_collector, usable_cores
 from refscope.ingest.publish import conclude
 from refscope.ingest.records import JobRecord, claimed_jobs, update_job
+from refscope.ingest.steps import job_reader
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope.store.protocol import Store
@@ -76,18 +77,17 @@ def run_unattended(store: Store, settings: Settings, processes: int) -> None:
                 with logs.bound(job_id=job.id), suppress(RefscopeError), driver.in_charge():
                     _log.info("job started", extra={"source": job.source})
                     driver.run()
-                pool.abandon_calls()
                 collect_quietly(store)
 
 
 def _adopt(store: Store, job_id: str, lease: Lease) -> bool:
     def adopt(job: JobRecord) -> bool:
         if is_unattended(job) and not conclude(store, job):
-            for name, task in list(job.tasks.items()):
-                if task.lease and name == tasks.FINISH:
-                    tasks.died(job, name, task.lease, "its process stopped")
-                # Batches ran in other processes, so they are not what ended the driver.
-                task.lease = None
+            if job.tasks[tasks.FINISH].attempt:
+                tasks.died(job, tasks.FINISH, "its process stopped")
+            # Batches ran in other processes, so they are not what ended the driver.
+            for task in job.tasks.values():
+                task.attempt = None
             job.driver = lease if job.live else None
         return job.driver is not None and job.driver.token == lease.token
 

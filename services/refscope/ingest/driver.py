@@ -3,30 +3,27 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache, partial
-from typing import Any
+from functools import partial
 
 from refscope.errors import RefscopeError, UnavailableError
 from refscope.index.reader import IndexReader
 from refscope.ingest import endings, tasks
-from refscope.ingest.batch import read_input, run_batch
+from refscope.ingest.batch import read_input
 from refscope.ingest.job import Progress
-from refscope.ingest.leases import Lease, beat_seconds
-from refscope.ingest.linking import run_link_batch
+from refscope.ingest.leases import Lease, heartbeat_seconds
 from refscope.ingest.plan import Entry, Plan, Rebuilt, Staged, cut_batches, load_batch, load_plan, save_plan
 from refscope.ingest.planner import claim_sources, make_plan
-from refscope.ingest.pool import CrashError, Outcome, Pool, crash_of
+from refscope.ingest.pool import CrashError, Pool, crash_of
 from refscope.ingest.publish import finish
-from refscope.ingest.records import JobRecord, Task, new_owner, read_job, update_job
+from refscope.ingest.records import Attempt, JobRecord, Task, new_owner, read_job, update_job
 from refscope.ingest.request import Request
 from refscope.ingest.staging import staging
 from refscope.ingest.stamps import stamp_of
+from refscope.ingest.steps import BatchResult, job_reader, process_store, run_batch_task
 from refscope.model import Skipped
 from refscope.settings import Settings
-from refscope.store.opening import open_store
-from refscope.store.protocol import Store
 
 _REPORT_SECONDS = 0.5
 
@@ -35,11 +32,6 @@ _log = logging.getLogger(__name__)
 
 class _EndedError(Exception):
     """Another process has ended the job, or taken it over."""
-
-
-def job_reader(store: Store, settings: Settings) -> IndexReader:
-    """Every process of an ingest has one, so its cache is small."""
-    return IndexReader(store, settings).with_small_cache()
 
 
 class Driver:
@@ -65,7 +57,7 @@ class Driver:
         try:
             yield
         except _EndedError:
-            pass
+            self._pool.close()
         except BaseException as error:
             self._pool.close()
             if self._end_with(error):
@@ -101,13 +93,19 @@ class Driver:
         update_job(self._store, self._job_id, leave)
 
     def run(self) -> None:
-        """Returns when the job is over."""
-        while (job := self._update(lambda job: None)).live:
-            for name in tasks.ready(job):
-                if self._pool.has_room:
-                    self._start(name)
-            for outcome in self._pool.finished():
-                self._record(outcome)
+        """Runs all batches, then the last step, and so on until the job is over."""
+        while (job := self._update(self._take_ready)).live:
+            if job.tasks[tasks.FINISH].attempt:
+                self._finish(job)
+                continue
+            taken = sorted((name for name in job.tasks if job.tasks[name].attempt), key=lambda n: -job.tasks[n].bytes)
+            calls = {name: self._call(job, job.tasks[name]) for name in taken}
+            for name, result in self._pool.as_completed(calls, self._update):
+                self._record(name, result)
+
+    def _take_ready(self, job: JobRecord) -> None:
+        for name in tasks.ready(job):
+            tasks.take(job, name, Attempt(self._lease.token))
 
     def _stage(self, owner: str, entries: list[Entry], plan: Plan) -> list[Entry]:
         staged: list[Entry] = []
@@ -128,52 +126,33 @@ class Driver:
                     reported = time.monotonic()
         return staged
 
-    def _start(self, name: str) -> None:
-        job = self._update(lambda job: tasks.take(job, name, self._lease))
-        task = job.tasks[name]
-        if name == tasks.FINISH:
-            self._finish(job)
-        elif task.work:
-            self._start_with_reader(name, run_link_batch, job.id, task)
-        else:
-            entries = self._batch(job, task.batch)[task.first : task.end]
-            self._start_with_reader(name, run_batch, job.id, job.plan, entries)
-
-    def _start_with_reader(self, name: str, function: Callable[..., object], *arguments: object) -> None:
+    def _call(self, job: JobRecord, task: Task) -> Callable[[], BatchResult]:
+        arguments = job.id, job.plan, task, self._batches[task.batch] if self._batches and not task.work else ()
         if self._pool.size:
-            self._pool.start(name, _call_in_child, self._settings, function, *arguments)
-        else:
-            self._pool.start(name, function, self._reader, *arguments)
+            return partial(_run_in_child, self._settings, *arguments)
+        return partial(run_batch_task, self._reader, *arguments)
 
     def _finish(self, job: JobRecord) -> None:
         try:
             plan = self._plan or load_plan(self._store, job.plan)
-            finish(self._reader, job, plan, partial(self._batch, job), self._map_units)
+            finish(self._reader, job, plan, partial(self._batch, job), partial(self._pool.map, on_wait=self._update))
         except (RefscopeError, _EndedError):
             raise
         except Exception as error:
             _log.info("the last step crashed", exc_info=True)
-            self._record(Outcome(tasks.FINISH, None, crash_of(error)))
-
-    def _map_units(self, function: Callable[[object], object], units: Iterable[object]) -> Iterator[object]:
-        for result in self._pool.map(function, units):
-            self._update(lambda job: None)
-            yield result
+            self._record(tasks.FINISH, crash_of(error))
 
     def _batch(self, job: JobRecord, number: int) -> Sequence[Entry]:
         return self._batches[number] if self._batches else load_batch(self._store, job.plan, number)
 
-    def _record(self, outcome: Outcome) -> None:
-        name, value, error = outcome
-        if error is None:
-            self._update(lambda job: tasks.complete(job, name, *value))
-        elif isinstance(error, CrashError):
-            _log.info("an attempt was lost", extra={"task": name, "error": str(error)})
-            self._update(lambda job: tasks.died(job, name, self._lease, str(error)))
+    def _record(self, name: str, result: BatchResult | CrashError) -> None:
+        if isinstance(result, CrashError):
+            _log.info("an attempt was lost", extra={"task": name, "error": str(result)})
+            self._update(lambda job: tasks.died(job, name, str(result)))
         else:
-            raise error
+            self._update(lambda job: tasks.complete(job, name, *result))
 
-    def _update(self, change: Callable[[JobRecord], object]) -> JobRecord:
+    def _update(self, change: Callable[[JobRecord], object] = lambda job: None) -> JobRecord:
         def change_if_ours(job: JobRecord) -> JobRecord:
             if not self._drives(job):
                 raise _EndedError
@@ -205,13 +184,10 @@ class Driver:
             if job.driver and self._drives(job):
                 job.driver.until = time.time() + self._settings.lease_seconds
 
-        while not stop.wait(beat_seconds(self._settings)):
+        while not stop.wait(heartbeat_seconds(self._settings)):
             with suppress(RefscopeError):
                 update_job(self._store, self._job_id, renew)
 
 
-def _call_in_child(settings: Settings, function: Callable[..., object], *arguments: Any) -> object:
-    return function(job_reader(_store_of_child(settings), settings), *arguments)
-
-
-_store_of_child = lru_cache(maxsize=1)(open_store)
+def _run_in_child(settings: Settings, job_id: str, plan: str, task: Task, unstaged: Sequence[Entry]) -> BatchResult:
+    return run_batch_task(job_reader(process_store(settings), settings), job_id, plan, task, unstaged)

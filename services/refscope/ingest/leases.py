@@ -38,12 +38,6 @@ class Lease(msgspec.Struct):
             return process is None or process.create_time() > self.taken + 1
         return True
 
-    def held_by_child(self) -> bool:
-        process = self._process() if self.machine == _machine() else None
-        with suppress(psutil.Error):
-            return process is not None and os.getpid() in (process.pid, process.ppid())
-        return False
-
     def _process(self) -> psutil.Process | None:
         try:
             process = psutil.Process(self.pid)
@@ -52,7 +46,7 @@ class Lease(msgspec.Struct):
             return None
 
 
-def beat_seconds(settings: Settings) -> float:
+def heartbeat_seconds(settings: Settings) -> float:
     """How often leases are renewed and checked: several renewals can fail before one lapses."""
     return settings.lease_seconds / 10
 

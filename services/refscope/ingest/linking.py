@@ -89,10 +89,10 @@ class LinkStep:
         self._edit(lambda job: setattr(job.tasks[tasks.FINISH], "linker", linker))
 
     def _edit(self, change: Callable[[JobRecord], None]) -> None:
-        lease = self._job.tasks[tasks.FINISH].lease
+        attempt = self._job.tasks[tasks.FINISH].attempt
 
         def change_if_ours(job: JobRecord) -> None:
-            if lease and tasks.held(job, tasks.FINISH, lease):
+            if job.live and job.tasks[tasks.FINISH].attempt == attempt:
                 change(job)
 
         update_job(self._store, self._job.id, change_if_ours)

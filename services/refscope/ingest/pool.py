@@ -1,54 +1,47 @@
-"""Child processes that each run one call at a time, so that a death names the call that caused it.
+"""A Pebble process pool that starts no more processes than there are calls, and leaves none behind.
 
-The standard pools fail every call when one child dies, and start children by forking a threaded process or by
-importing the main script again.
+Pebble fails only the call whose process died or timed out. The standard pools fail every call.
 """
 
 import gc
+import multiprocessing
 import os
 import signal
-import socket
-import subprocess
 import sys
-import time
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
-from multiprocessing.connection import Connection, wait
-from typing import Any, NamedTuple, TypeVar
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from functools import partial
+from multiprocessing import resource_tracker
+from multiprocessing.context import SpawnContext, SpawnProcess
+from typing import Any, TypeVar
+
+from pebble import CONSTS, ProcessExpired, ProcessPool
 
 from refscope.errors import RefscopeError
 from refscope.settings import Settings
 
+K = TypeVar("K")
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.25
-_CHILD_ENVIRONMENT = {
+CHILD_ENVIRONMENT = {
+    # The working directory may be the very tree being ingested, so it stays off the import path.
+    "PYTHONSAFEPATH": "1",
     "OPENBLAS_NUM_THREADS": "1",
     # glibc would hand each large temporary array back to the system, and fault its pages in again for the next.
     "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
 }
+_POLL_SECONDS = 0.25
+
+_spawn_lock = threading.Lock()
+# Closing a pool waits out this pause, whose default would show in a small ingest.
+CONSTS.sleep_unit = 0.02
 
 
 class CrashError(Exception):
     """A call ended its process, ran out of time, or raised something that is no fault of the user or the store."""
-
-
-class Outcome(NamedTuple):
-    tag: Any
-    value: Any
-    error: RefscopeError | CrashError | None
-
-
-def attempt(function: Callable[..., Any], *arguments: Any) -> tuple[Any, RefscopeError | CrashError | None]:
-    try:
-        return function(*arguments), None
-    except RefscopeError as error:
-        return None, error
-    except Exception as error:
-        return None, crash_of(error)
 
 
 def crash_of(error: Exception) -> CrashError:
@@ -56,7 +49,6 @@ def crash_of(error: Exception) -> CrashError:
 
 
 def python_command(module: str) -> list[str]:
-    # -P keeps the working directory, which may be the very tree being ingested, off the import path.
     return [sys.executable, "-P", "-m", module]
 
 
@@ -70,130 +62,108 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@dataclass(eq=False)
-class _Child:
-    process: subprocess.Popen[bytes]
-    connection: Connection
-    tag: Hashable = None
-    deadline: float = 0
-
-    def end(self) -> None:
-        self.process.kill()
-        self.process.communicate()
-        self.connection.close()
-
-
 class Pool:
-    """Starts children as they are needed. With a size of 0, calls run in this process."""
+    """With a size of 0, calls run in this process."""
 
     def __init__(self, size: int, settings: Settings) -> None:
-        self.size, self._settings = size, settings
-        self._idle: list[_Child] = []
-        self._busy: list[_Child] = []
-        self._outcomes: list[Outcome] = []
+        self.size, self._seconds = size, settings.task_seconds
+        self._pool: ProcessPool | None = None
+        self._started = 0
 
-    @property
-    def running(self) -> int:
-        return len(self._busy) + len(self._outcomes)
+    def reserve(self, calls: int) -> None:
+        """Starts processes for that many calls. No call may be under way."""
+        wanted = min(calls, self.size)
+        if wanted > (self._started if self._pool and self._pool.active else 0):
+            self.close()
+            with _spawning():
+                resource_tracker.ensure_running()
+            self._pool, self._started = ProcessPool(wanted, initializer=_prepare_child, context=_Context()), wanted
+            self._pool.schedule(int)  # Pebble starts its processes at the first call
 
-    @property
-    def has_room(self) -> bool:
-        return self.running < max(1, self.size)
-
-    def warm_up(self) -> None:
-        """Lets the first child load its modules while this process does something else."""
-        if self.size and not self._idle and not self._busy:
-            self._idle.append(self._spawn())
-
-    def start(self, tag: Hashable, function: Callable[..., Any], *arguments: Any) -> None:
-        if not self.size:
-            self._outcomes.append(Outcome(tag, *attempt(function, *arguments)))
+    def as_completed(
+        self, calls: Mapping[K, Callable[[], T]], on_wait: Callable[[], object] = lambda: None
+    ) -> Iterator[tuple[K, T | CrashError]]:
+        """Yields each call's key and result as it ends. `on_wait` runs a few times a second, and may raise."""
+        self.reserve(len(calls))
+        if not self._pool:
+            yield from ((key, self._outcome(call)) for key, call in calls.items())
             return
-        child = self._idle.pop() if self._idle else self._spawn()
-        child.tag, child.deadline = tag, time.monotonic() + self._settings.task_seconds
-        self._busy.append(child)
-        # If the child is dead, `finished` finds that out.
-        with suppress(OSError):
-            child.connection.send((function, arguments))
+        futures: dict[Future[T], K]
+        futures = {self._pool.schedule(call, timeout=self._seconds): key for key, call in calls.items()}
+        while futures:
+            for future in wait(futures, _POLL_SECONDS, FIRST_COMPLETED).done:
+                yield futures.pop(future), self._outcome(future.result)
+            on_wait()
 
-    def finished(self) -> list[Outcome]:
-        """Waits a moment for calls to end, and may return none."""
-        outcomes, self._outcomes = self._outcomes, []
-        readable = wait([child.connection for child in self._busy], _POLL_SECONDS) if self._busy else []
-        for child in list(self._busy):
-            if child.connection in readable or child.deadline < time.monotonic():
-                outcomes.append(self._receive(child, child.connection in readable))
-                self._busy.remove(child)
-        return outcomes
-
-    def map(self, function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
-        """Yields in order. An item whose process dies gets one more try."""
-        waiting = enumerate(items)
-        running: dict[int, Any] = {}
-        results: dict[int, T] = {}
-        retried: set[int] = set()
-        position = 0
-        try:
-            while True:
-                for number, item in islice(waiting, max(1, self.size) - self.running):
-                    running[number] = item
-                    self.start(number, function, item)
-                while position in results:
-                    yield results.pop(position)
-                    position += 1
-                if not running:
-                    return
-                for number, value, error in self.finished():
-                    if error is None:
-                        results[number] = value
-                        del running[number]
-                    elif isinstance(error, RefscopeError) or number in retried:
-                        raise error
-                    else:
-                        retried.add(number)
-                        self.start(number, function, running[number])
-        finally:
-            self.abandon_calls()
+    def map(
+        self, function: Callable[[Any], T], items: Iterable[Any], on_wait: Callable[[], object] = lambda: None
+    ) -> Iterator[T]:
+        """Yields in order. An item that crashes gets one more try."""
+        calls = dict(enumerate(partial(function, item) for item in items))
+        results = dict(self.as_completed(calls, on_wait))
+        results.update(self.as_completed({n: calls[n] for n in calls if isinstance(results[n], CrashError)}, on_wait))
+        for number in calls:
+            if isinstance(result := results.pop(number), CrashError):
+                raise result
+            yield result
 
     def close(self) -> None:
-        self.abandon_calls()
-        while self._idle:
-            self._idle.pop().end()
+        """Ends the processes, and the calls that they are running."""
+        pool, self._pool = self._pool, None
+        if pool:
+            pool.stop()  # type: ignore[no-untyped-call]
+            pool.join()
 
-    def abandon_calls(self) -> None:
-        self._outcomes.clear()
-        while self._busy:
-            self._busy.pop().end()
-
-    def _spawn(self) -> _Child:
-        ours, theirs = socket.socketpair()
-        with theirs:
-            # In a session of its own, a child does not get the terminal's Ctrl-C: this process decides when it ends.
-            process = subprocess.Popen(
-                [*python_command("refscope.ingest.child"), str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-                env=_CHILD_ENVIRONMENT | os.environ,
-            )
-        return _Child(process, Connection(ours.detach()))
-
-    def _receive(self, child: _Child, readable: bool) -> Outcome:
-        reason = f"it took more than {self._settings.task_seconds:g} seconds"
-        if readable:
-            try:
-                outcome = Outcome(child.tag, *child.connection.recv())
-            except (EOFError, OSError):
-                reason = _describe_exit(child.process.wait())
-            else:
-                self._idle.append(child)
-                return outcome
-        child.end()
-        return Outcome(child.tag, None, CrashError(reason))
+    def _outcome(self, call: Callable[[], T]) -> T | CrashError:
+        try:
+            return call()
+        except RefscopeError:
+            raise
+        except TimeoutError:
+            return CrashError(f"it took more than {self._seconds:g} seconds")
+        except ProcessExpired as error:
+            if (code := error.exitcode) < 0:
+                return CrashError(f"its process was ended by signal {-code} ({signal.strsignal(-code)})")
+            return CrashError(f"its process exited with status {code}")
+        except Exception as error:
+            return crash_of(error)
 
 
-def _describe_exit(code: int) -> str:
-    if code < 0:
-        return f"its process was ended by signal {-code} ({signal.strsignal(-code)})"
-    return f"its process exited with status {code}"
+@contextmanager
+def _spawning() -> Iterator[None]:
+    """What a process started in this block inherits. Ctrl-C is blocked, as only the parent decides when it ends."""
+    with _spawn_lock:
+        added = {name: value for name, value in CHILD_ENVIRONMENT.items() if name not in os.environ}
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        os.environ.update(added)
+        try:
+            yield
+        finally:
+            for name in added:
+                del os.environ[name]
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+class _Process(SpawnProcess):
+    def start(self) -> None:
+        with _spawning():
+            super().start()
+
+
+class _Context(SpawnContext):
+    Process = _Process
+
+
+def _prepare_child() -> None:
+    def exit_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    # Pebble's own handler would have to wait for compiled code to return.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    # Loaded before the first batch arrives, while the parent is still planning.
+    from refscope.ingest import steps  # noqa: F401
+
+    relax_garbage_collector()

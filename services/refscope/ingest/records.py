@@ -31,6 +31,14 @@ _ATTEMPTS = 200
 _READ_ONE_BY_ONE = 8
 
 
+class Attempt(msgspec.Struct, frozen=True):
+    """One run of a task: Celery's id for it, the retries before it, and the worker. A local run has only an id."""
+
+    id: str
+    retries: int = 0
+    worker: str = ""
+
+
 class Task(msgspec.Struct, omit_defaults=True):
     """Entries first..end of a batch, or the last step of a job. A finished batch has a `report` or a `poison`.
 
@@ -41,9 +49,9 @@ class Task(msgspec.Struct, omit_defaults=True):
     first: int = 0
     end: int = 0
     bytes: int = 0
-    lease: Lease | None = None
+    attempt: Attempt | None = None  # the one that is running
     deaths: int = 0
-    sent: float = 0
+    queued: bool = False  # Celery has been given it
     report: str = ""  # the key of a blob
     segment: SegmentInfo | None = None
     poison: str = ""  # how its one file ended every attempt
@@ -71,14 +79,14 @@ class JobRecord(msgspec.Struct, kw_only=True):
     error: str | None = None
     replaces: Replacement | None = None
     finished: float | None = None
-    # The process that is reading the input or running the job locally. Celery's jobs have leases on tasks alone.
+    # The process that is reading the input or running the job locally.
     driver: Lease | None = None
     by_celery: bool = False
     staged: bool = False  # all its input is in the store, so any process can go on with it
     plan: str = ""  # the owner of the plan's blobs
     tasks: dict[str, Task] = {}
     deaths: int = 0
-    setbacks: int = 0
+    active: float = 0  # when a task was last sent, finished or put off
     checkpoint: str = ""  # the key of a blob that says how far the link step came
     failed_linkers: dict[str, str] = {}  # those given up, and why
 
@@ -150,6 +158,10 @@ def claimed_jobs(store: Store) -> list[JobRecord]:
     claims = read_catalog(store).claims
     jobs = list_jobs(store) if len(claims) > _READ_ONE_BY_ONE else [find_job(store, job_id) for job_id in claims]
     return sorted((job for job in jobs if job and job.id in claims), key=lambda job: job.submitted)
+
+
+def is_behind(store: Store, job: JobRecord) -> bool:
+    return any(map(job.must_wait_for, claimed_jobs(store)))
 
 
 def update_job(store: Store, job_id: str, change: Callable[[JobRecord], T]) -> T:

@@ -15,7 +15,7 @@ from refscope.index.reader import unknown_source
 from refscope.ingest import endings, following, records, tasks
 from refscope.ingest.background import Background, is_unattended
 from refscope.ingest.collection import collect_quietly
-from refscope.ingest.driver import Driver, job_reader
+from refscope.ingest.driver import Driver
 from refscope.ingest.job import Job
 from refscope.ingest.leases import Lease
 from refscope.ingest.order import take_turn
@@ -23,6 +23,7 @@ from refscope.ingest.pool import Pool, usable_cores
 from refscope.ingest.records import JobRecord, claimed_jobs
 from refscope.ingest.replacing import check_request
 from refscope.ingest.request import Request, check_source_name, gather, would_be_emptied
+from refscope.ingest.steps import job_reader
 from refscope.ingest.workers import Queue, dispatch, live_workers
 from refscope.inputs.opening import Input, InputOptions, open_input
 from refscope.settings import Settings
@@ -32,8 +33,10 @@ __all__ = ["IngestService", "Job", "Watcher", "ingest_path", "require_done"]
 
 Watcher = Callable[[Job], None]
 
-_POLL_SECONDS = (0.05, 0.5)
+_POLL_SECONDS = (0.05, 0.2)
 _OUTAGE_SECONDS = 300
+# Processes start while a job is planned: one for so much input, but few, as most of it may prove unchanged.
+_BYTES_PER_EARLY_PROCESS, _MOST_EARLY_PROCESSES = 2 << 20, 8
 
 _log = logging.getLogger(__name__)
 
@@ -145,13 +148,14 @@ class IngestService:
 
     def job(self, job_id: str) -> Job:
         job = self._attend(records.read_job(self.store, job_id))
-        return records.describe(job, records.load_skipped(self.store, job), self._obstacle() if _is_idle(job) else None)
+        obstacle = self._obstacle() if self._is_idle(job) else None
+        return records.describe(job, records.load_skipped(self.store, job), obstacle)
 
     def jobs(self, limit: int = 100) -> list[Job]:
         """Newest first, each with no more than its first 20 skipped files."""
         jobs = [self._attend(job) for job in records.list_jobs(self.store)[:limit]]
-        obstacle = self._obstacle() if any(map(_is_idle, jobs)) else None
-        return [records.describe(job, job.skipped, obstacle if _is_idle(job) else None) for job in jobs]
+        obstacle = self._obstacle() if any(map(self._is_idle, jobs)) else None
+        return [records.describe(job, job.skipped, obstacle if self._is_idle(job) else None) for job in jobs]
 
     def cancel(self, job_id: str) -> Job:
         """Raises ConflictError for a job that has published. For a failed job, it discards the staged input."""
@@ -252,7 +256,8 @@ class IngestService:
             with logs.bound(job_id=job_id), closing(pool), driver.in_charge():
                 _log.info("job submitted", extra={"source": request.source, "files": len(request.files)})
                 if here and request.files:
-                    pool.warm_up()
+                    size = sum(file.size for file in request.files.values())
+                    pool.reserve(min(1 + size // _BYTES_PER_EARLY_PROCESS, _MOST_EARLY_PROCESSES))
                 driver.prepare(request, self._parallelism(), stage=not here)
                 if here:
                     driver.run()
@@ -287,6 +292,10 @@ class IngestService:
             self._background.wake()
         return job
 
+    def _is_idle(self, job: JobRecord) -> bool:
+        is_quiet = job.active < time.time() - self.settings.lease_seconds
+        return job.live and job.by_celery and (is_quiet or not any(task.attempt for task in job.tasks.values()))
+
     def _obstacle(self) -> str | None:
         """What keeps workers from starting on jobs, if anything does."""
         try:
@@ -298,10 +307,6 @@ class IngestService:
         except UnavailableError as error:
             return f"waiting: {error}"
         return None
-
-
-def _is_idle(job: JobRecord) -> bool:
-    return job.live and job.by_celery and all(task.lease.lapsed() for task in job.tasks.values() if task.lease)
 
 
 def ingest_path(

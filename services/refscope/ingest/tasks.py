@@ -6,8 +6,7 @@ from itertools import pairwise
 import msgspec
 
 from refscope.index.manifest import SegmentInfo
-from refscope.ingest.leases import Lease
-from refscope.ingest.records import JobRecord, Task
+from refscope.ingest.records import Attempt, JobRecord, Task
 from refscope.links.linker import Work
 
 FINISH = "finish"
@@ -18,7 +17,6 @@ _DEATHS_OF_POISON = 3
 _PIECES = 8
 # So many deaths point to the machine, not to a few files.
 _MOST_DEATHS = 120
-_MOST_SETBACKS = 40
 
 
 def ready(job: JobRecord) -> list[str]:
@@ -26,15 +24,18 @@ def ready(job: JobRecord) -> list[str]:
     if not job.live or not job.tasks:
         return []
     batches = [name for name, task in job.tasks.items() if name != FINISH and not task.finished]
-    free = [name for name in batches or [FINISH] if job.tasks[name].lease is None]
+    free = [name for name in batches or [FINISH] if job.tasks[name].attempt is None]
     return sorted(free, key=lambda name: -job.tasks[name].bytes)
 
 
-def take(job: JobRecord, name: str, lease: Lease) -> bool:
-    """False for a task that is finished or held: a second delivery does nothing."""
+def take(job: JobRecord, name: str, attempt: Attempt) -> bool:
+    """False for a task that is finished or running, so a second delivery does nothing. A retry may take over."""
+    task = job.tasks.get(name)
+    if task and task.attempt and task.attempt.id == attempt.id:
+        task.attempt = None
     if name not in ready(job):
-        return job.live and held(job, name, lease) is not None
-    job.tasks[name].lease, job.state = lease, "running"
+        return False
+    job.tasks[name].attempt, job.state = attempt, "running"
     if job.progress.phase != "publishing":
         job.progress.phase = "linking" if name == FINISH or job.tasks[name].work else "analysing"
     return True
@@ -59,21 +60,13 @@ def step_back(job: JobRecord, checkpoint: str, linker: str, work: Work) -> None:
         job.progress.files_to_link += files
 
 
-def set_back(job: JobRecord, name: str, lease: Lease, reason: str) -> None:
-    """The store failed the attempt, which says nothing against the task's files."""
-    if task := held(job, name, lease):
-        task.lease, task.sent = None, time.time()
-        job.setbacks += 1
-        if job.live and job.setbacks >= _MOST_SETBACKS:
-            job.end("failed", reason)
-
-
-def died(job: JobRecord, name: str, lease: Lease, reason: str) -> None:
+def died(job: JobRecord, name: str, reason: str) -> None:
     """Counts a lost attempt. A batch that keeps dying is cut up until the file that causes it stands alone."""
-    task = held(job, name, lease)
-    if task is None or not job.live:
+    if not job.live:
         return
-    task.lease, task.sent = None, 0
+    task = job.tasks[name]
+    # The last step was the body of this task's chord, which will not fire.
+    task.attempt, task.queued, job.tasks[FINISH].queued = None, False, False
     task.deaths += 1
     job.deaths += 1
     is_hopeless = job.deaths >= _MOST_DEATHS or (name == FINISH and task.deaths >= _DEATHS_OF_LAST_STEP)
@@ -93,21 +86,15 @@ def died(job: JobRecord, name: str, lease: Lease, reason: str) -> None:
 def restart(job: JobRecord, turn: float) -> None:
     """Finished batches are kept."""
     job.state, job.error, job.finished, job.submitted = "queued", None, None, turn
-    job.deaths = job.setbacks = 0
-    job.failed_linkers = {}
+    job.deaths, job.failed_linkers = 0, {}
     for task in job.tasks.values():
         if task.poison:
             _count(job, task, -1)
-        task.lease, task.deaths, task.sent, task.poison = None, 0, 0, ""
-
-
-def held(job: JobRecord, name: str, lease: Lease) -> Task | None:
-    task = job.tasks.get(name)
-    return task if task and task.lease and task.lease.token == lease.token else None
+        task.attempt, task.deaths, task.queued, task.poison = None, 0, False, ""
 
 
 def _settle(job: JobRecord, task: Task) -> None:
-    task.lease = None
+    task.attempt, job.active = None, time.time()
     _count(job, task, 1)
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from refscope.ingest import tasks
 from refscope.ingest.leases import Lease
-from refscope.ingest.records import JobRecord, update_job
+from refscope.ingest.records import JobRecord, is_behind, update_job
 from refscope.store.protocol import Store
 
 _PREFIX = "workers/"
@@ -20,7 +20,8 @@ class Queue(Protocol):
     def check(self) -> None:
         """Raises UnavailableError, as do the other methods, unless the broker answers."""
 
-    def send(self, job_id: str, names: Sequence[str], urgent: bool) -> None: ...
+    def send(self, job: JobRecord, batches: Sequence[str]) -> None:
+        """Has these batches run, and then the job's last step."""
 
     def is_empty(self) -> bool: ...
 
@@ -28,6 +29,7 @@ class Queue(Protocol):
 class Worker(msgspec.Struct):
     lease: Lease
     processes: int
+    name: str = ""  # as Celery knows it
 
 
 def announce(store: Store, worker: Worker) -> None:
@@ -40,27 +42,31 @@ def withdraw(store: Store, worker: Worker) -> None:
     store.delete_record(_PREFIX + worker.lease.token)
 
 
-def known_workers(store: Store) -> list[Worker]:
+def live_workers(store: Store) -> list[Worker]:
+    return [worker for worker in _known_workers(store) if not worker.lease.lapsed()]
+
+
+def forget_dead_workers(store: Store) -> None:
+    for worker in _known_workers(store):
+        if worker.lease.lapsed():
+            withdraw(store, worker)
+
+
+def _known_workers(store: Store) -> list[Worker]:
     return [msgspec.json.decode(record.data, type=Worker) for record in store.list_records(_PREFIX).values()]
 
 
-def live_workers(store: Store) -> list[Worker]:
-    return [worker for worker in known_workers(store) if not worker.lease.lapsed()]
+def dispatch(store: Store, queue: Queue, job_id: str, lost_before: float = 0) -> None:
+    """Sends the ready tasks that Celery lacks: all of them, if nothing has happened to the job since `lost_before`."""
 
+    def choose(job: JobRecord) -> tuple[JobRecord, list[str]]:
+        due = [name for name in tasks.ready(job) if not job.tasks[name].queued or job.active < lost_before]
+        if not due or not job.by_celery or (due == [tasks.FINISH] and is_behind(store, job)):
+            return job, []
+        for name in (*due, tasks.FINISH):
+            job.tasks[name].queued, job.active = True, time.time()
+        return job, due
 
-def due_tasks(job: JobRecord, again_before: float) -> list[str]:
-    """The ready tasks that were never sent, or were last sent before that time."""
-    return [name for name in tasks.ready(job) if job.tasks[name].sent <= again_before]
-
-
-def dispatch(store: Store, queue: Queue, job_id: str, again_before: float = 0) -> None:
-    def choose(job: JobRecord) -> tuple[list[str], bool]:
-        due = due_tasks(job, again_before)
-        for name in due:
-            job.tasks[name].sent = time.time()
-        return due, sum(not task.finished for task in job.tasks.values()) <= 2
-
-    due, is_small = update_job(store, job_id, choose)
+    job, due = update_job(store, job_id, choose)
     if due:
-        # A pasted listing, or a job that only lacks its last step, should not wait behind a whole tree.
-        queue.send(job_id, due, is_small or due == [tasks.FINISH])
+        queue.send(job, [name for name in due if name != tasks.FINISH])

@@ -1,5 +1,6 @@
 """With this folder on PYTHONPATH, a Python process misbehaves while it analyses or resolves certain files."""
 
+import importlib
 import os
 import signal
 import socket
@@ -13,12 +14,16 @@ from refscope.links.cpp.texts import Texts
 _language_of, _read = analysing.language_of, Texts.read
 
 
+def _wait_at_gate():
+    gate = Path(os.environ["TRAP_FOLDER"])
+    (gate / f"waiting-{os.getpid()}").touch()
+    while not (gate / "open").exists():
+        time.sleep(0.02)
+
+
 def _obey(text, prefix):
     if prefix + b"GATE" in text:
-        gate = Path(os.environ["TRAP_FOLDER"])
-        (gate / f"waiting-{os.getpid()}").touch()
-        while not (gate / "open").exists():
-            time.sleep(0.02)
+        _wait_at_gate()
     if prefix + b"PARENT" in text:
         os.kill(os.getppid(), signal.SIGKILL)
     if prefix + b"KILL" in text or prefix + b"PARENT" in text:
@@ -39,6 +44,18 @@ def _trapped_read(texts, path):
 
 
 analysing.language_of, Texts.read = _trapped_language_of, _trapped_read
+
+if after := os.environ.get("TRAP_AFTER"):
+    # `module:function`, to stop at the gate whenever that has returned.
+    _module, _name = importlib.import_module(after.partition(":")[0]), after.partition(":")[2]
+    _function = getattr(_module, _name)
+
+    def _gated(*arguments, **options):
+        result = _function(*arguments, **options)
+        _wait_at_gate()
+        return result
+
+    setattr(_module, _name, _gated)
 
 if host := os.environ.get("TRAP_HOST"):
     # As another machine, whose processes cannot be seen to have died.
