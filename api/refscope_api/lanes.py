@@ -14,7 +14,7 @@ from collections.abc import Callable
 from math import inf
 from typing import TypeVar
 
-from refscope.cost import Meter, metered, out_of_time
+from refscope.cost import Meter, MustWaitError, metered, out_of_time
 from refscope.errors import RefscopeError, UnavailableError
 from refscope.settings import Settings
 from refscope_api.heap import Sweeper
@@ -82,7 +82,7 @@ class _Lane:
                 self._free += 1
 
 
-class _OutgrownError(Exception):
+class _OutgrownError(MustWaitError):
     def __init__(self, lane: _Lane) -> None:
         self.lane = lane
 

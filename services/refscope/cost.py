@@ -21,6 +21,10 @@ _LEAST_HELD = 1 << 15
 _LIST_SHARE = 15 / 16
 
 
+class MustWaitError(Exception):
+    """A server's meter raises it to have the request wait and start again. Only optional work may catch it."""
+
+
 class Meter:
     """For one request, on one thread."""
 

@@ -2,6 +2,7 @@
 
 import http.client
 import socket
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,9 @@ from urllib.parse import urlencode
 
 import pytest
 
+from refscope.cost import need
+from refscope.settings import Settings
+from refscope_api.app import create_app
 from tests.api.harness import refscope, serving, write_tree
 
 MIB = 1 << 20
@@ -156,6 +160,25 @@ def test_heavy_requests_leave_room_and_stop_when_their_clients_go(store):
         while statuses().total() <= clients:
             time.sleep(0.05)
         assert statuses() == {200: 1, 499: clients}
+
+
+def test_an_empty_answer_does_not_wait_with_heavy_requests_for_its_hint(store):
+    app, sizes = create_app(Settings(store=str(store))), [20 * MIB, 20 * MIB, 60 * MIB, 90 * MIB]
+    seated, done = threading.Barrier(len(sizes) + 1), threading.Event()
+
+    def ask():
+        return app.test_client().get("/api/v1/search", query_string={"q": "rationes path:nowhere"}).json
+
+    with ThreadPoolExecutor(len(sizes)) as heavy:
+        for size in sizes:
+            heavy.submit(app.backend.lanes.run, lambda size=size: (need(size), seated.wait(), done.wait()), bool)
+        seated.wait()
+        try:
+            busy = ask()
+        finally:
+            done.set()
+    assert busy["total"]["lines"] == 0 and "too busy" in busy["warnings"][-1]
+    assert "path:nowhere removes every hit. Try: rationes" in ask()["warnings"]
 
 
 def test_a_cheap_request_is_answered_after_its_client_stops_sending(server):

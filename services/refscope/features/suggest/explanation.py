@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from refscope.cost import MustWaitError
 from refscope.errors import LimitError, QueryError
 from refscope.features.remarks import on_flags
 from refscope.features.search import search
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 _MOST_ADVICE, _MOST_SPELLINGS = 5, 3
 _SECONDS, _SECONDS_A_QUERY, _SECONDS_A_COUNT = 3.0, 1.0, 0.1
+_TOO_BUSY = "Nothing matches. The server is too busy to look for the reason; ask again later for a hint."
 _OPERATORS = {
     "AND": "Terms need no AND: all of them must hold.",
     "OR": "Alternatives are written a|b.",
@@ -62,7 +64,11 @@ def explain_empty(reader: IndexReader, text: str) -> list[Advice]:
 
 def explained(reader: IndexReader, text: str, empty: _Answer, within: Sequence[str] = ()) -> _Answer:
     """An answer whose query is known to have no hits, with the reasons among its warnings and its advice."""
-    why = explain(reader, text, within)
+    try:
+        why = explain(reader, text, within)
+    except MustWaitError:
+        # A typo is cheap to answer and costly to explain, and must not queue with the heavy requests for that.
+        why = Explanation([], [_TOO_BUSY])
     return replace(empty, warnings=empty.warnings + why.warnings, advice=empty.advice + why.mends)
 
 
