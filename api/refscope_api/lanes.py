@@ -21,10 +21,10 @@ from refscope_api.heap import Sweeper
 
 T = TypeVar("T")
 
-# Queued and running heavy requests take at most 100 of these, so the rest are always there for other requests.
-THREADS = 128
+# The lanes' seats and queues take at most 236 of these, so the rest are always there for health checks and jobs.
+THREADS = 272
 
-_LONGEST_HEAVY_QUEUE = 32
+_LONGEST_FIRST_QUEUE, _LONGEST_HEAVY_QUEUE = 128, 32
 _WAIT_SECONDS = 30
 # A feature that has run out of time gets this long to finish its step and give a short answer.
 _GRACE_SECONDS = 5
@@ -45,7 +45,7 @@ class ClientGoneError(RefscopeError):
 class _Lane:
     """Seats are given in the order in which they were asked for."""
 
-    def __init__(self, seats: int, memory: float, seconds: float, longest_queue: float) -> None:
+    def __init__(self, seats: int, memory: float, seconds: float, longest_queue: int) -> None:
         self.memory, self.seconds = memory, seconds
         self._free, self._longest_queue = seats, longest_queue
         self._queue: deque[threading.Event] = deque()
@@ -119,7 +119,7 @@ class Lanes:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._sweeper = settings, Sweeper()
         self._lanes = [
-            _Lane(seats=8, memory=8 << 20, seconds=0.1, longest_queue=inf),
+            _Lane(seats=8, memory=8 << 20, seconds=0.1, longest_queue=_LONGEST_FIRST_QUEUE),
             _Lane(seats=2, memory=24 << 20, seconds=0.5, longest_queue=_LONGEST_HEAVY_QUEUE),
             _Lane(seats=1, memory=64 << 20, seconds=3, longest_queue=_LONGEST_HEAVY_QUEUE),
             _Lane(seats=1, memory=inf, seconds=inf, longest_queue=_LONGEST_HEAVY_QUEUE),

@@ -5,15 +5,18 @@ import socket
 import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
+from itertools import islice
 from urllib.parse import urlencode
 
 import pytest
 
 from refscope.cost import need
+from refscope.errors import UnavailableError
 from refscope.settings import Settings
 from refscope_api.app import create_app
+from refscope_api.lanes import THREADS, Lanes
 from tests.api.harness import refscope, serving, write_tree
 
 MIB = 1 << 20
@@ -160,6 +163,18 @@ def test_heavy_requests_leave_room_and_stop_when_their_clients_go(store):
         while statuses().total() <= clients:
             time.sleep(0.05)
         assert statuses() == {200: 1, 499: clients}
+
+
+def test_a_flood_of_requests_leaves_threads_for_health_checks(store):
+    lanes, done = Lanes(Settings(store=str(store))), threading.Event()
+    with ThreadPoolExecutor(THREADS) as threads:
+        requests = [threads.submit(lanes.run, done.wait, bool) for _ in range(THREADS)]
+        try:
+            refused = list(islice(as_completed(requests), THREADS - 8 - 128))
+        finally:
+            done.set()
+    assert all(isinstance(request.exception(), UnavailableError) for request in refused)
+    assert sum(not request.exception() for request in requests) == 8 + 128
 
 
 def test_an_empty_answer_does_not_wait_with_heavy_requests_for_its_hint(store):
