@@ -269,8 +269,12 @@ def test_a_long_wait_does_not_grow_the_queue_and_a_small_job_goes_first(search_u
     messages = [message for key in client.keys("refscope.*") for message in client.lrange(key, 0, -1)]
     assert 0 < sum(b"refscope.analyse" in message for message in messages) <= len(read_job(rig.store, job).tasks)
     assert max(map(len, messages)) < 3000
+
+    def done():
+        return [json.loads(line)["job_id"] for line in rig.log(rig.workers[0]).splitlines() if "task done" in line]
+
+    earlier = len(done())
     small = rig.request("POST", "ingest?path=a.txt&source=other", body=b"one line")[1]["id"]
     rig.traps.open_gate()
     rig.expect_done(job, files)
-    done = [json.loads(line)["job_id"] for line in rig.log(rig.workers[0]).splitlines() if "task done" in line]
-    assert done[:3] == [job, small, small]
+    assert done()[earlier:][:3] == [job, small, small]

@@ -161,6 +161,7 @@ def _prepare_child() -> None:
             os._exit(1)
 
     threading.Thread(target=exit_with_parent, daemon=True).start()
+    os.setsid()  # a signal for the whole process group is the parent's to act on
     # Pebble's own handler would have to wait for compiled code to return.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     # Loaded before the first batch arrives, while the parent is still planning.
