@@ -41,6 +41,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     batch_bytes: Annotated[int, msgspec.Meta(gt=0)] = 32 * _MIB
     lease_seconds: Annotated[float, msgspec.Meta(gt=0)] = 30.0
     task_seconds: Annotated[float, msgspec.Meta(gt=0)] = 1800.0
+    documents: Literal["on", "off"] = "on"
     # Logs
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     # Limits of inputs

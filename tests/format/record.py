@@ -12,6 +12,11 @@ from unittest.mock import patch
 
 from deploy.local import services
 from refscope.admin.backup import export_sources
+from refscope.index.catalog import read_catalog
+from refscope.index.documents import make_documents
+from refscope.index.passages import Passages, covered_files
+from refscope.index.reader import IndexReader
+from refscope.ingest.aliases import follow_catalog
 from refscope.ingest.following import follow
 from refscope.ingest.service import ingest_path
 from refscope.settings import Settings
@@ -60,6 +65,15 @@ def keep_what_is_written(store):
     return written
 
 
+def copy_documents(store, copy):
+    reader = IndexReader(store)
+    infos = {info for name in read_catalog(store).sources for info in reader.source(name).manifest.segments}
+    for segment in (reader.segment(info) for info in infos if info.documents):
+        copy.documents.put(make_documents(segment, Passages(segment, covered_files(segment)), []))
+    copy.settle()
+    follow_catalog(copy)
+
+
 def requests_that_copy(store, blobs):
     """A search server's files belong to one version of it, so the fixture is the requests that fill one."""
     server = os.environ.get(SERVER_VARIABLE) or services.running()["REFSCOPE_STORE"]
@@ -71,6 +85,7 @@ def requests_that_copy(store, blobs):
         copy.put_blobs([blob for blob in blobs if blob.key.partition("/")[0] in owners])
         for key, record in store.list_records("").items():
             copy.put_record(key, record.data, None)
+        copy_documents(store, copy)
     delete_indices(url)
     return [[*call.args[1:3], call.args[3].decode()] for call in exchange.call_args_list if call.args[3]]
 

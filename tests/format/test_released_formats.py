@@ -22,6 +22,7 @@ from refscope.store.elastic.adapters import JSON, NDJSON, adapter_for, identify
 from refscope.store.elastic.address import parse_address
 from refscope.store.opening import open_store
 from refscope.store.protocol import FORMAT_VERSION
+from tests.documents.asking import Server
 from tests.format.contents import QUERIES, SYMBOL_QUERIES, contents, symbols, texts
 from tests.format.record import PREFIX, RELEASES
 
@@ -86,6 +87,16 @@ def test_reindex_brings_the_symbols_that_a_fresh_ingest_gives(fixture, old_store
     import_sources(settings, fixture / "sources.backup")
     with closing(open_store(settings)) as fresh:
         assert symbols(old_store) == symbols(fresh)
+
+
+@pytest.mark.parametrize("store_location", ["search-server"], indirect=True)
+def test_it_has_documents_or_gains_them_at_reindex(fixture, old_store, store_location):
+    server = Server(store_location)
+    if fixture.name == "1":
+        assert server.documents("fork") is None
+        IngestService(old_store, Settings(), processes=0).reindex("fork")
+    (found,) = server.documents("fork", {"term": {"symbols": "Größe"}})
+    assert found["function"] == "legalizeFork"
 
 
 def test_it_can_be_changed_and_collected(old_store, tmp_path):

@@ -11,6 +11,8 @@ BLOB_READS = r"\.blobs/_(search|mget)"
 WRITES = r"/_bulk"
 BLOB_WRITES = r"\.blobs/_bulk"
 RECORD_WRITES = r"\.records/_bulk"
+DOCUMENT_WRITES = r"\.functions/_bulk"
+ALIAS_MOVES = r"/_aliases"
 
 _REJECTED = {"type": "es_rejected_execution_exception", "reason": "rejected execution: queue capacity reached"}
 _NO_SHARD = {"type": "no_shard_available_action_exception", "reason": "No shard available"}

@@ -117,7 +117,7 @@ def access(location: str) -> dict[str, str]:
 
 def delete_indices(url: str) -> None:
     with closing(_client(url)) as client:
-        Indices(client).delete()
+        Indices(client, Settings()).delete()
 
 
 def _client(url: str) -> Client:

@@ -17,7 +17,7 @@ from refscope_cli.terminal import Screen, Style, counted, size_text, tell, write
 
 if TYPE_CHECKING:
     from refscope.admin.backup import Copied
-    from refscope.admin.doctor import Check
+    from refscope.admin.check import Check
 
 _STYLES: dict[str, Style] = {"ok": "added", "warning": "warning", "failed": "error"}
 
@@ -28,7 +28,7 @@ _chosen_sources = click.option(
 
 
 def _check_server(settings: Settings) -> "Iterator[Check]":
-    from refscope.admin.doctor import Check
+    from refscope.admin.check import Check
     from refscope_api.schemas import Server, SourceList
     from refscope_cli.connection import Connection
 

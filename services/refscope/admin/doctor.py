@@ -6,12 +6,13 @@ import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
-from typing import Literal
 from urllib.parse import urlsplit
 
 import msgspec
 
 from refscope import compiled
+from refscope.admin.check import Check, Status
+from refscope.admin.document_checks import check_documents
 from refscope.errors import DAMAGE, NotFoundError, RefscopeError, UnavailableError
 from refscope.features.sources import list_sources
 from refscope.index.catalog import Published, read_catalog
@@ -30,14 +31,6 @@ _LOW_DISK_BYTES = 2048 * _MIB
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
 OpenIngest = Callable[[Store, Settings], IngestService]
-Status = Literal["ok", "warning", "failed"]
-
-
-class Check(msgspec.Struct, frozen=True):
-    name: str
-    status: Status
-    detail: str
-    advice: str = ""
 
 
 def diagnose(
@@ -59,6 +52,7 @@ def diagnose(
             "writes": _check_writes(store),
             "structure": () if quick else _check_structure(store),
             "sources": _check_sources(IndexReader(store, settings).with_small_cache(), quick),
+            "documents": check_documents(IndexReader(store, settings).with_small_cache()),
             "broker": _check_broker(store, settings, open_ingest),
         }
         for name, probe in probes.items():

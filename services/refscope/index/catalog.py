@@ -44,8 +44,12 @@ class Catalog(msgspec.Struct):
     damaged: list[str] = []  # owners whose blobs no job may use again
 
     def snapshots(self) -> set[str]:
+        return self.unpinned_snapshots() | self.pins.keys()
+
+    def unpinned_snapshots(self) -> set[str]:
+        """Those that a source or a job needs, whether or not a cursor does."""
         claimed = {snapshot for snapshots in self.claims.values() for snapshot in snapshots}
-        return {published.snapshot for published in self.sources.values()} | self.pins.keys() | claimed
+        return {published.snapshot for published in self.sources.values()} | claimed
 
 
 def read_catalog(store: Store) -> Catalog:

@@ -12,13 +12,17 @@ from refscope.store.protocol import Blob
 
 
 class SegmentInfo(msgspec.Struct, frozen=True, array_like=True):
-    """`id` is the owner of the segment's blobs. `unparsed` numbers the files that were indexed as plain words."""
+    """`id` is the owner of the segment's blobs. `unparsed` numbers the files that were indexed as plain words.
+
+    `documents` counts its functions' and stretches' documents. It is None if it was stored without them.
+    """
 
     id: str
     files: int
     bytes: int
     analyser_version: int
     unparsed: tuple[int, ...] = ()
+    documents: int | None = None
 
 
 class StoredFile(NamedTuple):

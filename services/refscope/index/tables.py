@@ -18,6 +18,8 @@ SYMBOLS, REGISTERED = "symbols", "registered"
 QUALIFIED, OPCODES = "qualified", "opcodes"
 # Every word of the text, with the chunks that hold it.
 WORDS = "words"
+# Only in the embedded store, and only if the segment has documents: see `word_index.py`.
+RANKED, RANKED_LENGTHS = "ranked", "ranked-lengths"
 
 # A detail is the role, and above it the occurrence's length in bytes if that is not its name's length.
 # A binding is 0 for none, 2n + 1 for a definition n lines above, and 2n for one n lines below.

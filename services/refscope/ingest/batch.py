@@ -9,6 +9,7 @@ from refscope.index.codec import pack
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader
 from refscope.index.tables import Caveats
+from refscope.ingest.documenting import store_segment
 from refscope.ingest.plan import Entry, Rebuilt, Report, Staged
 from refscope.ingest.records import new_owner
 from refscope.ingest.staging import StageReader
@@ -26,11 +27,11 @@ def run_batch(reader: IndexReader, job_id: str, plan: str, entries: Sequence[Ent
     report = Report()
     documents = _documents(reader, StageReader(reader.store, plan), entries, report)
     segment: SegmentInfo | None = None
-    blobs: list[Blob] = []
     if first := next(documents, None):
-        segment, blobs = analyse_into_segment(new_owner(job_id), chain([first], documents), report.warnings)
+        built = analyse_into_segment(new_owner(job_id), chain([first], documents), report.warnings)
+        segment = store_segment(reader, built, report.warnings)
     key = f"{new_owner(job_id)}/report"
-    reader.store.put_blobs([*blobs, Blob(key, pack(report))])
+    reader.store.put_blobs([Blob(key, pack(report))])
     return key, segment
 
 

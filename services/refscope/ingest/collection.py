@@ -2,12 +2,16 @@
 
 import logging
 import time
+from collections.abc import Callable
 from functools import partial
+
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from refscope.errors import ContentGoneError, NotFoundError, UnavailableError
 from refscope.index.catalog import Catalog, read_catalog, update_catalog
 from refscope.index.codec import unpack
 from refscope.index.manifest import Manifest, manifest_key
+from refscope.ingest.aliases import follow_catalog
 from refscope.ingest.endings import needs_settling, settle
 from refscope.ingest.records import JobRecord, delete_job, job_of, list_jobs, update_job
 from refscope.store.protocol import Store
@@ -16,7 +20,7 @@ _RETRY_SECONDS = 24 * 3600
 # A finished job stays for the first time whatever happens, and for the second while it is among the newest.
 _HISTORY_SECONDS = (3600, 30 * 24 * 3600)
 _HISTORY_JOBS = 100
-_ATTEMPTS = 5
+_ATTEMPTS = stop_after_attempt(5)
 
 _log = logging.getLogger(__name__)
 
@@ -25,20 +29,31 @@ def collect(store: Store) -> None:
     jobs = list_jobs(store)
     _expire_claims_and_pins(store, jobs)
     _forget_old_jobs(store, jobs)
-    # Owners are listed first: whatever wrote one had its claim by then, so the catalog read next accounts for it.
     store.settle()
-    owners = store.owners()
-    for attempt in range(_ATTEMPTS):
-        catalog = read_catalog(store)
+    try:
+        store.drop_owners(_unneeded(store, store.owners(), Catalog.snapshots))
+    finally:
+        _collect_documents(store)
+
+
+def _collect_documents(store: Store) -> None:
+    """Aliases move first, so that none is left to show a part of what is deleted. No cursor reads documents."""
+    if store.documents:
         try:
-            needed = _needed(store, catalog)
-        except ContentGoneError:
-            # A snapshot has been replaced and collected since, and its successor may share its segments.
-            if attempt == _ATTEMPTS - 1:
-                raise
-        else:
-            store.drop_owners({owner for owner in owners - needed if job_of(owner) not in catalog.claims})
-            return
+            unneeded = _unneeded(store, set(store.documents.counts()), Catalog.unpinned_snapshots)
+        finally:
+            follow_catalog(store)
+        store.documents.drop(unneeded)
+
+
+def _unneeded(store: Store, owners: set[str], snapshots: Callable[[Catalog], set[str]]) -> set[str]:
+    """Owners are listed first: whatever wrote one had its claim by then, so the catalog read here accounts for it."""
+    # A snapshot may have been replaced and collected since, and its successor may share its segments.
+    for attempt in Retrying(retry=retry_if_exception_type(ContentGoneError), stop=_ATTEMPTS, reraise=True):
+        with attempt:
+            catalog = read_catalog(store)
+            needed = _needed(store, snapshots(catalog))
+    return {owner for owner in owners - needed if job_of(owner) not in catalog.claims}
 
 
 def collect_quietly(store: Store) -> None:
@@ -49,8 +64,8 @@ def collect_quietly(store: Store) -> None:
         _log.info("collection was put off", extra={"error": str(error)})
 
 
-def _needed(store: Store, catalog: Catalog) -> set[str]:
-    needed = catalog.snapshots()
+def _needed(store: Store, snapshots: set[str]) -> set[str]:
+    needed = set(snapshots)
     for data in store.get_blobs([manifest_key(snapshot) for snapshot in needed]).values():
         needed |= unpack(data, Manifest).owners()
     return needed

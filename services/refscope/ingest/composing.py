@@ -7,6 +7,7 @@ from refscope.errors import InputError
 from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader
 from refscope.ingest.batch import analyse_into_segment
+from refscope.ingest.documenting import store_segment
 from refscope.ingest.job import Counts
 from refscope.ingest.order import Change
 from refscope.ingest.plan import Report
@@ -68,8 +69,8 @@ def compose(
     )
     if documents := listings.changed():
         built = analyse_into_segment(new_owner(job.id), documents, report.warnings)
-        reader.store.put_blobs(built.blobs)
-        files.update((file.path, file) for file in reader.segment_files([built.info]))
+        segment = store_segment(reader, built, report.warnings)
+        files.update((file.path, file) for file in reader.segment_files([segment]))
     counts.analysed += len(documents)
     counts.unchanged += len(listings.merged) - len(documents)
 

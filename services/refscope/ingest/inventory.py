@@ -56,6 +56,9 @@ class Inventory:
         self._read([segment.chunk_key(number) for number in range(len(segment.layout.chunk_lines) - 1)])
         for index in _SEGMENT_INDEXES:
             self._term_index(segment.key(index))
+        if info.documents and not self._reader.store.documents:
+            self._term_index(segment.key(tables.RANKED), parts=())
+            self._read([segment.key(tables.RANKED_LENGTHS)])
 
     def _derived(self, owner: str, entries: dict[str, str]) -> None:
         """`entries` are those of a manifest's `derived` that name this owner."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from refscope.errors import DAMAGE, NotFoundError
 from refscope.index import tables
 from refscope.index.catalog import Catalog, update_catalog
+from refscope.index.file_sets import undocumented
 from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.reader import IndexReader, Snapshot, unknown_source
 from refscope.index.segment import decode_caveats
@@ -41,6 +42,7 @@ class _Stored(NamedTuple):
     own: Snapshot | None
     others: list[Snapshot]
     damaged: set[str]
+    undocumented: set[SegmentInfo]  # their files are analysed again, to gain documents
 
     def versions(self, paths: Collection[str]) -> dict[str, list[StoredFile]]:
         """The usable stored files of each of these paths. The source's own segments and then large ones come first."""
@@ -50,7 +52,8 @@ class _Stored(NamedTuple):
         segments = [*(self.own.manifest.segments if self.own else ()), *sorted(foreign, key=lambda s: -s.bytes)]
         versions: dict[str, list[StoredFile]] = {}
         for segment in dict.fromkeys(segments):
-            if segment.analyser_version == ANALYSER_VERSION and segment.id not in self.damaged:
+            is_current = segment.analyser_version == ANALYSER_VERSION and segment not in self.undocumented
+            if is_current and segment.id not in self.damaged:
                 for file in self._files(segment):
                     if file.path in paths and not file.partial:
                         versions.setdefault(file.path, []).append(file)
@@ -97,7 +100,9 @@ def make_plan(reader: IndexReader, request: Request, catalog: Catalog, map_calls
     if own is None and request.source in catalog.sources and request.kind != "replace":
         # Only a tree can do without a damaged manifest.
         own = reader.snapshot(catalog.sources[request.source].snapshot)
-    stored = _Stored(reader, own, list(others.values()), set(catalog.damaged))
+    segments = {segment for each in (own, *others.values()) if each for segment in each.manifest.segments}
+    lacking = undocumented(reader.store, segments) if reader.settings.documents == "on" else set()
+    stored = _Stored(reader, own, list(others.values()), set(catalog.damaged), lacking)
     plan, entries = _plan(request, stored, map_calls)
     if found := _damage_in_reused(request, plan, stored):
         stored.damaged.update(found)
@@ -145,6 +150,9 @@ def _plan(request: Request, stored: _Stored, map_calls: Mapper) -> tuple[Plan, l
         shared = {segment.id for snapshot in stored.others for segment in snapshot.manifest.segments}
         # A new branch takes its segments as they are, so that it costs no more than its own changes.
         moved = files_to_move(staying, shared) if own else []
+        # What an older analyser stored waits for `reindex`.
+        gaining = {segment for segment in stored.undocumented if segment.analyser_version == ANALYSER_VERSION}
+        moved = list(dict.fromkeys([*moved, *(file for file in staying if gaining and file.segment in gaining)]))
     plan.kept, plan.rebuilt = select(kept), [file.path for file in moved]
     return plan, [*changed, *(Rebuilt(file.path, file.size, file.segment, file.number) for file in moved)]
 
@@ -152,7 +160,10 @@ def _plan(request: Request, stored: _Stored, map_calls: Mapper) -> tuple[Plan, l
 def _plan_reindex(own: Snapshot, stored: _Stored) -> tuple[Plan, list[StoredFile]]:
     """Branches that shared a file before an upgrade share it again afterwards."""
     files = own.files()
-    stale = {file.path: file.digest for file in files if file.segment.analyser_version < ANALYSER_VERSION}
+    outdated = stored.undocumented | {
+        each for each in own.manifest.segments if each.analyser_version < ANALYSER_VERSION
+    }
+    stale = {file.path: file.digest for file in files if file.segment in outdated}
     versions = (file for found in stored._replace(own=None).versions(stale).values() for file in reversed(found))
     borrowed = {file.path: file for file in versions if file.digest == stale[file.path]}
     return Plan(borrowed=select(borrowed.values())), [file for file in files if file.path not in borrowed]

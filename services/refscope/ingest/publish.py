@@ -8,11 +8,13 @@ from contextlib import suppress
 from functools import partial
 
 from refscope.compiled import why_interpreted
-from refscope.errors import DAMAGE, ConflictError, InputError
+from refscope.errors import DAMAGE, ConflictError, InputError, UnavailableError
 from refscope.index.catalog import Catalog, Published, read_catalog, update_catalog
 from refscope.index.codec import unpack
+from refscope.index.file_sets import lacks_documents, undocumented
 from refscope.index.manifest import build_manifest
 from refscope.index.reader import IndexReader
+from refscope.ingest.aliases import follow_catalog
 from refscope.ingest.composing import Files, Results, compose
 from refscope.ingest.damage import readable_snapshots, sound_facts
 from refscope.ingest.job import Counts
@@ -72,8 +74,15 @@ def finish(
 
 
 def conclude(store: Store, job: JobRecord) -> bool:
-    """Marks the job as done if it has published. From `publishing` on, only the swap ends a live job's claim."""
+    """Marks the job as done if it has published. From `publishing` on, only the swap ends a live job's claim.
+
+    Any process may get here first, also after a crash, so this is where the source's alias moves.
+    """
     if job.live and job.progress.phase == "publishing" and job.id not in read_catalog(store).claims:
+        try:
+            follow_catalog(store, job.source)
+        except UnavailableError as error:
+            job.warnings.append(f"the alias of {job.source!r} lags until a later collection can move it: {error}")
         job.end("done")
     return job.state == "done"
 
@@ -158,6 +167,8 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: Results, link_
         recent = [*(later if job.kind == "replace" else changes), *own]
         store.put_blobs([manifest, stamps_blob(snapshot, stamps), changes_blob(store, snapshot, recent)])
         store.settle()
+        if reader.settings.documents == "on" and undocumented(store, {file.segment for file in files}):
+            report.warnings.append(lacks_documents(job.source))
         published = Published(snapshot, summary, time.time(), max(job.submitted, present.turn if present else 0))
     _commit(store, job.id, counts, report)
 

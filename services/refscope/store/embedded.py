@@ -14,6 +14,8 @@ _DELETES_PER_TRANSACTION = 4000
 
 
 class EmbeddedStore:
+    documents = None
+
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder.absolute())
 

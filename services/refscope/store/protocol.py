@@ -1,9 +1,10 @@
-"""What a store must do. Both stores pass the same contract tests, and nothing else in refscope tells them apart."""
+"""What a store must do. Both stores pass the same contract tests, and only `documents` tells them apart."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, Protocol
 
 from refscope.errors import ContentGoneError
+from refscope.store.documents import DocumentIndex
 
 # Both stores record this, and refuse to open a higher one. An older store keeps its number until a blob is written to
 # it, so searching does not shut an older refscope out. What is new must lie in blobs, or in records written after one.
@@ -31,6 +32,10 @@ def missing_blob(key: str) -> ContentGoneError:
 class Store(Protocol):
     """Safe to share between threads, but not across a fork. A failure is an UnavailableError, never a short answer."""
 
+    @property
+    def documents(self) -> DocumentIndex | None:
+        """None if the store can neither show nor rank them."""
+
     def put_blobs(self, blobs: Iterable[Blob]) -> None:
         """Stores all of them durably, or raises. Writing a key again with the same data is harmless.
 
@@ -38,7 +43,7 @@ class Store(Protocol):
         """
 
     def settle(self) -> None:
-        """Makes all blobs written so far visible to `owners`."""
+        """Makes all blobs and documents written so far visible to listings and searches."""
 
     def get_blobs(self, keys: Collection[str]) -> dict[str, bytes]:
         """Raises ContentGoneError if any key is missing."""

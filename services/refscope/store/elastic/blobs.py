@@ -1,40 +1,25 @@
 """Blobs as documents, which are read by their keys."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
 
 import msgspec
 
 from refscope.store.batches import by_count, by_size
 from refscope.store.elastic.client import Client, bulk_action
 from refscope.store.elastic.indices import document_id
-from refscope.store.elastic.replies import MultiGetReply, SearchReply, ServerDocument
+from refscope.store.elastic.owners import count_by_owner, drop_by_owner
+from refscope.store.elastic.replies import MultiGetReply, ServerDocument
 from refscope.store.protocol import Blob, missing_blob
 
 # The server refuses a request over 100 MB, and holds several copies of each in its heap.
 _REQUEST_BYTES = 4 << 20
 _PART_BYTES = 2 << 20
-# Below the server's limits of 10,000 hits, 65,535 buckets and 65,536 terms.
 _KEYS_PER_GET = 500
-_PAGE = 5000
 
 
 class _BlobFields(msgspec.Struct):
     data: tuple[bytes] = (b"",)
     parts: tuple[int] = (1,)
-
-
-class _Bucket(msgspec.Struct):
-    key: dict[str, str]
-
-
-class _Buckets(msgspec.Struct):
-    buckets: list[_Bucket]
-    after_key: dict[str, str] | None = None
-
-
-class _Owners(msgspec.Struct):
-    owners: _Buckets
 
 
 class Blobs:
@@ -59,29 +44,10 @@ class Blobs:
         return {key_of[document.id]: self._join(key_of[document.id], document) for document in documents}
 
     def owners(self) -> set[str]:
-        owners: set[str] = set()
-        paging: dict[str, Any] = {"size": _PAGE, "sources": [{"owner": {"terms": {"field": "owner"}}}]}
-        while True:
-            body = {"size": 0, "aggs": {"owners": {"composite": paging}}}
-            reply = self._client.search(self._index, body, SearchReply[None, _Owners]).aggregations
-            if not reply or not reply.owners.buckets:
-                return owners
-            owners.update(bucket.key["owner"] for bucket in reply.owners.buckets)
-            paging["after"] = reply.owners.after_key or reply.owners.buckets[-1].key
+        return set(count_by_owner(self._client, self._index, "owner"))
 
     def drop(self, owners: Collection[str]) -> None:
-        """Deletes a page at a time: `_delete_by_query` would be one long request that outlives its timeout."""
-        for part in by_count(list(owners), _PAGE):
-            body = {"size": _PAGE, "query": {"terms": {"owner": part}}, "sort": ["_doc"]}
-            while True:
-                self.settle()
-                hits = self._client.search(self._index, body, SearchReply[None, None]).hits.hits
-                if not hits:
-                    break
-                self._client.write(self._index, [bulk_action("delete", {"_id": hit.id}) for hit in hits])
-        if owners:
-            # Merges keep a deleted document until a flush has covered its deletion.
-            self._client.administer("POST", f"/{self._index}/_flush")
+        drop_by_owner(self._client, self._index, "owner", owners)
 
     def _fetch(self, ids: Sequence[str]) -> Iterator[ServerDocument[_BlobFields]]:
         for part in by_count(ids, _KEYS_PER_GET):

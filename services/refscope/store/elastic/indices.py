@@ -1,4 +1,4 @@
-"""A store's two indices: their mappings, their creation, and the proof that they belong together."""
+"""A store's indices: their creation, and the proof that its blobs and its records belong together."""
 
 import hashlib
 from typing import Any
@@ -35,15 +35,16 @@ class _IndexMapping(msgspec.Struct):
 
 
 class Indices:
-    """`blobs` and `records` are aliases, through which every request goes."""
+    """`blobs`, `records` and `functions` are aliases, through which requests go. A store can do without the last."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client, settings: Settings) -> None:
+        self._client, self._settings = client, settings
+        self.functions = f"{client.address.prefix}.functions"
         self.blobs = f"{client.address.prefix}.blobs"
         self.records = f"{client.address.prefix}.records"
         self._is_current = False
 
-    def prepare(self, settings: Settings) -> None:
+    def prepare(self) -> None:
         """Creates what is missing, unless an index has been lost.
 
         The blobs index is created first. So a records index without it is damage. A blobs index alone is a creation
@@ -51,14 +52,14 @@ class Indices:
         """
         present = self._present()
         if not present:
-            self._create(self.blobs, _BLOB_FIELDS, settings.store_shards, settings.store_replicas)
+            self._create_opaque(self.blobs, _BLOB_FIELDS, self._settings.store_shards)
         elif self.blobs not in present:
             raise self._half_gone(self.blobs, self.records)
         if self.records not in present:
             # Asking again tells a loss from another process that has just made the store and begun to fill it.
             if present and self._has_blobs() and self.records not in self._present():
                 raise self._half_gone(self.records, self.blobs)
-            self._create(self.records, _RECORD_FIELDS, 1, settings.store_replicas)
+            self._create_opaque(self.records, _RECORD_FIELDS, 1)
         self._is_current = all(version == FORMAT_VERSION for version in present.values())
 
     def format(self) -> int:
@@ -75,7 +76,23 @@ class Indices:
         self._is_current = True
 
     def delete(self) -> None:
-        self._client.administer("DELETE", f"/{_index(self.blobs)},{_index(self.records)}?ignore_unavailable=true")
+        names = ",".join(map(index_behind, (self.blobs, self.records, self.functions)))
+        self._client.administer("DELETE", f"/{names}?ignore_unavailable=true")
+
+    def create(self, alias: str, mappings: dict[str, Any], settings: dict[str, Any]) -> bool:
+        """False if the index is there already."""
+        replicas = self._settings.store_replicas
+        copies = {"auto_expand_replicas": "0-1"} if replicas is None else {"number_of_replicas": replicas}
+        # Refreshes are asked for explicitly.
+        common = {"number_of_shards": self._settings.store_shards, "refresh_interval": "30s", **copies}
+        body = {"aliases": {alias: {}}, "settings": common | settings, "mappings": mappings}
+        try:
+            self._client.administer("PUT", f"/{index_behind(alias)}", body)
+        except RefusedError as error:
+            if error.kind != "resource_already_exists_exception":
+                raise
+            return False
+        return True
 
     def _present(self) -> dict[str, int]:
         """Each alias that exists, with its format."""
@@ -99,36 +116,21 @@ class Indices:
         self._client.refresh(self.blobs)
         return bool(self._client.search(self.blobs, {"size": 1}, SearchReply[None, None]).hits.hits)
 
-    def _create(self, alias: str, fields: dict[str, Any], shards: int, replicas: int | None) -> None:
-        copies = {"auto_expand_replicas": "0-1"} if replicas is None else {"number_of_replicas": replicas}
-        body = {
-            "aliases": {alias: {}},
-            # Refreshes are asked for explicitly. No filter is used twice, so the query cache would be wasted.
-            "settings": {"number_of_shards": shards, "refresh_interval": "30s", "queries.cache.enabled": False}
-            | copies,
-            "mappings": {
-                "_meta": _meta(alias),
-                # Stored fields are kept as raw bytes, and are read without parsing a document.
-                "_source": {"enabled": False},
-                "dynamic": "strict",
-                "properties": fields,
-            },
-        }
-        try:
-            self._client.administer("PUT", f"/{_index(alias)}", body)
-        except RefusedError as error:
-            if error.kind != "resource_already_exists_exception":
-                raise
-            if alias not in self._present():
-                raise FormatError(
-                    f"the index {_index(alias)} at {self._client.address.origin} lacks its alias {alias}; "
-                    "add the alias or delete the index"
-                ) from None
+    def _create_opaque(self, alias: str, fields: dict[str, Any], shards: int) -> None:
+        # Stored fields are kept as raw bytes, and are read without parsing a document.
+        mappings = {"_meta": _meta(alias), "_source": {"enabled": False}, "dynamic": "strict", "properties": fields}
+        # No filter is used twice, so the query cache would be wasted.
+        settings = {"number_of_shards": shards, "queries.cache.enabled": False}
+        if not self.create(alias, mappings, settings) and alias not in self._present():
+            raise FormatError(
+                f"the index {index_behind(alias)} at {self._client.address.origin} lacks its alias {alias}; "
+                "add the alias or delete the index"
+            )
 
     def _half_gone(self, missing: str, remaining: str) -> UnavailableError:
         return UnavailableError(
-            f"the store at {self._client.address.location} has lost its index {_index(missing)}; "
-            f"restore it, or delete {_index(remaining)} too and begin with an empty store"
+            f"the store at {self._client.address.location} has lost its index {index_behind(missing)}; "
+            f"restore it, or delete {index_behind(remaining)} too and begin with an empty store"
         )
 
 
@@ -142,6 +144,6 @@ def _meta(alias: str) -> dict[str, str | int]:
     return {"refscope_format": FORMAT_VERSION, "holds": alias.rpartition(".")[2]}
 
 
-def _index(alias: str) -> str:
+def index_behind(alias: str) -> str:
     """The number is not the format's. An index keeps its name when its format is raised."""
     return f"{alias}-1"

@@ -34,6 +34,7 @@ class ServerDocument(msgspec.Struct, Generic[Fields]):
 
     id: str = msgspec.field(name="_id")
     fields: Fields | None = None
+    score: float | None = msgspec.field(name="_score", default=None)
     sequence: int = msgspec.field(name="_seq_no", default=-1)
     term: int = msgspec.field(name="_primary_term", default=-1)
     found: bool | None = None

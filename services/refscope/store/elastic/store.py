@@ -10,6 +10,7 @@ from refscope.settings import Settings
 from refscope.store.elastic.address import parse_address
 from refscope.store.elastic.blobs import Blobs
 from refscope.store.elastic.client import Client
+from refscope.store.elastic.documents import Documents
 from refscope.store.elastic.indices import Indices
 from refscope.store.elastic.records import Records
 from refscope.store.protocol import Blob, Record
@@ -23,11 +24,12 @@ class _ClusterHealth(msgspec.Struct):
 class SearchServerStore:
     def __init__(self, settings: Settings) -> None:
         self._client = Client(parse_address(settings), settings.store_timeout_seconds)
-        self._indices = Indices(self._client)
+        self._indices = Indices(self._client, settings)
         self._blobs = Blobs(self._client, self._indices.blobs)
         self._records = Records(self._client, self._indices.records)
+        self.documents = Documents(self._client, self._indices)
         try:
-            self._indices.prepare(settings)
+            self._indices.prepare()
         except BaseException:
             self.close()
             raise
@@ -38,6 +40,7 @@ class SearchServerStore:
 
     def settle(self) -> None:
         self._blobs.settle()
+        self.documents.settle()
 
     def get_blobs(self, keys: Collection[str]) -> dict[str, bytes]:
         return self._blobs.get(keys)
@@ -62,10 +65,11 @@ class SearchServerStore:
 
     def describe(self) -> dict[str, str | int]:
         """`bytes` leaves replicas out. `health` is yellow while a replica has no node."""
-        both = f"{self._indices.blobs},{self._indices.records}"
+        # A pattern, since there may be no index of functions.
+        names = f"{self._indices.blobs},{self._indices.records},{self._indices.functions}-*"
         location = self._client.address.location
-        statistics = self._client.read(f"/{both}/_stats/store", dict[str, Any])
-        health = self._client.read(f"/_cluster/health/{both}?timeout=1s", _ClusterHealth)
+        statistics = self._client.read(f"/{names}/_stats/store", dict[str, Any])
+        health = self._client.read(f"/_cluster/health/{names}?timeout=1s", _ClusterHealth)
         if health.status == "red":
             raise UnavailableError(f"some shards of the store at {location} are on no running node")
         return {
