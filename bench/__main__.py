@@ -21,6 +21,7 @@ import psutil
 from redis import Redis
 
 from bench.branches import measure_changes, measure_many_branches
+from bench.documents import measure_documents, measure_ranking
 from bench.load import measure_load
 from bench.peers import Peers
 from bench.processes import Refscope
@@ -64,6 +65,7 @@ class Benchmark:
         report.ratio("Embedded ingest", self._core_seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 4)
         report.ratio("Embedded: the store, with the text", self._core_bytes, core.bytes, "bytes", "source", 0.8)
         peers.compare(report, self._core_store, self._core_seconds)
+        measure_ranking(report, "Embedded", self._core_store, _SOURCE)
         measure_many_branches(report, "Embedded", self._core_store, core, self._core_queries, self._core_seconds)
         if not self._with_server:
             return
@@ -72,6 +74,7 @@ class Benchmark:
             with two.working(2):
                 seconds = two("ingest", core.folder, "--source", _SOURCE).seconds
                 report.ratio("Ingest by two Celery workers", seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 6)
+                measure_ranking(report, "Search server", two, _SOURCE)
                 measure_many_branches(report, "Search server", two, core, self._core_queries, seconds)
             warm = Refscope(f"{url}/warm", broker=broker)
             timings = []
@@ -114,6 +117,7 @@ class Benchmark:
                 report.ratio(f"{name}: the store", served.stored_bytes(), tree.bytes, "bytes", "source")
                 same = measure_api(report, name, served, queries, ripgrep, 1 / 30) == answers
                 report.check("Both stores give the same totals and first pages", same)
+                measure_documents(report, served, _SOURCE)
                 measure_changes(report, name, served, tree, _SOURCE, first.seconds)
 
     def cluster(self) -> None:

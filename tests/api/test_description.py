@@ -47,6 +47,8 @@ def description(scratch_server):
         ("file", {"source": "demo", "path": "lib/Legalizer.cpp"}, "outline"),
         ("extent", {"source": "demo", "path": "lib/Legalizer.cpp", "line": 8}, "function"),
         ("diff", {"old": "demo", "new": "next", "q": "addUse|emit"}, "changes"),
+        ("about", {"words": ["legalize"]}, "functions"),
+        ("similar", {"function": "legalizeMul"}, "functions"),
         ("callers", {"name": "emit", "depth": 2}, "sites"),
         ("callees", {"name": "legalizeMul", "depth": 2}, "sites"),
     ],

@@ -46,6 +46,13 @@ def test_callers_and_callees(both_ways, demo_store):
     assert (none.returncode, none.stdout.startswith("digraph")) == (1, True)
 
 
+def test_about_and_similar(both_ways, demo_store):
+    best = rows(both_ways("about", "legalize", "mul", "--source", "demo", "--format", "jsonl"))[0]
+    assert (best["source"], best["path"], best["function"]) == ("demo", "lib/Legalizer.cpp", "legalizeMul")
+    assert "legalize" in both_ways("similar", "legalizeMul", "--source", "demo", "--limit", 1).stdout
+    assert refscope("about", "trombones", store=demo_store).returncode == 1
+
+
 def test_locate_takes_what_find_prints(both_ways, demo_store):
     listing = refscope("find", "B source:demo", store=demo_store).stdout.partition("\n")[2]
     best = rows(both_ways("locate", "-", "--format", "jsonl", stdin=listing))[0]

@@ -29,6 +29,8 @@ FEATURES = (
     FeatureEntry("file", "files"),
     FeatureEntry("extent", "files"),
     FeatureEntry("symbol", "symbol", "Say what the C++ name at a place means."),
+    FeatureEntry("about", "ranking", "Find a function by what it does."),
+    FeatureEntry("similar", "ranking", "Find the functions most like one."),
     FeatureEntry("diff", "diff"),
     FeatureEntry("callers", "calls"),
     FeatureEntry("callees", "calls"),

@@ -8,6 +8,7 @@ import { homeView } from "./home.js";
 import { listenForKeys } from "./keys.js";
 import { locateView } from "./locate.js";
 import { applyTheme } from "./preferences.js";
+import { aboutView, similarView } from "./ranking.js";
 import { startRouter } from "./router.js";
 import { searchView } from "./search/view.js";
 import { searchBox } from "./searchbox.js";
@@ -25,6 +26,8 @@ startRouter(
     file: fileView,
     entity: entityView,
     calls: callsView,
+    about: aboutView,
+    similar: similarView,
     diff: diffView,
     locate: locateView,
     sources: sourcesView,

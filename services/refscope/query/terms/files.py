@@ -33,7 +33,7 @@ class PathTerm(TermType):
     example = "addUse path:AMDGPU"
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
-        return [InFiles(lambda snapshot, segments: list(_path_masks(term.values, snapshot, segments)))]
+        return [InFiles(lambda snapshot, segments: list(path_masks(term.values, snapshot, segments)))]
 
     def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
         return [values.read_path(value)]
@@ -42,7 +42,7 @@ class PathTerm(TermType):
         return completions.ranked(completions.paths(vocabulary, typed, limit), "path", typed)
 
 
-def _path_masks(globs: Sequence[Glob], snapshot: Snapshot, segments: Sequence[Segment]) -> Iterator[Bools]:
+def path_masks(globs: Sequence[Glob], snapshot: Snapshot, segments: Sequence[Segment]) -> Iterator[Bools]:
     by_path = [Pattern(glob if glob.literal is None else join_globs(Wild.ANY, glob, Wild.ANY)) for glob in globs]
     by_name = [Pattern(glob) for glob in globs if glob.literal is None]
     for paths in snapshot.reader.cache.get_many([segment.key(tables.PATHS) for segment in segments], views.Paths):
@@ -56,7 +56,7 @@ def _path_masks(globs: Sequence[Glob], snapshot: Snapshot, segments: Sequence[Se
 
 def has_path(snapshot: Snapshot, value: Glob) -> bool:
     """Whether `path:` with this value matches any of its files."""
-    masks = enumerate(_path_masks([value], snapshot, snapshot.segments))
+    masks = enumerate(path_masks([value], snapshot, snapshot.segments))
     return any((mask if (live := snapshot.live_files(index)) is None else mask & live).any() for index, mask in masks)
 
 
