@@ -1,5 +1,6 @@
 """The search server's documents, and how well each store ranks functions."""
 
+from contextlib import closing
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,8 @@ from refscope.features.ranking.asking import about
 from refscope.features.search import find
 from refscope.index.passages import covered_files
 from refscope.index.reader import IndexReader
-from refscope.store.opening import open_store
 from refscope.store.elastic.address import parse_address
-from contextlib import closing
+from refscope.store.opening import open_store
 
 _FIRST = 5
 _MERGE_SECONDS = 1800
@@ -34,7 +34,9 @@ def measure_ranking(report: Report, name: str, refscope: Refscope, source: str) 
             any(each.function in right for each in about(reader, question, source, limit=_FIRST).functions)
             for question, right in questions().items()
         ]
-    report.ratio(f"{name}: `about` has a right function in its first five", sum(answered), len(answered), "questions", "all")
+    report.ratio(
+        f"{name}: `about` has a right function in its first five", sum(answered), len(answered), "questions", "all"
+    )
 
 
 def measure_documents(report: Report, refscope: Refscope, source: str) -> None:
@@ -52,7 +54,9 @@ def measure_documents(report: Report, refscope: Refscope, source: str) -> None:
         expected = {(hit.path, hit.qualified_function) for hit in find(reader, "addUse in:legalize*")}
         segments = reader.source(source).segments
         covered = sum(file.size for each in segments for file in compress(each.files(), covered_files(each)))
-    report.check("A plain `_search` gives the 30 `legalize*` functions with `addUse`", len(hits) == 30 and found == expected)
+    report.check(
+        "A plain `_search` gives the 30 `legalize*` functions with `addUse`", len(hits) == 30 and found == expected
+    )
 
     for step in ("_forcemerge?max_num_segments=1", "_refresh", "_flush"):
         ask("POST", f"functions/{step}")

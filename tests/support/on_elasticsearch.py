@@ -16,7 +16,7 @@ from tests.support.selection import ADMINISTRATOR_VARIABLE, API_KEY_VARIABLE, SE
 from tests.support.servers import private_elasticsearch
 
 # What runs unless pytest is given paths.
-_SUITES = "tests/store tests/ingest tests/api tests/admin tests/features tests/format"
+_SUITES = "tests/store tests/ingest tests/api tests/admin tests/features tests/format tests/documents"
 
 
 @click.command()

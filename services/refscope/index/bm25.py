@@ -30,7 +30,8 @@ def rank(reader: IndexReader, question: Question, selection: Selection, limit: i
     segments = [reader.segment(info) for info in selection if info.documents]
     lengths = reader.cache.get_many([segment.key(tables.RANKED_LENGTHS) for segment in segments], decode_lengths)
     keys = [segment.key(tables.RANKED) for segment in segments]
-    postings = postings_by_name(reader.store, reader.cache, dict.fromkeys(keys, {*question.name_words, *question.words}))
+    words = frozenset((*question.name_words, *question.words))
+    postings = postings_by_name(reader.store, reader.cache, dict.fromkeys(keys, words))
     functions = sum(int(np.count_nonzero(fields[WORDS_FIELD])) for fields in lengths) or 1
     means = [sum(fields[field].sum() for fields in lengths) / functions or 1 for field in (NAME_FIELD, WORDS_FIELD)]
     having: Counter[str] = Counter()
@@ -53,7 +54,9 @@ def _weights(question: Question, having: Counter[str], functions: int) -> Iterat
     names = Counter(f"{word}\t{NAME_FIELD}" for word in question.name_words)
     words = Counter(f"{word}\t{WORDS_FIELD}" for word in question.words)
     if question.is_example:
-        shared = {term: tf * (1 + log((functions + 1) / (having[term] + 1))) for term, tf in words.items() if having[term] > 1}
+        shared = {
+            term: tf * (1 + log((functions + 1) / (having[term] + 1))) for term, tf in words.items() if having[term] > 1
+        }
         words = Counter(heapq.nlargest(TELLING_WORDS, shared, key=shared.__getitem__))
     for terms, boost in ((names, NAME_WEIGHT), (words, 1.0)):
         for term, times in terms.items():

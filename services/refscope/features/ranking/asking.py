@@ -24,7 +24,9 @@ _ROW_BYTES = 600
 _NAMED_IN_WARNING = 3
 
 
-def about(reader: IndexReader, text: str, source: str | None = None, path: str | None = None, limit: int = 10) -> Ranking:
+def about(
+    reader: IndexReader, text: str, source: str | None = None, path: str | None = None, limit: int = 10
+) -> Ranking:
     _check_length(reader, text)
     splitter, encoded = Splitter(), text.encode(errors="replace")
     question = Question(splitter.name_words(encoded).decode().split(), splitter.words(encoded).decode().split())
@@ -60,8 +62,8 @@ def similar(
         if others:
             places = ", ".join(f"{each.path}:{each.line}" for each, _ in others[:_NAMED_IN_WARNING])
             warnings.append(
-                f"{len(others) + 1:,} functions are named {name}, and these are like the one at {like.path}:{like.line} "
-                f"in {like.source}; a source, a path or a line singles out another, such as {places}"
+                f"{len(others) + 1:,} functions are named {name}, and these are like the one at "
+                f"{like.path}:{like.line} in {like.source}; a source, path or line singles out another: {places}"
             )
         return Ranking(_rows(corpus, found[:limit]), warnings, like)
 

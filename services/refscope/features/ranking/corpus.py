@@ -55,7 +55,9 @@ class Corpus:
         """Ask after ranking, so that it also tells of documents that were deleted meanwhile."""
         lacking = undocumented(self._reader.store, (segment.info for segment in self.segments.values()))
         names = [name for name, live in self._live.items() if not lacking.isdisjoint(live)]
-        if names and not read_catalog(self._reader.store).unpinned_snapshots() >= {self._snapshots[n].id for n in names}:
+        if names and not read_catalog(self._reader.store).unpinned_snapshots() >= {
+            self._snapshots[n].id for n in names
+        }:
             raise ContentGoneError("a source was replaced while it was being read; try again")
         if lacking and len(lacking) == len(self.segments):
             raise ConflictError(lacks_documents(names[0]))
