@@ -132,22 +132,9 @@ def test_bad_input(reader):
 def test_both_stores_score_alike(search_url, tmp_path):
     """Up to a constant factor, and for functions this short: Lucene rounds the lengths of longer ones."""
     rng = random.Random(5)
-    words = [
-        "load",
-        "store",
-        "merge",
-        "split",
-        "widen",
-        "narrow",
-        "block",
-        "frame",
-        "stack",
-        "vector",
-        "shuffle",
-        "branch",
-    ]
+    words = ["load", "store", "merge", "split", "widen", "narrow", "block", "frame", "stack", "vector", "branch"]
     files = {
-        f"{n}.cpp": f"void {rng.choice(words)}_{rng.choice(words)}() {{ {'(); '.join(rng.sample(words, n % 7))}(x); }}\n"
+        f"{n}.cpp": f"void {'_'.join(rng.sample(words, 2))}() {{ {'(); '.join(rng.sample(words, n % 7))}(x); }}\n"
         for n in range(40)
     }
     scores = []

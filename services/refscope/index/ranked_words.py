@@ -47,6 +47,6 @@ def _stem(word: bytes) -> bytes:
         if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
             word = word.removesuffix(ending) + replacement
             break
-    if len(word) > _SHORTEST_STEM and (word.endswith(b"e") or word[-1] == word[-2]):
-        return word[:-1]
-    return word
+    if len(word) > _SHORTEST_STEM:
+        word = word.removesuffix(b"e")
+    return word[:-1] if len(word) > _SHORTEST_STEM and word[-1] == word[-2] else word
