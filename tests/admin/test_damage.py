@@ -161,7 +161,7 @@ def test_a_tree_mends_each_kind_of_owner(store, settings, tmp_path_factory):
 @embedded_only
 def test_damaged_records_and_pages_are_found(store, settings):
     execute(settings, "UPDATE records SET data = x'7b' WHERE key = 'catalog'")
-    assert failures(settings) == {"sources"}
+    assert failures(settings) == {"sources", "documents"}
     execute(settings, "PRAGMA wal_checkpoint(TRUNCATE)")
     store.close()
     file = Path(settings.store) / FILE_NAME

@@ -20,7 +20,6 @@ class _Bucket(msgspec.Struct):
 
 class _Buckets(msgspec.Struct):
     buckets: list[_Bucket]
-    after_key: dict[str, str] | None = None
 
 
 class _Owners(msgspec.Struct):
@@ -33,10 +32,11 @@ def count_by_owner(client: Client, index: str, field: str) -> dict[str, int]:
     while True:
         body = {"size": 0, "aggs": {"owners": {"composite": paging}}}
         reply = client.search(index, body, SearchReply[None, _Owners]).aggregations
-        if not reply or not reply.owners.buckets:
+        buckets = reply.owners.buckets if reply else []
+        counts.update((bucket.key["owner"], bucket.doc_count) for bucket in buckets)
+        if len(buckets) < _PAGE:
             return counts
-        counts.update((bucket.key["owner"], bucket.doc_count) for bucket in reply.owners.buckets)
-        paging["after"] = reply.owners.after_key or reply.owners.buckets[-1].key
+        paging["after"] = buckets[-1].key
 
 
 def drop_by_owner(client: Client, index: str, field: str, owners: Collection[str]) -> None:
