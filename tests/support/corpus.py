@@ -9,7 +9,6 @@ from refscope.index.catalog import Published, update_catalog
 from refscope.index.manifest import build_manifest
 from refscope.index.reader import IndexReader
 from refscope.ingest.batch import analyse_into_segment
-from refscope.ingest.documenting import store_segment as store_built
 from refscope.model import Document
 
 VARIABLES = ["Reg", "reg", "Dst", "Src0", "Src1", "MRI", "größe", "tmp_1", "Kelvin"]
@@ -80,8 +79,8 @@ def store_segment(store, files):
         Document(path, hashlib.md5(repr(files[path]).encode()).digest(), files[path]) for path in sorted(files)
     )
     built = analyse_into_segment(uuid.uuid4().hex, documents, [])
-    reader = IndexReader(store)
-    return reader.segment_files([store_built(reader, built, [])])
+    store.put_blobs(built.blobs)
+    return IndexReader(store).segment_files([built.info])
 
 
 def publish(store, source, stored_files, derived=None):

@@ -30,7 +30,13 @@ export async function aboutView({ words = "", source = "", path = "" }, signal) 
     "div.column.wide.ranking",
     null,
     h("h1", null, "About"),
-    h("p.quiet", null, "Say what a function does, to find it by its name, its identifiers and its comments."),
+    h(
+      "p.quiet",
+      null,
+      "Say what a function does, to find it by its name, its identifiers and its comments. Or start from ",
+      h("a", { href: address({ view: "similar" }) }, "a function that you know"),
+      ".",
+    ),
     form(
       "fields",
       (/** @type {Record<string, string>} */ values) => navigate(address({ view: "about", ...values })),
