@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from refscope.admin.document_checks import check_documents
-from refscope.errors import InputError
+from refscope.errors import RefscopeError
 from refscope.index.reader import IndexReader
 from refscope.ingest.collection import collect
 from refscope.settings import Settings
@@ -43,7 +43,7 @@ def test_overload_and_lost_replies_are_retried(relayed, ingest, server, store):
 def test_a_full_disk_or_a_lost_node_fails_the_job(relayed, ingest, server, store, fault, message):
     relay, through = relayed
     relay.inject(fault, faults.DOCUMENT_WRITES)
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(RefscopeError, match=message):
         ingest("main", NEW, through)
     assert_holds(server, store, OLD)
 
@@ -63,7 +63,7 @@ def test_an_alias_that_cannot_move_stays_whole_and_is_told_of(relayed, ingest, s
 def test_a_changed_mapping(ingest, server, store, change, named):
     ingest("main", OLD)
     assert server.ask("PUT", f"/{server.index}/_mapping", change)[0] == 200
-    with pytest.raises(InputError, match=rf"has been changed \({named}\)"):
+    with pytest.raises(RefscopeError, match=rf"has been changed \({named}\)"):
         ingest("main", NEW)
     assert_holds(server, store, OLD)
     assert [(check.status, named in check.detail) for check in check_documents(IndexReader(store))] == [
