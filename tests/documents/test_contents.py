@@ -57,7 +57,9 @@ def test_they_agree_with_queries(ingest, server, store):
                 own = lines[each["path"], each.get("qualified_function")]
                 assert any(each["first_line"] <= line <= each["last_line"] for line in own)
 
-    query = {"bool": {"filter": [{"term": {"symbols": "addUse"}}, {"wildcard": {"function": "legalize*"}}]}}
+    # Spelt out, as the server under test may refuse a wildcard as expensive.
+    legalize = {"terms": {"function": ["legalizeAdd", "legalizeLoad", "legalizeStore"]}}
+    query = {"bool": {"filter": [{"term": {"symbols": "addUse"}}, legalize]}}
     hits = find(IndexReader(store), "addUse in:legalize* lang:cpp")
     assert {(each["path"], each["function"]) for each in server.documents("main", query)} == {
         (hit.path, hit.function) for hit in hits
