@@ -20,9 +20,7 @@ from refscope.index.file_sets import Selection
 from refscope.index.lookups import Postings, postings_by_name
 from refscope.index.reader import IndexReader
 from refscope.index.word_index import NAME_FIELD, WORDS_FIELD, decode_lengths
-from refscope.store.documents import NAME_WEIGHT, TELLING_WORDS, Question, Ranked
-
-_K1, _B = 1.2, 0.75
+from refscope.store.documents import K1, TELLING_WORDS, B, Question, Ranked
 
 
 def rank(reader: IndexReader, question: Question, selection: Selection, limit: int) -> list[Ranked]:
@@ -58,7 +56,7 @@ def _weights(question: Question, having: Counter[str], functions: int) -> Iterat
             term: tf * (1 + log((functions + 1) / (having[term] + 1))) for term, tf in words.items() if having[term] > 1
         }
         words = Counter(heapq.nlargest(TELLING_WORDS, shared, key=shared.__getitem__))
-    for terms, boost in ((names, NAME_WEIGHT), (words, 1.0)):
+    for terms, boost in ((names, question.name_weight), (words, 1.0)):
         for term, times in terms.items():
             yield term, boost * times * log(1 + (max(functions - having[term], 0) + 0.5) / (having[term] + 0.5))
 
@@ -68,7 +66,7 @@ def _scores(postings: Postings, weights: dict[str, float], relative_lengths: Arr
     functions, frequencies = postings.column(0), postings.column(1) + 1
     fields = np.repeat([int(term[-1]) for term in postings.terms], postings.counts)
     gains = np.repeat([weights.get(term, 0) for term in postings.terms], postings.counts) * frequencies
-    gains = gains / (frequencies + _K1 * (1 - _B + _B * relative_lengths[fields, functions]))
+    gains = gains / (frequencies + K1 * (1 - B + B * relative_lengths[fields, functions]))
     return np.bincount(functions, gains, relative_lengths.shape[1])
 
 

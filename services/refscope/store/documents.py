@@ -45,6 +45,11 @@ class Question(NamedTuple):
     words: Sequence[str]
     is_example: bool = False
 
+    @property
+    def name_weight(self) -> float:
+        """A score is the BM25 of the words, plus this times that of the name's. An example has far more words."""
+        return 2.0 if self.is_example else 0.5
+
 
 class Ranked(NamedTuple):
     score: float
@@ -52,8 +57,8 @@ class Ranked(NamedTuple):
     function: int
 
 
-# How both stores rank: a function's score is the BM25 of its words, plus that of its name's words times a weight.
-NAME_WEIGHT = 1.0
+# BM25's parameters, for both stores. With the usual b of 0.75, one-line accessors outrank what does the work.
+K1, B = 1.2, 0.3
 # Of an example's words, this many count: those with the highest TF-IDF, among those that another function has too.
 TELLING_WORDS = 25
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from refscope.store.documents import LONGEST_NAME
+from refscope.store.documents import K1, LONGEST_NAME, B
 
 _NAME = {"type": "keyword", "ignore_above": LONGEST_NAME}
 # Our own code has split these words, so that both stores rank the same ones.
@@ -21,7 +21,7 @@ FIELDS: dict[str, dict[str, Any]] = {
     "words": _RANKED,
 }
 MAPPING = {"dynamic": "strict", "properties": FIELDS}
-SETTINGS = {"codec": "best_compression"}
+SETTINGS = {"codec": "best_compression", "similarity": {"default": {"type": "BM25", "k1": K1, "b": B}}}
 
 
 def changes_in(mapping: dict[str, Any]) -> list[str]:

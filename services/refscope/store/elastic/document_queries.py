@@ -3,7 +3,7 @@
 from typing import Any
 
 from refscope.store.batches import by_count
-from refscope.store.documents import NAME_WEIGHT, TELLING_WORDS, FileSet, Question
+from refscope.store.documents import TELLING_WORDS, FileSet, Question
 
 Query = dict[str, Any]
 
@@ -18,7 +18,7 @@ def files_query(files: FileSet) -> Query:
 
 
 def ranking_query(question: Question, files: FileSet) -> Query:
-    by_name = {"match": {"name_words": {"query": " ".join(question.name_words), "boost": NAME_WEIGHT}}}
+    by_name = {"match": {"name_words": {"query": " ".join(question.name_words), "boost": question.name_weight}}}
     words = " ".join(question.words)
     by_words: Query = {"match": {"words": words}}
     if question.is_example:
