@@ -49,6 +49,13 @@ def test_a_call_that_dies_or_hangs_fails_alone_and_few_calls_start_few_processes
     assert not multiprocessing.active_children()
 
 
+def test_processes_start_though_the_working_directory_is_gone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    with closing(Pool(1, Settings())) as pool:
+        assert list(pool.map(abs, [-1])) == [1]
+
+
 @embedded_only
 def test_children_do_not_import_from_the_tree_being_ingested(store, settings, tmp_path, monkeypatch):
     monkeypatch.chdir(

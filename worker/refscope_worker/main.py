@@ -12,7 +12,7 @@ from celery.beat import EmbeddedService, Scheduler
 
 from refscope.errors import RefscopeError
 from refscope.ingest.leases import Lease, heartbeat_seconds
-from refscope.ingest.pool import CHILD_ENVIRONMENT, python_command, usable_cores
+from refscope.ingest.pool import CHILD_ENVIRONMENT, leave_lost_folder, python_command, usable_cores
 from refscope.ingest.reconciler import Reconciler
 from refscope.ingest.workers import Worker, withdraw
 from refscope.settings import Settings
@@ -34,6 +34,7 @@ def run_worker(concurrency: int | None = None) -> int:
     queue = CeleryQueue(app, settings)
     queue.check()
     os.environ.update(CHILD_ENVIRONMENT | os.environ)
+    leave_lost_folder()
     lease = Lease.take(settings.lease_seconds)
     suffix = f"{lease.token[:8]}@{socket.gethostname()}"
     worker = Worker(lease, concurrency or settings.ingest_processes or usable_cores(), f"ingest-{suffix}")

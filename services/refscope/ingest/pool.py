@@ -58,6 +58,14 @@ def relax_garbage_collector() -> None:
     gc.set_threshold(100_000)
 
 
+def leave_lost_folder() -> None:
+    """`spawn` enters the working directory by its path, which fails if that was deleted or is another user's."""
+    try:
+        os.chdir(os.getcwd())
+    except OSError:
+        os.chdir("/")
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -133,6 +141,7 @@ class Pool:
 def _spawning() -> Iterator[None]:
     """What a process started in this block inherits. Ctrl-C is blocked, as only the parent decides when it ends."""
     with _spawn_lock:
+        leave_lost_folder()
         added = {name: value for name, value in CHILD_ENVIRONMENT.items() if name not in os.environ}
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         os.environ.update(added)
