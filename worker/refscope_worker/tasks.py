@@ -3,7 +3,6 @@
 import logging
 from contextlib import suppress
 from functools import cache
-from typing import Any
 
 from celery import Task, current_app, shared_task, signals
 from celery.exceptions import SoftTimeLimitExceeded
@@ -62,7 +61,12 @@ class Step(Task):  # type: ignore[misc]
                 if steps.run_queued_task(steps.job_reader(_store(), _settings()), job_id, name, attempt):
                     _log.info("task done", extra={"step": self.name})
             except RefscopeError as error:
-                _log.warning("a task failed", extra={"error": str(error)})
+                is_transient = isinstance(error, self.autoretry_for) and not isinstance(error, self.dont_autoretry_for)
+                if is_transient and self.request.retries < self.max_retries:
+                    _log.warning("the store failed a task", extra={"error": str(error)})
+                else:
+                    # Not in `on_failure`, which gets only as much of the error as can be pickled.
+                    endings.fail(_store(), job_id, error)
                 raise
             except Exception as error:
                 _log.exception("a task crashed")
@@ -79,12 +83,6 @@ class Step(Task):  # type: ignore[misc]
                 dispatch(_store(), _queue(), each)
             if job_id not in live:
                 collect_quietly(_store())
-
-    def on_failure(self, error: Exception, task_id: str, arguments: Any, *_: object) -> None:
-        if isinstance(error, RefscopeError):
-            # If the store cannot take this either, the reconciler sends the task again.
-            with suppress(RefscopeError):
-                endings.fail(_store(), arguments[0], error)
 
 
 @shared_task(name="refscope.analyse", base=Step, bind=True)
