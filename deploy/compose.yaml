@@ -43,7 +43,7 @@ services:
     stop_grace_period: 2m
 
   elasticsearch:
-    image: elasticsearch:${ELASTICSEARCH_VERSION:-9.1.5}
+    image: elasticsearch:${ELASTICSEARCH_VERSION:-9.5.0}
     environment:
       discovery.type: single-node
       xpack.security.enabled: "true"

@@ -25,7 +25,8 @@ from refscope.store.elastic.client import Client
 from refscope.store.opening import open_store
 from refscope.store.protocol import FORMAT_VERSION
 from tests.format.contents import contents, symbols
-from tests.support.fixtures import SERVER_VARIABLE, delete_indices
+from tests.support.fixtures import delete_indices
+from tests.support.selection import SERVER_VARIABLE
 
 # Each released format, and a commit that writes it.
 RELEASES = {1: "d41f6b4"}
