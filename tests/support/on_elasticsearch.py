@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 import subprocess
 import sys
 from itertools import product
@@ -24,6 +25,8 @@ _SUITES = "tests/store tests/ingest tests/api tests/admin tests/features tests/f
 @click.option("--security", "modes", type=click.BOOL, multiple=True, required=True)
 @click.argument("pytest_arguments", nargs=-1)
 def main(versions: tuple[str, ...], modes: tuple[bool, ...], pytest_arguments: tuple[str, ...]) -> None:
+    # The server has a session of its own, and would outlive a plain SIGTERM.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     failed = []
     for version, secured in product(versions, modes):
         try:
