@@ -26,10 +26,16 @@ def pytest_runtest_makereport():
 
 
 def _suits(item: pytest.Function) -> bool:
+    secured = bool(os.environ.get(ADMINISTRATOR_VARIABLE))
     if "administrator" in item.fixturenames:
-        return bool(os.environ.get(ADMINISTRATOR_VARIABLE))
+        return secured
+    if item.get_closest_marker("expensive_query") and secured:
+        return False
     if not os.environ.get(VERSION_VARIABLE):
         return True
+    # These need material from outside the project, so they might skip.
+    if "shared" in item.fixturenames:
+        return False
     # A fixture with a case for each kind of store asks for the server only as it runs.
     cases = item.callspec.id if hasattr(item, "callspec") else ""
     return "embedded" not in cases and ("search-server" in cases or "search_server" in item.fixturenames)
