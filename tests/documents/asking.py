@@ -6,11 +6,12 @@ from contextlib import closing
 from refscope.settings import Settings
 from refscope.store.elastic.adapters import JSON, adapter_for, identify
 from refscope.store.elastic.address import parse_address
+from tests.support.fixtures import access
 
 
 class Server:
     def __init__(self, url):
-        self.address = parse_address(Settings(store=url))
+        self.address = parse_address(Settings(**access(url)))
         self.prefix, self.index = self.address.prefix, f"{self.address.prefix}.functions-1"
 
     def ask(self, method, target, body=None):

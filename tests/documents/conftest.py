@@ -7,6 +7,7 @@ from refscope.settings import Settings
 from refscope.store.opening import open_store
 from tests.documents.asking import Server
 from tests.ingest.harness import write_tree
+from tests.support.fixtures import access
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def server(search_url):
 
 @pytest.fixture
 def store(search_url):
-    with closing(open_store(Settings(store=search_url))) as store:
+    with closing(open_store(Settings(**access(search_url)))) as store:
         yield store
 
 

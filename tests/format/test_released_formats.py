@@ -121,6 +121,7 @@ def test_the_format_is_raised_by_an_ingest_and_not_by_reading(fixture, old_store
     assert old_store.describe()["format"] == FORMAT_VERSION
 
 
+@pytest.mark.full_distribution  # the release of format 1 asks for `GET /`
 @pytest.mark.parametrize("fixture", sorted(RELEASES.keys() - {FORMAT_VERSION}), indirect=True)
 def test_its_release_reads_it_until_it_is_changed_and_then_refuses(fixture, old_store, store_location, tmp_path):
     if fixture.name == "1" and sys.version_info >= (3, 15) and "://" not in store_location:

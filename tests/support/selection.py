@@ -26,15 +26,12 @@ def pytest_runtest_makereport():
 
 
 def _suits(item: pytest.Function) -> bool:
-    secured = bool(os.environ.get(ADMINISTRATOR_VARIABLE))
     if "administrator" in item.fixturenames:
-        return secured
-    if item.get_closest_marker("expensive_query") and secured:
-        return False
+        return bool(os.environ.get(ADMINISTRATOR_VARIABLE))
     if not os.environ.get(VERSION_VARIABLE):
         return True
-    # These need material from outside the project, so they might skip.
-    if "shared" in item.fixturenames:
+    # A test that needs material from outside the project might skip.
+    if "shared" in item.fixturenames or item.get_closest_marker("full_distribution"):
         return False
     # A fixture with a case for each kind of store asks for the server only as it runs.
     cases = item.callspec.id if hasattr(item, "callspec") else ""
