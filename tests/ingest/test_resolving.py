@@ -11,7 +11,6 @@ from refscope.ingest import batch, publish
 from refscope.ingest.service import IngestService, ingest_path
 from refscope.inputs.opening import Input, InputFile
 from refscope.links.cpp import batches
-from refscope.links.cpp.texts import Texts
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from tests.ingest.harness import (
@@ -190,9 +189,12 @@ def test_files_from_before_symbols_are_reported_until_a_reindex(ingest, service,
 
 @embedded_only
 def test_a_file_on_which_the_resolver_raises_is_reported_and_tried_again(ingest, store, fresh, monkeypatch):
-    read = Texts.read
+    read = batches._Session._parsable_text
     with monkeypatch.context() as patch:
-        patch.setattr(Texts, "read", lambda texts, path: 1 / 0 if path == "lib/size.cpp" else read(texts, path))
+        # The resolver may be compiled, so the fault goes into what it calls.
+        patch.setattr(
+            batches._Session, "_parsable_text", lambda self, path: 1 / 0 if "size" in path else read(self, path)
+        )
         for _ in range(2):
             (warning,) = ingest(TREE).warnings
             assert (warning.startswith("lib/size.cpp "), "ZeroDivisionError" in warning) == (True, True)
