@@ -26,6 +26,7 @@ from bench.load import measure_load
 from bench.peers import Peers
 from bench.processes import Refscope
 from bench.queries import Queries, Ripgrep, measure_api, measure_command
+from bench.release import RELEASE, time_release
 from bench.report import Report
 from bench.trees import Tree, core_corpus, regular_files
 from tests.support.servers import private_cluster, private_redis
@@ -102,10 +103,13 @@ class Benchmark:
         if not self._with_server:
             return
         with self._search_server() as (url, broker):
+            release_seconds = time_release(url, broker, tree, self._work / "release")
+        with self._search_server() as (url, broker):
             served = Refscope(url, broker=broker)
             with served.working(2):
                 first = served("ingest", tree.folder, "--source", _SOURCE)
                 name = "Search server"
+                report.ratio(f"{name}: ingest with documents", first.seconds, release_seconds, "s", RELEASE, 1.75)
                 report.ratio(f"{name}: ingest of 100 MB", first.seconds / tree.bytes * 1e8, paces[0], "s", "embedded")
                 report.ratio(
                     f"{name}: peak memory of ours and Redis", first.peak_bytes, _MEMORY_TARGET, "bytes", "limit", 1

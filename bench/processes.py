@@ -23,6 +23,7 @@ from refscope.store.opening import open_store
 
 _SAMPLE_SECONDS = 0.25
 _START_SECONDS = 120
+_PACKAGE_FOLDERS = ("services", "api", "worker", "cli")
 
 
 class Finished(NamedTuple):
@@ -87,13 +88,15 @@ class Api:
 
 
 class Refscope:
-    """The command, pointed at one store."""
+    """The command, pointed at one store. With `checkout`, that folder's code runs in place of ours."""
 
-    def __init__(self, store: str | Path, **settings: str | int) -> None:
+    def __init__(self, store: str | Path, checkout: Path | None = None, **settings: str | int) -> None:
         self.settings = Settings(store=str(store))
         ignored = ("REFSCOPE_", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
         self._env = {name: value for name, value in os.environ.items() if not name.startswith(ignored)}
         self._env |= {f"REFSCOPE_{name.upper()}": str(value) for name, value in (settings | {"store": store}).items()}
+        if checkout:
+            self._env["PYTHONPATH"] = os.pathsep.join(str(checkout / name) for name in _PACKAGE_FOLDERS)
         self._program = Path(sys.executable).with_name("refscope")
 
     def __call__(self, *arguments: str | Path, keep_output: bool = True) -> Finished:
