@@ -12,6 +12,7 @@ import msgspec
 import psutil
 import pytest
 
+from refscope.errors import UnavailableError
 from refscope.ingest import planner
 from refscope.ingest.pool import CrashError, Pool
 from refscope.ingest.service import IngestService
@@ -47,6 +48,19 @@ def test_a_call_that_dies_or_hangs_fails_alone_and_few_calls_start_few_processes
         results = {name: str(result) for name, result in pool.as_completed(calls)}
     assert results == {"dies": "its process exited with status 7", "hangs": "it took more than 2 seconds", "works": "1"}
     assert not multiprocessing.active_children()
+
+
+@embedded_only
+def test_processes_that_cannot_start_fail_the_job_and_blame_no_file(store, settings, tmp_path, monkeypatch):
+    tree = write_tree(tmp_path / "main", cpp_files("v"))
+    write_tree(
+        tmp_path / "broken", {"sitecustomize.py": "import os, sys\n'spawn_main' in str(sys.orig_argv) and os._exit(3)"}
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "broken"))
+    with pytest.raises(UnavailableError, match="cannot run processes"):
+        IngestService(store, settings, processes=2).ingest([str(tree)])
+    (job,) = IngestService(store, settings).jobs()
+    assert (job.state, job.skipped) == ("failed", [])
 
 
 def test_processes_start_though_the_working_directory_is_gone(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """A Pebble process pool that starts no more processes than there are calls, and leaves none behind.
 
-Pebble fails only the call whose process died or timed out. The standard pools fail every call.
+Pebble fails only the call whose process died or timed out. The standard pools fail every call. Pebble does so too
+when a process dies with no call under way. That is no call's fault, so they all start again in a new pool.
 """
 
 import gc
@@ -11,6 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
 from multiprocessing import resource_tracker
@@ -19,7 +21,7 @@ from typing import Any, TypeVar
 
 from pebble import CONSTS, ProcessExpired, ProcessPool
 
-from refscope.errors import RefscopeError
+from refscope.errors import RefscopeError, UnavailableError
 from refscope.settings import Settings
 
 K = TypeVar("K")
@@ -34,6 +36,7 @@ CHILD_ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
 }
 _POLL_SECONDS = 0.25
+_MOST_BREAKS_IN_A_ROW = 5
 
 _spawn_lock = threading.Lock()
 # Closing a pool waits out this pause, whose default would show in a small ingest.
@@ -92,16 +95,18 @@ class Pool:
         self, calls: Mapping[K, Callable[[], T]], on_wait: Callable[[], object] = lambda: None
     ) -> Iterator[tuple[K, T | CrashError]]:
         """Yields each call's key and result as it ends. `on_wait` runs a few times a second, and may raise."""
-        self.reserve(len(calls))
-        if not self._pool:
-            yield from ((key, self._outcome(call)) for key, call in calls.items())
-            return
-        futures: dict[Future[T], K]
-        futures = {self._pool.schedule(call, timeout=self._seconds): key for key, call in calls.items()}
-        while futures:
-            for future in wait(futures, _POLL_SECONDS, FIRST_COMPLETED).done:
-                yield futures.pop(future), self._outcome(future.result)
-            on_wait()
+        undone, breaks = dict(calls), 0
+        while undone:
+            try:
+                for key, result in self._run(undone.copy(), on_wait):
+                    del undone[key]
+                    breaks = 0
+                    yield key, result
+            except BrokenProcessPool as error:
+                self.close()
+                if (breaks := breaks + 1) == _MOST_BREAKS_IN_A_ROW:
+                    cause = error.__cause__ or "they keep dying before they take any work"
+                    raise UnavailableError(f"cannot run processes for the ingest: {cause}") from None
 
     def map(
         self, function: Callable[[Any], T], items: Iterable[Any], on_wait: Callable[[], object] = lambda: None
@@ -122,10 +127,30 @@ class Pool:
             pool.stop()  # type: ignore[no-untyped-call]
             pool.join()
 
+    def _run(
+        self, calls: Mapping[K, Callable[[], T]], on_wait: Callable[[], object]
+    ) -> Iterator[tuple[K, T | CrashError]]:
+        self.reserve(len(calls))
+        if not self._pool:
+            yield from ((key, self._outcome(call)) for key, call in calls.items())
+            return
+        futures: dict[Future[T], K]
+        try:
+            futures = {self._pool.schedule(call, timeout=self._seconds): key for key, call in calls.items()}
+        except RuntimeError as error:
+            raise BrokenProcessPool from error
+        while futures:
+            for future in wait(futures, _POLL_SECONDS, FIRST_COMPLETED).done:
+                yield futures.pop(future), self._outcome(future.result)
+            # A broken pool never settles the calls that it had not yet sent.
+            if futures and not self._pool.active:
+                raise BrokenProcessPool
+            on_wait()
+
     def _outcome(self, call: Callable[[], T]) -> T | CrashError:
         try:
             return call()
-        except RefscopeError:
+        except (RefscopeError, BrokenProcessPool):
             raise
         except TimeoutError:
             return CrashError(f"it took more than {self._seconds:g} seconds")
