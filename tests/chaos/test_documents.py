@@ -45,7 +45,7 @@ def assert_only(rig, server, files):
     """The alias shows these files, and every stored document is of a segment that the source uses."""
     assert server.files("main") == files
     segments = {document["segment"] for document in server.documents("main")}
-    eventually(lambda: rig.store.settle() or rig.store.documents.counts().keys() == segments)
+    eventually(lambda: rig.store.documents.settle() or rig.store.documents.counts().keys() == segments)
 
 
 @pytest.mark.parametrize(

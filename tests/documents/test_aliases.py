@@ -1,9 +1,10 @@
 """An alias shows exactly its source's published documents, or is absent."""
 
 import numpy as np
+import pytest
 
 from refscope.admin.document_checks import check_documents
-from refscope.index.catalog import pin, read_catalog
+from refscope.index.catalog import Hold, pin, read_catalog, update_catalog
 from refscope.index.file_sets import file_set
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader
@@ -60,7 +61,7 @@ def test_a_losing_attempt_is_collected(ingest, server, store):
     ingest("main", OLD)
     file = IndexReader(store).source("main").files()[0]
     run_batch(IndexReader(store), "lost", "", [Rebuilt(file.path, file.size, file.segment, file.number)])
-    store.settle()
+    store.documents.settle()
     assert len(server.search(server.index)) == 39 and server.files("main") == OLD
     collect(store)
     assert len(server.search(server.index)) == 36
@@ -98,6 +99,29 @@ def test_a_slow_publisher_does_not_leave_an_old_filter(ingest, server, store, mo
     assert server.files("main") == NEW
 
 
+@pytest.mark.parametrize("has_expired", [False, True])
+def test_an_overtaken_mover_that_dies_leaves_a_whole_alias(ingest, server, store, monkeypatch, has_expired):
+    ingest("main", OLD)
+    move = store.documents.move_alias
+    move("main", None)
+
+    def overtaken_and_killed(source, files):
+        monkeypatch.setattr(store.documents, "move_alias", move)
+        ingest("main", cpp_files("new"))
+        move(source, files)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(store.documents, "move_alias", overtaken_and_killed)
+    with pytest.raises(KeyboardInterrupt):
+        follow_catalog(store)
+    assert server.files("main") == OLD
+    if has_expired:
+        update_catalog(store, lambda c: c.holds.update({key: Hold(each.snapshot, 1) for key, each in c.holds.items()}))
+    collect(store)
+    assert server.files("main") == cpp_files("new")
+    assert len(server.search(server.index)) == (36 if has_expired else 72)
+
+
 def test_turned_off_and_on_again(ingest, server, store, tmp_path):
     for name in ("tree", "loose", "again"):
         assert not ingest(name, cpp_files(name), documents="off").warnings
@@ -107,7 +131,9 @@ def test_turned_off_and_on_again(ingest, server, store, tmp_path):
     ingest("tree", cpp_files("tree"))
     (tmp_path / "b.cpp").write_text("int b;\n")
     ingest_path(store, tmp_path / "b.cpp", "loose")
-    IngestService(store, Settings(), processes=0).reindex("again")
+    assert server.aliases() == {"tree"}
+    for name in ("loose", "again"):
+        IngestService(store, Settings(), processes=0).reindex(name)
     assert [len(server.files(name)) for name in ("tree", "loose", "again")] == [12, 13, 12] and problems(store) == []
 
     ingest("tree", cpp_files("tree") | {"b.cpp": "int c;\n"}, documents="off")

@@ -72,6 +72,7 @@ def copy_documents(store, copy):
     for segment in (reader.segment(info) for info in infos if info.documents):
         copy.documents.put(make_documents(segment, Passages(segment, covered_files(segment)), []))
     copy.settle()
+    copy.documents.settle()
     follow_catalog(copy)
 
 

@@ -50,6 +50,8 @@ def old_store(fixture, store_location):
         (Path(store_location) / "refscope.sqlite3").write_bytes(unpacked(fixture / "refscope.sqlite3.xz"))
     with closing(open_store(settings)) as store:
         store.settle()
+        if store.documents:
+            store.documents.settle()
         yield store
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from refscope.admin.check import Check
-from refscope.errors import FormatError
+from refscope.errors import FormatError, UnavailableError
 from refscope.index.catalog import read_catalog
 from refscope.index.file_sets import undocumented
 from refscope.index.reader import IndexReader
@@ -14,14 +14,18 @@ from refscope.ingest.damage import readable_snapshots
 def check_documents(reader: IndexReader) -> Iterator[Check]:
     """An alias that is wrong is also put right."""
     store = reader.store
+    is_on = reader.settings.documents == "on"
     if store.documents:
         try:
+            store.documents.require_shards()
             store.documents.verify()
+        except UnavailableError as error:
+            yield Check("documents", "failed" if is_on else "warning", str(error))
+            return
         except FormatError as error:
             yield Check("documents", "failed", str(error))
             return
     problems = list(_check_sources(reader))
-    is_on = reader.settings.documents == "on"
     yield from problems or [Check("documents", "ok", "every source has them" if is_on else "they are turned off")]
     if store.documents:
         if moved := sorted(map(store.documents.alias_name, follow_catalog(store))):

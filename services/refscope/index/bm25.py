@@ -20,7 +20,7 @@ from refscope.index.file_sets import Selection
 from refscope.index.lookups import Postings, postings_by_name
 from refscope.index.reader import IndexReader
 from refscope.index.word_index import NAME_FIELD, WORDS_FIELD, decode_lengths
-from refscope.store.documents import K1, TELLING_WORDS, B, Question, Ranked
+from refscope.store.ranking import K1, TELLING_WORDS, B, Question, Ranked
 
 
 def rank(reader: IndexReader, question: Question, selection: Selection, limit: int) -> list[Ranked]:

@@ -37,19 +37,26 @@ class Published(msgspec.Struct, frozen=True):
     turn: float = 0  # the latest among the jobs that it reflects; 0 if it has no list of their changes
 
 
+class Hold(msgspec.Struct, frozen=True):
+    snapshot: str
+    until: float
+
+
 class Catalog(msgspec.Struct):
     sources: dict[str, Published] = {}
     pins: dict[str, float] = {}  # snapshot -> the time until which readers may need it
     claims: dict[str, list[str]] = {}  # job -> the snapshots whose segments it means to share
     damaged: list[str] = []  # owners whose blobs no job may use again
+    holds: dict[str, Hold] = {}  # a move of an alias -> the snapshot that it is about to show
 
     def snapshots(self) -> set[str]:
-        return self.unpinned_snapshots() | self.pins.keys()
+        return self.snapshots_keeping_documents() | self.pins.keys()
 
-    def unpinned_snapshots(self) -> set[str]:
-        """Those that a source or a job needs, whether or not a cursor does."""
+    def snapshots_keeping_documents(self) -> set[str]:
+        """Those that a source, a job or a moving alias needs. A pin alone keeps none, as no cursor reads them."""
         claimed = {snapshot for snapshots in self.claims.values() for snapshot in snapshots}
-        return {published.snapshot for published in self.sources.values()} | claimed
+        held = {hold.snapshot for hold in self.holds.values()}
+        return {published.snapshot for published in self.sources.values()} | claimed | held
 
 
 def read_catalog(store: Store) -> Catalog:

@@ -37,10 +37,11 @@ def collect(store: Store) -> None:
 
 
 def _collect_documents(store: Store) -> None:
-    """Aliases move first, so that none is left to show a part of what is deleted. No cursor reads documents."""
+    """Aliases move first, so that none is left to show a part of what is deleted."""
     if store.documents:
+        store.documents.settle()
         try:
-            unneeded = _unneeded(store, set(store.documents.counts()), Catalog.unpinned_snapshots)
+            unneeded = _unneeded(store, set(store.documents.counts()), Catalog.snapshots_keeping_documents)
         finally:
             follow_catalog(store)
         store.documents.drop(unneeded)
@@ -80,6 +81,7 @@ def _expire_claims_and_pins(store: Store, jobs: list[JobRecord]) -> None:
     def expire(catalog: Catalog) -> None:
         now = time.time()
         catalog.pins = {snapshot: until for snapshot, until in catalog.pins.items() if until > now}
+        catalog.holds = {move: hold for move, hold in catalog.holds.items() if hold.until > now}
         for job_id in ended:
             catalog.claims.pop(job_id, None)
 

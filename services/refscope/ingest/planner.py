@@ -42,7 +42,7 @@ class _Stored(NamedTuple):
     own: Snapshot | None
     others: list[Snapshot]
     damaged: set[str]
-    undocumented: set[SegmentInfo]  # their files are analysed again, to gain documents
+    unfit: set[SegmentInfo]  # their files are analysed again, to gain documents or to shed them
 
     def versions(self, paths: Collection[str]) -> dict[str, list[StoredFile]]:
         """The usable stored files of each of these paths. The source's own segments and then large ones come first."""
@@ -52,7 +52,7 @@ class _Stored(NamedTuple):
         segments = [*(self.own.manifest.segments if self.own else ()), *sorted(foreign, key=lambda s: -s.bytes)]
         versions: dict[str, list[StoredFile]] = {}
         for segment in dict.fromkeys(segments):
-            is_current = segment.analyser_version == ANALYSER_VERSION and segment not in self.undocumented
+            is_current = segment.analyser_version == ANALYSER_VERSION and segment not in self.unfit
             if is_current and segment.id not in self.damaged:
                 for file in self._files(segment):
                     if file.path in paths and not file.partial:
@@ -101,8 +101,7 @@ def make_plan(reader: IndexReader, request: Request, catalog: Catalog, map_calls
         # Only a tree can do without a damaged manifest.
         own = reader.snapshot(catalog.sources[request.source].snapshot)
     segments = {segment for each in (own, *others.values()) if each for segment in each.manifest.segments}
-    lacking = undocumented(reader.store, segments) if reader.settings.documents == "on" else set()
-    stored = _Stored(reader, own, list(others.values()), set(catalog.damaged), lacking)
+    stored = _Stored(reader, own, list(others.values()), set(catalog.damaged), _unfit(reader, request, segments))
     plan, entries = _plan(request, stored, map_calls)
     if found := _damage_in_reused(request, plan, stored):
         stored.damaged.update(found)
@@ -111,6 +110,15 @@ def make_plan(reader: IndexReader, request: Request, catalog: Catalog, map_calls
         if stored.damaged & snapshot.manifest.owners():
             plan.warnings.append(f"the source {name!r} is damaged; `refscope doctor` says what to do")
     return plan, entries
+
+
+def _unfit(reader: IndexReader, request: Request, segments: set[SegmentInfo]) -> set[SegmentInfo]:
+    """Those that do not match the setting for documents. With it off, only a reindex minds."""
+    if reader.settings.documents == "off":
+        return {segment for segment in segments if request.kind == "reindex" and segment.documents is not None}
+    if reader.store.documents:
+        reader.store.documents.require_shards()
+    return undocumented(reader.store, segments)
 
 
 def _damage_in_reused(request: Request, plan: Plan, stored: _Stored) -> Collection[str]:
@@ -150,22 +158,20 @@ def _plan(request: Request, stored: _Stored, map_calls: Mapper) -> tuple[Plan, l
         shared = {segment.id for snapshot in stored.others for segment in snapshot.manifest.segments}
         # A new branch takes its segments as they are, so that it costs no more than its own changes.
         moved = files_to_move(staying, shared) if own else []
-        # What an older analyser stored waits for `reindex`.
-        gaining = {segment for segment in stored.undocumented if segment.analyser_version == ANALYSER_VERSION}
-        moved = list(dict.fromkeys([*moved, *(file for file in staying if gaining and file.segment in gaining)]))
     plan.kept, plan.rebuilt = select(kept), [file.path for file in moved]
     return plan, [*changed, *(Rebuilt(file.path, file.size, file.segment, file.number) for file in moved)]
 
 
 def _plan_reindex(own: Snapshot, stored: _Stored) -> tuple[Plan, list[StoredFile]]:
-    """Branches that shared a file before an upgrade share it again afterwards."""
+    """Branches that shared a file before an upgrade, or before documents were turned on or off, share it afterwards."""
     files = own.files()
-    outdated = stored.undocumented | {
-        each for each in own.manifest.segments if each.analyser_version < ANALYSER_VERSION
-    }
-    stale = {file.path: file.digest for file in files if file.segment in outdated}
-    versions = (file for found in stored._replace(own=None).versions(stale).values() for file in reversed(found))
-    borrowed = {file.path: file for file in versions if file.digest == stale[file.path]}
+    is_outdated = any(
+        each in stored.unfit or each.analyser_version < ANALYSER_VERSION for each in own.manifest.segments
+    )
+    # Its files that are up to date are looked for too, or it would stop sharing those.
+    digests = {file.path: file.digest for file in files if is_outdated}
+    versions = (file for found in stored._replace(own=None).versions(digests).values() for file in reversed(found))
+    borrowed = {file.path: file for file in versions if file.digest == digests[file.path]}
     return Plan(borrowed=select(borrowed.values())), [file for file in files if file.path not in borrowed]
 
 

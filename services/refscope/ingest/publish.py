@@ -167,8 +167,11 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: Results, link_
         recent = [*(later if job.kind == "replace" else changes), *own]
         store.put_blobs([manifest, stamps_blob(snapshot, stamps), changes_blob(store, snapshot, recent)])
         store.settle()
-        if reader.settings.documents == "on" and undocumented(store, {file.segment for file in files}):
-            report.warnings.append(lacks_documents(job.source))
+        if reader.settings.documents == "on":
+            if store.documents:
+                store.documents.settle()
+            if undocumented(store, {file.segment for file in files}):
+                report.warnings.append(lacks_documents(job.source))
         published = Published(snapshot, summary, time.time(), max(job.submitted, present.turn if present else 0))
     _commit(store, job.id, counts, report)
 

@@ -13,6 +13,7 @@ from refscope.errors import ConflictError, InputError, NotFoundError, RefscopeEr
 from refscope.index.catalog import Catalog, read_catalog, update_catalog
 from refscope.index.reader import unknown_source
 from refscope.ingest import endings, following, records, tasks
+from refscope.ingest.aliases import follow_catalog
 from refscope.ingest.background import Background, is_unattended
 from refscope.ingest.collection import collect_quietly
 from refscope.ingest.driver import Driver
@@ -179,7 +180,10 @@ class IngestService:
         return self.job(job_id)
 
     def remove(self, source: str) -> None:
-        """Jobs that are under way for the source fail, and it follows no branch any more, so that it stays away."""
+        """Jobs that are under way for the source fail, and it follows no branch any more, so that it stays away.
+
+        Raises UnavailableError if the source is gone but its alias could not be removed.
+        """
 
         def drop(catalog: Catalog) -> bool:
             return catalog.sources.pop(source, None) is not None
@@ -190,7 +194,15 @@ class IngestService:
             endings.stop_for_removal(self.store, job.id)
         if not update_catalog(self.store, drop) and not jobs and not followed:
             raise NotFoundError(unknown_source(source, read_catalog(self.store)))
-        collect_quietly(self.store)
+        try:
+            follow_catalog(self.store, source)
+        except UnavailableError as error:
+            raise UnavailableError(
+                f"the source {source!r} was removed, but its alias may still show it until `refscope doctor` "
+                f"or a later collection removes that: {error}"
+            ) from error
+        finally:
+            collect_quietly(self.store)
 
     def upkeep(self) -> None:
         """For a server to call now and then: resumes jobs whose process died, and collects."""

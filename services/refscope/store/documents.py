@@ -1,9 +1,11 @@
 """Readable documents, one for each function, which only a search server keeps. docs/documents.md describes them."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 import msgspec
+
+from refscope.store.ranking import Question, Ranked
 
 # The server refuses a term of over 32,766 bytes. A longer name than this is kept in the document, and not indexed.
 LONGEST_NAME = 8191
@@ -38,43 +40,24 @@ class FileSet(NamedTuple):
     also: list[str]
 
 
-class Question(NamedTuple):
-    """Words to rank functions by. With `is_example`, `words` are a function's, and only the most telling count."""
-
-    name_words: Sequence[str]
-    words: Sequence[str]
-    is_example: bool = False
-
-    @property
-    def name_weight(self) -> float:
-        """A score is the BM25 of the words, plus this times that of the name's. An example has far more words."""
-        return 2.0 if self.is_example else 0.5
-
-
-class Ranked(NamedTuple):
-    score: float
-    segment: str
-    function: int
-
-
-# BM25's parameters, for both stores. With the usual b of 0.75, one-line accessors outrank what does the work.
-K1, B = 1.2, 0.3
-# Of an example's words, this many count: those with the highest TF-IDF, among those that another function has too.
-TELLING_WORDS = 25
-
-
 def file_key(segment: str, number: int) -> str:
     return f"{segment}/{number}"
 
 
 class DocumentIndex(Protocol):
-    """Writes become visible at `Store.settle`. A failure is an UnavailableError, never a short answer."""
+    """Writes become visible at `settle`. A failure is an UnavailableError, never a short answer."""
 
     def put(self, documents: Iterable[tuple[int, FunctionDocument]]) -> int:
         """Each comes with its number in its segment, which for a function is the function's. Returns their count.
 
         Raises FormatError if the index is not as refscope made it.
         """
+
+    def settle(self) -> None:
+        """Makes all documents written so far visible to counts and searches."""
+
+    def require_shards(self) -> None:
+        """Raises UnavailableError, with the remedy, if part of the index is on no running node."""
 
     def counts(self) -> dict[str, int]:
         """How many documents each segment has."""

@@ -43,7 +43,7 @@ class Store(Protocol):
         """
 
     def settle(self) -> None:
-        """Makes all blobs and documents written so far visible to listings and searches."""
+        """Makes all blobs written so far visible to listings."""
 
     def get_blobs(self, keys: Collection[str]) -> dict[str, bytes]:
         """Raises ContentGoneError if any key is missing."""

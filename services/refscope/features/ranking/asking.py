@@ -15,7 +15,7 @@ from refscope.index.names import Pattern, ending_pattern
 from refscope.index.passages import Passages, covered_files
 from refscope.index.ranked_words import Splitter
 from refscope.index.reader import IndexReader
-from refscope.store.documents import Question, Ranked
+from refscope.store.ranking import Question, Ranked
 
 # With both fields, these stay below the search server's 1,024 clauses.
 _MOST_WORDS = 200

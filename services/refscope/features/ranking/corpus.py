@@ -16,7 +16,7 @@ from refscope.index.globs import Wild, join_globs
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader, unknown_source
 from refscope.query.terms.files import path_masks
-from refscope.store.documents import Question, Ranked
+from refscope.store.ranking import Question, Ranked
 
 T = TypeVar("T")
 
@@ -55,9 +55,8 @@ class Corpus:
         """Ask after ranking, so that it also tells of documents that were deleted meanwhile."""
         lacking = undocumented(self._reader.store, (segment.info for segment in self.segments.values()))
         names = [name for name, live in self._live.items() if not lacking.isdisjoint(live)]
-        if names and not read_catalog(self._reader.store).unpinned_snapshots() >= {
-            self._snapshots[n].id for n in names
-        }:
+        snapshots = {self._snapshots[name].id for name in names}
+        if snapshots and not snapshots <= read_catalog(self._reader.store).snapshots_keeping_documents():
             raise ContentGoneError("a source was replaced while it was being read; try again")
         if lacking and len(lacking) == len(self.segments):
             raise ConflictError(lacks_documents(names[0]))

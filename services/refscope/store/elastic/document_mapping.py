@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from refscope.store.documents import K1, LONGEST_NAME, B
+from refscope.store.documents import LONGEST_NAME
+from refscope.store.ranking import K1, B
 
 _NAME = {"type": "keyword", "ignore_above": LONGEST_NAME}
 # Our own code has split these words, so that both stores rank the same ones.
@@ -21,7 +22,13 @@ FIELDS: dict[str, dict[str, Any]] = {
     "words": _RANKED,
 }
 MAPPING = {"dynamic": "strict", "properties": FIELDS}
-SETTINGS = {"codec": "best_compression", "similarity": {"default": {"type": "BM25", "k1": K1, "b": B}}}
+SETTINGS = {
+    "codec": "best_compression",
+    "similarity": {"default": {"type": "BM25", "k1": K1, "b": B}},
+    # With the default, `*`, a query string is lenient: `text:word` finds nothing where it should fail.
+    # `words` is left out: it holds stems, so a typed word would fit only by chance.
+    "query": {"default_field": ["symbols", "function", "qualified_function", "path"]},
+}
 
 
 def changes_in(mapping: dict[str, Any]) -> list[str]:

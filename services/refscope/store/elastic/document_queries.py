@@ -3,7 +3,8 @@
 from typing import Any
 
 from refscope.store.batches import by_count
-from refscope.store.documents import TELLING_WORDS, FileSet, Question
+from refscope.store.documents import FileSet
+from refscope.store.ranking import TELLING_WORDS, Question
 
 Query = dict[str, Any]
 

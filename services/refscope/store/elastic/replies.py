@@ -65,3 +65,8 @@ class BulkItem(msgspec.Struct):
 
 class BulkReply(msgspec.Struct):
     items: list[dict[str, BulkItem]]
+
+
+class ClusterHealth(msgspec.Struct):
+    status: str
+    number_of_data_nodes: int

@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-import msgspec
-
 from refscope.errors import UnavailableError
 from refscope.settings import Settings
 from refscope.store.elastic.address import parse_address
@@ -13,12 +11,8 @@ from refscope.store.elastic.client import Client
 from refscope.store.elastic.documents import Documents
 from refscope.store.elastic.indices import Indices
 from refscope.store.elastic.records import Records
+from refscope.store.elastic.replies import ClusterHealth
 from refscope.store.protocol import Blob, Record
-
-
-class _ClusterHealth(msgspec.Struct):
-    status: str
-    number_of_data_nodes: int
 
 
 class SearchServerStore:
@@ -40,7 +34,6 @@ class SearchServerStore:
 
     def settle(self) -> None:
         self._blobs.settle()
-        self.documents.settle()
 
     def get_blobs(self, keys: Collection[str]) -> dict[str, bytes]:
         return self._blobs.get(keys)
@@ -64,12 +57,15 @@ class SearchServerStore:
         return self._records.starting_with(prefix)
 
     def describe(self) -> dict[str, str | int]:
-        """`bytes` leaves replicas out. `health` is yellow while a replica has no node."""
-        # A pattern, since there may be no index of functions.
-        names = f"{self._indices.blobs},{self._indices.records},{self._indices.functions}-*"
+        """`bytes` leaves replicas out. `health` is yellow while a replica has no node.
+
+        Exact queries do without the index of functions, so it counts for `bytes` alone.
+        """
+        names = f"{self._indices.blobs},{self._indices.records}"
         location = self._client.address.location
-        statistics = self._client.read(f"/{names}/_stats/store", dict[str, Any])
-        health = self._client.read(f"/_cluster/health/{names}?timeout=1s", _ClusterHealth)
+        # A pattern, since there may be no index of functions.
+        statistics = self._client.read(f"/{names},{self._indices.functions}-*/_stats/store", dict[str, Any])
+        health = self._client.read(f"/_cluster/health/{names}?timeout=1s", ClusterHealth)
         if health.status == "red":
             raise UnavailableError(f"some shards of the store at {location} are on no running node")
         return {
