@@ -85,10 +85,11 @@ def segment_count(store: Store, source: str) -> int:
 
 
 def leftovers(store: Store) -> set[str]:
-    """The claims, and the owners of blobs, that no source or cursor needs."""
+    """The claims, and the owners of blobs, that no source, cursor or moving alias needs."""
     store.settle()
     catalog, reader = read_catalog(store), IndexReader(store)
     snapshots = {published.snapshot for published in catalog.sources.values()} | catalog.pins.keys()
+    snapshots |= {hold.snapshot for hold in catalog.holds.values()}
     needed = snapshots.union(*(reader.snapshot(snapshot).manifest.owners() for snapshot in snapshots))
     return (store.owners() - needed) | catalog.claims.keys()
 
