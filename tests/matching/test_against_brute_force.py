@@ -222,7 +222,8 @@ SHARED = [
 @pytest.mark.parametrize("query", SHARED)
 def test_merged_pages_hold_every_hit_once_and_no_line_twice(readers, query):
     def look(hit):
-        return hit.path, hit.text, hit.qualified_function, hit.builds, hit.under, tuple(m.start for m in hit.matches)
+        matches = tuple(replace(match, definition=None) for match in hit.matches)
+        return hit.path, hit.text, hit.qualified_function, hit.builds, hit.under, matches
 
     stream = find(readers[0], query)
     apart = {(hit.source, hit.path, hit.line): hit for hit in stream}

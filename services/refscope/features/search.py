@@ -9,7 +9,15 @@ from refscope.errors import ContentGoneError, CursorExpiredError, RefscopeError
 from refscope.features.remarks import advice_of, remarks, texts_of
 from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
-from refscope.matching.cursor import Cursor, Position, make_cursor, read_cursor
+from refscope.matching.cursor import (
+    FIRST_LINE,
+    FIRST_MERGED_ROW,
+    Cursor,
+    MergedPosition,
+    Position,
+    make_cursor,
+    read_cursor,
+)
 from refscope.matching.merging import MergingPager
 from refscope.matching.pager import Pager
 from refscope.matching.plan import QueryPlan
@@ -51,7 +59,7 @@ def search(
     def first_page(run: Run) -> Page:
         tally = Tally()
         run.observe = tally.add
-        pager = _pager(run, Position(0, 0, 0, "" if merge and len(run.targets) > 1 else None))
+        pager = _pager(run, FIRST_MERGED_ROW if merge and len(run.targets) > 1 else FIRST_LINE)
         batch = pager.take(limit)
         seconds = settings.query_seconds if exact else min(settings.count_seconds, settings.query_seconds)
         is_exact = pager.place is None or run.observe_the_rest(
@@ -67,8 +75,8 @@ def search(
     return on_present_content(reader, plan, settings.query_seconds, first_page)
 
 
-def _pager(run: Run, start: Position) -> Pager | MergingPager:
-    return Pager(run, start) if start.path is None else MergingPager(run, start)
+def _pager(run: Run, start: Position | MergedPosition) -> Pager | MergingPager:
+    return MergingPager(run, start) if isinstance(start, MergedPosition) else Pager(run, start)
 
 
 def _later_page(reader: IndexReader, plan: QueryPlan, cursor: Cursor, limit: int, context: int) -> Page:
@@ -78,7 +86,7 @@ def _later_page(reader: IndexReader, plan: QueryPlan, cursor: Cursor, limit: int
     if not snapshots <= run.catalog.snapshots():
         raise expired
     try:
-        pager = _pager(run, Position(0, cursor.run, cursor.line, cursor.path))
+        pager = _pager(run, cursor.place)
         hits = pager.hits(pager.take(limit), context)
         warnings = list(dict.fromkeys(cursor.warnings + run.warnings))
         return _page(run, hits, limit, pager.place, Total(*cursor.total), warnings)
@@ -88,7 +96,14 @@ def _later_page(reader: IndexReader, plan: QueryPlan, cursor: Cursor, limit: int
         raise expired from None
 
 
-def _page(run: Run, hits: list[Hit], limit: int, following: Position | None, total: Total, warnings: list[str]) -> Page:
+def _page(
+    run: Run,
+    hits: list[Hit],
+    limit: int,
+    following: Position | MergedPosition | None,
+    total: Total,
+    warnings: list[str],
+) -> Page:
     understood, cursor = run.plan.query, None
     if following:
         run.pin(following.target)
@@ -127,7 +142,7 @@ class HitStream:
 
     def __iter__(self) -> Iterator[Hit]:
         def begin(run: Run) -> tuple[Pager, Tally, list[Hit]]:
-            self._run, pager, tally = run, Pager(run, Position(0, 0, 0)), Tally()
+            self._run, pager, tally = run, Pager(run, FIRST_LINE), Tally()
             self._remarks = texts_of(remarks(run, self._query))
             run.observe = tally.add
             return pager, tally, self._next_batch(pager)

@@ -13,16 +13,30 @@ _Count = Annotated[int, msgspec.Meta(ge=0, lt=1 << 31)]
 
 
 class Position(NamedTuple):
-    """A line in a run of one source. Where sources are merged, `line` counts the rows that are passed in `path`."""
+    """A line in a run of one source."""
 
     target: int
     run: int
     line: int
-    path: str | None = None
+
+
+class MergedPosition(NamedTuple):
+    """A row among those that all the sources together have in one file."""
+
+    path: str
+    row: _Count
+
+    @property
+    def target(self) -> int:
+        """The first source still to read. A merged page reads them all."""
+        return 0
+
+
+FIRST_LINE, FIRST_MERGED_ROW = Position(0, 0, 0), MergedPosition("", 0)
 
 
 class Cursor(msgspec.Struct, array_like=True):
-    """`targets` are the sources still to read; `run`, `line` and `path` are a position in the first of them."""
+    """`targets` are the sources still to read. `run` and `line` lie in the first, and are unused beside `merged`."""
 
     query_checksum: int
     targets: Annotated[list[tuple[str, str]], msgspec.Meta(min_length=1)]
@@ -30,13 +44,22 @@ class Cursor(msgspec.Struct, array_like=True):
     line: _Count
     total: tuple[int, int, int, bool]
     warnings: list[str]
-    path: str | None = None
+    merged: MergedPosition | None = None
+
+    @property
+    def place(self) -> Position | MergedPosition:
+        return self.merged or Position(0, self.run, self.line)
 
 
-def make_cursor(query: str, targets: list[tuple[str, str]], place: Position, total: Total, warnings: list[str]) -> str:
+def make_cursor(
+    query: str, targets: list[tuple[str, str]], place: Position | MergedPosition, total: Total, warnings: list[str]
+) -> str:
     checksum, counts = zlib.crc32(query.encode()), msgspec.structs.astuple(total)
-    cursor = Cursor(checksum, targets[place.target :], place.run, place.line, counts, warnings, place.path)
-    fields = msgspec.structs.astuple(cursor)[: -1 if place.path is None else None]
+    if isinstance(place, MergedPosition):
+        fields = msgspec.structs.astuple(Cursor(checksum, targets, 0, 0, counts, warnings, place))
+    else:
+        cursor = Cursor(checksum, targets[place.target :], place.run, place.line, counts, warnings)
+        fields = msgspec.structs.astuple(cursor)[:-1]
     return base64.urlsafe_b64encode(zlib.compress(msgspec.msgpack.encode(fields))).decode().rstrip("=")
 
 

@@ -1,7 +1,8 @@
 """Turns matches into hits, reading only the text that they show."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
@@ -37,7 +38,7 @@ def render(store: Store, batch: Sequence[Found], warnings: dict[str, None], cont
     Text is unpacked, and `warnings` added to, only as hits are taken. A line that sources share is rendered once.
     """
     if all(found.source == batch[0].source for found in batch):
-        return _render(store, batch, warnings, context)
+        return render_distinct(store, batch, warnings, context)
     seen: set[tuple[Meanings, int, int]] = set()
     fresh, order = [], []
     for found in batch:
@@ -46,7 +47,7 @@ def render(store: Store, batch: Sequence[Found], warnings: dict[str, None], cont
             fresh.append(found._replace(occurrences=found.occurrences.take(np.array([x not in seen for x in lines]))))
             seen.update(lines)
         order += [(found.source, line) for line in dict.fromkeys(lines)]
-    return _repeated(_render(store, fresh, warnings, context), order)
+    return _repeated(render_distinct(store, fresh, warnings, context), order)
 
 
 def _repeated(hits: Iterator[Hit], order: Sequence[tuple[str, Hashable]]) -> Iterator[Hit]:
@@ -58,28 +59,35 @@ def _repeated(hits: Iterator[Hit], order: Sequence[tuple[str, Hashable]]) -> Ite
         yield replace(rendered[line], source=source)
 
 
-def _render(store: Store, batch: Sequence[Found], warnings: dict[str, None], context: int) -> Iterator[Hit]:
+def render_distinct(store: Store, batch: Sequence[Found], warnings: dict[str, None], context: int) -> Iterator[Hit]:
+    """As `render`, where no line comes twice."""
     need(sum(found.occurrences.size for found in batch) * _MATCH_BYTES)
     parts = [_Part(found, warnings, context) for found in batch]
-    blobs = _read_text(store, parts)
-    meant = [
-        each
-        for meanings, group in groupby(batch, lambda found: found.meanings)
-        for each in meanings.of([(found.segment_index, found.occurrences) for found in group])
-    ]
+    blobs, meant = _read_text(store, parts), _read_symbols(batch)
     return (hit for part, each in zip(parts, meant, strict=True) for hit in part.hits(blobs, each))
 
 
 def appearances(store: Store, batch: Sequence[Found]) -> Iterator[Iterator[Hashable]]:
-    """For each line of each, what a hit shows of it but its place and its symbols. It costs far less than the hit."""
+    """For each line of each file's matches, what its hit shows apart from the source and the file's line numbers."""
     parts = [_Part(found, {}, 0) for found in batch]
-    blobs = _read_text(store, parts)
-    return (part.appearances(blobs) for part in parts)
+    blobs, meant = _read_text(store, parts), _read_symbols(batch)
+    return (part.appearances(blobs, each) for part, each in zip(parts, meant, strict=True))
 
 
 def _read_text(store: Store, parts: "Sequence[_Part]") -> dict[str, bytes]:
     keys = {part.segment.chunk_key(number) for part in parts for number in part.chunk_numbers()}
     return store.get_blobs(keys) if keys else {}
+
+
+def _read_symbols(batch: Sequence[Found]) -> list[Meant | None]:
+    numbers: defaultdict[Meanings, list[int]] = defaultdict(list)
+    for number, found in enumerate(batch):
+        numbers[found.meanings].append(number)
+    meant: dict[int, Meant | None] = {}
+    for meanings, some in numbers.items():
+        asked = [(batch[number].segment_index, batch[number].occurrences) for number in some]
+        meant.update(zip(some, meanings.of(asked), strict=True))
+    return [meant[number] for number in range(len(batch))]
 
 
 class _Part:
@@ -117,17 +125,7 @@ class _Part:
     def hits(self, blobs: dict[str, bytes], meant: Meant | None) -> Iterator[Hit]:
         segment, layout, found = self.segment, self.segment.layout, self._occurrences
         texts, unread, last_read = dict[int, bytes](), self._texts(blobs), -1
-        names = [found.names[number] for number in found.name_numbers.tolist()]
-        marks = list(
-            zip(
-                (found.positions & COLUMN_MASK).tolist(),
-                found.details.tolist(),
-                found.bindings.tolist(),
-                names,
-                meant.one_each(found.size) if meant else [None] * found.size,
-                strict=True,
-            )
-        )
+        marks = self._marks(meant, found.bindings.tolist())
         rows = zip(
             self._lines.tolist(),
             self._files.tolist(),
@@ -154,15 +152,32 @@ class _Part:
                 function, qualified, matches, builds, under, before, after,
             )  # fmt: skip
 
-    def appearances(self, blobs: dict[str, bytes]) -> Iterator[Hashable]:
-        found = self._occurrences
-        columns, bounds = found.positions & COLUMN_MASK, pairwise([*self._heads.tolist(), found.size])
-        return zip(
-            (text for _, text in self._texts(blobs)),
-            (columns[first:end].tobytes() for first, end in bounds),
+    def appearances(self, blobs: dict[str, bytes], meant: Meant | None) -> Iterator[Hashable]:
+        size, file = self._occurrences.size, self._files.item(0)
+        need(size * _MATCH_BYTES)
+        # A binding is shown as a line number, so it is left out.
+        marks, numbering, is_linked = self._marks(meant, [0] * size), Numbering(self.segment, file), self._linked[file]
+        for (line, raw), (first, end), function, builds, under in zip(
+            self._texts(blobs),
+            pairwise([*self._heads.tolist(), size]),
             _function_names(self.segment, self.segment.layout.functions_at(self._positions)),
             *self._labels(),
             strict=True,
+        ):
+            own = _pasted_first(raw, marks[first:end]) if is_linked else marks[first:end]
+            yield raw, function, builds, under, _matches(raw, own, line, numbering)
+
+    def _marks(self, meant: Meant | None, bindings: list[int]) -> list[_Mark]:
+        found = self._occurrences
+        return list(
+            zip(
+                (found.positions & COLUMN_MASK).tolist(),
+                found.details.tolist(),
+                bindings,
+                [found.names[number] for number in found.name_numbers.tolist()],
+                meant.one_each(found.size) if meant else [None] * found.size,
+                strict=True,
+            )
         )
 
     def _labels(self) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
