@@ -84,10 +84,9 @@ def _measure_all_sources(report: Report, name: str, api: Api, queries: Queries) 
 
     queries.warm(api)
     queries.warm(api, scope="")
-    some = queries.symbols[::_SAMPLED]
     compare("a symbol", SEARCH, queries.symbols, 5, explain="false")
     compare("`symbol:`", SEARCH, [f"symbol:{each}" for each in _RESOLVED], 5, explain="false")
     compare("text", SEARCH, [text.query for text in queries.texts], 5, explain="false")
-    compare("a symbol with `merge`", SEARCH, some, None, explain="false", merge="true")
-    compare("the facet `function`", _FACETS, some, None, by="function")
+    compare("a symbol with `merge`", SEARCH, queries.symbols, 5, explain="false", merge="true")
+    compare("the facet `function`", _FACETS, queries.symbols[::_SAMPLED], None, by="function")
     compare("`suggest`", "/api/v1/suggest", queries.typed[::_SAMPLED], None)

@@ -167,24 +167,31 @@ def postings_by_name(
     A TermSearch would try every name on every block.
     """
     directories = cache.get_many([f"{key}/directory" for key in wanted], Directory)
-    plans: dict[str, list[str]] = {}
+    # For each index, the blocks to read, with the starts of the terms that are wanted from each.
+    plans: dict[str, dict[str, list[bytes]]] = {}
     for (key, names), directory in zip(wanted.items(), directories, strict=True):
-        spans = (
-            [range(len(directory.cuts) - 1)]
-            if names is None
-            else [directory.blocks_between(name + b"\t", name + b"\n") for name in map(str.encode, names)]
-        )
-        plans[key] = [f"{key}/{number}" for number in sorted({number for span in spans for number in span})]
+        plan = plans[key] = {}
+        if names is None:
+            plan.update((f"{key}/{number}", []) for number in range(len(directory.cuts) - 1))
+        for start in sorted(name.encode() + b"\t" for name in names or ()):
+            for number in directory.blocks_between(start, start[:-1] + b"\n"):
+                plan.setdefault(f"{key}/{number}", []).append(start)
     keys = [block for plan in plans.values() for block in plan]
     blobs = store.get_blobs(keys) if keys else {}
-    return {key: _joined(_named_in(blobs[block], wanted[key]) for block in plan) for key, plan in plans.items()}
+    return {key: _joined(_starting_in(blobs[block], plan[block]) for block in plan) for key, plan in plans.items()}
 
 
-def _named_in(data: bytes, names: Collection[str] | None) -> Postings:
+def _starting_in(data: bytes, starts: list[bytes]) -> Postings:
+    """The block's terms that have one of these sorted starts, or with none all its terms. No others are decoded."""
     block = BLOCK_DECODER.decode(data)
-    terms = NameList(decompress(block.terms)).all()
-    found = [at for at, term in enumerate(terms) if names is None or term.partition("\t")[0] in names]
-    return _postings_in(block, [terms[at] for at in found], np.array(found)) if found else _NO_POSTINGS
+    framed, terms, found = decompress(block.terms), list[str](), list[int]()
+    for start in starts or [b""]:
+        if (first := framed.find(b"\n" + start, 0, -1)) >= 0:
+            end = framed.index(b"\n", framed.rindex(b"\n" + start, 0, -1) + 1)
+            some, before = framed[first + 1 : end].decode().split("\n"), framed.count(b"\n", 0, first)
+            terms += some
+            found += range(before, before + len(some))
+    return _postings_in(block, terms, np.array(found)) if found else _NO_POSTINGS
 
 
 def _joined(blocks: Iterable[Postings]) -> Postings:

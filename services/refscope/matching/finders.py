@@ -110,9 +110,9 @@ class _PastedFinder:
 
     def find(self, index: int) -> Occurrences:
         parts = []
-        for layer, key in zip(self._resolution.layers(index), self._keys([index]), strict=True):
-            if (postings := self._search.postings(key)).terms:
-                found = occurrences_of(postings, has_qualifiers=False)
+        for number, key in enumerate(self._keys([index])):
+            if self._search.may_match(key) and (postings := self._search.postings(key)).terms:
+                found, layer = occurrences_of(postings, has_qualifiers=False), self._resolution.layers(index)[number]
                 parts.append(found.take(self._resolution.answers_for(index, layer, found.positions)))
         found = joined(parts)
         return found if self._role is None else found.take(found.roles == ROLES.index(self._role))
