@@ -17,8 +17,9 @@ from refscope.index.catalog import Catalog, read_catalog
 from refscope.index.lookups import TermSearch
 from refscope.index.manifest import Manifest, SegmentInfo, StoredFile, manifest_key
 from refscope.index.names import Pattern
-from refscope.index.resolution import Facts, Resolution
+from refscope.index.resolution import Facts
 from refscope.index.resolution_tables import FileLayers, read_tables, table_owners
+from refscope.index.searchable import Searchable
 from refscope.index.segment import Segment, decode_files
 from refscope.index.terms import ALL_PARTS
 from refscope.model import Document
@@ -100,26 +101,18 @@ class _Membership:
         return [None if mask.all() else mask for mask in masks]
 
 
-class Snapshot:
+class Snapshot(Searchable):
     """One source's content at one time."""
 
     def __init__(self, reader: IndexReader, snapshot_id: str, membership: _Membership) -> None:
-        self.reader, self.id, self._membership = reader, snapshot_id, membership
+        super().__init__(reader, membership.manifest.segments)
+        self.id, self._membership = snapshot_id, membership
 
     @property
     def manifest(self) -> Manifest:
         return self._membership.manifest
 
-    @cached_property
-    def segments(self) -> list[Segment]:
-        return [self.reader.segment(info) for info in self.manifest.segments]
-
-    @cached_property
-    def resolution(self) -> Resolution:
-        return Resolution(self)
-
     def live_files(self, index: int) -> Bools | None:
-        """Which files of a segment belong to this snapshot; None if all do."""
         return self._membership.live[index]
 
     def resolution_tables(self) -> dict[int, FileLayers]:
@@ -129,14 +122,12 @@ class Snapshot:
         return {index: FileLayers(table.layers, table.file_layers) for index, table in found}
 
     def derived_owners(self, prefix: str, choose: Callable[[list[str]], list[str]]) -> list[str]:
-        """Among the owners of the derived facts whose names start so, those that `choose` keeps."""
         return choose([owner for name, owner in self.manifest.derived.items() if name.startswith(prefix)])
 
     def require_same(self, facts: Iterable[Facts]) -> None:
-        """Told of facts that will be applied to other files than their own, which matters only to a Union."""
+        """One source cannot differ from itself."""
 
     def places(self, path: str) -> list[tuple[int, int]]:
-        """As `place`, for code that may be given a Union, in which a path may have several."""
         return [place] if (place := self.place(path)) else []
 
     def files(self) -> list[StoredFile]:

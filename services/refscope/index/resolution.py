@@ -23,7 +23,7 @@ from refscope.index.resolution_tables import FileLayers
 from refscope.index.symbols import PASTED, Symbol
 
 if TYPE_CHECKING:
-    from refscope.index.reader import Snapshot
+    from refscope.index.searchable import Searchable
 
 Accepts = Callable[[Symbol], bool] | None
 Span = tuple[int, int]
@@ -98,7 +98,7 @@ def _decode_paths(data: bytes) -> list[str]:
 class Resolution:
     """Patterns for symbols come from `layers.name_pattern`."""
 
-    def __init__(self, snapshot: "Snapshot") -> None:
+    def __init__(self, snapshot: "Searchable") -> None:
         self._snapshot, self._cache = snapshot, snapshot.reader.cache
         self._layers: dict[int, list[Layer]] = {}
 

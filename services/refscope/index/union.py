@@ -3,8 +3,8 @@
 A union's "segments" are the parts of `sharing.py`. Whatever depends on one file alone, such as a name's postings, is
 right for each member that holds the file. A fact that spans files, such as a class's bases, is right only if every
 member has it. So each read of such facts checks that, and otherwise raises MembersDifferError with the groups that do
-agree; the caller starts again with a union for each group. A read that has no such check, because it goes to the
-manifest, parts all the members.
+agree; `Unions.open` starts its work again with a union for each group. Nothing can start again once that work is over,
+so a later read of such facts is a bug. It fails even with one member, so that the first test of it does.
 """
 
 from bisect import bisect_left
@@ -18,11 +18,10 @@ from propcache import cached_property
 from refscope.cost import need
 from refscope.index import tables, views
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, Bools, compact, distinct, firsts, where
-from refscope.index.manifest import Manifest
 from refscope.index.reader import IndexReader, Snapshot
 from refscope.index.resolution import Facts
 from refscope.index.resolution_tables import FileLayers, read_tables, table_owners
-from refscope.index.segment import Segment
+from refscope.index.searchable import Searchable
 from refscope.index.sharing import Sharing, related
 
 T = TypeVar("T")
@@ -37,32 +36,16 @@ class MembersDifferError(Exception):
         self.groups = groups
 
 
-class Union(Snapshot):
+class Union(Searchable):
     def __init__(self, reader: IndexReader, snapshot_ids: Sequence[str]) -> None:
-        self.reader, self._ids = reader, snapshot_ids
-        sharing = reader.cache.computed(f"sharing of {' '.join(snapshot_ids)}", self._share)
-        self.parts, self.runs = sharing.parts, sharing.runs
-
-    def _share(self) -> tuple[Sharing, int]:
-        # One request brings them all into the cache.
-        known = (table_owners(member.manifest.derived) for member in self._members)
-        read_tables(self.reader.cache, list({owners[0] for each in known for owners in each.values()}))
-        sharing = Sharing(self._members)
-        return sharing, sharing.size
+        sharing = reader.cache.computed(f"sharing of {' '.join(snapshot_ids)}", lambda: _share(reader, snapshot_ids))
+        super().__init__(reader, [part.info for part in sharing.parts])
+        self.parts, self.runs, self._ids = sharing.parts, sharing.runs, snapshot_ids
+        self.may_part = True
 
     @cached_property
     def _members(self) -> list[Snapshot]:
         return self.reader.snapshots(self._ids)
-
-    @property
-    def manifest(self) -> Manifest:
-        if len(self._ids) > 1:
-            raise MembersDifferError([[member] for member in range(len(self._ids))])
-        return self._members[0].manifest
-
-    @cached_property
-    def segments(self) -> list[Segment]:
-        return [self.reader.segment(part.info) for part in self.parts]
 
     def live_files(self, index: int) -> Bools | None:
         return self.parts[index].live
@@ -80,6 +63,7 @@ class Union(Snapshot):
         ]
 
     def derived_owners(self, prefix: str, choose: Callable[[list[str]], list[str]]) -> list[str]:
+        self._require_may_part()
         holders: defaultdict[str, int] = defaultdict(int)
         for number, member in enumerate(self._members):
             for owner in member.derived_owners(prefix, list):
@@ -89,12 +73,17 @@ class Union(Snapshot):
         return chosen
 
     def require_same(self, facts: Iterable[Facts]) -> None:
+        self._require_may_part()
         if len(self._ids) > 1:
             holders: defaultdict[Hashable, int] = defaultdict(int)
             for each in facts:
                 for number, members in self._holders_of(each):
                     holders[each.values[number]] |= members
             self._require_all_in(holders.values())
+
+    def _require_may_part(self) -> None:
+        if not self.may_part:
+            raise AssertionError("a fact that spans files must be read when a term's finder or test is made, not later")
 
     def _holders_of(self, facts: Facts) -> Iterator[tuple[int, int]]:
         """The number of each value that has a row, and a bit for each member that holds such a row."""
@@ -120,6 +109,15 @@ class Union(Snapshot):
             raise MembersDifferError(list(groups.values()))
 
 
+def _share(reader: IndexReader, snapshot_ids: Sequence[str]) -> tuple[Sharing, int]:
+    members = reader.snapshots(snapshot_ids)
+    # One request brings them all into the cache.
+    known = (table_owners(member.manifest.derived) for member in members)
+    read_tables(reader.cache, list({owners[0] for each in known for owners in each.values()}))
+    sharing = Sharing(members)
+    return sharing, sharing.size
+
+
 class Unions:
     """Deals snapshots, known by their numbers, into the fewest unions that some work allows."""
 
@@ -142,9 +140,12 @@ class Unions:
         """Does the work on this snapshot's union, which is given with the numbers of its members."""
         while True:
             group = self._groups[number]
+            union = Union(self._reader, [self._ids[each] for each in group])
             try:
-                return work(Union(self._reader, [self._ids[each] for each in group]), group)
+                return work(union, group)
             except MembersDifferError as error:
                 for members in error.groups:
                     smaller = [group[member] for member in members]
                     self._groups.update(dict.fromkeys(smaller, smaller))
+            finally:
+                union.may_part = False

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
-from refscope.index.reader import Snapshot
+from refscope.index.searchable import Searchable
 from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Kind
 from refscope.links.tablegen.lookup import entities, lower_case
 
@@ -36,7 +36,7 @@ class EntitySpelling(NamedTuple):
     accepts: Callable[[str], bool] | None = None
 
 
-def spellings(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[EntitySpelling]:
+def spellings(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> list[EntitySpelling]:
     asked = _NameReadings(snapshot, name, ignore_case)
     intrinsics, records = asked.intrinsics(), asked.records()
     found = [*_intrinsic_spellings(snapshot, intrinsics), *_record_spellings(records)]
@@ -45,7 +45,7 @@ def spellings(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list
     return found
 
 
-def defined_as(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[Glob]:
+def defined_as(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> list[Glob]:
     """The names under which TableGen would define what is written so. A qualified name gives qualified names."""
     asked = _NameReadings(snapshot, name, ignore_case)
     usual = [join_globs(INTRINSIC_PREFIX, asked.stem)] if asked.stem else []
@@ -65,7 +65,7 @@ def defined_as(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> lis
     return [glob for glob in (*usual, *map(Glob.of, others)) if glob != name]
 
 
-def as_opcode(snapshot: Snapshot, name: Glob, ignore_case: bool) -> list[Glob]:
+def as_opcode(snapshot: Searchable, name: Glob, ignore_case: bool) -> list[Glob]:
     """The name, and C++'s spelling too if it names an intrinsic as TableGen or IR does."""
     if not name.prefix.startswith((INTRINSIC_PREFIX, IR_PREFIX)):
         return [name]
@@ -79,7 +79,7 @@ def as_opcode(snapshot: Snapshot, name: Glob, ignore_case: bool) -> list[Glob]:
 class _NameReadings:
     """The ways to read a name. `stem` is what follows `int_`, if it is an intrinsic's."""
 
-    def __init__(self, snapshot: Snapshot, name: Glob, ignore_case: bool) -> None:
+    def __init__(self, snapshot: Searchable, name: Glob, ignore_case: bool) -> None:
         self._snapshot, self._name, self._ignore_case = snapshot, name, ignore_case
         self.qualifier, self._plain = name.split_qualifier()
         self.ir_name: Glob | None = None
@@ -205,7 +205,7 @@ class _NameReadings:
         return EntitySpelling(join_globs(IR_PREFIX, stem.prefix.partition("_")[0], Wild.ANY), None, accepts)
 
 
-def _intrinsic_spellings(snapshot: Snapshot, intrinsics: list[Entity]) -> Iterator[EntitySpelling]:
+def _intrinsic_spellings(snapshot: Searchable, intrinsics: list[Entity]) -> Iterator[EntitySpelling]:
     if not intrinsics:
         return
     stems = {entity.record.removeprefix(INTRINSIC_PREFIX) for entity in intrinsics}

@@ -9,7 +9,7 @@ from refscope.index.catalog import Catalog
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob
 from refscope.index.names import Pattern
-from refscope.index.reader import Snapshot
+from refscope.index.searchable import Searchable
 from refscope.index.segment import Segment
 from refscope.index.union import Union
 from refscope.matching.budget import Budget
@@ -64,7 +64,7 @@ class InSources:
 class InFiles:
     """`masks` gives, for each segment, the files that pass."""
 
-    masks: Callable[[Snapshot, Sequence[Segment]], list[Bools]]
+    masks: Callable[[Searchable, Sequence[Segment]], list[Bools]]
 
 
 @dataclass(frozen=True, eq=False)

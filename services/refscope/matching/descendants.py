@@ -2,13 +2,13 @@
 
 from refscope.index.globs import Glob
 from refscope.index.layers import name_pattern
-from refscope.index.reader import Snapshot
 from refscope.index.resolution import Relation
+from refscope.index.searchable import Searchable
 from refscope.index.symbols import Symbol
 from refscope.matching.qualified import QualifiedName, aliased_classes, bases_of_scope, distinct_patterns
 
 
-def subclasses(snapshot: Snapshot, value: QualifiedName) -> list[Relation]:
+def subclasses(snapshot: Searchable, value: QualifiedName) -> list[Relation]:
     aliases = aliased_classes(snapshot, value.identifier, value.ignore_case, value.matches)
     aliased = {each.ancestor.qualified_name for each in aliases}
     return snapshot.resolution.descendants(
@@ -17,7 +17,7 @@ def subclasses(snapshot: Snapshot, value: QualifiedName) -> list[Relation]:
     )
 
 
-def overrides(snapshot: Snapshot, value: QualifiedName) -> list[Relation]:
+def overrides(snapshot: Searchable, value: QualifiedName) -> list[Relation]:
     """A method that the named class inherits counts where a subclass of that class overrides it."""
     bases = {base for depths in bases_of_scope(snapshot, value).values() for base in depths}
 

@@ -23,7 +23,7 @@ import numpy as np
 from refscope.cost import need
 from refscope.index import tables, views
 from refscope.index.arrays import Bools
-from refscope.index.reader import Snapshot
+from refscope.index.searchable import Searchable
 from refscope.matching.conditions import InFiles, Target
 from refscope.matching.coverage import warn_of_missing_symbols, warn_of_unparsed_files
 from refscope.matching.found import Found, Shared
@@ -227,7 +227,7 @@ class Matcher:
 
 
 def _files_in_scope(
-    snapshot: Snapshot, clauses: Sequence[Clause[InFiles]], indexes: list[int]
+    snapshot: Searchable, clauses: Sequence[Clause[InFiles]], indexes: list[int]
 ) -> dict[int, Bools | None]:
     """For each of these segments that has any: its live files that pass the clauses, or None if all do."""
     masks = {index: snapshot.live_files(index) for index in indexes}

@@ -18,8 +18,8 @@ from refscope.index.arrays import Bools, compact, spread, where
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob
 from refscope.index.layers import name_pattern
-from refscope.index.reader import Snapshot
 from refscope.index.resolution import SYMBOL_BYTES, SymbolRows, SymbolSearch
+from refscope.index.searchable import Searchable
 from refscope.index.symbols import Symbol
 from refscope.matching.keywords import keywords
 from refscope.matching.occurrences import NAME_NUMBERS, Name, Occurrences
@@ -99,7 +99,7 @@ class _Asked:
 class Meanings:
     """For one query in one snapshot. `expected` are the segments that `named_by_symbol` may be asked about."""
 
-    def __init__(self, snapshot: Snapshot, expected: Collection[int] = ()) -> None:
+    def __init__(self, snapshot: Searchable, expected: Collection[int] = ()) -> None:
         self._snapshot, self._expected = snapshot, expected
         self._searches: dict[str, SymbolSearch] = {}
         self._whole: LRUCache[int, _Table] = LRUCache(_WHOLE_TABLES_KEPT)

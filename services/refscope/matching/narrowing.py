@@ -9,7 +9,7 @@ from refscope.index.arrays import Bools
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.lookups import TermSearch
 from refscope.index.names import Pattern
-from refscope.index.reader import Snapshot
+from refscope.index.searchable import Searchable
 from refscope.index.text_words import keep_words
 from refscope.matching.literals import AllOf, Need
 
@@ -35,7 +35,7 @@ def word_globs(literal: str) -> list[Glob]:
 
 
 class Narrower:
-    def __init__(self, snapshot: Snapshot, segments: Sequence[int]) -> None:
+    def __init__(self, snapshot: Searchable, segments: Sequence[int]) -> None:
         self._snapshot, self._segments = snapshot, segments
         self._literals: dict[str, list[Glob]] = {}
         self._searches: dict[tuple[Glob, bool], TermSearch] = {}

@@ -11,8 +11,8 @@ from refscope.index.codec import Int64s
 from refscope.index.globs import Glob, Wild
 from refscope.index.layers import name_pattern
 from refscope.index.names import Pattern
-from refscope.index.reader import Snapshot
 from refscope.index.resolution import Accepts, Relation, SymbolRows
+from refscope.index.searchable import Searchable
 from refscope.index.symbols import Symbol
 from refscope.matching.conditions import Finder, Target
 from refscope.matching.finders import GivenFinder
@@ -65,7 +65,7 @@ def identifier_glob(name: Glob) -> Glob:
     return ANY_NAME if any(isinstance(piece, str) and _PUNCTUATION.search(piece) for piece in name.pieces) else name
 
 
-def aliased_classes(snapshot: Snapshot, name: Glob, ignore_case: bool, accepts: Accepts) -> list[Relation]:
+def aliased_classes(snapshot: Searchable, name: Glob, ignore_case: bool, accepts: Accepts) -> list[Relation]:
     """What the aliases of this name stand for. A wildcard means the classes that it matches, and follows no alias."""
     if name.literal is None:
         return []
@@ -73,7 +73,7 @@ def aliased_classes(snapshot: Snapshot, name: Glob, ignore_case: bool, accepts: 
     return [each for each in found if each.symbol.kind == "type"]
 
 
-def bases_of_scope(snapshot: Snapshot, value: QualifiedName) -> dict[str, dict[str, int]]:
+def bases_of_scope(snapshot: Searchable, value: QualifiedName) -> dict[str, dict[str, int]]:
     """For each class that the value's qualifier names, its ancestors' qualified names and depths.
 
     An alias has its class at the depth 0.
@@ -111,7 +111,7 @@ def member_patterns(value: QualifiedName, bases: dict[str, dict[str, int]]) -> l
 
 
 def inherited(
-    snapshot: Snapshot, value: QualifiedName, bases: dict[str, dict[str, int]], symbols: Iterable[Symbol]
+    snapshot: Searchable, value: QualifiedName, bases: dict[str, dict[str, int]], symbols: Iterable[Symbol]
 ) -> set[str]:
     """The qualified names of those symbols that a derived class inherits: a nearer member of a name hides the rest.
 

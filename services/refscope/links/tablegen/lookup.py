@@ -9,7 +9,7 @@ import msgspec
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.index.presence import may_hold, probes_for
-from refscope.index.reader import Snapshot
+from refscope.index.searchable import Searchable
 from refscope.links.tablegen.facts import (
     ENTITIES,
     FILTER,
@@ -26,7 +26,7 @@ from refscope.links.tablegen.facts import (
 __all__ = ["Generated", "Place", "entities", "generated", "lower_case"]
 
 
-def generated(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list[Generated]:
+def generated(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> list[Generated]:
     """The generated names that match, in order. Each chain comes once, however many roots share it.
 
     A name with a qualifier, such as `Mips::ADD`, gives the records of that C++ namespace, generated or not.
@@ -46,7 +46,7 @@ def generated(snapshot: Snapshot, name: Glob, ignore_case: bool = False) -> list
     return sorted(wanted - {Generated(each.name, each.chain[:1]) for each in longer} | set(longer))
 
 
-def entities(snapshot: Snapshot, spellings: Sequence[Glob]) -> list[Entity]:
+def entities(snapshot: Searchable, spellings: Sequence[Glob]) -> list[Entity]:
     """At least those whose record name or IR name matches one of these in any case; a wildcard may bring more."""
     keys = [f"{owner}/{ENTITIES}" for owner in _owners(snapshot, ENTITIES, spellings)]
     search = snapshot.reader.term_search(keys, list(map(_row_pattern, spellings)))
@@ -54,7 +54,7 @@ def entities(snapshot: Snapshot, spellings: Sequence[Glob]) -> list[Entity]:
     return sorted(set(map(Entity.from_row, rows)))
 
 
-def _owners(snapshot: Snapshot, part: str, names: Sequence[Glob]) -> list[str]:
+def _owners(snapshot: Searchable, part: str, names: Sequence[Glob]) -> list[str]:
     """The units that may hold one of these names, in any case."""
     probes = [probes_for(filter_term(name.literal)) for name in names if name.literal is not None]
 
@@ -67,7 +67,7 @@ def _owners(snapshot: Snapshot, part: str, names: Sequence[Glob]) -> list[str]:
     return snapshot.derived_owners(derived_name(part, ""), choose)
 
 
-def _chains(snapshot: Snapshot, part: str, name: Glob, pattern: Pattern) -> Iterator[tuple[str, tuple[Place, ...]]]:
+def _chains(snapshot: Searchable, part: str, name: Glob, pattern: Pattern) -> Iterator[tuple[str, tuple[Place, ...]]]:
     owners = _owners(snapshot, part, [name])
     search = snapshot.reader.term_search([f"{owner}/{part}" for owner in owners], [pattern])
     matching = {owner: found for owner in owners if (found := search.postings(f"{owner}/{part}")).terms}

@@ -10,7 +10,8 @@ from refscope.index.arrays import Bools
 from refscope.index.catalog import Catalog
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
-from refscope.index.reader import Snapshot, unknown_source
+from refscope.index.reader import unknown_source
+from refscope.index.searchable import Searchable
 from refscope.index.segment import Segment
 from refscope.languages.registry import languages
 from refscope.matching.conditions import Condition, InFiles, InSources
@@ -42,7 +43,7 @@ class PathTerm(TermType):
         return completions.ranked(completions.paths(vocabulary, typed, limit), "path", typed)
 
 
-def path_masks(globs: Sequence[Glob], snapshot: Snapshot, segments: Sequence[Segment]) -> Iterator[Bools]:
+def path_masks(globs: Sequence[Glob], snapshot: Searchable, segments: Sequence[Segment]) -> Iterator[Bools]:
     by_path = [Pattern(glob if glob.literal is None else join_globs(Wild.ANY, glob, Wild.ANY)) for glob in globs]
     by_name = [Pattern(glob) for glob in globs if glob.literal is None]
     for paths in snapshot.reader.cache.get_many([segment.key(tables.PATHS) for segment in segments], views.Paths):
@@ -54,7 +55,7 @@ def path_masks(globs: Sequence[Glob], snapshot: Snapshot, segments: Sequence[Seg
         yield passes
 
 
-def has_path(snapshot: Snapshot, value: Glob) -> bool:
+def has_path(snapshot: Searchable, value: Glob) -> bool:
     """Whether `path:` with this value matches any of its files."""
     masks = enumerate(path_masks([value], snapshot, snapshot.segments))
     return any((mask if (live := snapshot.live_files(index)) is None else mask & live).any() for index, mask in masks)
@@ -69,7 +70,7 @@ class LangTerm(TermType):
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
         named = np.array([Glob.of(language) in term.values for language in LANGUAGES])
 
-        def masks(snapshot: Snapshot, segments: Sequence[Segment]) -> list[Bools]:
+        def masks(snapshot: Searchable, segments: Sequence[Segment]) -> list[Bools]:
             keys = [segment.key(tables.LAYOUT) for segment in segments]
             return [named[layout.languages] for layout in snapshot.reader.cache.get_many(keys, views.Layout)]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from refscope.index.globs import Glob
-from refscope.index.reader import Snapshot
+from refscope.index.searchable import Searchable
 from refscope.links.entities import spellings
 from refscope.matching.conditions import (
     Condition,
@@ -61,7 +61,7 @@ class EntityTerm(SymbolValued):
     finds = finds_symbols = True
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
-        def lookups(snapshot: Snapshot) -> Iterator[Lookup]:
+        def lookups(snapshot: Searchable) -> Iterator[Lookup]:
             for value in term.values:
                 for symbol, where, accepts in spellings(snapshot, value, ignore_case):
                     yield symbol_lookup(symbol, ignore_case, accepts)._replace(languages=where)

@@ -8,8 +8,8 @@ from typing import ClassVar
 import numpy as np
 
 from refscope.index.globs import Glob
-from refscope.index.reader import Snapshot
 from refscope.index.resolution import Relation
+from refscope.index.searchable import Searchable
 from refscope.index.symbols import UNKNOWN_CLASS
 from refscope.matching.conditions import Condition, Finder, HasSymbol, Target
 from refscope.matching.descendants import overrides, subclasses
@@ -55,7 +55,7 @@ class SymbolTerm(_QualifiedValued):
 
 class _Descends(_QualifiedValued):
     @abstractmethod
-    def relations(self, snapshot: Snapshot, name: QualifiedName) -> list[Relation]: ...
+    def relations(self, snapshot: Searchable, name: QualifiedName) -> list[Relation]: ...
 
     def read_value(self, token: Token, value: Value) -> Iterable[Glob]:
         return [value.glob] if value.glob.prefix.startswith(UNKNOWN_CLASS) else super().read_value(token, value)
@@ -85,7 +85,7 @@ class DerivesTerm(_Descends):
     example = "derives:TargetInstrInfo"
     kind = "type"
 
-    def relations(self, snapshot: Snapshot, name: QualifiedName) -> list[Relation]:
+    def relations(self, snapshot: Searchable, name: QualifiedName) -> list[Relation]:
         return subclasses(snapshot, name)
 
 
@@ -96,5 +96,5 @@ class OverridesTerm(_Descends):
     example = "overrides:TargetInstrInfo::copyPhysReg"
     kind = "method"
 
-    def relations(self, snapshot: Snapshot, name: QualifiedName) -> list[Relation]:
+    def relations(self, snapshot: Searchable, name: QualifiedName) -> list[Relation]:
         return overrides(snapshot, name)
