@@ -208,7 +208,7 @@ def test_a_file_that_kills_the_resolver_stays_searchable_by_name(store, settings
     files = trapped(cpp_files("v", 4), "RESOLVING_KILL")
     (job,) = IngestService(store, settings, processes=2).ingest([str(write_tree(tmp_path / "main", files))])
     (warning,) = job.warnings
-    assert (job.state, warning.startswith("lib/part0002.cpp "), "signal 9" in warning) == ("done", True, True)
+    assert (job.state, warning.startswith("lib/part0002.cpp "), "signal 9" in warning) == ("done", True, True), warning
     assert files.keys() - resolved(store, "main").keys() == {"lib/part0002.cpp"}
     assert found_rows(store, "main") == expected_rows(files)
     assert not leftovers(store)
