@@ -64,7 +64,7 @@ def holding(starts: Int64s, values: Int64s) -> Int64s:
 def occupied(starts: Int64s, positions: Int64s) -> Int64s:
     """The stretches that hold a position, perhaps with repeats. It searches for the shorter array in the longer."""
     if len(positions) <= len(starts):
-        return starts.searchsorted(positions, "right") - 1
+        return holding(starts, positions)
     passed = np.concatenate((positions.searchsorted(starts), [len(positions)]))
     return where(passed[1:] > passed[:-1])
 

@@ -34,6 +34,14 @@ _SMALL_CACHE_BYTES = 48 << 20
 _SEARCHES_BEFORE_FILTERS = 16
 
 
+def again_if_gone(read: Callable[[], T]) -> T:
+    """Repeats a short read, which starts from the catalog, if its content is collected under it."""
+    for _ in range(_RETRIES):
+        with suppress(ContentGoneError):
+            return read()
+    return read()
+
+
 class IndexReader:
     """Safe to share between threads. Keep one for as long as possible: it caches tables, though never results."""
 
@@ -55,10 +63,7 @@ class IndexReader:
 
     def on_source(self, name: str, work: "Callable[[Snapshot], T]") -> T:
         """For short reads: starts again if the source is replaced and collected under `work`."""
-        for _ in range(_RETRIES):
-            with suppress(ContentGoneError):
-                return work(self.source(name))
-        return work(self.source(name))
+        return again_if_gone(lambda: work(self.source(name)))
 
     def snapshot(self, snapshot_id: str) -> "Snapshot":
         return self.snapshots([snapshot_id])[0]

@@ -137,7 +137,7 @@ class _Part:
         current, linked = -1, self._linked
         for line, file, (first, end), (function, qualified), builds, under in rows:
             if file != current:
-                current, path, numbering = file, segment.paths[file], Numbering(segment, file)
+                current, path, numbering = file, segment.paths[file], LineNumbering(segment, file)
                 language, partial = LANGUAGES[layout.languages.item(file)], layout.partial.item(file)
             while last_read < line + self._context and (shown := next(unread, None)):
                 last_read, texts[shown[0]] = shown
@@ -156,7 +156,11 @@ class _Part:
         size, file = self._occurrences.size, self._files.item(0)
         need(size * _MATCH_BYTES)
         # A binding is shown as a line number, so it is left out.
-        marks, numbering, is_linked = self._marks(meant, [0] * size), Numbering(self.segment, file), self._linked[file]
+        marks, numbering, is_linked = (
+            self._marks(meant, [0] * size),
+            LineNumbering(self.segment, file),
+            self._linked[file],
+        )
         for (line, raw), (first, end), function, builds, under in zip(
             self._texts(blobs),
             pairwise([*self._heads.tolist(), size]),
@@ -199,7 +203,7 @@ def _function_names(segment: Segment, functions: Int64s) -> list[tuple[str | Non
     return [names[number] for number in numbers]
 
 
-class Numbering:
+class LineNumbering:
     """Turns a segment's lines into one file's line numbers."""
 
     def __init__(self, segment: Segment, file: int) -> None:
@@ -217,7 +221,7 @@ class Numbering:
         return tuple(Line(n, texts[other].decode()) for n, other in numbered if abs(n - self.number(line)) <= distance)
 
 
-def _matches(raw: bytes, marks: list[_Mark], line: int, numbering: Numbering) -> tuple[Match, ...]:
+def _matches(raw: bytes, marks: list[_Mark], line: int, numbering: LineNumbering) -> tuple[Match, ...]:
     # How many code points start before each byte.
     points = None if raw.isascii() else np.concatenate(([0], (np.frombuffer(raw, np.uint8) >> 6 != 2).cumsum()))
     matches: dict[tuple[int, int, str | None], Match] = {}

@@ -16,7 +16,7 @@ import numpy as np
 from refscope.cost import keep, need
 from refscope.index.arrays import COLUMN_BITS
 from refscope.matching.found import Found
-from refscope.matching.render import Numbering
+from refscope.matching.render import LineNumbering
 from refscope.model import Copy
 
 # The memory that a row takes while versions are compared, that a line of a version takes, and that a Copy does.
@@ -54,7 +54,7 @@ class Rows:
         for (sources, found, file, bounds), rows in zip(self._versions, self._rows, strict=True):
             chosen, own = [line for line, row in enumerate(rows) if first <= row < end], list[int]()
             keep(len(chosen) * len(sources) * _COPY_BYTES)
-            numbering, positions = Numbering(found.segment, file), found.occurrences.positions
+            numbering, positions = LineNumbering(found.segment, file), found.occurrences.positions
             for line in chosen:
                 if not (holders := copies[rows[line] - first]):
                     own += range(bounds[line], bounds[line + 1])

@@ -1,7 +1,6 @@
 """The sources that a ranked search looks in. A file that several of them share is ranked once."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TypeVar
 
 import numpy as np
@@ -14,13 +13,12 @@ from refscope.index.catalog import read_catalog
 from refscope.index.file_sets import file_set, lacks_documents, live_files, undocumented
 from refscope.index.globs import Wild, join_globs
 from refscope.index.manifest import SegmentInfo
-from refscope.index.reader import IndexReader, unknown_source
+from refscope.index.reader import IndexReader, again_if_gone, unknown_source
+from refscope.matching.render import LineNumbering
 from refscope.query.terms.files import path_masks
 from refscope.store.ranking import Question, Ranked
 
 T = TypeVar("T")
-
-_RETRIES = 3
 
 
 class Corpus:
@@ -65,7 +63,7 @@ class Corpus:
     def describe(self, ranked: Ranked) -> RankedFunction:
         segment, number = self.segments[ranked.segment], ranked.function
         file = holding(segment.layout.file_functions, np.array([number])).item()
-        row = segment.functions.lines(np.array([number]))[1].item() - segment.layout.file_lines.item(file)
+        line = segment.functions.lines(np.array([number]))[1].item()
         source, *others = (
             name
             for name, live in self._live.items()
@@ -76,7 +74,7 @@ class Corpus:
             path=segment.paths[file],
             function=segment.function_names()[number],
             qualified_function=segment.function_names(qualified=True)[number],
-            line=segment.excerpts[file].lines[row] if segment.layout.partial[file] else row + 1,
+            line=LineNumbering(segment, file).number(line),
             score=round(ranked.score, 3),
             also_in=others,
         )
@@ -84,7 +82,4 @@ class Corpus:
 
 def on_corpus(reader: IndexReader, source: str | None, work: Callable[[Corpus], T]) -> T:
     """Starts again if a source is replaced and collected under `work`."""
-    for _ in range(_RETRIES):
-        with suppress(ContentGoneError):
-            return work(Corpus(reader, source))
-    return work(Corpus(reader, source))
+    return again_if_gone(lambda: work(Corpus(reader, source)))

@@ -89,15 +89,12 @@ class Documents:
         return (present.keys() | wanted.keys()) - right
 
     def move_alias(self, source: str, files: FileSet | None) -> None:
-        target = {"index": self._index, "alias": self.alias_name(source)}
         if files is None:
             with _unless_absent():
-                self._client.administer("POST", "/_aliases", {"actions": [{"remove": target}]})
+                self._change_alias("remove", self.alias_name(source))
         else:
             self._prepare()
-            self._client.administer(
-                "POST", "/_aliases", {"actions": [{"add": target | {"filter": files_query(files)}}]}
-            )
+            self._change_alias("add", self.alias_name(source), filter=files_query(files))
 
     def rank(self, question: Question, files: FileSet, limit: int) -> list[Ranked]:
         body = {"size": limit, "query": ranking_query(question, files), "_source": False}
@@ -118,9 +115,11 @@ class Documents:
         self._check(mapping)
 
     def _restore_alias(self) -> None:
-        self._client.administer(
-            "POST", "/_aliases", {"actions": [{"add": {"index": self._index, "alias": self._alias}}]}
-        )
+        self._change_alias("add", self._alias)
+
+    def _change_alias(self, action: str, alias: str, **options: Query) -> None:
+        change = {action: {"index": self._index, "alias": alias, **options}}
+        self._client.administer("POST", "/_aliases", {"actions": [change]})
 
     def _check(self, mapping: dict[str, Any]) -> None:
         if changes := changes_in(mapping):
