@@ -39,6 +39,9 @@ class Kind(StrEnum):
     SUBREGISTER = "s"
 
 
+TARGET_KINDS = frozenset({Kind.INSTRUCTION, Kind.REGISTER, Kind.REGISTER_CLASS, Kind.SUBREGISTER})
+
+
 class Entity(NamedTuple):
     """A record that has other spellings. `detail` is an intrinsic's IR name, or else the C++ namespace."""
 

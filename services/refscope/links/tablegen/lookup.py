@@ -15,9 +15,9 @@ from refscope.links.tablegen.facts import (
     FILTER,
     NAMES,
     PATHS,
+    TARGET_KINDS,
     Entity,
     Generated,
-    Kind,
     Place,
     derived_name,
     filter_term,
@@ -39,7 +39,7 @@ def generated(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> li
     wanted = {
         Generated(entity.record, chain)
         for entity, chain in rows
-        if entity.kind is not Kind.INTRINSIC and namespace.matches(entity.detail) and record.matches(entity.record)
+        if entity.kind in TARGET_KINDS and namespace.matches(entity.detail) and record.matches(entity.record)
     }
     candidates = generated(snapshot, plain, ignore_case) if wanted else []
     longer = [each for each in candidates if (each.name, each.chain[:1]) in wanted]

@@ -1,0 +1,41 @@
+"""The spellings of one thing across TableGen, C++, IR and MIR, for `entity:`, `def:` and `builds:`.
+
+What the link step learnt from TableGen decides. For a name that it does not know, LLVM's conventions stand in.
+A new kind of entity is a file with a `Reading`, and a line in `_READINGS`.
+"""
+
+from refscope.index.globs import Glob
+from refscope.index.names import Pattern
+from refscope.index.searchable import Searchable
+from refscope.links.entities.conventions import conventional_spellings
+from refscope.links.entities.enumerated import AsEnumerated
+from refscope.links.entities.intrinsics import AsIntrinsic
+from refscope.links.entities.reading import EntitySpelling, Reading
+from refscope.links.entities.target_records import AsTargetRecord
+
+__all__ = ["EntitySpelling", "as_opcode", "defined_as", "spellings"]
+
+_READINGS: tuple[type[Reading], ...] = (
+    AsIntrinsic,
+    AsTargetRecord,
+    AsEnumerated,
+)
+
+
+def spellings(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> list[EntitySpelling]:
+    found = [each for reading in _READINGS for each in reading(snapshot, name, ignore_case).spellings()]
+    if name.literal is None or not found:
+        found += conventional_spellings(snapshot, name, ignore_case)
+    return found
+
+
+def defined_as(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> list[Glob]:
+    """The other names under which TableGen would define what is written so. Some may be qualified."""
+    records = dict.fromkeys(each for reading in _READINGS for each in reading(snapshot, name, ignore_case).defined_as())
+    own = Pattern(name, ignore_case)
+    return [each for each in records if each != name and not (each.literal and own.matches(each.literal))]
+
+
+def as_opcode(snapshot: Searchable, name: Glob, ignore_case: bool) -> list[Glob]:
+    """The name, and the others by which C++ builds the same thing."""
+    return [name, *(each for reading in _READINGS for each in reading(snapshot, name, ignore_case).opcodes())]

@@ -1,0 +1,82 @@
+"""What every kind of entity offers, and the helpers that they share."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.names import Pattern
+from refscope.index.searchable import Searchable
+from refscope.links.tablegen.facts import Entity
+from refscope.links.tablegen.lookup import entities
+
+CPP, MIR, TABLEGEN = frozenset({"cpp"}), frozenset({"mir"}), frozenset({"tablegen"})
+_FEW_NAMES = 4
+
+
+class EntitySpelling(NamedTuple):
+    """References that match `symbol`, in these languages (None: all), and whose unqualified name `accepts` takes."""
+
+    symbol: Glob
+    languages: frozenset[str] | None = None
+    accepts: Callable[[str], bool] | None = None
+
+
+class Reading:
+    """A name from a query, read as one kind of entity. A name that is not of that kind gives nothing."""
+
+    def __init__(self, snapshot: Searchable, name: Glob, ignore_case: bool) -> None:
+        self.snapshot, self.name, self.ignore_case = snapshot, name, ignore_case
+        self.qualifier, self.plain = name.split_qualifier()
+
+    def spellings(self) -> Iterable[EntitySpelling]:
+        """For `entity:`, every spelling of what the link step knows by this name."""
+        return ()
+
+    def defined_as(self) -> Iterable[Glob]:
+        """For `def:`, the names of the records that define it."""
+        return ()
+
+    def opcodes(self) -> Iterable[Glob]:
+        """For `builds:`, the names by which C++ builds it."""
+        return ()
+
+    def same(self, left: str, right: str) -> bool:
+        return left.lower() == right.lower() if self.ignore_case else left == right
+
+    def after(self, prefix: str) -> Glob | None:
+        """The rest of the unqualified name, if it starts so."""
+        first = self.plain.prefix
+        if not self.same(first[: len(prefix)], prefix):
+            return None
+        rest = join_globs(first[len(prefix) :], *self.plain.pieces[1:])
+        return rest if rest.pieces else None
+
+    def before(self, suffix: str) -> Glob | None:
+        """The rest of the unqualified name, if it ends so."""
+        *others, last = self.plain.pieces or ("",)
+        if not isinstance(last, str) or not self.same(last[-len(suffix) :], suffix):
+            return None
+        rest = join_globs(*others, last[: -len(suffix)])
+        return rest if rest.pieces else None
+
+    def known(self, spelling: Glob, part: Callable[[Entity], str]) -> list[Entity]:
+        """The entities of any kind in which that part is spelt so."""
+        pattern = Pattern(spelling, self.ignore_case)
+        return [entity for entity in entities(self.snapshot, [spelling]) if pattern.matches(part(entity))]
+
+
+def any_of(
+    names: Collection[str], languages: frozenset[str] | None = None, qualifier: str = ""
+) -> list[EntitySpelling]:
+    """Many names become one wildcard and a test, which is far quicker to look up."""
+    if len(names) <= _FEW_NAMES:
+        return [EntitySpelling(Glob.of(qualifier + name), languages) for name in sorted(names)]
+    return [EntitySpelling(join_globs(qualifier, common_prefix(names), Wild.ANY), languages, names.__contains__)]
+
+
+def common_prefix(names: Collection[str]) -> str:
+    """What all share is what the lowest and the highest share."""
+    lowest, highest = min(names), max(names)
+    return lowest[
+        : next((at for at, pair in enumerate(zip(lowest, highest, strict=False)) if len(set(pair)) > 1), None)
+    ]
