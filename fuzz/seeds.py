@@ -18,6 +18,12 @@ _LISTINGS = [
     "Lines Matching refs:X\n3 ; A-NEXT: [[X:%[0-9]+]]:gpr = COPY $x0\n4 ; A-NEXT: RET [[X]]\n",
 ]
 
+_PATCHES = [
+    "diff --git a/a.cpp b/a.cpp\n--- a/a.cpp\n+++ b/a.cpp\n@@ -1,2 +1,2 @@ f\n a\n-b\n+c\n-- \n2.39\n",
+    'diff --git "a/\\303\\251" b/c d\nrename from "\\303\\251"\nrename to c d\n',
+    "--- /dev/null\t1970-01-01 00:00:00 +0000\n+++ x\n@@ -0,0 +1 @@\n+a\n\\ No newline at end of file\n",
+]
+
 # Separated by spaces; `~` stands for a space within one.
 _LIT = r"""RUN:~ DEFINE:~ FileCheck~ --check-prefixes=A,B -check-prefix=A%x -DX=1 -D#N= ~-DFOO~ ~|~ \ CHECK:~ A-LABEL:~
     B-NEXT:~ A{LITERAL}: COM: END. [[X:.*]] [[X]] [[$X]] [[#N:]] [[#N-1]] [[@LINE-1]] [[# ]] {{ }}
@@ -26,6 +32,8 @@ _IR = r"""define~ declare~ @f( @"a~b"( %x ~=~ { } ) ; " \0A \0 !0 %ir.x %v.sub0 
 _FRAGMENTS = {
     "query": r"""all~ ~in~ ~functions calls~to~ definition~of~ - -- + " \ / | * ? :: : ~ operator () @ a é case:no""",
     "listing": r"""12~ ~~in~f() ~~function~in~A xref:~/a/b.cpp Lines~Matching~refs:a >~ ``` <br/> <b> </a> &amp; … a""",
+    "patch": r"""diff~--git~ a/x~ b/x ---~ +++~ /dev/null @@~-1~+1~@@ @@~-0,0~+1,2~@@ + - ~ \ " \303 é rename~to~
+        new~file~mode~ deleted~file~mode~ Binary~files~ ~and~ ~differ diff~--cc~""",
     "cpp": r"""{ } ( ) ; :: < > , " ' R"( )" /* */ // #if~ #else #endif #define~ class~ namespace~ operator template
         switch(x) case~ : BuildMI( cl::opt< void~f() = ? [ ] //~RUN:~FileCheck //~""" + _LIT,
     "resolver": r"""{ } ( ) ; :: < > , . -> * & = : A~ B~ x~ f( struct~A struct~B:A template<class~T> T~ using~
@@ -48,6 +56,8 @@ def seeds(target: str) -> list[bytes]:
         return [spec.example.encode() for spec in TERMS] + [b"all addUse in legalize* functions"]
     if target == "listing":
         return [listing.encode() for listing in _LISTINGS]
+    if target == "patch":
+        return [patch.encode() for patch in _PATCHES]
     texts = [path.read_bytes() for path in sorted(_EXAMPLES.rglob(_PATTERNS[target]))]
     return [text[start : start + SEED_BYTES] for text in texts for start in range(0, len(text), SEED_BYTES)]
 

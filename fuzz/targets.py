@@ -8,6 +8,9 @@ from refscope.index.analysis import DEF, Analysis, References
 from refscope.ingest.batch import analyse_into_segment
 from refscope.inputs.documents import excerpt_document, load_document
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
+from refscope.inputs.patches.applying import TextLine
+from refscope.inputs.patches.parser import read_patch
+from refscope.inputs.patches.sides import both_sides
 from refscope.languages.registry import analyser_of
 from refscope.links.cpp.sema.resolver import Resolver
 from refscope.model import LANGUAGES, ROLES, Document
@@ -42,6 +45,20 @@ def listing(data: bytes) -> None:
         warnings: list[str] = []
         analyse_into_segment("fuzz", [excerpt_document(path, excerpt)], warnings)
         assert not warnings
+
+
+def patch(data: bytes) -> None:
+    """Each diff is also applied to what its own hunks show."""
+    try:
+        diffs = read_patch(data).diffs
+    except InputError:
+        return
+    for diff in diffs:
+        shown = [TextLine(row[1:]) for hunk in diff.hunks for row in hunk.rows if row[0] != "+"]
+        sides = both_sides(shown, [diff], (0, 1), lambda: None)
+        assert shown in (sides.old, sides.new) and len(sides.fit.failed) <= len(diff.hunks)
+        old, new = sides.old or [], sides.new or []
+        assert [line for line in old if line in new] == [line for line in new if line in old]
 
 
 def analyser(language: str, data: bytes) -> None:
@@ -110,6 +127,7 @@ def _check_references(text: bytes, references: References) -> None:
 TARGETS: dict[str, Callable[[bytes], None]] = {
     "query": query,
     "listing": listing,
+    "patch": patch,
     "resolver": resolver,
     **{language: partial(analyser, language) for language in LANGUAGES},
 }

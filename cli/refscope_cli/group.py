@@ -15,6 +15,7 @@ _COMMANDS = {
     "callers": "calls",
     "callees": "calls",
     "locate": "locate",
+    "impact": "impact",
     "sources": "sources",
     "remove": "sources",
     "reindex": "ingest",

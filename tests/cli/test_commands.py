@@ -6,7 +6,8 @@ import click
 import pytest
 
 from refscope_cli.group import refscope as group
-from tests.api.harness import refscope
+from tests.api.harness import LEGALIZER, refscope
+from tests.support.patches import unified
 
 
 def rows(done):
@@ -51,6 +52,16 @@ def test_about_and_similar(both_ways, demo_store):
     assert (best["source"], best["path"], best["function"]) == ("demo", "lib/Legalizer.cpp", "legalizeMul")
     assert "legalize" in both_ways("similar", "legalizeMul", "--source", "demo", "--limit", 1).stdout
     assert refscope("about", "trombones", store=demo_store).returncode == 1
+
+
+def test_impact(both_ways, demo_store):
+    patch = unified("lib/Legalizer.cpp", LEGALIZER, LEGALIZER.replace("Zero", "One"))
+    patch += unified("test/add.ll", None, "; RUN: llc %s\n") + unified("unittests/AddTest.cpp", None, "// None yet.\n")
+    found = rows(both_ways("impact", "-", "--source", "demo", "--format", "jsonl", stdin=patch))
+    assert [row["row"] for row in found] == ["file"] * 3 + ["touched"] + ["test"] * 2
+    assert (found[3]["name"], found[3]["callers"][0]["function"]) == ("emit", "legalizeAdd")
+    paths = refscope("impact", "-", "--format", "paths", stdin=patch, store=demo_store)
+    assert (paths.returncode, paths.stdout) == (0, "test/add.ll\n") and "leaves out 1 unit test" in paths.stderr
 
 
 def test_locate_takes_what_find_prints(both_ways, demo_store):

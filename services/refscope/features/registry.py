@@ -35,4 +35,5 @@ FEATURES = (
     FeatureEntry("callers", "calls"),
     FeatureEntry("callees", "calls"),
     FeatureEntry("locate", "locate"),
+    FeatureEntry("impact", "impact"),
 )

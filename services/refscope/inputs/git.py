@@ -13,7 +13,7 @@ from typing import IO
 from urllib.parse import unquote
 
 from refscope.errors import InputError
-from refscope.inputs.paths import printable, relative, source_name
+from refscope.inputs.paths import printable, relative, source_name, unquoted
 from refscope.inputs.selection import LINK, Selection, check_file_count, check_unpacked_size, oversize_reason
 from refscope.inputs.types import Input, InputFile
 from refscope.model import Skipped
@@ -69,9 +69,7 @@ def object_folders(folder: str) -> list[str]:
     """The repository's own folder of objects, and those that it borrows from, at any depth (`git clone --shared`)."""
     folders = [os.path.join(repository_folder(folder), "objects")]
     for path in re.findall(rb"(?m)^alternate: (.*)", _git(folder, "count-objects", "-v")):
-        if path.startswith(b'"'):
-            path = path[1:-1].decode("unicode-escape").encode("latin-1")
-        folders.append(os.path.join(folder, os.fsdecode(path)))
+        folders.append(os.path.join(folder, os.fsdecode(unquoted(path))))
     return folders
 
 

@@ -26,6 +26,11 @@ def _percent_escape(found: re.Match[str]) -> str:
     return "".join(f"%{byte:02X}" for byte in found[0].encode(errors=errors))
 
 
+def unquoted(path: bytes) -> bytes:
+    """A path as git prints it, which puts an unusual one in quotes with C's escapes."""
+    return path[1:-1].decode("unicode-escape").encode("latin-1") if path.startswith(b'"') else path
+
+
 def with_printable_paths(files: list[InputFile]) -> list[InputFile]:
     """The files in path order. An escaped path that another file already has gains `~2`."""
     result = [file for file in files if file.path.isprintable()]

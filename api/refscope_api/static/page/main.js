@@ -5,6 +5,7 @@ import { diffView } from "./diff/view.js";
 import { entityView } from "./entity.js";
 import { fileView } from "./file/view.js";
 import { homeView } from "./home.js";
+import { impactView } from "./impact/view.js";
 import { listenForKeys } from "./keys.js";
 import { locateView } from "./locate.js";
 import { applyTheme } from "./preferences.js";
@@ -30,6 +31,7 @@ startRouter(
     similar: similarView,
     diff: diffView,
     locate: locateView,
+    impact: impactView,
     sources: sourcesView,
     settings: settingsView,
   },

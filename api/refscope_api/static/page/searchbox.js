@@ -6,6 +6,7 @@ import { completions, TYPING_PAUSE } from "../shared/completions.js";
 import { fill } from "../shared/dom.js";
 import { address } from "./addresses.js";
 import { focusFirstHit } from "./keys.js";
+import { impactAddress, looksLikePatch } from "./impact/address.js";
 import { locateAddress, looksLikeListing } from "./locate.js";
 import { navigate } from "./router.js";
 import { api } from "./session.js";
@@ -72,9 +73,9 @@ export function searchBox() {
   box.input.addEventListener("blur", () => (isTyping = false));
   box.input.addEventListener("paste", (event) => {
     const text = event.clipboardData.getData("text");
-    if (!looksLikeListing(text)) return;
+    if (!looksLikePatch(text) && !looksLikeListing(text)) return;
     event.preventDefault();
-    navigate(locateAddress(text));
+    navigate(looksLikePatch(text) ? impactAddress(text) : locateAddress(text));
   });
   return box;
 }

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from refscope.features.calls.types import Call, CallGraph, CallSite, Definition
+from refscope.features.calls.types import Call, CallGraph, CallSite, Definition, Direction
 
 # How a call reaches a target, surest first, and how Graphviz shows each.
 _CERTAIN, _VIRTUAL, _NAME_ONLY = range(3)
@@ -12,36 +12,50 @@ _EDGE_STYLES = ("", " [style=dotted, arrowhead=empty]", " [style=dashed]")
 
 def tree_lines(graph: CallGraph) -> Iterator[str]:
     has_many_sources = len({root.source for root in graph.roots} | {site.source for site in graph.sites}) > 1
-
-    def place(item: Definition | CallSite) -> str:
-        return f"{item.source}/" * has_many_sources + f"{item.path}:{item.line}"
-
-    children = defaultdict(list)
-    for site in graph.sites:
-        children[site.parent].append(site)
+    tree = _Tree(graph.sites, graph.direction, has_many_sources)
     # Overloads share a heading.
     headings: dict[str | None, list[Definition]] = defaultdict(list)
     for root in graph.roots:
         headings[_identity(root)].append(root)
     tops = defaultdict(list)
-    for site in children[None]:
+    for site in tree.children[None]:
         origins = [site.caller] if graph.direction == "callees" else [t for call in site.calls for t in call.targets]
         for key in dict.fromkeys(_identity(origin) for origin in origins if origin) or [None]:
             tops[key].append(site)
-    expanded = set()
     for key in [*headings, *[None] * (None in tops or not headings)]:
         roots = headings.get(key, [])
         others = "".join(f", {root.line}" for root in roots[1:])
-        yield f"{roots[0].qualified_name}  {place(roots[0])}{others}" if roots else graph.name
-        pending = [(site, "", site is tops[key][-1]) for site in reversed(tops[key])]
+        yield f"{roots[0].qualified_name}  {tree.place(roots[0])}{others}" if roots else graph.name
+        yield from tree.branches(tops[key], key)
+
+
+def caller_lines(sites: list[CallSite]) -> Iterator[str]:
+    """The tree of one function's callers, with no heading."""
+    tree = _Tree(sites, "callers", has_many_sources=False)
+    return tree.branches(tree.children[None], None)
+
+
+class _Tree:
+    def __init__(self, sites: list[CallSite], direction: Direction, has_many_sources: bool) -> None:
+        self._direction, self._has_many_sources = direction, has_many_sources
+        self._expanded: set[int] = set()
+        self.children: defaultdict[int | None, list[CallSite]] = defaultdict(list)
+        for site in sites:
+            self.children[site.parent].append(site)
+
+    def place(self, item: Definition | CallSite) -> str:
+        return f"{item.source}/" * self._has_many_sources + f"{item.path}:{item.line}"
+
+    def branches(self, tops: list[CallSite], key: str | None) -> Iterator[str]:
+        pending = [(site, "", site is tops[-1]) for site in reversed(tops)]
         while pending:
             site, indent, is_last = pending.pop()
-            name = _caller(site) if graph.direction == "callers" else ", ".join(site.callees)
-            below = [] if site.id in expanded else children[site.id]
-            heading = key if graph.direction == "callers" and site.parent is None else None
-            remarks = _remarks(site, heading, is_expanded_elsewhere=len(below) < len(children[site.id]))
-            yield f"{indent}{'└─' if is_last else '├─'} {name}  {place(site)}{remarks}"
-            expanded.add(site.id)
+            name = _caller(site) if self._direction == "callers" else ", ".join(site.callees)
+            below = [] if site.id in self._expanded else self.children[site.id]
+            heading = key if self._direction == "callers" and site.parent is None else None
+            remarks = _remarks(site, heading, is_expanded_elsewhere=len(below) < len(self.children[site.id]))
+            yield f"{indent}{'└─' if is_last else '├─'} {name}  {self.place(site)}{remarks}"
+            self._expanded.add(site.id)
             indent += "   " if is_last else "│  "
             pending += [(child, indent, child is below[-1]) for child in reversed(below)]
 

@@ -42,7 +42,7 @@ def call_graph(
         raise RefscopeError(f"give one function's name; for a pattern, search for call:{name}")
     steppers = [Stepper(each) for each in open_sources(reader, [source] if source else [])]
     roots = find_roots(steppers, name, path, line)
-    walk = _Walk(direction, depth, limit, time.monotonic() + reader.settings.query_seconds)
+    walk = Walk(direction, depth, limit, time.monotonic() + reader.settings.query_seconds)
     walk.run(roots)
     bodies = [each.definition for functions in roots.values() for each in functions if each.definition]
     graph = CallGraph(direction, name, depth, bodies, walk.sites, walk.stopped is not None, [])
@@ -55,7 +55,7 @@ def call_graph(
     return msgspec.structs.replace(graph, warnings=warnings, spellings=tuple(spellings))
 
 
-class _Walk:
+class Walk:
     def __init__(self, direction: Direction, depth: int, limit: int, deadline: float) -> None:
         self.direction, self._depth, self._limit, self._deadline = direction, depth, limit, deadline
         self.sites: list[CallSite] = []

@@ -28,7 +28,7 @@ def warnings_of(
     if len(rivals := _rivals(starts)) > 1:
         yield f"{len(rivals)} functions have this name ({examples(sorted(rivals))}); a qualifier or a path chooses one"
     if graph.direction == "callers":
-        yield from _unseen_callers(roots, expanded)
+        yield from unseen_callers(roots, expanded)
     if passed_over:
         lines = "1 line calls" if passed_over == 1 else f"{passed_over:,} lines call"
         yield f"{lines} something else of this name; the query call:{plain} lists every call"
@@ -45,7 +45,7 @@ def warnings_of(
     for stepper in steppers:
         yield from stepper.source.warnings
         if stepper in roots:
-            yield from _without_symbols(stepper)
+            yield from without_symbols(stepper)
     if any(site.partial for site in graph.sites) or any(function.partial for function in starts):
         yield "some files are known only from listings, so calls in their other lines are missing"
 
@@ -62,7 +62,7 @@ def _rivals(starts: list[Function]) -> set[str]:
     return set(rivals.values()) | (declared - {name for name, _ in rivals})
 
 
-def _unseen_callers(roots: Roots, expanded: Roots) -> Iterator[str]:
+def unseen_callers(roots: Roots, expanded: Roots) -> Iterator[str]:
     starts = {function for functions in roots.values() for function in functions}
     names = {each: "::".join((*each.scopes, each.name)) for functions in expanded.values() for each in functions}
     yield from filter(None, dict.fromkeys(unwritten_uses(name) for each, name in names.items() if each in starts))
@@ -86,7 +86,7 @@ def _not_followed(graph: CallGraph) -> Iterator[str]:
         yield f"overrides are not followed where there are more than {MAX_TARGETS}; search for {examples(queries)}"
 
 
-def _without_symbols(stepper: Stepper) -> Iterator[str]:
+def without_symbols(stepper: Stepper) -> Iterator[str]:
     source = stepper.source
     whole = (
         files & ~source.snapshot.segments[index].layout.partial for index, files in stepper.reader.unlinked.items()

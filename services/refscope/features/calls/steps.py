@@ -1,8 +1,9 @@
 """One step of a walk: the calls to some functions, or the calls in them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -62,6 +63,26 @@ class Stepper:
         self._by_name = cache(self.targets.by_name)
 
     def callers(self, parents: Parents) -> Iterator[Found | None]:
+        kept: list[Reference] = []
+        per_segment, edges_of = self._calls_to(parents)
+        for references in per_segment:
+            kept += references
+            need(len(kept) * REFERENCE_BYTES)
+            yield None
+        for hit, written in lines_of(self.source, self.table, sorted(kept)):
+            calls = ((each, edge) for each in written for edge in edges_of(each.reference))
+            for parent, caller, group in _by_site(calls):
+                reached = [edge.reached for _, edge in group]
+                origins = reached[0].union(*reached[1:]) if reached[1:] else reached[0]
+                yield _found(hit, parent, origins, caller, group, (caller,) if caller else ())
+
+    def incoming(self, functions: Iterable[Function]) -> Iterator[tuple[Reference, frozenset[Function], bool]]:
+        """Each call of these functions, with those that it reaches and whether it is a guess. It reads no text."""
+        per_segment, edges_of = self._calls_to(dict.fromkeys(functions))
+        for reference in chain.from_iterable(per_segment):
+            yield from ((reference, edge.reached, edge.call.name_only) for edge in edges_of(reference))
+
+    def _calls_to(self, parents: Parents) -> tuple[Iterator[list[Reference]], Callable[[Reference], list[_Edge]]]:
         names: defaultdict[str, set[str]] = defaultdict(set)
         for function in parents:
             names[identifier_of(function.name)].add(function.name)
@@ -80,20 +101,17 @@ class Stepper:
         def edges_of(reference: Reference) -> list[_Edge]:
             return edges(*_key(reference))
 
-        kept: list[Reference] = []
-        for index, some in rows.items():
-            is_possible = np.array([not each.kind or bool(edges(each, VIRTUAL, "")) for each in some.symbols])
-            kept += filter(edges_of, self.source.references({index: some.take(is_possible[some.numbers])}))
-            need(len(kept) * REFERENCE_BYTES)
-            yield None
-        lines = sum(len(set((some.positions >> COLUMN_BITS).tolist())) for some in rows.values())
-        self.passed_over = lines - len({(each.segment, each.position >> COLUMN_BITS) for each in kept})
-        for hit, written in lines_of(self.source, self.table, sorted(kept)):
-            calls = ((each, edge) for each in written for edge in edges_of(each.reference))
-            for parent, caller, group in _by_site(calls):
-                reached = [edge.reached for _, edge in group]
-                origins = reached[0].union(*reached[1:]) if reached[1:] else reached[0]
-                yield _found(hit, parent, origins, caller, group, (caller,) if caller else ())
+        def per_segment() -> Iterator[list[Reference]]:
+            passed_over = 0
+            for index, some in rows.items():
+                is_possible = np.array([not each.kind or bool(edges(each, VIRTUAL, "")) for each in some.symbols])
+                kept = list(filter(edges_of, self.source.references({index: some.take(is_possible[some.numbers])})))
+                passed_over += len(set((some.positions >> COLUMN_BITS).tolist()))
+                passed_over -= len({each.position >> COLUMN_BITS for each in kept})
+                yield kept
+            self.passed_over = passed_over
+
+        return per_segment(), edges_of
 
     def callees(self, parents: Parents) -> Iterator[Found | None]:
         rows = self.reader.calls_in([function for function in parents if function.definition])

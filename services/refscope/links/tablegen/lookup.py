@@ -1,11 +1,14 @@
 """Reads the link step's facts for a query."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from operator import itemgetter
+from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
+from refscope.index.arrays import NOTHING, firsts, holding, where
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.index.presence import may_hold, probes_for
@@ -23,7 +26,17 @@ from refscope.links.tablegen.facts import (
     filter_term,
 )
 
-__all__ = ["Generated", "Place", "entities", "generated", "lower_case"]
+__all__ = ["Generated", "Place", "Stretch", "entities", "generated", "generated_at", "lower_case"]
+
+_LINE_BITS = 32
+
+
+class Stretch(NamedTuple):
+    """Some lines of a file, both ends included."""
+
+    path: str
+    first: int
+    last: int
 
 
 def generated(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> list[Generated]:
@@ -44,6 +57,29 @@ def generated(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> li
     candidates = generated(snapshot, plain, ignore_case) if wanted else []
     longer = [each for each in candidates if (each.name, each.chain[:1]) in wanted]
     return sorted(wanted - {Generated(each.name, each.chain[:1]) for each in longer} | set(longer))
+
+
+def generated_at(snapshot: Searchable, groups: Mapping[int, Collection[Stretch]]) -> Iterator[tuple[int, Generated]]:
+    """By each group's key, the names whose chains pass through its stretches, each with only its outermost place."""
+    owners = snapshot.derived_owners(derived_name(NAMES, ""), list) if groups else []
+    tables = snapshot.reader.cache.get_many([f"{owner}/{PATHS}" for owner in owners], _decode_paths)
+    wanted = {stretch.path for stretches in groups.values() for stretch in stretches}
+    for owner, paths in zip(owners, tables, strict=True):
+        if wanted.isdisjoint(paths):
+            continue
+        key = f"{owner}/{NAMES}"
+        postings = snapshot.reader.term_search([key], [Pattern(Glob((Wild.ANY,)))]).postings(key)
+        chains, files, lines, starts, ends = map(postings.column, range(1 + len(Place._fields)))
+        terms, heads = np.arange(len(postings.terms)).repeat(postings.counts), where(firsts(chains))
+        outermost = np.column_stack((terms, files, lines, starts, ends))[heads]
+        places = files << _LINE_BITS | lines
+        order = places.argsort()
+        places, bases = places[order], {path: file << _LINE_BITS for file, path in enumerate(paths)}
+        for group, stretches in groups.items():
+            bounds = [(bases[path] + first, bases[path] + last + 1) for path, first, last in stretches if path in bases]
+            rows = [order[first:end] for first, end in places.searchsorted(bounds).tolist()]
+            for term, file, *place in outermost[np.unique(holding(heads, np.concatenate([NOTHING, *rows])))].tolist():
+                yield group, Generated(postings.terms[term], (Place(paths[file], *place),))
 
 
 def entities(snapshot: Searchable, spellings: Sequence[Glob]) -> list[Entity]:

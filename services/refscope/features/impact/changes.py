@@ -1,0 +1,111 @@
+"""Applies a patch to a source, which gives each file's text on both sides."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from refscope.cost import keep
+from refscope.features.impact.rooting import Root
+from refscope.features.impact.types import FailedHunk, Held, PatchedFile
+from refscope.features.source_view import SourceView
+from refscope.inputs.patches.applying import TextLine
+from refscope.inputs.patches.sides import Lines, Sides, both_sides
+from refscope.inputs.patches.types import FileDiff, Status
+from refscope.matching.budget import Budget
+
+_LINE_BYTES = 300
+
+
+@dataclass
+class ChangedFile:
+    """The net effect of the diffs that change one file in turn. `stored_path` is None if the source lacks it."""
+
+    diffs: list[FileDiff]
+    sides: Sides
+    stored_path: str | None
+
+    @property
+    def old_path(self) -> str:
+        return self.diffs[0].old_path
+
+    @property
+    def path(self) -> str:
+        return self.diffs[-1].new_path
+
+    @property
+    def hunks(self) -> int:
+        return sum(len(diff.hunks) for diff in self.diffs)
+
+    @property
+    def status(self) -> Status:
+        if self.diffs[-1].status == "deleted":
+            return "deleted"
+        if self.diffs[0].status in ("added", "copied"):
+            return self.diffs[0].status
+        return "modified" if self.path == self.old_path else "renamed"
+
+    @property
+    def holds(self) -> Held:
+        is_missing = self.sides.old is None and self.sides.new is None and self.diffs[0].status != "added"
+        if is_missing or 0 < self.hunks == len(self.sides.fit.failed):
+            return "neither"
+        return "new" if self.sides.applied == len(self.diffs) else "between" if self.sides.applied else "old"
+
+    def row(self) -> PatchedFile:
+        failed = [FailedHunk(hunk.header, hunk.patch_line) for hunk in self.sides.fit.failed]
+        return PatchedFile(
+            self.path,
+            None if self.old_path == self.path else self.old_path,
+            self.status,
+            any(diff.is_binary for diff in self.diffs),
+            self.holds,
+            self.hunks,
+            sorted(failed, key=lambda hunk: hunk.patch_line),
+        )
+
+
+def changed_files(source: SourceView, diffs: Sequence[FileDiff], root: Root, budget: Budget) -> list[ChangedFile]:
+    series: list[list[FileDiff]] = []
+    latest: dict[str, list[FileDiff]] = {}
+    for diff in diffs:
+        old, new = (root(path) or "../" * root.dropped.count("/") + path for path in (diff.old_path, diff.new_path))
+        if diff.status == "modified":
+            old = new = old if source.snapshot.place(old) and not source.snapshot.place(new) else new
+        if not (earlier := [] if diff.status == "copied" else latest.pop(old, [])):
+            series.append(earlier)
+        earlier.append(replace(diff, old_path=old, new_path=new))
+        latest[new] = earlier
+    return [_best_reading(source, each, budget) for each in series]
+
+
+def _best_reading(source: SourceView, diffs: list[FileDiff], budget: Budget) -> ChangedFile:
+    def best(readings: Iterator[ChangedFile]) -> ChangedFile:
+        return min(readings, key=lambda each: each.sides.fit.cost)
+
+    found = best(_readings(source, diffs, (0, len(diffs)), budget))
+    if found.sides.fit.failed and len(diffs) > 1:
+        found = best(_readings(source, diffs, (0, len(diffs), *range(1, len(diffs))), budget))
+    if found.sides.fit.failed and len(diffs) > 1 and len({diff.new_path for diff in diffs}) == 1:
+        # `git log -p` prints the newest first.
+        found = best(iter((found, *_readings(source, diffs[::-1], (0, len(diffs)), budget))))
+    keep(len(found.sides.new or found.sides.old or ()) * _LINE_BYTES)
+    return found
+
+
+def _readings(source: SourceView, diffs: list[FileDiff], steps: Sequence[int], budget: Budget) -> Iterator[ChangedFile]:
+    """One for each path that the file has after those numbers of diffs. A copy's last path comes first."""
+    paths = [diffs[0].old_path, *(diff.new_path for diff in diffs)]
+    is_copy = diffs[0].status == "copied"
+    for path in dict.fromkeys(paths[step] for step in (steps[::-1] if is_copy else steps)):
+        known = _stored_lines(source, path)
+        sides = both_sides(known, diffs, [step for step in steps if paths[step] == path], budget.check_time)
+        if is_copy:
+            sides = sides._replace(old=None)
+        if is_copy and path == paths[0]:
+            known, sides = None, sides._replace(new=sides.new and [TextLine(line.text) for line in sides.new])
+        yield ChangedFile(diffs, sides, None if known is None else path)
+
+
+def _stored_lines(source: SourceView, path: str) -> Lines:
+    if not source.snapshot.place(path) or (file := source.file(path)).stored.partial:
+        return None
+    return list(map(TextLine, file.rows, range(1, len(file.rows) + 1)))
