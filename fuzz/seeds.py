@@ -17,6 +17,14 @@ _LISTINGS = [
     '<a class="scope" href="/source/xref/p/A.cpp#4">in g()</a><br/>',
     "Lines Matching refs:X\n3 ; A-NEXT: [[X:%[0-9]+]]:gpr = COPY $x0\n4 ; A-NEXT: RET [[X]]\n",
 ]
+_MLIR = """// RUN: mlir-opt %s --toy-fold | FileCheck %s
+// CHECK-LABEL: func @f
+module @m { func.func @f(%a: i32 {toy.x}) -> i32 {
+  %0:2 = "toy.pair"(%a) <{k = 1}> ({ ^bb0(%b: i32): toy.yield }) : (i32) -> (i32, i32)
+  return %0#1 : i32 } }
+// -----
+"func.func"() ({ toy.stop }) {sym_name = "g"} : () -> ()
+"""
 
 _PATCHES = [
     "diff --git a/a.cpp b/a.cpp\n--- a/a.cpp\n+++ b/a.cpp\n@@ -1,2 +1,2 @@ f\n a\n-b\n+c\n-- \n2.39\n",
@@ -43,6 +51,9 @@ _FRAGMENTS = {
     "llvm": f"{_LIT} {_IR} ;~RUN:~FileCheck",
     "mir": f"{_LIT} {_IR} #~RUN:~FileCheck --- ... name:~f name:~'a~b' body: #~ $x",
     "text": f"{_LIT} #~RUN:~FileCheck #~",
+    "mlir": r"""func.func~@f( module~ module~@m~{ return "a.b"() ({ }) <{ sym_name~=~"f" { } ( ) , : " \" %x %c-1:2
+        ~=~ ^bb0 ^b(%a:~i1): #m !t.u attributes~ transform.sequence~{ @"a~é" @"" ->~ //~ //~----- expected-error~@+1~{{
+        expected-note@below{{ //~RUN:~FileCheck """ + _LIT,
 }  # fmt: skip
 
 
@@ -58,6 +69,8 @@ def seeds(target: str) -> list[bytes]:
         return [listing.encode() for listing in _LISTINGS]
     if target == "patch":
         return [patch.encode() for patch in _PATCHES]
+    if target == "mlir":
+        return [_MLIR.encode()]
     texts = [path.read_bytes() for path in sorted(_EXAMPLES.rglob(_PATTERNS[target]))]
     return [text[start : start + SEED_BYTES] for text in texts for start in range(0, len(text), SEED_BYTES)]
 

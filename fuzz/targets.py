@@ -92,8 +92,10 @@ def resolver(data: bytes) -> None:
 def check_analysis(text: bytes, analysis: Analysis) -> None:
     names, starts, ends, roles = analysis.references
     spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
-    assert len(set(spans)) == len(spans), "a reference is given twice"
-    assert names == [text[start:end] for start, end in spans], "a name is not what stands at its place"
+    assert len(set(zip(names, spans, strict=True))) == len(spans), "a reference is given twice"
+    for name, (start, end) in zip(names, spans, strict=True):
+        # In MLIR, `return` is `func.return` too.
+        assert text[start:end] in (name, name.partition(b".")[2]), "a name is not what stands at its place"
     for references in (analysis.references, analysis.qualified, analysis.opcodes, analysis.registered):
         _check_references(text, references)
     for function in analysis.functions:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from refscope.errors import Mend
 
 # In both lists, a name's position is its stored code: only append. Each language has a folder in `languages/`.
-LANGUAGES = ("cpp", "tablegen", "llvm", "mir", "text")
+LANGUAGES = ("cpp", "tablegen", "llvm", "mir", "text", "mlir")
 ROLES = ("use", "def", "decl", "call", "case", "write", "run", "check")
 KINDS = ("method", "function", "field", "variable", "enumerator", "type", "namespace", "macro", "local")
 

@@ -22,7 +22,8 @@ def rows_of(*texts, searched=()):
         ("tablegen", "a.td a.td.in"),
         ("llvm", "llvm.toy.c.ll"),
         ("mir", "a.mir"),
-        ("text", "a.s a.mlir CMakeLists.txt a.cmake a.py.in Makefile c .c d.cpp/README a.c.expected"),
+        ("mlir", "a.mlir a.fir"),
+        ("text", "a.s a.pdll CMakeLists.txt a.cmake a.py.in Makefile c .c d.cpp/README a.c.expected"),
     ],
 )
 def test_language_by_name(language, paths):

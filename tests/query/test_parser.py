@@ -56,7 +56,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "queries.md"
         (r"/a b\/[/]/ -regex:/c/", r"/a b\/[\/]/ -/c/"),
         ("case:no a case:no", "a case:no"),
         ("a case:yes", "a"),
-        ("a role:c* lang:*ir", "a role:call|case|check lang:mir"),
+        ("a role:c* lang:m?r", "a role:call|case|check lang:mir"),
         ("@llvm.amdgcn.rcp.* %x $exec !dbg .text", "llvm.amdgcn.rcp.* x exec dbg text"),
         ("--verify-machineinstrs def:-O2 -$exec", "verify-machineinstrs def:O2 -exec"),
         ('in:"operator =="', "in:operator=="),

@@ -40,6 +40,8 @@ class Language(NamedTuple):
     strings_and_comments: str | None = None
     # For `diff`, in a language whose analyser stores no declarations.
     signatures: SignatureSyntax | None = None
+    # A wider language whose `lang:` takes in these files too.
+    part_of: str | None = None
 
 
 class Analyser(Protocol):

@@ -4,3 +4,5 @@
 ANALYSER_VERSION = 2
 # Every answer from files older than this warns. Version 1 lacks only symbols, and the queries that read those say so.
 OLDEST_SOUND_VERSION = 1
+# Before this, `.mlir` files were plain text.
+FIRST_MLIR_VERSION = 2

@@ -14,7 +14,7 @@ UNKNOWN = -4  # anything else, such as a block
 
 _HEADING = re.compile(
     rb"""(?: \s | \{\{ .{0,24}? \}\} )*+
-         (?: (?P<definition> define\b | (?:def|class|name:) \s )
+         (?: (?P<definition> define\b | (?:def|class|name:) \s | (?:\w++\.)?+ func \s [\w\s]{0,40}+ @ )
            | (?P<module> attributes\ \# | declare\b
                        | (?:[@!%]|\[\[) \S++ \s=\s (?: ! | distinct | type\b | .{0,80}? \b(?:global|constant)\b ) )
            | [@"]? [\w.$]++ "? (?: : | \( | \s*+ $ ) )""",

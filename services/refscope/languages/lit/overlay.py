@@ -21,15 +21,15 @@ class LitTests:
     def __init__(self, pieces: Pieces, scripts: Sequence[Script]) -> None:
         self._pieces, self._scripts = pieces, scripts
         self._runs = pieces.spans([script.lines for script in scripts])
-        self._checks = find_checks(pieces, scripts, self._runs[0])
+        self.checks = find_checks(pieces, scripts, self._runs[0])
 
     def symbols(self, roles: Bytes, host: Host) -> Symbols:
         """The references of the pieces: in their `roles`, unless they are on a RUN or check line."""
-        return find_symbols(self._pieces, roles, self._scripts, self._runs, self._checks, host)
+        return find_symbols(self._pieces, roles, self._scripts, self._runs, self.checks, host)
 
     def complete(self, analyses: list[Analysis], symbols: Symbols, *, by_position: bool) -> list[Analysis]:
         """Adds each file's symbols to its analysis, and extends its functions and statements to the test lines."""
-        pieces, checks = self._pieces, self._checks
+        pieces, checks = self._pieces, self.checks
         functions = credit_checks(pieces, checks, [each.functions for each in analyses], by_position=by_position)
         statements = with_test_lines(
             [each.statements for each in analyses], pieces, self._scripts, self._runs[0], checks
@@ -59,7 +59,7 @@ class LitTests:
         if not any(analysis.references.names for analysis in analyses):
             return
         limits = pieces.line_ends.copy()
-        limits[pieces.lines_of(run_starts)], limits[self._checks.lines] = run_starts, self._checks.starts
+        limits[pieces.lines_of(run_starts)], limits[self.checks.lines] = run_starts, self.checks.starts
         for base, analysis in zip(pieces.bases, analyses, strict=False):
             names, starts, ends, roles = analysis.references
             offsets = starts + np.intp(base)

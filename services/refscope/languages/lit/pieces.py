@@ -5,6 +5,7 @@ Most tests are so small that numpy's cost for a call outweighs its work, so seve
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -92,6 +93,14 @@ class Pieces:
             (signs - np.uint8(_DASH) < 2) & (signs == self.before[1:]) & (self.starts[1:] - self.ends[:-1] <= 2)
         )
         self.heads, self.tails = where(~self.joined[:-1]), where(~self.joined[1:])
+
+    def cut_into(self, parts: Sequence[tuple[int, int]]) -> "Pieces":
+        """The same pieces, with these stretches as their files. One byte lies between each and the next."""
+        cut = copy(self)
+        cut.files = [self.text[start:end] for start, end in parts]
+        cut.bases = [*(start for start, _ in parts), self.bases[-1]]
+        cut._bases = np.array(cut.bases)
+        return cut
 
     def __len__(self) -> int:
         return len(self.starts)

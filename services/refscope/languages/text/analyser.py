@@ -6,10 +6,14 @@ from refscope.index.analysis import Analysis
 from refscope.languages.lit.fragments import guess_script
 from refscope.languages.lit.overlay import analyse_texts
 from refscope.languages.lit.script import read_script
+from refscope.languages.text.linalg import named_operations
 
 
 def analyse_files(texts: Sequence[bytes]) -> list[Analysis]:
-    return analyse_texts(texts, list(map(read_script, texts)))
+    analyses = analyse_texts(texts, list(map(read_script, texts)))
+    for text, analysis in zip(texts, analyses, strict=True):
+        analysis.registered = named_operations(text)
+    return analyses
 
 
 def analyse_listing(rows: Sequence[bytes]) -> Analysis:

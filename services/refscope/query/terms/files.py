@@ -68,7 +68,8 @@ class LangTerm(TermType):
     example = "G_FADD lang:mir"
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
-        named = np.array([Glob.of(language) in term.values for language in LANGUAGES])
+        asked = set(map(str, term.values))
+        named = np.array([name in asked or language.part_of in asked for name, language in languages().items()])
 
         def masks(snapshot: Searchable, segments: Sequence[Segment]) -> list[Bools]:
             keys = [segment.key(tables.LAYOUT) for segment in segments]
