@@ -13,9 +13,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from refscope.errors import QueryError
-from refscope.features.remarks import count_beside
+from refscope.features.remarks.beside import count_beside
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
+from refscope.languages.registry import languages
 from refscope.matching.run import Run
 from refscope.model import Narrowing
 from refscope.query.parser import parse
@@ -99,6 +100,11 @@ def candidates(query: Query, by: str, value: str) -> Iterator[Candidate]:
             yield Candidate(_adding(query, Term("path", (below,)), deeper), Term("path", (below,), negated=True))
         else:
             yield Candidate(_adding(query, deeper), None)
+        return
+    if by == "language" and (parts := [name for name, each in languages().items() if each.part_of == value]):
+        others = tuple(Glob.of(name) for name in languages() if name != value)
+        apart = Term("lang", tuple(map(Glob.of, parts)), negated=True)
+        yield Candidate(_adding(query, Term("lang", (Glob.of(value),)), apart), Term("lang", others))
         return
     term = Term(_FIELDS.get(by, by), (Glob.of(f"::{value}" if by == "qualified_symbol" else value),))
     finding = _subjects(query) or [each for each in query.terms if each.field == "in"]

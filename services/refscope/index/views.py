@@ -118,6 +118,11 @@ class Stretches:
         covered: Bools = reach[holding(self._starts[chosen], positions)] > positions
         return covered
 
+    def around_any(self, label_indexes: Int64s, positions: Int64s) -> Int64s:
+        """Of these labels, those whose stretch holds one of the positions, which ascend."""
+        chosen = holding(self._label_starts, label_indexes)
+        return label_indexes[positions.searchsorted(self._starts[chosen]) < positions.searchsorted(self._ends[chosen])]
+
     def labels_on(
         self, positions: Int64s, line_heads: Int64s, most: int = maxsize
     ) -> tuple[list[tuple[str, ...]], bool]:

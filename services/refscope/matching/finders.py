@@ -139,6 +139,25 @@ class GivenFinder:
         return self._occurrences.get(index, NO_OCCURRENCES)
 
 
+class CommonFinder:
+    """Those of the first finder's occurrences at whose places the second has one too."""
+
+    def __init__(self, first: Finder, second: Finder) -> None:
+        self._first, self._second = first, second
+        self.is_narrow = first.is_narrow
+
+    def possible_among(self, indexes: Sequence[int]) -> list[int]:
+        return self._second.possible_among(self._first.possible_among(indexes))
+
+    def expect_only(self, indexes: Collection[int]) -> None:
+        self._first.expect_only(indexes)
+        self._second.expect_only(indexes)
+
+    def find(self, index: int) -> Occurrences:
+        found = self._first.find(index)
+        return found.take(np.isin(found.positions, self._second.find(index).positions)) if found.size else found
+
+
 class _AnyFinder:
     def __init__(self, finders: Sequence[Finder]) -> None:
         self._finders = finders

@@ -44,6 +44,18 @@ def symbols(vocabulary: Vocabulary, typed: Glob, limit: int) -> Counter[str]:
     return found or vocabulary.popular(tables.SYMBOLS, Pattern(start, ignore_case=True), limit)
 
 
+def operations(vocabulary: Vocabulary, typed: Glob, limit: int) -> dict[str, int]:
+    """Once a dialect and its dot have been typed."""
+    start = _start_of_symbol(typed)
+    names = vocabulary.operations(start) if "." in start.prefix else set()
+    uses = vocabulary.terms(tables.SYMBOLS, Pattern(start), limit) if names else Counter()
+    return {name: uses[name] for name in names}
+
+
+def symbols_and_operations(vocabulary: Vocabulary, typed: Glob, limit: int) -> list[Completion]:
+    return ranked({**operations(vocabulary, typed, limit), **symbols(vocabulary, typed, limit)}, "symbol", typed)
+
+
 def qualified_symbols(vocabulary: Vocabulary, index: str, typed: Glob, limit: int) -> Counter[str]:
     """From an index of qualified names. Each keeps the qualifier that was typed, unless that has a wildcard."""
     start = _start_of_symbol(typed)

@@ -21,6 +21,8 @@ from refscope.index.reader import IndexReader
 from refscope.index.symbols import Symbol
 from refscope.index.terms import decode_popular
 from refscope.index.union import Union, Unions
+from refscope.links.tablegen.facts import Kind
+from refscope.links.tablegen.lookup import entities
 from refscope.matching.qualified import QualifiedName, bases_of_scope, inherited, member_patterns
 
 # A sorted list of names, and how much each is used.
@@ -45,8 +47,8 @@ class Vocabulary:
             for name, published in self.catalog.sources.items()
             if not patterns or any(pattern.matches(name) for pattern in patterns)
         ]
-        snapshots = reader.snapshots(self._snapshot_ids)
-        self._segments = list({info.id: info for each in snapshots for info in each.manifest.segments})
+        self._snapshots = reader.snapshots(self._snapshot_ids)
+        self._segments = list({info.id: info for each in self._snapshots for info in each.manifest.segments})
 
     def popular(self, index: str, pattern: Pattern, limit: int) -> Counter[str]:
         """Only among each segment's most used terms, which stay in memory."""
@@ -85,6 +87,11 @@ class Vocabulary:
             if number not in done:
                 unions.open(number, add)
         return found
+
+    def operations(self, start: Glob) -> set[str]:
+        """The names of the MLIR operations that TableGen defines, used or not."""
+        found = (entity for snapshot in self._snapshots for entity in entities(snapshot, [start]))
+        return set(filter(Pattern(start).matches, (each.detail for each in found if each.kind is Kind.OPERATION)))
 
     def _counted(self, search: TermSearch, keys: list[str], limit: int) -> Counter[str]:
         counts, blocks = Counter[str](), 0

@@ -4,7 +4,7 @@ import { fill, h } from "../shared/dom.js";
 import { pathLabel, totals, warnings } from "../shared/summary.js";
 import { number, plural, term } from "../shared/text.js";
 import { address, entityAddress, searchAddress } from "./addresses.js";
-import { adviceList } from "./advice.js";
+import { adviceList, advisedWarnings } from "./advice.js";
 import { HitList } from "./hits/list.js";
 import { loadTemplates } from "./links.js";
 import { TESTS } from "./names/queries.js";
@@ -66,9 +66,16 @@ export async function entityView({ name: typed = "", source = "" }, signal) {
     name && whyNothing(name, source, signal),
     loadTemplates(),
   ]);
-  const [notices, warned] = [h("div"), new Set()];
+  const [notices, leftOut, warned] = [h("div"), h("div"), new Set()];
   const warn = (messages) =>
     notices.append(...warnings(messages.filter((text) => !warned.has(text) && warned.add(text))));
+  if (name && !nothing) {
+    const q = [term("entity", name), source && term("source", source)].filter(Boolean).join(" ");
+    attempt(leftOut, async () => {
+      const { advice = [] } = await api.get("search", { q, limit: 0, explain: false }, signal);
+      fill(leftOut, advisedWarnings({ warnings: advice.map(({ message }) => message), advice }));
+    });
+  }
   const sections = (name && !nothing ? sectionsOf(name) : []).map(([title, terms, overview]) =>
     section(title, source ? `${terms} ${term("source", source)}` : terms, overview, warn, signal),
   );
@@ -89,6 +96,7 @@ export async function entityView({ name: typed = "", source = "" }, signal) {
       sections.map(({ jump }) => jump),
     ),
     notices,
+    leftOut,
     nothing || null,
     sections.map((part) => part.element),
   );
@@ -109,7 +117,9 @@ function section(title, query, overview, warn, signal) {
     const page = await api.get("search", request, signal);
     fill(count, totals(page.total));
     fill(brief, number(page.total.lines), !page.total.exact && "+");
-    warn(page.warnings);
+    // What the whole entity leaves out is said once, above, and not again for each section.
+    const repeated = query.startsWith("entity:") ? (page.advice ?? []).map(({ message }) => message) : [];
+    warn(page.warnings.filter((text) => !repeated.includes(text)));
     link.hidden = page.total.exact && !page.total.lines;
     const files = overview && page.next_cursor && (await overview(query, signal));
     fill(body, files, new HitList({ q: query }, page, signal).element);

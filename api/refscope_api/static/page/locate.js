@@ -12,7 +12,7 @@ import { failure, field, form, submit, table } from "./widgets.js";
 
 const LONGEST_IN_ADDRESS = 200_000;
 const ROW = /^[>\s]*\d+\s+\S/gm;
-const LANGUAGES = { td: "tablegen", ll: "llvm", mir: "mir" };
+const LANGUAGES = { td: "tablegen", ll: "llvm", mir: "mir", mlir: "mlir", fir: "mlir" };
 const STATUSES = {
   same: "same line",
   shifted: "shifted",

@@ -8,6 +8,9 @@ const NAME = String.raw`[\p{L}_][\p{L}\d_]*`;
 const DOTTED_NAME = String.raw`[\p{L}_][\p{L}\d_]*(?:[.-]+\w+)*`;
 // A RUN or check line is a comment to its compiler, but is the substance of a test.
 const DIRECTIVE = /^\s*(?:;+|#+|\/\/+)\s*[A-Z][\w-]*:(?<!(?:TODO|FIXME|NOTE|XXX):)(?!:)/;
+const EXPECTATION = /^\s*\/\/+\s*expected-(?:error|warning|remark|note)(?:-re)?\s*(?:@[\w+-]+)?/;
+// In the generic form, an operation's name stands in quotes that open no string.
+const GENERIC_NAME = String.raw`"\w+\.[\w.]+`;
 
 function grammar(rules, keywords = "") {
   const pattern = Object.entries(rules).map(([kind, source]) => `(?<${kind}>${source})`);
@@ -51,6 +54,16 @@ const GRAMMARS = {
     { comment: String.raw`;.*|^\s*#.*`, ...IR_RULES },
     "body dead declare define implicit implicit-def killed liveins name registers renamable successors undef",
   ),
+  mlir: grammar(
+    {
+      comment: "//.*",
+      string: String.raw`(?!${GENERIC_NAME}"\(|(?<=${GENERIC_NAME})"\()${STRING}`,
+      variable: String.raw`[%^][\w$.-]+`,
+      number: String.raw`\d[\w.?]*`,
+      name: DOTTED_NAME,
+    },
+    "attributes call dense false ins iter_args loc module outs private public return step to true",
+  ),
   text: grammar({ name: NAME }),
   directive: grammar({ variable: String.raw`\{\{.*?\}\}`, number: NUMBER, name: DOTTED_NAME }),
 };
@@ -66,7 +79,7 @@ export function startsInComment(lines, language) {
 export function tokenise(text, language, state) {
   const spans = [];
   let { kinds, pattern, keywords } = GRAMMARS[language] ?? GRAMMARS.text;
-  const directive = DIRECTIVE.exec(text);
+  const directive = DIRECTIVE.exec(text) ?? (language === "mlir" && EXPECTATION.exec(text));
   if (state.inComment) {
     const close = text.indexOf("*/");
     state.inComment = close < 0;

@@ -1,8 +1,10 @@
-"""The spellings of one thing across TableGen, C++, IR and MIR, for `entity:`, `def:` and `builds:`.
+"""The spellings of one thing across TableGen, C++, IR, MIR and MLIR, for `entity:`, `def:` and `builds:`.
 
 What the link step learnt from TableGen decides. For a name that it does not know, LLVM's conventions stand in.
 A new kind of entity is a file with a `Reading`, and a line in `_READINGS`.
 """
+
+from collections.abc import Iterable
 
 from refscope.index.globs import Glob
 from refscope.index.names import Pattern
@@ -10,16 +12,26 @@ from refscope.index.searchable import Searchable
 from refscope.links.entities.conventions import conventional_spellings
 from refscope.links.entities.enumerated import AsEnumerated
 from refscope.links.entities.intrinsics import AsIntrinsic
-from refscope.links.entities.reading import EntitySpelling, Reading
+from refscope.links.entities.linalg import AsNamedLinalgOperation
+from refscope.links.entities.operations import AsOperation
+from refscope.links.entities.passes import AsPass
+from refscope.links.entities.reading import CppName, EntitySpelling, Reading
 from refscope.links.entities.target_records import AsTargetRecord
 
-__all__ = ["EntitySpelling", "as_opcode", "defined_as", "spellings"]
+__all__ = ["CppName", "EntitySpelling", "Reading", "as_opcode", "defined_as", "readings", "spellings"]
 
 _READINGS: tuple[type[Reading], ...] = (
     AsIntrinsic,
     AsTargetRecord,
     AsEnumerated,
+    AsOperation,
+    AsNamedLinalgOperation,
+    AsPass,
 )
+
+
+def readings(snapshot: Searchable, names: Iterable[Glob], ignore_case: bool = False) -> list[Reading]:
+    return [reading(snapshot, name, ignore_case) for name in names for reading in _READINGS]
 
 
 def spellings(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> list[EntitySpelling]:

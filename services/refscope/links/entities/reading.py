@@ -6,7 +6,8 @@ from typing import NamedTuple
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.index.searchable import Searchable
-from refscope.links.tablegen.facts import Entity
+from refscope.index.symbols import Symbol
+from refscope.links.tablegen.facts import Entity, Generated
 from refscope.links.tablegen.lookup import entities
 
 CPP, MIR, TABLEGEN = frozenset({"cpp"}), frozenset({"mir"}), frozenset({"tablegen"})
@@ -19,6 +20,35 @@ class EntitySpelling(NamedTuple):
     symbol: Glob
     languages: frozenset[str] | None = None
     accepts: Callable[[str], bool] | None = None
+    role: str | None = None
+
+
+class CppName(NamedTuple):
+    """A class or function, by the end of its qualified name and, where that is not enough, the file that declares it.
+
+    `is_only` says that TableGen gives nothing else its plain name, so a reference that stayed unresolved means it.
+    """
+
+    qualified: str
+    is_only: bool
+    path: str = ""
+
+    @property
+    def plain(self) -> str:
+        return self.qualified.rpartition("::")[2]
+
+    @property
+    def usual(self) -> str:
+        """With the innermost namespace alone."""
+        return "::".join(self.qualified.split("::")[-2:])
+
+    def is_meant_by(self, symbol: Symbol) -> bool:
+        """An unresolved symbol has its name as it is written."""
+        own, other = f"::{self.qualified}", f"::{symbol.qualified_name.removeprefix('::')}"
+        if symbol.kind:
+            return other.endswith(own) and self.path in ("", symbol.path)
+        is_telling = self.is_only or "::" in symbol.qualified_name
+        return is_telling and not self.path and (own.endswith(other) or other.endswith(own))
 
 
 class Reading:
@@ -38,6 +68,22 @@ class Reading:
 
     def opcodes(self) -> Iterable[Glob]:
         """For `builds:`, the names by which C++ builds it."""
+        return ()
+
+    def definitions(self) -> Iterable[Generated]:
+        """For `def:` and `entity:`, where its records are made, if their names alone would find others too."""
+        return ()
+
+    def cpp_names(self) -> Iterable[CppName]:
+        """For `entity:`, what is found by its resolved symbol. Subclasses count too."""
+        return ()
+
+    def built_classes(self) -> Iterable[CppName]:
+        """The same for `builds:`."""
+        return ()
+
+    def implemented_bases(self) -> Iterable[CppName]:
+        """For `def:`, the classes whose subclasses define it."""
         return ()
 
     def same(self, left: str, right: str) -> bool:

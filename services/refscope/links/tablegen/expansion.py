@@ -14,6 +14,7 @@ from refscope.languages.tablegen.values import OutOfStepsError
 from refscope.links.tablegen.backends.inputs import RootRecords
 from refscope.links.tablegen.backends.registry import write_headers
 from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place
+from refscope.links.tablegen.mlir_entities import mlir_entity
 from refscope.links.tablegen.units import Root, Unit
 
 # A root may take this many steps, and more for each byte that it reads.
@@ -129,7 +130,11 @@ def _entity(program: Program, record: LazyRecord, name: str, layers: list[Layer]
             return None
         usual = IR_PREFIX + name.removeprefix(INTRINSIC_PREFIX).replace("_", ".")
         return Entity(kind, name, _optional_field(record, "LLVMName") or usual)
-    return Entity(kind, name, _optional_field(record, "Namespace")) if kind else None
+    if kind:
+        return Entity(kind, name, _optional_field(record, "Namespace"))
+    if entity := mlir_entity(record, name, ancestors):
+        return entity._replace(detail=_decoded(entity.detail), cpp=_decoded(entity.cpp))
+    return None
 
 
 def _optional_field(record: LazyRecord, name: str) -> str:

@@ -37,19 +37,35 @@ class Kind(StrEnum):
     REGISTER = "r"
     REGISTER_CLASS = "c"
     SUBREGISTER = "s"
+    OPERATION = "O"
+    TYPE_OR_ATTRIBUTE = "T"
+    PASS = "P"
 
 
 TARGET_KINDS = frozenset({Kind.INSTRUCTION, Kind.REGISTER, Kind.REGISTER_CLASS, Kind.SUBREGISTER})
+MLIR_KINDS = frozenset({Kind.OPERATION, Kind.TYPE_OR_ATTRIBUTE, Kind.PASS})
 
 
 class Entity(NamedTuple):
-    """A record that has other spellings. `detail` is an intrinsic's IR name, or else the C++ namespace."""
+    """A record that has other spellings.
+
+    `detail` is an intrinsic's IR name, the name in MLIR's text, a pass's flag, or else the C++ namespace.
+    `cpp` is the qualified name of an MLIR record's class, or of the function that a pass names to create it.
+    """
 
     kind: Kind
     record: str
     detail: str
+    cpp: str = ""
+
+    @property
+    def class_name(self) -> str:
+        """Of the class that is generated from an MLIR record."""
+        return f"{self.record}Base" if self.kind is Kind.PASS else self.cpp.rpartition("::")[2]
 
     def spellings(self) -> list[str]:
+        if self.kind in MLIR_KINDS:
+            return list(filter(None, dict.fromkeys((self.record, self.detail, self.class_name))))
         return [self.record, self.detail] if self.kind is Kind.INTRINSIC else [self.record]
 
     def rows(self) -> list[str]:
@@ -58,8 +74,8 @@ class Entity(NamedTuple):
 
     @classmethod
     def from_row(cls, row: str) -> "Entity":
-        _, kind, record, detail = row.split("\t")
-        return cls(Kind(kind), record, detail)
+        _, kind, *fields = row.split("\t")
+        return cls(Kind(kind), *fields)
 
 
 def filter_term(name: str) -> bytes:

@@ -26,7 +26,7 @@ from refscope.links.tablegen.facts import (
     filter_term,
 )
 
-__all__ = ["Generated", "Place", "Stretch", "entities", "generated", "generated_at", "lower_case"]
+__all__ = ["Generated", "Place", "Stretch", "definitions", "entities", "generated", "generated_at", "lower_case"]
 
 _LINE_BITS = 32
 
@@ -54,7 +54,19 @@ def generated(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> li
         for entity, chain in rows
         if entity.kind in TARGET_KINDS and namespace.matches(entity.detail) and record.matches(entity.record)
     }
-    candidates = generated(snapshot, plain, ignore_case) if wanted else []
+    return _with_whole_chains(wanted, generated(snapshot, plain, ignore_case) if wanted else [])
+
+
+def definitions(snapshot: Searchable, spelling: Glob, meant: Collection[Entity]) -> list[Generated]:
+    """Where these entities' records are made. The spelling is one that finds them all."""
+    rows = _chains(snapshot, ENTITIES, spelling, _row_pattern(spelling)) if meant else ()
+    wanted = {Generated(entity.record, chain) for row, chain in rows if (entity := Entity.from_row(row)) in meant}
+    names = [Glob.of(name) for name in {each.name for each in wanted}]
+    return _with_whole_chains(wanted, [each for name in names for each in generated(snapshot, name)])
+
+
+def _with_whole_chains(wanted: set[Generated], candidates: list[Generated]) -> list[Generated]:
+    """An entity's row has only the outermost link."""
     longer = [each for each in candidates if (each.name, each.chain[:1]) in wanted]
     return sorted(wanted - {Generated(each.name, each.chain[:1]) for each in longer} | set(longer))
 

@@ -1,16 +1,12 @@
 """`def:X`."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
-
-import numpy as np
+from itertools import chain
 
 from refscope.index import tables
-from refscope.index.arrays import COLUMN_BITS
 from refscope.index.globs import Glob
 from refscope.index.names import Pattern
-from refscope.links.entities import defined_as
+from refscope.links.entities import defined_as, readings
 from refscope.links.tablegen.lookup import generated
 from refscope.matching.conditions import (
     Condition,
@@ -18,12 +14,14 @@ from refscope.matching.conditions import (
     HasSymbol,
     Target,
 )
-from refscope.matching.finders import GivenFinder, Lookup, look_up, symbol_lookup
-from refscope.matching.occurrences import Chained, Occurrences, unbound
+from refscope.matching.finders import Lookup, look_up, symbol_lookup
 from refscope.matching.qualified import QualifiedName, SymbolFinder
-from refscope.model import Site
+from refscope.query import completions
+from refscope.query.completions import Completion
 from refscope.query.syntax import Term
 from refscope.query.terms.base import SymbolValued, with_qualifier
+from refscope.query.terms.entity_finders import CppNames, chain_finder, relation_finder
+from refscope.query.vocabulary import Vocabulary
 
 _TABLEGEN = frozenset({"tablegen"})
 
@@ -50,30 +48,19 @@ class DefTerm(SymbolValued):
                 *(symbol_lookup(name, ignore_case)._replace(role="def", languages=_TABLEGEN) for name in records),
             ]
             resolved = [SymbolFinder(target, [name.pattern()], name.matches, tables.DEF_ROLE) for name in qualified]
-            chains = GivenFinder(_chain_links(target, [*term.values, *records], ignore_case))
-            return look_up(target, lookups, chains, *resolved)
+            meant = readings(target.snapshot, term.values, ignore_case)
+            made = chain(
+                (each for name in (*term.values, *records) for each in generated(target.snapshot, name, ignore_case)),
+                (each for reading in meant for each in reading.definitions()),
+            )
+            bases = CppNames(name for reading in meant for name in reading.implemented_bases())
+            classes = relation_finder(bases.subclasses(target.snapshot))
+            return look_up(target, lookups, chain_finder(target, made), classes, *resolved)
 
         return [HasSymbol(finder, settles=("roles",))]
 
     def uses_symbols(self, term: Term) -> bool:
         return bool(with_qualifier(term))
 
-
-def _chain_links(target: Target, names: list[Glob], ignore_case: bool) -> dict[int, Occurrences]:
-    """By segment, every link of the chains of `defm`s that generate these names."""
-    snapshot, places_of = target.snapshot, cache(target.snapshot.places)
-    links: defaultdict[int, list[tuple[int, int, Chained]]] = defaultdict(list)
-    for name in names:
-        for record in generated(snapshot, name, ignore_case):
-            target.budget.spend_names(1)
-            target.budget.check_time()
-            chained = Chained(record.name, tuple(Site(link.path, link.line) for link in record.chain))
-            for link in record.chain:
-                for index, file in places_of(link.path):
-                    line = snapshot.segments[index].layout.file_lines.item(file) + link.line - 1
-                    detail = (link.end - link.start) << tables.ROLE_BITS | tables.DEF_ROLE
-                    links[index].append((line << COLUMN_BITS | link.start, detail, chained))
-    return {
-        index: unbound(np.array([r[0] for r in rows]), np.array([r[1] for r in rows]), [r[2] for r in rows])
-        for index, rows in links.items()
-    }
+    def complete(self, vocabulary: Vocabulary, typed: Glob, limit: int) -> list[Completion]:
+        return completions.symbols_and_operations(vocabulary, typed, limit)

@@ -14,6 +14,7 @@ from refscope.query import completions, values
 from refscope.query.completions import Completion
 from refscope.query.syntax import Term, Token, Value
 from refscope.query.terms.base import SymbolValued, TermType
+from refscope.query.terms.built_classes import BuiltClasses
 from refscope.query.vocabulary import Vocabulary
 
 
@@ -43,25 +44,33 @@ class BuildsTerm(SymbolValued):
     finds = True
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
-        def opcodes(target: Target) -> list[Glob]:
-            return [name for value in term.values for name in as_opcode(target.snapshot, value, ignore_case)]
+        def opcodes(target: Target) -> tuple[list[Glob], BuiltClasses]:
+            classes = BuiltClasses(target, term.values, ignore_case)
+            names = [name for value in term.values for name in as_opcode(target.snapshot, value, ignore_case)]
+            return [*names, *classes.qualified], classes
 
         def finder(target: Target) -> Finder:
-            return look_up(
-                target, [Lookup(tables.OPCODES, written_pattern(name, ignore_case)) for name in opcodes(target)]
-            )
+            names, classes = opcodes(target)
+            lookups = [Lookup(tables.OPCODES, written_pattern(name, ignore_case)) for name in names]
+            return look_up(target, lookups, *classes.bare)
 
         def place(target: Target) -> PlaceTests:
-            patterns = [ending_pattern(name, ignore_case) for name in opcodes(target)]
-            return PlaceTests(lambda index: _covered(target.snapshot.segments[index].labels.builders, patterns))
+            names, classes = opcodes(target)
+            patterns = [ending_pattern(name, ignore_case) for name in names]
+
+            def test_in(index: int) -> PositionTest:
+                own = _covered(target.snapshot.segments[index].labels.builders, patterns)
+                bare = classes.bare_statements(index)
+                return lambda positions: own(positions) | bare(positions)
+
+            return PlaceTests(test_in)
 
         # Negated, it removes the line that names the opcode as well as the statement that builds it.
         return [AtPlace(place), HasSymbol(finder)] if term.negated else [AtPlace(place, alone=HasSymbol(finder))]
 
     def complete(self, vocabulary: Vocabulary, typed: Glob, limit: int) -> list[Completion]:
-        return completions.ranked(
-            completions.qualified_symbols(vocabulary, tables.OPCODES, typed, limit), "symbol", typed
-        )
+        opcodes = completions.qualified_symbols(vocabulary, tables.OPCODES, typed, limit)
+        return completions.ranked({**opcodes, **completions.operations(vocabulary, typed, limit)}, "symbol", typed)
 
 
 def _covered(stretches: views.Stretches, patterns: list[Pattern]) -> PositionTest:

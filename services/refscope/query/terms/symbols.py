@@ -1,11 +1,8 @@
 """`symbol:X`, `derives:C` and `overrides:M`: C++ symbols by their qualified names, however they are written."""
 
 from abc import abstractmethod
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
-
-import numpy as np
 
 from refscope.index.globs import Glob
 from refscope.index.resolution import Relation
@@ -13,13 +10,13 @@ from refscope.index.searchable import Searchable
 from refscope.index.symbols import UNKNOWN_CLASS
 from refscope.matching.conditions import Condition, Finder, HasSymbol, Target
 from refscope.matching.descendants import overrides, subclasses
-from refscope.matching.finders import GivenFinder, look_up
-from refscope.matching.occurrences import Occurrences, unbound
+from refscope.matching.finders import look_up
 from refscope.matching.qualified import QualifiedName, symbol_finder
 from refscope.query import completions, values
 from refscope.query.completions import Completion
 from refscope.query.syntax import Term, Token, Value
 from refscope.query.terms.base import TermType
+from refscope.query.terms.entity_finders import relation_finder
 from refscope.query.vocabulary import Vocabulary
 
 
@@ -64,18 +61,9 @@ class _Descends(_QualifiedValued):
         names = [QualifiedName(value, ignore_case) for value in term.values]
 
         def finder(target: Target) -> Finder:
-            found: defaultdict[int, list[Relation]] = defaultdict(list)
-            for name in names:
-                for relation in self.relations(target.snapshot, name):
-                    found[relation.segment].append(relation)
-            return GivenFinder({index: _occurrences(relations) for index, relations in found.items()})
+            return relation_finder([each for name in names for each in self.relations(target.snapshot, name)])
 
         return [HasSymbol(finder)]
-
-
-def _occurrences(relations: list[Relation]) -> Occurrences:
-    positions, details = np.array([(each.position, each.detail) for each in relations]).T
-    return unbound(positions, details, [each.symbol for each in relations])
 
 
 class DerivesTerm(_Descends):

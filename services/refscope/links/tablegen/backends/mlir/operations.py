@@ -44,13 +44,13 @@ _ALWAYS = (
 
 def declarations(given: Input, records: list[LazyRecord]) -> list[str]:
     forward = given.each(
-        records, lambda record: namespace(text(record, "cppNamespace"), [f"class {_class_name(record)};"])
+        records, lambda record: namespace(text(record, "cppNamespace"), [f"class {class_name(record)};"])
     )
     classes = given.each(records, lambda record: _Operation(given, record).lines())
     return [*forward, *section("GET_OP_CLASSES", classes)] if forward else []
 
 
-def _class_name(record: LazyRecord) -> str:
+def class_name(record: LazyRecord) -> str:
     """The record's name, less the dialect's prefix."""
     prefix, _, rest = record.name.partition("_")
     return rest if prefix and rest else record.name
@@ -58,7 +58,7 @@ def _class_name(record: LazyRecord) -> str:
 
 class _Operation:
     def __init__(self, given: Input, record: LazyRecord) -> None:
-        self._given, self._record, self._name = given, record, _class_name(record)
+        self._given, self._record, self._name = given, record, class_name(record)
         arguments = parts(record.field("arguments"))
         self._operands, self._attributes = (
             [part for part in arguments if part.constraint.layer and part.constraint.is_a(kind)]

@@ -6,48 +6,40 @@ A remark that quotes a query takes its figures from running that query on the co
 import re
 from collections.abc import Iterable, Iterator
 from math import inf
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from refscope.errors import LimitError, Mend
+from refscope.errors import Mend
 from refscope.features.calls.names import split_name
-from refscope.index.arrays import distinct
+from refscope.features.remarks.beside import (
+    BRIEF_SECONDS,
+    Count,
+    Remark,
+    count_beside,
+    counted,
+    filtered_as,
+    lines_of,
+    quoting,
+)
+from refscope.features.remarks.mlir import on_mlir
 from refscope.index.globs import Glob, join_globs
 from refscope.index.symbols import UNKNOWN_CLASS
-from refscope.matching.found import Shared
 from refscope.matching.meanings import identifier_of
 from refscope.matching.qualified import ANY_NAME, identifier_glob
 from refscope.matching.run import Run
-from refscope.query.planning import plan_of
 from refscope.query.printer import unparse, unparse_term
 from refscope.query.syntax import Query, Term
-from refscope.query.terms import TERMS_BY_NAME
 from refscope.query.terms.files import has_path
 
-_WILDCARD_SECONDS = 0.25
-# A remark leaves these out, as they would make it read the text again.
-_TEXT_TERMS = ("text", "full", "regex")
+__all__ = ["Remark", "advice_of", "on_flags", "remarks", "texts_of", "unwritten_uses"]
+
 # grep's short flags, which are negated symbols here.
 _FLAGS = re.compile("[cilnrvwEFHR]{1,3}")
 
 
-class Remark(NamedTuple):
-    """A warning, and the query that its text spells out, if any."""
-
-    text: str
-    query: str | None = None
-
-
-class Count(NamedTuple):
-    references: int
-    lines: int
-    exact: bool
-
-
 def remarks(run: Run, query: Query) -> list[Remark]:
     on_terms = (remark for term in query.terms if not term.negated for remark in _on(run, query, term))
-    return list(dict.fromkeys((*on_flags(query), *_on_paths(run, query), *on_terms)))
+    return list(dict.fromkeys((*on_flags(query), *_on_paths(run, query), *on_terms, *on_mlir(run, query))))
 
 
 def texts_of(said: Iterable[Remark]) -> list[str]:
@@ -104,19 +96,19 @@ def _is_qualified_literal(value: Glob) -> bool:
 
 def _unresolved(run: Run, query: Query, term: Term) -> Iterator[Remark]:
     names = tuple(dict.fromkeys(identifier_glob(value.split_qualifier()[1]) for value in term.values))
-    listing = _filtered_as(query, Term("ref", names), Term("resolved", (Glob.of("no"),)), dropping=("kind", "resolved"))
+    listing = filtered_as(query, Term("ref", names), Term("resolved", (Glob.of("no"),)), dropping=("kind", "resolved"))
     if ANY_NAME in names:
         # That count would read every symbol of the source, and say nothing about this one.
-        yield _quoting("references that stayed unresolved may belong here", listing, "lists all of them")
+        yield quoting("references that stayed unresolved may belong here", listing, "lists all of them")
         return
-    count = count_beside(run, listing, inf if all(name.literal for name in names) else _WILDCARD_SECONDS)
+    count = count_beside(run, listing, inf if all(name.literal for name in names) else BRIEF_SECONDS)
     named = " or ".join(map(str, names))
     if count.references:
-        figure = f"{'' if count.exact else 'at least '}{_counted(count.references, 'reference')}"
-        lines = f", on {_counted(count.lines, 'line')}," * (count.lines != count.references)
-        yield _quoting(f"{figure} to {named}{lines} stayed unresolved, and may belong here", listing, "lists them")
+        figure = f"{'' if count.exact else 'at least '}{counted(count.references, 'reference')}"
+        lines = f", on {counted(count.lines, 'line')}," * (count.lines != count.references)
+        yield quoting(f"{figure} to {named}{lines} stayed unresolved, and may belong here", listing, "lists them")
     elif not count.exact:
-        yield _quoting(f"references to {named} that stayed unresolved may belong here", listing, "lists any")
+        yield quoting(f"references to {named} that stayed unresolved may belong here", listing, "lists any")
 
 
 def unwritten_uses(qualified_name: str) -> str | None:
@@ -141,52 +133,17 @@ def _broken_chains(run: Run, query: Query, term: Term) -> Iterator[Remark]:
     else:
         qualified = [name for qualifier, name in map(Glob.split_qualifier, term.values) if qualifier is not None]
         unknown, problem = [join_globs(UNKNOWN_CLASS, "::", name) for name in qualified], "an override of a method"
-    listing = _filtered_as(query, Term(term.field, tuple(unknown)))
+    listing = filtered_as(query, Term(term.field, tuple(unknown)))
     count = count_beside(run, listing, inf) if unknown else Count(0, 0, exact=True)
     if count.lines or not count.exact:
-        figure = f"{_lines(count)} {'has' if count.lines == 1 else 'have'}"
-        yield _quoting(f"{figure} {problem} that stayed unresolved, and may belong here", listing, "lists them")
+        figure = f"{lines_of(count)} {'has' if count.lines == 1 else 'have'}"
+        yield quoting(f"{figure} {problem} that stayed unresolved, and may belong here", listing, "lists them")
 
 
 def _written_otherwise(run: Run, query: Query, term: Term) -> Iterator[Remark]:
     role = [Term("role", (Glob.of("call"),))] * (term.field == "call")
-    resolved = _filtered_as(query, Term("symbol", term.values), *role, dropping=("role",) if role else ())
+    resolved = filtered_as(query, Term("symbol", term.values), *role, dropping=("role",) if role else ())
     count = count_beside(run, resolved, inf)
-    if not count.exact or (count.lines and count.lines > count_beside(run, _filtered_as(query, term), inf).lines):
+    if not count.exact or (count.lines and count.lines > count_beside(run, filtered_as(query, term), inf).lines):
         problem = f"{' or '.join(map(str, term.values))} is found only where that qualifier is written"
-        yield _quoting(problem, resolved, f"finds {_lines(count)}, however it is written")
-
-
-def _quoting(problem: str, query: Query, outcome: str) -> Remark:
-    return Remark(f"{problem}; `{unparse(query)}` {outcome}", unparse(query))
-
-
-def _filtered_as(query: Query, *terms: Term, dropping: tuple[str, ...] = ()) -> Query:
-    """These terms, with the query's filters."""
-    others = (each for each in query.terms if each.field not in (*dropping, *_TEXT_TERMS))
-    return Query((*terms, *(each for each in others if not TERMS_BY_NAME[each.field].finds_symbols)), query.ignore_case)
-
-
-def count_beside(answer: Run, query: Query, seconds: float) -> Count:
-    """Another query's hits in the content that an answer saw."""
-    run, references, lines = answer.again(plan_of(query)), 0, 0
-
-    def add(shared: Shared) -> None:
-        nonlocal references, lines
-        references += shared.count(distinct(shared.found.occurrences.positions))
-        lines += shared.count(shared.line_positions())
-
-    run.observe = add
-    try:
-        exact = run.observe_the_rest(0, seconds)
-    except LimitError:
-        exact = False
-    return Count(references, lines, exact)
-
-
-def _lines(count: Count) -> str:
-    return f"{'' if count.exact else 'at least '}{_counted(count.lines, 'line')}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+        yield quoting(problem, resolved, f"finds {lines_of(count)}, however it is written")

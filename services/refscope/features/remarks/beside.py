@@ -1,0 +1,65 @@
+"""What remarks are made with: another query like the one that was asked, and its count on the same content."""
+
+from typing import NamedTuple
+
+from refscope.errors import LimitError
+from refscope.index.arrays import distinct
+from refscope.matching.found import Shared
+from refscope.matching.run import Run
+from refscope.query.planning import plan_of
+from refscope.query.printer import unparse
+from refscope.query.syntax import Query, Term
+from refscope.query.terms import TERMS_BY_NAME
+
+# What a count that may be slow is allowed.
+BRIEF_SECONDS = 0.25
+# A remark leaves these out, as they would make it read the text again.
+_TEXT_TERMS = ("text", "full", "regex")
+
+
+class Remark(NamedTuple):
+    """A warning, and the query that its text spells out, if any."""
+
+    text: str
+    query: str | None = None
+
+
+class Count(NamedTuple):
+    references: int
+    lines: int
+    exact: bool
+
+
+def quoting(problem: str, query: Query, outcome: str) -> Remark:
+    return Remark(f"{problem}; `{unparse(query)}` {outcome}", unparse(query))
+
+
+def filtered_as(query: Query, *terms: Term, dropping: tuple[str, ...] = ()) -> Query:
+    """These terms, with the query's filters."""
+    others = (each for each in query.terms if each.field not in (*dropping, *_TEXT_TERMS))
+    return Query((*terms, *(each for each in others if not TERMS_BY_NAME[each.field].finds_symbols)), query.ignore_case)
+
+
+def count_beside(answer: Run, query: Query, seconds: float) -> Count:
+    """Another query's hits in the content that an answer saw."""
+    run, references, lines = answer.again(plan_of(query)), 0, 0
+
+    def add(shared: Shared) -> None:
+        nonlocal references, lines
+        references += shared.count(distinct(shared.found.occurrences.positions))
+        lines += shared.count(shared.line_positions())
+
+    run.observe = add
+    try:
+        exact = run.observe_the_rest(0, seconds)
+    except LimitError:
+        exact = False
+    return Count(references, lines, exact)
+
+
+def lines_of(count: Count) -> str:
+    return f"{'' if count.exact else 'at least '}{counted(count.lines, 'line')}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
