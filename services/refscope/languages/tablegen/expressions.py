@@ -5,11 +5,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from refscope.languages.tablegen import forms
+from refscope.languages.tablegen.conversions import signed
 from refscope.languages.tablegen.forms import Evaluate, RangePiece
 from refscope.languages.tablegen.masking import CLOSE_BITS, OPEN_BITS
 from refscope.languages.tablegen.outline import ANGLED, NAME, ClassRef, Span, VariableDeclaration
 from refscope.languages.tablegen.records import LazyRecord
-from refscope.languages.tablegen.values import Bits, EvaluationError
+from refscope.languages.tablegen.values import Bits, Code, EvaluationError, join_strings
 
 T = TypeVar("T")
 
@@ -21,7 +22,7 @@ _TOKEN = re.compile(
 _WORD = re.compile(r"(?<![\w.$!])\w++", re.ASCII)
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t"}
-_TYPED_OPERATORS = {"cast": forms.cast, "isa": forms.is_a, "exists": forms.exists}
+_TYPED_OPERATORS = {"cast": forms.cast, "isa": forms.is_a, "exists": forms.exists, "getdagarg": forms.dag_argument}
 _LOOPS = {"foreach": forms.Loop.map, "filter": forms.Loop.filter, "sort": forms.Loop.sort}
 _CHARACTERS_PER_STEP = 16
 
@@ -175,9 +176,9 @@ class _ExpressionParser:
         while self._kind == "string":
             written = self._source.text[self._token_start : self._token_end]
             is_code = written.startswith("[")
-            pieces.append(written[2:-2] if is_code else _ESCAPE.sub(_unescape, written[1:-1]))
+            pieces.append(Code(written[2:-2]) if is_code else _ESCAPE.sub(_unescape, written[1:-1]))
             self._next()
-        return "".join(pieces)
+        return join_strings(pieces)
 
     def _dag_argument(self, is_head: bool = False) -> tuple[Evaluate, str | None]:
         if self._token.startswith("$") and not is_head:
@@ -188,8 +189,7 @@ class _ExpressionParser:
     def _operator(self, name: str) -> Evaluate:
         type_name = ""
         if self._token == "<":
-            first_word = _WORD.search(self._source.syntax, self._token_start, self._skip_angled())
-            type_name = first_word[0] if first_word else ""
+            type_name = "".join(self._source.syntax[self._token_start + 1 : self._skip_angled() - 1].split())
         self._expect("(")
         if name in _LOOPS:
             variable, sequence = self._then_comma(self._next), self._then_comma(self.value)
@@ -244,7 +244,7 @@ class _ExpressionParser:
 def _number(token: str) -> int:
     if token.startswith("0b"):
         return Bits.of(int(token, 2), len(token) - 2)
-    return int(token, 16 if token.startswith("0x") else 10)
+    return signed(int(token, 16 if token.startswith("0x") else 10))
 
 
 def _unescape(escape: re.Match[str]) -> str:

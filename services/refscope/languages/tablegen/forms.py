@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from refscope.languages.tablegen import bits
+from refscope.languages.tablegen.bits import OpenBits
 from refscope.languages.tablegen.operators import OPERATORS, to_string
 from refscope.languages.tablegen.outline import LexicalScope, VariableDeclaration
 from refscope.languages.tablegen.records import Frame, LazyRecord
 from refscope.languages.tablegen.values import (
-    Bits,
+    Code,
     Dag,
     EvaluationError,
     Value,
@@ -19,10 +21,10 @@ Evaluate = Callable[[Frame], Value]
 # One number or list of numbers, or the two ends of a range.
 RangePiece = tuple[Evaluate, Evaluate | None]
 
-_WIDEST_BITS = 1 << 12
 _CHARACTERS_PER_STEP = 32
 _ITEMS_PER_STEP = 2
-_SIZED = frozenset({str, list, Dag})
+_BITS_PER_STEP = 8
+_SIZED = frozenset({str, Code, list, Dag})
 _PLAIN_TYPES = {"string": str, "code": str, "int": int, "bit": int, "bits": int, "list": list, "dag": Dag}
 
 
@@ -51,7 +53,7 @@ def identifier(name: str, scope: LexicalScope, offset: int, is_name: bool) -> Ev
     def field_or_other(frame: Frame) -> Value:
         hierarchy = frame.evaluator.hierarchy
         if frame.record and (is_own or hierarchy.declaration(hierarchy.of(definition), name, inherited=True)):
-            return frame.record.field(name)
+            return frame.record.own_field(name)
         return otherwise(frame)
 
     return field_or_other
@@ -60,7 +62,7 @@ def identifier(name: str, scope: LexicalScope, offset: int, is_name: bool) -> Ev
 def _charge_for(value: Value, frame: Frame) -> Value:
     """Spends steps in proportion to the value's size, and returns it."""
     kind = type(value)
-    if kind is str:
+    if kind is str or kind is Code:
         if len(value) > _CHARACTERS_PER_STEP:
             frame.evaluator.spend(len(value) // _CHARACTERS_PER_STEP)
     elif kind is list or kind is Dag:
@@ -117,35 +119,42 @@ def elements(items: Evaluate, indexes: Evaluate) -> Evaluate:
 
 def bits_of(parts: Evaluate) -> Evaluate:
     def evaluate(frame: Frame) -> Value:
-        value = width = 0
-        for part in parts(frame):
-            size = part.width if isinstance(part, Bits) else 1
-            value, width = value << size | part & ((1 << size) - 1), width + size
-            if width > _WIDEST_BITS:
-                raise EvaluationError(f"a value has more than {_WIDEST_BITS:,} bits")
-        return Bits.of(value, width)
+        found: list[bits.Bit] = []
+        for part in reversed(parts(frame)):
+            found += bits.split(part)
+            if len(found) > bits.WIDEST:
+                break
+        frame.evaluator.spend(len(found) // _BITS_PER_STEP)
+        return bits.joined(found)
 
     return evaluate
 
 
 def bit_slice(number: Evaluate, positions: Evaluate) -> Evaluate:
-    def selected(frame: Frame) -> list[int]:
-        value = number(frame)
-        return [value >> position & 1 for position in positions(frame)]
-
-    return bits_of(selected)
+    return lambda frame: bits.picked(number(frame), positions(frame))
 
 
 def first_true(clauses: list[tuple[Evaluate, Evaluate]]) -> Evaluate:
     """`!if` and `!cond`."""
 
     def evaluate(frame: Frame) -> Value:
+        record = frame.record
+        reads = record.own_reads if record else 0
         for condition, value in clauses:
             if is_true(condition(frame)):
-                return value(frame)
+                if not record or record.own_reads == reads:
+                    return value(frame)
+                return _chosen_by_a_field(value(frame), record)
         raise EvaluationError("no condition of a !cond holds")
 
     return evaluate
+
+
+def _chosen_by_a_field(value: Value, record: LazyRecord) -> Value:
+    """llvm-tblgen reads a record's own fields last, and by then keeps the expression of any bit that is unset."""
+    if value is None or (type(value) is OpenBits and (value.is_whole_field or None in value.bits)):
+        record.unfolded += 1
+    return value
 
 
 def switch(key: Evaluate, cases: list[tuple[Evaluate, Evaluate]], default: Evaluate) -> Evaluate:
@@ -186,8 +195,8 @@ def cast(written_type: str, operand: Evaluate) -> Evaluate:
         value, type_name = operand(frame), frame.evaluator.type_named(written_type)
         if type_name in ("string", "code"):
             return to_string(value)
-        if type_name in _PLAIN_TYPES or not isinstance(value, str):
-            return value
+        if type_name.partition("<")[0] in _PLAIN_TYPES or not isinstance(value, str):
+            return frame.evaluator.converted(value, type_name)
         return frame.evaluator.record(value) or LazyRecord(value, None)
 
     return evaluate
@@ -195,10 +204,24 @@ def cast(written_type: str, operand: Evaluate) -> Evaluate:
 
 def is_a(written_type: str, operand: Evaluate) -> Evaluate:
     def evaluate(frame: Frame) -> Value:
-        value, type_name = operand(frame), frame.evaluator.type_named(written_type)
-        if type_name in _PLAIN_TYPES:
-            return isinstance(value, _PLAIN_TYPES[type_name])
-        return isinstance(value, LazyRecord) and value.is_a(type_name)
+        return _has_type(operand(frame), frame.evaluator.type_named(written_type))
+
+    return evaluate
+
+
+def _has_type(value: Value, type_name: str) -> bool:
+    if plain := _PLAIN_TYPES.get(type_name.partition("<")[0]):
+        return isinstance(value, plain)
+    return isinstance(value, LazyRecord) and value.is_a(type_name)
+
+
+def dag_argument(written_type: str, *operands: Evaluate) -> Evaluate:
+    """`!getdagarg`, which gives `?` for an argument of another type."""
+    argument = operation("getdagarg", list(operands))
+
+    def evaluate(frame: Frame) -> Value:
+        value = argument(frame)
+        return value if _has_type(value, frame.evaluator.type_named(written_type)) else None
 
     return evaluate
 

@@ -5,9 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
+from refscope.languages.tablegen.bits import FieldBit
+from refscope.languages.tablegen.conversions import WORD, signed
+from refscope.languages.tablegen.printing import represent
 from refscope.languages.tablegen.records import LazyRecord
 from refscope.languages.tablegen.values import (
     LONGEST_VALUE,
+    Code,
     Dag,
     EvaluationError,
     Value,
@@ -17,7 +21,6 @@ from refscope.languages.tablegen.values import (
     join_strings,
 )
 
-_WORD = 1 << 64
 _COMPARABLE = (int, str, LazyRecord)
 
 
@@ -27,16 +30,12 @@ def to_string(value: Value) -> str:
     if isinstance(value, LazyRecord):
         return value.name
     if isinstance(value, int):
-        return str(int(value))
+        return str(signed(value))
     raise EvaluationError("a name holds a value that is no string, number or record")
 
 
-def _signed(number: int) -> int:
-    return (operator.index(number) + _WORD // 2) % _WORD - _WORD // 2
-
-
 def _folded(combine: Callable[[int, int], int]) -> Callable[..., int]:
-    return lambda *numbers: reduce(lambda left, right: _signed(combine(left, right)), map(operator.index, numbers))
+    return lambda *numbers: reduce(lambda left, right: signed(combine(left, right)), map(operator.index, numbers))
 
 
 def _divide(left: int, right: int) -> int:
@@ -67,6 +66,12 @@ def _substitute(old: Value, new: Value, value: Value) -> Value:
         return new if value is old else value
     checked_length(len(value) + value.count(old) * len(new))
     return value.replace(old, new) if old else value
+
+
+def _interleave(items: list[Value], separator: str) -> str:
+    """As in llvm-tblgen, the first item has no say in whether the result is code."""
+    text = str(join_strings(list(map(to_string, items)), separator))
+    return Code(text) if Code in map(type, items[1:]) else text
 
 
 def _remove(items: list[Value], unwanted: list[Value]) -> list[Value]:
@@ -106,11 +111,12 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     "xor": _folded(operator.xor),
     "shl": _folded(lambda number, count: number << count % 64),
     "sra": _folded(lambda number, count: number >> count % 64),
-    "srl": _folded(lambda number, count: number % _WORD >> count % 64),
+    "srl": _folded(lambda number, count: number % WORD >> count % 64),
     "not": lambda number: not operator.index(number),
     "logtwo": lambda number: number.bit_length() - 1,
     **{name: _compared(getattr(operator, name)) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
-    "initialized": lambda value: value is not None,
+    "initialized": lambda value: value is not None and type(value) is not FieldBit,
+    "repr": represent,
     "size": _size,
     "empty": lambda value: not _size(value),
     "head": lambda items: items[0],
@@ -121,9 +127,9 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     "listsplat": lambda item, count: [item] * checked_length(count),
     "listremove": _remove,
     "strconcat": lambda *strings: join_strings(list(strings)),
-    "interleave": lambda items, separator: join_strings(list(map(to_string, items)), separator),
+    "interleave": _interleave,
     "subst": _substitute,
-    "substr": lambda text, start, length=LONGEST_VALUE: text[start : start + length],
+    "substr": lambda text, start, length=LONGEST_VALUE: type(text)(text[start : start + length]),
     "find": lambda text, wanted, start=0: text.find(wanted, start),
     "match": _matches,
     # Strings hold bytes as Latin-1, and only ASCII letters change case.

@@ -27,7 +27,7 @@ ANGLED = re.compile(_balanced("<", ">"))
 _UP_TO_SEPARATOR = re.compile(f"(?:[^,:{_OPENERS}{_CLOSERS}]++|{_BRACKETED})*+")
 _CALL = re.compile(r"\s*+(\w++)\s*+", re.ASCII)
 _COMMA = re.compile(r"\s*+,")
-_DECLARATION = re.compile(r"\s*+(?:field\s++)?(?:bits\s*+<\s*+(\d{1,4})\s*+>)?[^=]*?\b(\w++)\s*+(?:=|\Z)", re.ASCII)
+_DECLARATION = re.compile(r"\s*+(?P<field>field\s++)?(?P<type>[^=]*?)\b(?P<name>\w++)\s*+(?:=|\Z)", re.ASCII)
 _ASSIGNMENT = re.compile(
     r"\s*+(?:(?P<mode>append|prepend)\s++)?(?P<name>\w++)\s*+(?:[\x01<](?P<bits>[^=]*)[\x02>]\s*+)?=", re.ASCII
 )
@@ -59,6 +59,9 @@ class SourceText:
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1]
 
+    def offset(self, line: int, column: int) -> int:
+        return self._line_starts[line - 1] + column
+
     def part_end(self, start: int, end: int) -> int:
         """Where the next comma or colon outside brackets is, or `end`."""
         part = _UP_TO_SEPARATOR.match(self.syntax, start, end)
@@ -86,13 +89,18 @@ class Span:
 
 @dataclass(eq=False, slots=True)
 class VariableDeclaration:
-    """A template argument (it has an `index`), a defvar or a loop's variable. It can be used from `offset` on."""
+    """A field, a template argument (it has an `index`), a defvar or a loop's variable. It can be used from `offset` on.
+
+    `type` is as written, without spaces. `is_marked` says that the keyword `field` stands before it.
+    """
 
     name: str
     offset: int
     value: Span | None = None
     index: int | None = None
-    width: int = 0
+    type: str = ""
+    is_marked: bool = False
+    name_start: int = 0
 
 
 NAME = VariableDeclaration("NAME", -1)
@@ -101,9 +109,11 @@ NAME = VariableDeclaration("NAME", -1)
 class Assignment(NamedTuple):
     """A field's declaration or a `let`. `bits` is the range of `let Inst{3-0} = ...`.
 
-    `mode` is `append` or `prepend` for a `let` that adds to the field.
+    `mode` is `append` or `prepend` for a `let` that adds to the field. `start` is where the field is named.
     """
 
+    source: SourceText
+    start: int
     value: Span | None
     bits: Span | None
     is_literal: bool
@@ -114,9 +124,11 @@ class Assignment(NamedTuple):
         return bool(self.bits or self.mode)
 
     @classmethod
-    def of(cls, value: Span | None, bits: Span | None = None, mode: str | None = None) -> "Assignment":
-        is_literal = not value or _LITERAL.fullmatch(value.scope.source.syntax, value.start, value.end)
-        return cls(value, bits, bool(is_literal) and not bits, mode)
+    def of(
+        cls, source: SourceText, start: int, value: Span | None, bits: Span | None = None, mode: str | None = None
+    ) -> "Assignment":
+        is_literal = not value or _LITERAL.fullmatch(source.syntax, value.start, value.end)
+        return cls(source, start, value, bits, bool(is_literal) and not bits, mode)
 
 
 class LexicalScope:
@@ -161,7 +173,8 @@ def _assignment(scope: LexicalScope, start: int, end: int) -> tuple[str, Assignm
     if not (found := _ASSIGNMENT.match(scope.source.syntax, start, end)):
         raise EvaluationError("a malformed let")
     bits = Span(scope, *found.span("bits")) if found["bits"] else None
-    return found["name"], Assignment.of(Span(scope, found.end(), end), bits, found["mode"])
+    value = Span(scope, found.end(), end)
+    return found["name"], Assignment.of(scope.source, found.start("name"), value, bits, found["mode"])
 
 
 def declaration(scope: LexicalScope, start: int, end: int) -> VariableDeclaration:
@@ -169,7 +182,8 @@ def declaration(scope: LexicalScope, start: int, end: int) -> VariableDeclaratio
     if not (found := _DECLARATION.match(scope.source.syntax, start, end)):
         raise EvaluationError("a malformed declaration")
     value = Span(scope, found.end(), end) if found[0].endswith("=") else None
-    return VariableDeclaration(found[2], end, value, width=int(found[1] or 0))
+    written_type = "".join(found["type"].split())
+    return VariableDeclaration(found["name"], end, value, None, written_type, bool(found["field"]), found.start("name"))
 
 
 class ClassRef:
@@ -282,7 +296,8 @@ class RecordDefinition:
             elif not item[1] and item[2]:
                 declared = declaration(scope, *item.span(2))
                 body.fields.setdefault(declared.name, declared)
-                body.assignments.setdefault(declared.name, []).insert(0, Assignment.of(declared.value))
+                assignment = Assignment.of(scope.source, declared.name_start, declared.value)
+                body.assignments.setdefault(declared.name, []).insert(0, assignment)
         return body
 
 
@@ -321,7 +336,7 @@ class FileOutline:
     classes: dict[str, RecordDefinition] = field(default_factory=dict)
     multiclasses: dict[str, RecordDefinition] = field(default_factory=dict)
     constants: dict[str, RecordDefinition | VariableDeclaration | Defset] = field(default_factory=dict)
-    # A deftype's name -> the first word of the type that it stands for.
+    # A deftype's name -> the type that it stands for, without spaces.
     types: dict[str, str] = field(default_factory=dict)
     # The offset of an include -> the innermost `let` around it.
     lets_around: dict[int, LexicalScope] = field(default_factory=dict)

@@ -14,10 +14,12 @@ statement that fails or runs out of steps becomes a `Diagnostic`, and the next o
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypeVar, cast
 
+from refscope.languages.tablegen.bits import WIDEST
+from refscope.languages.tablegen.conversions import Conversion, conversion_to
 from refscope.languages.tablegen.expressions import compile_name, compile_range, compile_value, mentions_name, steps_for
 from refscope.languages.tablegen.forms import Evaluate, is_true
 from refscope.languages.tablegen.operators import to_string
@@ -42,7 +44,12 @@ T = TypeVar("T")
 _TYPE_ERRORS = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError)
 FAILURES = (EvaluationError, RecursionError, *_TYPE_ERRORS)
 _STEPS_PER_RECORD = 8
-_HIGHEST_BIT = 1 << 12
+
+
+def reason_for(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "definitions refer to themselves or nest too deeply"
+    return "an operand has the wrong type or is out of range" if isinstance(error, _TYPE_ERRORS) else str(error)
 
 
 class IncludedFile(NamedTuple):
@@ -112,6 +119,7 @@ class Program:
         self._mentions_name: dict[Span, bool] = {}
         self._makes_named_cache: dict[Statement, bool] = {}
         self._classes_made_cache: dict[Statement, frozenset[str]] = {}
+        self._conversions: dict[str, Conversion | None] = {}
         self._top = Frame(self)
         self.steps_left = steps
         self.hierarchy = ClassHierarchy(self._find_class, self.spend, _lets_around(files))
@@ -166,23 +174,25 @@ class Program:
         return self._classes_made_cache[statement]
 
     def _run_top_level(self, statement: Statement, context: _RunContext) -> None:
+        try:
+            with self.half_of_the_steps():
+                self._run([statement], self._top, None, context)
+        except OutOfStepsError as error:
+            self.report(context.source, statement.start, error)
+
+    @contextmanager
+    def half_of_the_steps(self) -> Iterator[None]:
+        """Keeps the other half for later work, so that one runaway does not take everything with it."""
         reserve = self.steps_left // 2
         self.steps_left -= reserve
         try:
-            self._run([statement], self._top, None, context)
-        except OutOfStepsError as error:
-            self.report(context.source, statement.start, error)
-        self.steps_left = max(self.steps_left, 0) + reserve
+            yield
+        finally:
+            self.steps_left = max(self.steps_left, 0) + reserve
 
     def report(self, source: SourceText, offset: int, error: Exception) -> None:
-        if isinstance(error, RecursionError):
-            reason = "definitions refer to themselves or nest too deeply"
-        else:
-            reason = (
-                "an operand has the wrong type or is out of range" if isinstance(error, _TYPE_ERRORS) else str(error)
-            )
         if (source.path, offset) not in self.problems:
-            self.problems[source.path, offset] = Diagnostic(source.path, source.locate(offset)[0], reason)
+            self.problems[source.path, offset] = Diagnostic(source.path, source.locate(offset)[0], reason_for(error))
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
@@ -197,8 +207,8 @@ class Program:
 
     def bit_numbers(self, span: Span, frame: Frame) -> list[int]:
         numbers: list[int] = self.evaluate(span, frame, compile_range)
-        if max(numbers) > _HIGHEST_BIT:
-            raise EvaluationError(f"a value has more than {_HIGHEST_BIT:,} bits")
+        if max(numbers) > WIDEST:
+            raise EvaluationError(f"a value has more than {WIDEST:,} bits")
         return numbers
 
     def constant(self, name: str) -> Value:
@@ -217,17 +227,19 @@ class Program:
             name = aliased
         return name
 
+    def converted(self, value: Value, written_type: str) -> Value:
+        if written_type not in self._conversions:
+            self._conversions[written_type] = conversion_to(written_type, self.type_named, self.spend)
+        convert = self._conversions[written_type]
+        return convert(value) if convert and value is not None else value
+
     def _is_defined(self, name: str) -> bool:
         """Whether a global has this name. If so, its value is now cached in `_constants`."""
         if name in self._constants:
             return True
         declared = self._declared.constants.get(name)
-        while not declared and self._postponed:
-            outline = self._postponed.popleft().outline
-            generating = [
-                each for each in outline.statements if not _is_plain_def(each) and self._makes_named_records(each)
-            ]
-            self._run(generating, self._top, None, _RunContext(outline.source, []))
+        for source, statements in () if declared else self._may_generate(name):
+            self._run(statements, self._top, None, _RunContext(source, []))
             if name in self._constants:
                 return True
         declared = declared or self._neighbours().constants.get(name)
@@ -240,6 +252,13 @@ class Program:
             self._run(declared.statements, self._top, None, _RunContext(declared.source, members, with_anonymous=True))
             self._constants[name] = members
         return declared is not None
+
+    def _may_generate(self, name: str) -> Iterator[tuple[SourceText, list[Statement]]]:
+        """Top-level statements that have not run, and may make a record of this name. None is given twice."""
+        while self._postponed:
+            outline = self._postponed.popleft().outline
+            generating = (each for each in outline.statements if not _is_plain_def(each))
+            yield outline.source, list(filter(self._makes_named_records, generating))
 
     def _find_class(self, name: str) -> RecordDefinition | None:
         return self._declared.classes.get(name) or self._neighbours().classes.get(name)

@@ -12,9 +12,12 @@ the way there, and it evaluates an argument in the frame before it when the argu
 Which assignment wins depends on the definition alone, so `ClassHierarchy` caches it for all the records that one makes.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol, cast
 
+from refscope.languages.tablegen import bits
+from refscope.languages.tablegen.bits import FieldBit, OpenBits, Unfolded
+from refscope.languages.tablegen.conversions import CONVERTIBLE, width_of
 from refscope.languages.tablegen.outline import (
     NAME,
     Assignment,
@@ -27,7 +30,7 @@ from refscope.languages.tablegen.outline import (
 )
 from refscope.languages.tablegen.values import (
     ANONYMOUS,
-    Bits,
+    Code,
     Dag,
     EvaluationError,
     Value,
@@ -60,6 +63,8 @@ class Evaluator(Protocol):
 
     def type_named(self, name: str) -> str:
         """What a deftype stands for. Any other name as it is."""
+
+    def converted(self, value: Value, written_type: str) -> Value: ...
 
 
 class Frame(dict[VariableDeclaration, Value]):
@@ -94,19 +99,17 @@ class Frame(dict[VariableDeclaration, Value]):
             value = self.record.name
         else:
             raise EvaluationError(f"no value is given for {variable.name}")
-        self[variable] = value = _sized(value, variable.width)
+        if type(value) in CONVERTIBLE:
+            value = self.evaluator.converted(value, variable.type)
+        self[variable] = value
         return value
-
-
-def _sized(value: Value, width: int) -> Value:
-    return Bits.of(value, width) if width and isinstance(value, int) else value
 
 
 def _hashable(value: Value, evaluator: Evaluator) -> Hashable:
     if type(value) is Dag:
         value = [Dag, value.operator, value.arguments, value.names, value.operator_name]
     if type(value) is not list:
-        return cast(Hashable, value)
+        return (Code, value) if type(value) is Code else cast(Hashable, value)
     evaluator.spend(1 + len(value) // 4)
     return tuple([_hashable(item, evaluator) for item in value])
 
@@ -199,12 +202,16 @@ class Layer(NamedTuple):
 
 
 class LazyRecord:
-    """A def, an instance of a class, or (with no layer) a name that no known file defines."""
+    """A def, an instance of a class, or (with no layer) a name that no known file defines.
 
-    __slots__ = ("_frames", "_values", "layer", "name")
+    `own_reads` counts how often its expressions have read its fields, and `unfolded` how often that chose an unset value.
+    """
+
+    __slots__ = ("_frames", "_values", "layer", "name", "own_reads", "unfolded")
 
     def __init__(self, name: str, layer: Layer | None) -> None:
         self.name, self.layer = name, layer
+        self.own_reads = self.unfolded = 0
         self._values: dict[str, Value] | None = None
         self._frames: dict[tuple[int, Lineage], Frame] | None = None
 
@@ -247,27 +254,80 @@ class LazyRecord:
         value = self._values[name] = self._compute(name)
         return value
 
-    def _compute(self, name: str) -> Value:
+    def own_field(self, name: str) -> Value:
+        """A field as the record's own expressions see it, which refer to an unset bit and do not copy it."""
+        self.own_reads += 1
+        value = self.field(name)
+        if type(value) is OpenBits:
+            return bits.as_read_from(name, value)
+        return FieldBit(name, None) if value is None and self.type_of(name) == "bit" else value
+
+    def type_of(self, name: str) -> str:
+        """The type of a field's first declaration; empty if there is none."""
+        layer = self.layer
+        while layer:
+            evaluator = layer.frame.evaluator
+            if declared := evaluator.hierarchy.declaration(evaluator.hierarchy.of(layer.definition), name):
+                return evaluator.type_named(declared.type)
+            layer = layer.outer
+        return ""
+
+    def assignments(self, name: str) -> list[tuple[Assignment, Frame]]:
+        """Those that decide a field, each with the frame that it is read in: the latest first, and last a whole one."""
         layers = self.layers()
-        evaluator = layers[0].frame.evaluator
-        partial: list[tuple[Assignment, Frame]] = []
+        hierarchy = layers[0].frame.evaluator.hierarchy
+        found = []
         for depth, layer in enumerate(layers):
-            ancestry = evaluator.hierarchy.of(layer.definition)
-            for lineage, assignment in evaluator.hierarchy.setters(ancestry, name):
-                frame = layer.frame if assignment.is_literal else self._frame(depth, layer, lineage)
-                if assignment.is_partial:
-                    partial.append((assignment, frame))
-                    continue
-                value = evaluator.evaluate(assignment.value, frame) if assignment.value else None
-                for later, frame in reversed(partial):
-                    value = _extended(value, later, frame) if later.mode else _with_bits(value or 0, later, frame)
-                if isinstance(value, int):
-                    declared = evaluator.hierarchy.declaration(evaluator.hierarchy.of(layers[-1].definition), name)
-                    value = _sized(value, declared.width if declared else 0)
-                return value
+            ancestry = hierarchy.of(layer.definition)
+            for lineage, assignment in hierarchy.setters(ancestry, name):
+                found.append((assignment, layer.frame if assignment.is_literal else self._frame(depth, layer, lineage)))
+                if not assignment.is_partial:
+                    return found
         if ancestry.unknown_parent:
             raise EvaluationError(f"the class {ancestry.unknown_parent} is unknown")
         raise EvaluationError(f"{self.name.replace(ANONYMOUS, 'an anonymous record')} has no field {name}")
+
+    def _compute(self, name: str) -> Value:
+        *later, (assignment, frame) = assignments = self.assignments(name)
+        evaluator, type_name = frame.evaluator, self.type_of(name)
+        if type_name.startswith("bits<") and (width := width_of(type_name)) is not None:
+            return self._bits(name, width, assignments)
+        value = evaluator.evaluate(assignment.value, frame) if assignment.value else None
+        for assignment, frame in reversed(later):
+            value = _extended(value, assignment, frame)
+        return evaluator.converted(value, type_name) if type(value) in CONVERTIBLE else value
+
+    def _bits(self, name: str, width: int, assignments: list[tuple[Assignment, Frame]]) -> Value:
+        """Takes each bit from the latest assignment that sets it. One whose bits are all overridden is not evaluated.
+
+        An assignment may read other bits of the same field. Meanwhile the field reads as unset, which gives references.
+        """
+        assert self._values is not None
+        found: dict[int, bits.Bit] = {}
+        self._values[name] = OpenBits((None,) * width)
+        try:
+            for assignment, frame in assignments:
+                evaluator = frame.evaluator
+                places = evaluator.bit_numbers(assignment.bits, frame)[::-1] if assignment.bits else range(width)
+                evaluator.spend(len(places) // 8)
+                if not all(map(found.__contains__, places)):
+                    found = dict(zip(places, self._assigned_bits(assignment, frame, len(places)), strict=True)) | found
+        finally:
+            del self._values[name]
+        if len(found) > width:
+            raise EvaluationError(f"a let sets a bit that {name} does not have")
+        own = {FieldBit(name, place): bit for place, bit in found.items() if isinstance(bit, int | FieldBit)}
+        return bits.joined([own.get(bit, bit) if type(bit) is FieldBit else bit for _, bit in sorted(found.items())])
+
+    def _assigned_bits(self, assignment: Assignment, frame: Frame, width: int) -> Sequence[bits.Bit]:
+        unfolded = self.unfolded
+        value = frame.evaluator.evaluate(assignment.value, frame) if assignment.value else None
+        given = bits.split(frame.evaluator.converted(value, f"bits<{width}>"), width)
+        is_unfolded, self.unfolded = self.unfolded > unfolded, unfolded
+        if not is_unfolded:
+            return given
+        is_field = type(value) is OpenBits and value.is_whole_field
+        return [Unfolded.BIT if bit is None or (is_field and type(bit) is FieldBit) else bit for bit in given]
 
     def _frame(self, depth: int, layer: Layer, lineage: Lineage) -> Frame:
         if not lineage and layer.frame.record is self:
@@ -285,6 +345,8 @@ class LazyRecord:
 
 
 def _extended(value: Value, assignment: Assignment, frame: Frame) -> Value:
+    if not assignment.mode:
+        raise EvaluationError("a let sets some bits of a field that has none")
     given: Value = frame.evaluator.evaluate(assignment.value, frame) if assignment.value else None
     if value is None:
         return given
@@ -293,11 +355,3 @@ def _extended(value: Value, assignment: Assignment, frame: Frame) -> Value:
         return join_strings(parts)
     frame.evaluator.spend(sum(len(part.arguments if isinstance(part, Dag) else part) for part in parts) // 2)
     return join_dags(*parts) if isinstance(value, Dag) else join_lists(*parts)
-
-
-def _with_bits(value: int, assignment: Assignment, frame: Frame) -> int:
-    if assignment.bits and assignment.value:
-        given = frame.evaluator.evaluate(assignment.value, frame)
-        for place, number in enumerate(reversed(frame.evaluator.bit_numbers(assignment.bits, frame))):
-            value = value & ~(1 << number) | (given >> place & 1) << number
-    return value

@@ -29,7 +29,7 @@ _UP_TO_THEN = re.compile(r"([^;{}]*?)(?<![\w$])then\b", re.ASCII)
 _UP_TO_SEMICOLON = re.compile(r"((?:[^;{}]++|\{\s*+\})*+);")
 _LOOP_VARIABLE = re.compile(r"\s*+(\w++)\s*+=", re.ASCII)
 _DEFSET = re.compile(r"[^;{}=]*?(?<!\w)(\w++)\s*+=(?=\s*+\{)", re.ASCII)
-_DEFTYPE = re.compile(r"\s*+(\w++)\s*+=\s*+(\w++)[^;{}]*+;", re.ASCII)
+_DEFTYPE = re.compile(r"\s*+(\w++)\s*+=\s*+(\w[^;{}]*+);", re.ASCII)
 _ELSE = re.compile(r"\s*+else\b", re.ASCII)
 _OPEN = re.compile(r"\s*+\{")
 _REST_OF_STATEMENT = re.compile(r"[^;{}]*+;?")
@@ -118,7 +118,7 @@ class _StatementParser:
             into.append(defset)
         elif keyword == "deftype":
             name, aliased = self._expect(_DEFTYPE).groups()
-            self._outline.types[name] = aliased
+            self._outline.types[name] = "".join(aliased.split())
         elif keyword in ("assert", "dump"):
             self._expect(_UP_TO_SEMICOLON)
         elif keyword != ";":

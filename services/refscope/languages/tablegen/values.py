@@ -1,4 +1,4 @@
-"""What expressions evaluate to: int, str, list, Dag, LazyRecord, or None for `?`."""
+"""What expressions evaluate to: int, str, list, Dag, LazyRecord, None for `?`, or the partly known bits of `bits`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +12,7 @@ LONGEST_VALUE = 1 << 20
 
 
 class EvaluationError(Exception):
-    """Something that a name depends on is malformed, unknown or unsupported."""
+    """Something that a value depends on is malformed, unknown or unsupported."""
 
 
 class OutOfStepsError(Exception):
@@ -31,6 +31,12 @@ class Bits(int):
         return bits
 
 
+class Code(str):
+    """A string that was written as `[{ }]`, or has such a part. It differs only in how it is printed."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Dag:
     operator: Value
@@ -47,7 +53,7 @@ def checked_length(length: int) -> int:
 
 def join_strings(strings: list[str], separator: str = "") -> str:
     checked_length(sum(map(len, strings)) + len(separator) * len(strings))
-    return separator.join(strings)
+    return Code(separator.join(strings)) if Code in map(type, strings) else separator.join(strings)
 
 
 def join_lists(*lists: list[Value]) -> list[Value]:

@@ -1,0 +1,56 @@
+"""A program that runs only the statements that one record needs, since running a whole target takes seconds."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from refscope.languages.tablegen.outline import FileOutline, RecordDefinition, SourceText, Statement
+from refscope.languages.tablegen.program import Declarations, IncludedFile, Program
+
+# For a generated name, the path, line and column of the outermost statement that makes each record of that name.
+Origins = Callable[[str], Iterable[tuple[str, int, int]]]
+
+
+class OnDemandProgram(Program):
+    """Ask it for a `record`. `origins` tells it what the link step learnt when it ran everything."""
+
+    def __init__(
+        self, files: Sequence[IncludedFile], neighbours: Callable[[], Declarations], steps: int, origins: Origins
+    ) -> None:
+        super().__init__(files, neighbours, steps)
+        self._origins = origins
+        self._started: set[Statement] = set()
+        self._outlines: dict[str, list[FileOutline]] = {}
+        for file in files:
+            self._outlines.setdefault(file.outline.source.path, []).append(file.outline)
+
+    def _may_generate(self, name: str) -> Iterator[tuple[SourceText, list[Statement]]]:
+        for source, statement in self._conditional_defs.get(name) or self._statements_at(self._origins(name)):
+            if statement not in self._started:
+                self._started.add(statement)
+                yield source, [statement]
+
+    def _statements_at(self, places: Iterable[tuple[str, int, int]]) -> Iterator[tuple[SourceText, Statement]]:
+        for path, line, column in places:
+            for outline in self._outlines.get(path, ()):
+                offset = outline.source.offset(line, column)
+                if after := bisect_right(outline.statements, offset, key=lambda statement: statement.start):
+                    yield outline.source, outline.statements[after - 1]
+
+    @cached_property
+    def _conditional_defs(self) -> dict[str, list[tuple[SourceText, Statement]]]:
+        """The names that are written out inside a top-level `if` or `foreach`, and so not listed as generated."""
+        found: dict[str, list[tuple[SourceText, Statement]]] = {}
+        for file in self._files:
+            for statement in file.outline.statements:
+                for name in () if isinstance(statement, RecordDefinition) else _written_names(statement):
+                    found.setdefault(name, []).append((file.outline.source, statement))
+        return found
+
+
+def _written_names(statement: Statement) -> Iterator[str]:
+    if not isinstance(statement, RecordDefinition):
+        for inner in (*statement.statements, *getattr(statement, "otherwise", ())):
+            yield from _written_names(inner)
+    elif statement.keyword == "def" and statement.name:
+        yield statement.name
