@@ -15,10 +15,11 @@ statement that fails or runs out of steps becomes a `Diagnostic`, and the next o
 
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NamedTuple, TypeVar, cast
 
 from refscope.languages.tablegen.bits import WIDEST
+from refscope.languages.tablegen.class_filter import ClassFilter
 from refscope.languages.tablegen.conversions import Conversion, conversion_to
 from refscope.languages.tablegen.expressions import compile_name, compile_range, compile_value, mentions_name, steps_for
 from refscope.languages.tablegen.forms import Evaluate, is_true
@@ -100,11 +101,12 @@ def _unique(tables: list[dict[str, T]]) -> dict[str, T]:
 
 
 class _RunContext(NamedTuple):
-    """Where the records of a running statement go. Only a defset needs the anonymous ones."""
+    """Where the records of a running statement go, which statements run, and whether they may have run before."""
 
     source: SourceText
     records: list[LazyRecord]
-    with_anonymous: bool = False
+    wants: Callable[[Statement], bool]
+    may_repeat: bool = False
     depth: int = 0
 
 
@@ -118,7 +120,7 @@ class Program:
         self._postponed: deque[IncludedFile] = deque(file for file in files if not file.wanted)
         self._mentions_name: dict[Span, bool] = {}
         self._makes_named_cache: dict[Statement, bool] = {}
-        self._classes_made_cache: dict[Statement, frozenset[str]] = {}
+        self._class_filters: dict[frozenset[str], ClassFilter] = {}
         self._conversions: dict[str, Conversion | None] = {}
         self._top = Frame(self)
         self.steps_left = steps
@@ -143,35 +145,28 @@ class Program:
             key=lambda entry: entry[0],
         )
         for _, statement, source in ordered:
-            self._run_top_level(statement, _RunContext(source, records))
+            self._run_top_level(statement, _RunContext(source, records, self._makes_named_records))
         return records
 
     def run_library(self, outline: FileOutline) -> list[LazyRecord]:
         """The named records of a file that `run` passes over."""
         records: list[LazyRecord] = []
         for statement in filter(self._makes_named_records, outline.statements):
-            self._run_top_level(statement, _RunContext(outline.source, records))
+            self._run_top_level(statement, _RunContext(outline.source, records, self._makes_named_records))
         return records
 
     def run_for_class(self, outline: FileOutline, class_name: str) -> list[LazyRecord]:
         """A file's records of one class, the anonymous ones too. Only the statements that may make one run."""
-        records: list[LazyRecord] = []
-        for statement in outline.statements:
-            with suppress(*FAILURES):
-                if class_name in self._classes_made(statement):
-                    self._run_top_level(statement, _RunContext(outline.source, records, with_anonymous=True))
-        return [record for record in records if record.is_a(class_name)]
+        return [record for record in self.run_for_classes(outline, frozenset({class_name})) if record.is_a(class_name)]
 
-    def _classes_made(self, statement: Statement) -> frozenset[str]:
-        if isinstance(statement, RecordDefinition) and statement.keyword == "def":
-            return self.hierarchy.of(statement).ancestors
-        if statement not in self._classes_made_cache:
-            inner: list[Statement] = [*statement.statements, *getattr(statement, "otherwise", ())]
-            if isinstance(statement, RecordDefinition):
-                inner += filter(None, (self._declared.multiclasses.get(call.name) for call in statement.parents))
-            self.spend(len(inner))
-            self._classes_made_cache[statement] = frozenset().union(*map(self._classes_made, inner))
-        return self._classes_made_cache[statement]
+    def run_for_classes(self, outline: FileOutline, classes: frozenset[str]) -> list[LazyRecord]:
+        """As `run_for_class`, with the anonymous records whose classes are not known."""
+        if classes not in self._class_filters:
+            self._class_filters[classes] = ClassFilter(classes, self.hierarchy, self._find_multiclass)
+        context = _RunContext(outline.source, [], self._class_filters[classes].passes, may_repeat=True)
+        for statement in outline.statements:
+            self._run_top_level(statement, context)
+        return context.records
 
     def _run_top_level(self, statement: Statement, context: _RunContext) -> None:
         try:
@@ -239,7 +234,7 @@ class Program:
             return True
         declared = self._declared.constants.get(name)
         for source, statements in () if declared else self._may_generate(name):
-            self._run(statements, self._top, None, _RunContext(source, []))
+            self._run(statements, self._top, None, _RunContext(source, [], self._makes_named_records))
             if name in self._constants:
                 return True
         declared = declared or self._neighbours().constants.get(name)
@@ -249,7 +244,8 @@ class Program:
             self._constants[name] = self._top[declared]
         elif declared:
             members: list[LazyRecord] = []
-            self._run(declared.statements, self._top, None, _RunContext(declared.source, members, with_anonymous=True))
+            context = _RunContext(declared.source, members, lambda _: True, may_repeat=True)
+            self._run(declared.statements, self._top, None, context)
             self._constants[name] = members
         return declared is not None
 
@@ -263,6 +259,9 @@ class Program:
     def _find_class(self, name: str) -> RecordDefinition | None:
         return self._declared.classes.get(name) or self._neighbours().classes.get(name)
 
+    def _find_multiclass(self, name: str) -> RecordDefinition | None:
+        return self._declared.multiclasses.get(name) or self._neighbours().multiclasses.get(name)
+
     def _makes_named_records(self, statement: Statement) -> bool:
         """False if it can make only anonymous records, as patterns and aliases do."""
         if isinstance(statement, RecordDefinition):
@@ -275,9 +274,9 @@ class Program:
     def _run(self, statements: list[Statement], frame: Frame, outer: Layer | None, context: _RunContext) -> None:
         self.spend(1 + len(statements) // 4)
         for statement in statements:
-            if not (context.with_anonymous or self._makes_named_records(statement)):
-                continue
             try:
+                if not context.wants(statement):
+                    continue
                 if isinstance(statement, RecordDefinition):
                     self._define(statement, frame, outer, context)
                 elif isinstance(statement, Foreach):
@@ -307,7 +306,7 @@ class Program:
             known = self._constants.setdefault(name, record)
             if not isinstance(known, LazyRecord) or not known.layer:
                 self._constants[name] = record
-            elif context.with_anonymous or known.layer.frame is frame:
+            elif context.may_repeat or known.layer.frame is frame:
                 record = known
         context.records.append(record)
 
@@ -325,11 +324,10 @@ class Program:
     ) -> None:
         """Expands the multiclasses that a defm names, or that a multiclass inherits from."""
         for index, call in enumerate(definition.parents):
-            multiclass = self._declared.multiclasses.get(call.name)
             # After the first parent, a class wins over a multiclass of the same name.
             if index and definition.keyword == "defm" and call.name in self._declared.classes:
                 break
-            if not (multiclass := multiclass or self._neighbours().multiclasses.get(call.name)):
+            if not (multiclass := self._find_multiclass(call.name)):
                 if not self._find_class(call.name):
                     self.report(context.source, call.start, EvaluationError(f"{call.name} is unknown"))
                 continue
@@ -338,7 +336,7 @@ class Program:
             inner[NAME] = name
             layer = Layer(definition, frame, call, outer)
             inner_context = _RunContext(
-                multiclass.outer.source, context.records, context.with_anonymous, context.depth + 1
+                multiclass.outer.source, context.records, context.wants, context.may_repeat, context.depth + 1
             )
             self._instantiate(multiclass, name, inner, layer, inner_context)
             self._run(multiclass.statements, inner, layer, inner_context)

@@ -107,7 +107,7 @@ def _decoded(value: object) -> str:
     """The text of a TableGen string, or nothing if no query could ask for it."""
     if isinstance(value, str) and len(value) <= _LONGEST_NAME:
         with suppress(UnicodeError):
-            text = value if value.isascii() else value.encode("latin-1").decode()
+            text = str(value) if value.isascii() else value.encode("latin-1").decode()
             return text if text.isprintable() else ""
     return ""
 

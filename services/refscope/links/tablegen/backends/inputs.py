@@ -135,7 +135,7 @@ def text(record: LazyRecord, *fields: str) -> str:
         return text(record, *fields[1:])
     value = record.field(fields[0])
     if value is None or isinstance(value, str):
-        return value or ""
+        return str(value or "")
     raise TypeError(f"{fields[0]} is no string")
 
 
