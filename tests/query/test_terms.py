@@ -36,6 +36,7 @@ EFFECTS = {
     "with": ("*", "with:addUse"),
     "under": ("*", "under:G_*"),
     "builds": ("*", "builds:*"),
+    "selects": ("*", "selects:RCP"),
     "entity": ("*", "entity:G_FDIV"),
     "path": ("*", "path:test"),
     "lang": ("*", "lang:mir"),

@@ -29,6 +29,7 @@ FEATURES = (
     FeatureEntry("file", "files"),
     FeatureEntry("extent", "files"),
     FeatureEntry("symbol", "symbol", "Say what the C++ name at a place means."),
+    FeatureEntry("record", "record", "Show what a TableGen record holds."),
     FeatureEntry("about", "ranking", "Find a function by what it does."),
     FeatureEntry("similar", "ranking", "Find the functions most like one."),
     FeatureEntry("diff", "diff"),

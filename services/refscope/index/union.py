@@ -44,7 +44,7 @@ class Union(Searchable):
         self.may_part = True
 
     @cached_property
-    def _members(self) -> list[Snapshot]:
+    def members(self) -> list[Snapshot]:
         return self.reader.snapshots(self._ids)
 
     def live_files(self, index: int) -> Bools | None:
@@ -65,7 +65,7 @@ class Union(Searchable):
     def derived_owners(self, prefix: str, choose: Callable[[list[str]], list[str]]) -> list[str]:
         self._require_may_part()
         holders: defaultdict[str, int] = defaultdict(int)
-        for number, member in enumerate(self._members):
+        for number, member in enumerate(self.members):
             for owner in member.derived_owners(prefix, list):
                 holders[owner] |= 1 << number
         chosen = choose(list(holders))

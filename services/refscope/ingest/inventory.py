@@ -69,11 +69,12 @@ class Inventory:
             for index, parts in layers.PARTS.items():
                 self._term_index(f"{owner}/{index}", parts)
         elif facts.owners_of(entries, facts.PLAN):
-            self._read([f"{owner}/{facts.PLAN}"])
+            self._read([f"{owner}/{part}" for part in (facts.PLAN, facts.ROOTS) if facts.owners_of(entries, part)])
         else:
             self._read([f"{owner}/{facts.PATHS}", f"{owner}/{facts.FILTER}"])
             self._read([header.key for header in generated_headers(self._reader, entries).values()])
-            for index in (facts.NAMES, facts.ENTITIES):
+            self._read([f"{owner}/{facts.UNEVALUATED}" for _ in facts.owners_of(entries, facts.UNEVALUATED)])
+            for index in (facts.NAMES, facts.ENTITIES, facts.SELECTED):
                 if facts.owners_of(entries, index):
                     self._term_index(f"{owner}/{index}")
 

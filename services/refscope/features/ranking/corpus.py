@@ -11,11 +11,10 @@ from refscope.index import bm25
 from refscope.index.arrays import Bools, holding
 from refscope.index.catalog import read_catalog
 from refscope.index.file_sets import file_set, lacks_documents, live_files, undocumented
-from refscope.index.globs import Wild, join_globs
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader, again_if_gone, unknown_source
 from refscope.matching.render import LineNumbering
-from refscope.query.terms.files import path_masks
+from refscope.query.terms.files import path_glob, path_masks
 from refscope.store.ranking import Question, Ranked
 
 T = TypeVar("T")
@@ -39,8 +38,7 @@ class Corpus:
             for info, marks in live.items():
                 files[info] |= True if marks is None else marks
         if path and files:
-            glob = join_globs(*(Wild(each) if each in "*?" else each for each in path.removeprefix("./")))
-            masks = path_masks([glob], next(iter(self._snapshots.values())), list(self.segments.values()))
+            masks = path_masks([path_glob(path)], next(iter(self._snapshots.values())), list(self.segments.values()))
             files = {info: marks & mask for (info, marks), mask in zip(files.items(), masks, strict=True)}
         return {info: marks for info, marks in files.items() if marks.any()}
 

@@ -1,4 +1,4 @@
-"""Values of the type `bits<n>`. An encoding leaves some bits to the instruction's operands, so not all need be known."""
+"""Values of the type `bits<n>`. An encoding leaves some bits to the operands, so those are not known."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class FieldBit:
 
 
 class Unfolded(Enum):
-    """An unset bit that a condition on the record's own fields chose. llvm-tblgen prints its expression, half folded."""
+    """An unset bit that a condition on the record's own fields chose. llvm-tblgen prints its expression."""
 
     BIT = "?"
 

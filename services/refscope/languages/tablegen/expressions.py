@@ -22,7 +22,12 @@ _TOKEN = re.compile(
 _WORD = re.compile(r"(?<![\w.$!])\w++", re.ASCII)
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t"}
-_TYPED_OPERATORS = {"cast": forms.cast, "isa": forms.is_a, "exists": forms.exists, "getdagarg": forms.dag_argument}
+_TYPED_OPERATORS: dict[str, Callable[..., Evaluate]] = {
+    "cast": forms.cast,
+    "isa": forms.is_a,
+    "exists": forms.exists,
+    "getdagarg": forms.dag_argument,
+}
 _LOOPS = {"foreach": forms.Loop.map, "filter": forms.Loop.filter, "sort": forms.Loop.sort}
 _CHARACTERS_PER_STEP = 16
 

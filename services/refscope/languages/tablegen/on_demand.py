@@ -43,14 +43,15 @@ class OnDemandProgram(Program):
         found: dict[str, list[tuple[SourceText, Statement]]] = {}
         for file in self._files:
             for statement in file.outline.statements:
-                for name in () if isinstance(statement, RecordDefinition) else _written_names(statement):
-                    found.setdefault(name, []).append((file.outline.source, statement))
+                for definition in () if isinstance(statement, RecordDefinition) else written_defs(statement):
+                    found.setdefault(definition.name or "", []).append((file.outline.source, statement))
         return found
 
 
-def _written_names(statement: Statement) -> Iterator[str]:
+def written_defs(statement: Statement) -> Iterator[RecordDefinition]:
+    """The defs of a top-level statement whose whole names are written out."""
     if not isinstance(statement, RecordDefinition):
         for inner in (*statement.statements, *getattr(statement, "otherwise", ())):
-            yield from _written_names(inner)
+            yield from written_defs(inner)
     elif statement.keyword == "def" and statement.name:
-        yield statement.name
+        yield statement

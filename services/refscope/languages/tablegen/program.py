@@ -37,7 +37,7 @@ from refscope.languages.tablegen.outline import (
     VariableDeclaration,
 )
 from refscope.languages.tablegen.records import ClassHierarchy, Frame, Layer, LazyRecord
-from refscope.languages.tablegen.values import ANONYMOUS, EvaluationError, OutOfStepsError, Value
+from refscope.languages.tablegen.values import ANONYMOUS, Diagnostic, EvaluationError, OutOfStepsError, Value
 
 T = TypeVar("T")
 
@@ -59,12 +59,6 @@ class IncludedFile(NamedTuple):
     outline: FileOutline
     position: tuple[int, ...]
     wanted: bool
-
-
-class Diagnostic(NamedTuple):
-    path: str
-    line: int
-    reason: str
 
 
 class Declarations:

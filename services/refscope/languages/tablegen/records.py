@@ -204,7 +204,7 @@ class Layer(NamedTuple):
 class LazyRecord:
     """A def, an instance of a class, or (with no layer) a name that no known file defines.
 
-    `own_reads` counts how often its expressions have read its fields, and `unfolded` how often that chose an unset value.
+    `own_reads` counts its expressions' reads of its fields, and `unfolded` how often one chose an unset value.
     """
 
     __slots__ = ("_frames", "_values", "layer", "name", "own_reads", "unfolded")

@@ -1,7 +1,7 @@
 """What expressions evaluate to: int, str, list, Dag, LazyRecord, None for `?`, or the partly known bits of `bits`."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 Value = Any
 
@@ -17,6 +17,14 @@ class EvaluationError(Exception):
 
 class OutOfStepsError(Exception):
     """The budget of steps is spent. It is not an `EvaluationError`, so that it ends the whole top-level statement."""
+
+
+class Diagnostic(NamedTuple):
+    """A statement that could not be evaluated."""
+
+    path: str
+    line: int
+    reason: str
 
 
 class Bits(int):

@@ -10,6 +10,7 @@ from refscope.index.globs import Glob
 from refscope.index.names import Pattern
 from refscope.index.searchable import Searchable
 from refscope.links.entities.conventions import conventional_spellings
+from refscope.links.entities.dag_nodes import AsDagNode
 from refscope.links.entities.enumerated import AsEnumerated
 from refscope.links.entities.intrinsics import AsIntrinsic
 from refscope.links.entities.linalg import AsNamedLinalgOperation
@@ -27,6 +28,7 @@ _READINGS: tuple[type[Reading], ...] = (
     AsOperation,
     AsNamedLinalgOperation,
     AsPass,
+    AsDagNode,
 )
 
 

@@ -7,14 +7,12 @@ from refscope.index.names import Pattern
 from refscope.index.searchable import Searchable
 from refscope.links.entities.intrinsics import AsIntrinsic
 from refscope.links.entities.reading import MIR, EntitySpelling, Reading, any_of
-from refscope.links.tablegen.facts import TARGET_KINDS, Entity, Kind
+from refscope.links.tablegen.facts import SHARED_NAMESPACE, TARGET_KINDS, Entity, Kind
 from refscope.links.tablegen.lookup import entities
 
 CLASS_SUFFIXES = ("RegClassID", "RegClass")
 # An IR test's check lines hold MIR when it stops after instruction selection.
 _MIR_AND_IR = frozenset({"mir", "llvm"})
-# Every target's enumeration of opcodes repeats these.
-_SHARED_NAMESPACE = "TargetOpcode"
 
 
 class AsTargetRecord(Reading):
@@ -63,7 +61,7 @@ class AsTargetRecord(Reading):
         if self.qualifier is None:
             return True
         innermost = self.qualifier.split_qualifier()[1]
-        if entity.detail in ("", _SHARED_NAMESPACE):
+        if entity.detail in ("", SHARED_NAMESPACE):
             return not names_dag_nodes(innermost)
         return Pattern(innermost, self.ignore_case).matches(entity.detail)
 

@@ -5,17 +5,19 @@ from contextlib import suppress
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from refscope.languages.density import TOO_DENSE, is_too_dense
-from refscope.languages.tablegen.outline import ClassRef, FileOutline, RecordDefinition
-from refscope.languages.tablegen.program import FAILURES, Declarations, Diagnostic, IncludedFile, Program
+from refscope.languages.density import TOO_DENSE
+from refscope.languages.tablegen.outline import ClassRef, RecordDefinition
+from refscope.languages.tablegen.program import FAILURES, Program
 from refscope.languages.tablegen.records import Layer, LazyRecord
 from refscope.languages.tablegen.statements import parse
-from refscope.languages.tablegen.values import OutOfStepsError
+from refscope.languages.tablegen.values import Diagnostic, OutOfStepsError
 from refscope.links.tablegen.backends.inputs import RootRecords
 from refscope.links.tablegen.backends.registry import write_headers
 from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place
 from refscope.links.tablegen.mlir_entities import mlir_entity
-from refscope.links.tablegen.units import Root, Unit
+from refscope.links.tablegen.patterns import Patterns, find_patterns
+from refscope.links.tablegen.readings import Readings
+from refscope.links.tablegen.units import Unit
 
 # A root may take this many steps, and more for each byte that it reads.
 _BASE_STEPS = 4_000_000
@@ -29,6 +31,7 @@ _KINDS = {
     "Register": Kind.REGISTER,
     "RegisterClass": Kind.REGISTER_CLASS,
     "SubRegIndex": Kind.SUBREGISTER,
+    "SDNode": Kind.DAG_NODE,
 }
 
 # Libraries are parsed once a process, however many units read them.
@@ -40,6 +43,8 @@ class Expansion(NamedTuple):
     entities: set[tuple[Entity, Place]]  # each with the outermost place that defines it
     problems: set[Diagnostic]
     headers: list[tuple[str, bytes]]  # each with its path, which may come twice
+    selected: set[Generated]  # an instruction, a tab and its namespace, with the chain of a pattern
+    unevaluated: set[Diagnostic]  # the statements whose patterns may be missing
 
 
 def expand(unit: Unit, texts: Mapping[str, bytes]) -> Expansion:
@@ -48,22 +53,22 @@ def expand(unit: Unit, texts: Mapping[str, bytes]) -> Expansion:
 
 class _Expander:
     def __init__(self, unit: Unit, texts: Mapping[str, bytes]) -> None:
-        self._unit, self._texts = unit, texts
-        self._result = Expansion(set(), set(), set(), [])
-        self._too_dense = {path for path, text in texts.items() if is_too_dense(text)}
-        self._result.problems.update(Diagnostic(path, 1, TOO_DENSE) for path in self._too_dense)
-        self._parse = cache(parse)
-        self._neighbours = cache(lambda: Declarations.unambiguous(self._outlines()))
+        self._unit, self._readings = unit, Readings(unit, texts.__getitem__, cache(parse), parse_library)
+        self._result = Expansion(set(), set(), set(), [], set(), set())
+        self._result.problems.update(
+            Diagnostic(path, 1, TOO_DENSE) for path in filter(self._readings.is_too_dense, texts)
+        )
+        self._result.unevaluated.update(self._result.problems)
         self._place = cache(_place)
 
     def expand(self) -> Expansion:
-        # Headers have an allowance of their own, so that no name is lost to them.
-        steps_left = header_steps_left = _SMALL_ROOTS_A_UNIT * _BASE_STEPS
+        # Headers and patterns each have an allowance of their own, so that no name is lost to them.
+        steps_left = header_steps_left = pattern_steps_left = _SMALL_ROOTS_A_UNIT * _BASE_STEPS
         for root in self._unit.roots:
-            readings = self._readings(root)
+            readings = self._readings.of(root)
             earned = _STEPS_A_BYTE * sum(len(each.outline.source.text) for each in readings if each.wanted)
             steps = min(steps_left, _BASE_STEPS) + earned
-            program = Program(readings, self._neighbours, steps)
+            program = Program(readings, self._readings.neighbours, steps)
             records = program.run()
             steps_left += earned - (steps - program.steps_left)
             self._collect(program, records)
@@ -71,18 +76,21 @@ class _Expander:
             program.steps_left = steps = min(header_steps_left, _BASE_STEPS) + earned
             self._result.headers.extend(write_headers(RootRecords(program, readings, records), root.with_headers))
             header_steps_left += earned - (steps - program.steps_left)
+
+            program.steps_left = steps = min(pattern_steps_left, _BASE_STEPS) + earned
+            self._collect_patterns(find_patterns(program, readings, records))
+            pattern_steps_left += earned - (steps - program.steps_left)
         return self._result
 
-    def _readings(self, root: Root) -> list[IncludedFile]:
-        readings = []
-        for (path, switched_off, position), wanted in zip(root.visits, root.wanted, strict=True):
-            parser = self._parse if wanted else parse_library
-            outline = parse(path, b"") if path in self._too_dense else parser(path, self._texts[path], switched_off)
-            readings.append(IncludedFile(outline, position, wanted))
-        return readings
+    def _collect_patterns(self, patterns: Patterns) -> None:
+        self._result.unevaluated.update(patterns.problems)
+        for pattern, product in patterns.found:
+            if name := _decoded(product.name):
+                term = f"{name}\t{_optional_field(product, 'Namespace')}"
+                self._result.selected.add(Generated(term, self._chain(pattern.layers())))
 
-    def _outlines(self) -> set[FileOutline]:
-        return {each.outline for root in self._unit.roots for each in self._readings(root) if each.wanted}
+    def _chain(self, layers: list[Layer]) -> tuple[Place, ...]:
+        return tuple([self._place(layer.call or layer.definition) for layer in layers])
 
     def _collect(self, program: Program, records: list[LazyRecord]) -> None:
         for record in records:
@@ -93,8 +101,7 @@ class _Expander:
             outermost = layers[0].definition
             # The analyser finds a name that a TableGen file writes out.
             if len(layers) > 1 or not outermost.name or not outermost.outer.source.path.endswith(".td"):
-                chain = tuple(self._place(layer.call or layer.definition) for layer in layers)
-                self._result.generated.add(Generated(name, chain))
+                self._result.generated.add(Generated(name, self._chain(layers)))
             try:
                 if entity := _entity(program, record, name, layers):
                     self._result.entities.add((entity, self._place(layers[0].call or outermost)))
@@ -113,9 +120,11 @@ def _decoded(value: object) -> str:
 
 
 def _place(link: ClassRef | RecordDefinition) -> Place:
-    """The multiclass as a defm or an inheritance clause names it, or the first line of a def's name."""
+    """The multiclass as a defm or an inheritance clause names it, or the first line of a def's name, or else `def`."""
     if isinstance(link, ClassRef):
         source, start, end = link.scope.source, link.start, link.start + len(link.name)
+    elif link.is_anonymous:
+        source, start, end = link.outer.source, link.start, link.start + len(link.keyword)
     else:
         source, (start, end) = link.outer.source, link.name_text
     line, column = source.locate(start)
@@ -130,6 +139,8 @@ def _entity(program: Program, record: LazyRecord, name: str, layers: list[Layer]
             return None
         usual = IR_PREFIX + name.removeprefix(INTRINSIC_PREFIX).replace("_", ".")
         return Entity(kind, name, _optional_field(record, "LLVMName") or usual)
+    if kind is Kind.DAG_NODE:
+        return Entity(kind, name, opcode) if (opcode := _optional_field(record, "Opcode")) else None
     if kind:
         return Entity(kind, name, _optional_field(record, "Namespace"))
     if entity := mlir_entity(record, name, ancestors):
@@ -140,5 +151,5 @@ def _entity(program: Program, record: LazyRecord, name: str, layers: list[Layer]
 def _optional_field(record: LazyRecord, name: str) -> str:
     try:
         return _decoded(record.field(name))
-    except FAILURES:
+    except (*FAILURES, OutOfStepsError):
         return ""

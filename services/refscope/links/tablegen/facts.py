@@ -5,6 +5,10 @@ chain: (chain, index into `paths`, line, start, end). In `entities`, each term i
 postings are the outermost places that define it, in the same form. `filter` is a presence filter of the names in
 either, so that a lookup can pass over most units. `headers` lists the unit's stand-in headers, and each one's text
 is a blob of its own.
+
+`selected` is a third term index, in which a term is an instruction, a tab and its namespace, and each chain is that
+of a pattern that produces it. `unevaluated` lists the statements whose patterns may be missing there. Beside a
+source's `plan` lie its `roots`: the units, from which a record can be evaluated on demand.
 """
 
 from collections.abc import Mapping
@@ -12,6 +16,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 PLAN, NAMES, ENTITIES, PATHS, FILTER, HEADERS = "plan", "names", "entities", "paths", "filter", "headers"
+SELECTED, UNEVALUATED, ROOTS = "selected", "unevaluated", "roots"
+# Every target's enumeration of opcodes repeats those of this namespace.
+SHARED_NAMESPACE = "TargetOpcode"
 INTRINSIC_PREFIX, IR_PREFIX = "int_", "llvm."
 
 
@@ -40,6 +47,7 @@ class Kind(StrEnum):
     OPERATION = "O"
     TYPE_OR_ATTRIBUTE = "T"
     PASS = "P"
+    DAG_NODE = "n"
 
 
 TARGET_KINDS = frozenset({Kind.INSTRUCTION, Kind.REGISTER, Kind.REGISTER_CLASS, Kind.SUBREGISTER})
@@ -49,7 +57,7 @@ MLIR_KINDS = frozenset({Kind.OPERATION, Kind.TYPE_OR_ATTRIBUTE, Kind.PASS})
 class Entity(NamedTuple):
     """A record that has other spellings.
 
-    `detail` is an intrinsic's IR name, the name in MLIR's text, a pass's flag, or else the C++ namespace.
+    `detail` is an intrinsic's IR name, the name in MLIR's text, a pass's flag, a node's opcode, or else the namespace.
     `cpp` is the qualified name of an MLIR record's class, or of the function that a pass names to create it.
     """
 
@@ -66,6 +74,8 @@ class Entity(NamedTuple):
     def spellings(self) -> list[str]:
         if self.kind in MLIR_KINDS:
             return list(filter(None, dict.fromkeys((self.record, self.detail, self.class_name))))
+        if self.kind is Kind.DAG_NODE:
+            return [self.record, self.detail.rpartition("::")[2]]
         return [self.record, self.detail] if self.kind is Kind.INTRINSIC else [self.record]
 
     def rows(self) -> list[str]:
@@ -89,3 +99,8 @@ def derived_name(part: str, key: str) -> str:
 def owners_of(derived: Mapping[str, str], part: str) -> list[str]:
     prefix = derived_name(part, "")
     return [owner for name, owner in derived.items() if name.startswith(prefix)]
+
+
+def predates_patterns(derived: Mapping[str, str]) -> bool:
+    """Whether a release that stored no patterns, nodes or roots linked this source's TableGen."""
+    return bool(owners_of(derived, PLAN)) and not owners_of(derived, ROOTS)

@@ -16,7 +16,7 @@ from refscope.index.reader import IndexReader
 from refscope.index.terms import Numbering, build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.masking import PreprocessorDirective, read_directives
-from refscope.languages.tablegen.program import Diagnostic
+from refscope.languages.tablegen.values import Diagnostic
 from refscope.links.garbage import collector_paused
 from refscope.links.linker import Linked, LinkRequest, ParallelMap
 from refscope.links.tablegen.expansion import expand, parse_library
@@ -27,6 +27,9 @@ from refscope.links.tablegen.facts import (
     NAMES,
     PATHS,
     PLAN,
+    ROOTS,
+    SELECTED,
+    UNEVALUATED,
     Place,
     derived_name,
     filter_term,
@@ -38,6 +41,7 @@ from refscope.store.protocol import Blob, Store
 
 _READING_THREADS = 4
 _MOST_WARNINGS = 20
+_PARTS = (NAMES, ENTITIES, HEADERS, SELECTED, UNEVALUATED)
 
 
 class _Plan(msgspec.Struct):
@@ -77,10 +81,11 @@ class _TableGenLinker:
     def link(self, new_owner: Callable[[], str], map_units: ParallelMap) -> Linked:
         if not self._files:
             return Linked({}, [])
-        name = derived_name(PLAN, fingerprint(sorted(self._digests.items())))
+        content = fingerprint(sorted(self._digests.items()))
+        name, roots_name = derived_name(PLAN, content), derived_name(ROOTS, content)
         if owner := self._known.get(name):
             (plan,) = self._plans([owner])
-            return Linked({name: owner} | self._reused(plan.units), plan.warnings)
+            return Linked({name: owner, roots_name: owner} | self._reused(plan.units), plan.warnings)
 
         earlier = self._plans(owners_of(self._known, PLAN))
         directives = self._directives(earlier)
@@ -104,8 +109,8 @@ class _TableGenLinker:
 
         warnings = _summary(graph.missing, {warning for warnings in done.values() for warning in warnings})
         plan = _Plan({self._digests[path]: found for path, found in directives.items()}, done, warnings)
-        derived[name] = new_owner()
-        self._store.put_blobs([Blob(f"{derived[name]}/{PLAN}", pack(plan))])
+        derived[name] = derived[roots_name] = owner = new_owner()
+        self._store.put_blobs([Blob(f"{owner}/{PLAN}", pack(plan)), Blob(f"{owner}/{ROOTS}", pack([*units.values()]))])
         return Linked(derived, warnings)
 
     def _plans(self, owners: list[str]) -> list[_Plan]:
@@ -113,7 +118,7 @@ class _TableGenLinker:
         return [unpack(data, _Plan) for data in blobs.values()]
 
     def _reused(self, keys: Iterable[str]) -> dict[str, str]:
-        names = (derived_name(part, key) for key in keys for part in (NAMES, ENTITIES, HEADERS))
+        names = (derived_name(part, key) for key in keys for part in _PARTS)
         return {name: self._known[name] for name in names if name in self._known}
 
     def _directives(self, earlier: list[_Plan]) -> dict[str, list[PreprocessorDirective]]:
@@ -151,16 +156,21 @@ def _run_task(task: _Task) -> _Outcome:
     expansion = expand(*task)
     rows = [(row, (place,)) for entity, place in expansion.entities for row in entity.rows()]
     paths = Numbering()
-    names, entities = _index(NAMES, expansion.generated, paths), _index(ENTITIES, rows, paths)
-    headers = header_blobs(expansion.headers)
-    blobs = [*names, *entities, *headers]
-    spellings = {name for name, _ in expansion.generated}
+    parts = {
+        NAMES: _index(NAMES, expansion.generated, paths),
+        ENTITIES: _index(ENTITIES, rows, paths),
+        HEADERS: header_blobs(expansion.headers),
+        SELECTED: _index(SELECTED, expansion.selected, paths),
+        UNEVALUATED: [Blob(UNEVALUATED, pack(sorted(expansion.unevaluated)))] if expansion.unevaluated else [],
+    }
+    blobs = [blob for part in parts.values() for blob in part]
+    spellings = {term.partition("\t")[0] for term, _ in (*expansion.generated, *expansion.selected)}
     spellings.update(spelling for entity, _ in expansion.entities for spelling in entity.spellings())
     blobs.append(Blob(FILTER, compress(build_presence(list(map(filter_term, spellings))))))
     blobs.append(Blob(PATHS, pack([path.decode() for path in paths.terms()])))
     return _Outcome(
         blobs,
-        [part for part, index in ((NAMES, names), (ENTITIES, entities), (HEADERS, headers)) if index],
+        [part for part, index in parts.items() if index],
         list(_warnings(expansion.problems)),
     )
 

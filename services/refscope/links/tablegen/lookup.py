@@ -26,7 +26,18 @@ from refscope.links.tablegen.facts import (
     filter_term,
 )
 
-__all__ = ["Generated", "Place", "Stretch", "definitions", "entities", "generated", "generated_at", "lower_case"]
+__all__ = [
+    "Generated",
+    "Place",
+    "Stretch",
+    "chains",
+    "definitions",
+    "entities",
+    "generated",
+    "generated_at",
+    "lower_case",
+    "units_holding",
+]
 
 _LINE_BITS = 32
 
@@ -46,9 +57,9 @@ def generated(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> li
     """
     qualifier, plain = name.split_qualifier()
     if qualifier is None:
-        return sorted(set(map(Generated._make, _chains(snapshot, NAMES, name, Pattern(name, ignore_case)))))
+        return sorted(set(map(Generated._make, chains(snapshot, NAMES, name, Pattern(name, ignore_case)))))
     namespace, record = Pattern(qualifier, ignore_case), Pattern(plain, ignore_case)
-    rows = ((Entity.from_row(row), chain) for row, chain in _chains(snapshot, ENTITIES, plain, _row_pattern(plain)))
+    rows = ((Entity.from_row(row), chain) for row, chain in chains(snapshot, ENTITIES, plain, _row_pattern(plain)))
     wanted = {
         Generated(entity.record, chain)
         for entity, chain in rows
@@ -59,7 +70,7 @@ def generated(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> li
 
 def definitions(snapshot: Searchable, spelling: Glob, meant: Collection[Entity]) -> list[Generated]:
     """Where these entities' records are made. The spelling is one that finds them all."""
-    rows = _chains(snapshot, ENTITIES, spelling, _row_pattern(spelling)) if meant else ()
+    rows = chains(snapshot, ENTITIES, spelling, _row_pattern(spelling)) if meant else ()
     wanted = {Generated(entity.record, chain) for row, chain in rows if (entity := Entity.from_row(row)) in meant}
     names = [Glob.of(name) for name in {each.name for each in wanted}]
     return _with_whole_chains(wanted, [each for name in names for each in generated(snapshot, name)])
@@ -81,8 +92,8 @@ def generated_at(snapshot: Searchable, groups: Mapping[int, Collection[Stretch]]
             continue
         key = f"{owner}/{NAMES}"
         postings = snapshot.reader.term_search([key], [Pattern(Glob((Wild.ANY,)))]).postings(key)
-        chains, files, lines, starts, ends = map(postings.column, range(1 + len(Place._fields)))
-        terms, heads = np.arange(len(postings.terms)).repeat(postings.counts), where(firsts(chains))
+        numbers, files, lines, starts, ends = map(postings.column, range(1 + len(Place._fields)))
+        terms, heads = np.arange(len(postings.terms)).repeat(postings.counts), where(firsts(numbers))
         outermost = np.column_stack((terms, files, lines, starts, ends))[heads]
         places = files << _LINE_BITS | lines
         order = places.argsort()
@@ -96,13 +107,13 @@ def generated_at(snapshot: Searchable, groups: Mapping[int, Collection[Stretch]]
 
 def entities(snapshot: Searchable, spellings: Sequence[Glob]) -> list[Entity]:
     """At least those whose record name or IR name matches one of these in any case; a wildcard may bring more."""
-    keys = [f"{owner}/{ENTITIES}" for owner in _owners(snapshot, ENTITIES, spellings)]
+    keys = [f"{owner}/{ENTITIES}" for owner in units_holding(snapshot, ENTITIES, spellings)]
     search = snapshot.reader.term_search(keys, list(map(_row_pattern, spellings)))
     rows = {row for key in keys for row in search.postings(key).terms}
     return sorted(set(map(Entity.from_row, rows)))
 
 
-def _owners(snapshot: Searchable, part: str, names: Sequence[Glob]) -> list[str]:
+def units_holding(snapshot: Searchable, part: str, names: Sequence[Glob]) -> list[str]:
     """The units that may hold one of these names, in any case."""
     probes = [probes_for(filter_term(name.literal)) for name in names if name.literal is not None]
 
@@ -115,14 +126,14 @@ def _owners(snapshot: Searchable, part: str, names: Sequence[Glob]) -> list[str]
     return snapshot.derived_owners(derived_name(part, ""), choose)
 
 
-def _chains(snapshot: Searchable, part: str, name: Glob, pattern: Pattern) -> Iterator[tuple[str, tuple[Place, ...]]]:
-    owners = _owners(snapshot, part, [name])
+def chains(snapshot: Searchable, part: str, name: Glob, pattern: Pattern) -> Iterator[tuple[str, tuple[Place, ...]]]:
+    owners = units_holding(snapshot, part, [name])
     search = snapshot.reader.term_search([f"{owner}/{part}" for owner in owners], [pattern])
     matching = {owner: found for owner in owners if (found := search.postings(f"{owner}/{part}")).terms}
     tables = snapshot.reader.cache.get_many([f"{owner}/{PATHS}" for owner in matching], _decode_paths)
     for postings, paths in zip(matching.values(), tables, strict=True):
-        chains, files, *columns = (postings.column(number).tolist() for number in range(1 + len(Place._fields)))
-        links = zip(chains, map(Place, map(paths.__getitem__, files), *columns), strict=True)
+        numbers, files, *columns = (postings.column(number).tolist() for number in range(1 + len(Place._fields)))
+        links = zip(numbers, map(Place, map(paths.__getitem__, files), *columns), strict=True)
         for term, count in zip(postings.terms, postings.counts.tolist(), strict=True):
             for _, chain in groupby(islice(links, count), itemgetter(0)):
                 yield term, tuple(map(itemgetter(1), chain))

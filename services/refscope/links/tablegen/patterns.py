@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from refscope.languages.tablegen.program import FAILURES, Diagnostic, IncludedFile, Program
+from refscope.languages.tablegen.program import FAILURES, IncludedFile, Program
 from refscope.languages.tablegen.records import LazyRecord
-from refscope.languages.tablegen.values import Dag, EvaluationError, OutOfStepsError, Value
+from refscope.languages.tablegen.values import Dag, Diagnostic, EvaluationError, OutOfStepsError, Value
 
 # A class of patterns -> the fields that may hold its results. LLVM and MLIR each have a class `Pattern`.
 _RESULT_FIELDS = {"Pattern": ("ResultInstrs", "resultPatterns"), "GICombineRule": ("Apply",)}

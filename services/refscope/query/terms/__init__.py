@@ -10,6 +10,7 @@ from refscope.query.terms import (
     neighbours,
     references,
     roles,
+    selections,
     symbols,
     text,
 )
@@ -33,6 +34,7 @@ TERMS: tuple[TermType, ...] = (
     neighbours.WithTerm(),
     labels.UnderTerm(),
     labels.BuildsTerm(),
+    selections.SelectsTerm(),
     references.EntityTerm(),
     files.PathTerm(),
     files.LangTerm(),

@@ -19,12 +19,12 @@ from refscope.matching.conditions import Finder, Target
 from refscope.matching.finders import GivenFinder, Lookup, symbol_lookup
 from refscope.matching.occurrences import Chained, Occurrences, unbound
 from refscope.matching.qualified import SymbolFinder
-from refscope.model import Site
+from refscope.model import ROLES, Site
 
 _TABLEGEN = frozenset({"tablegen"})
 
 
-def chain_finder(target: Target, records: Iterable[Generated]) -> Finder:
+def chain_finder(target: Target, records: Iterable[Generated], role: str = "def") -> Finder:
     """Every link of the chains of `defm`s that make these records."""
     snapshot, places_of = target.snapshot, cache(target.snapshot.places)
     links: defaultdict[int, list[tuple[int, int, Chained]]] = defaultdict(list)
@@ -35,7 +35,7 @@ def chain_finder(target: Target, records: Iterable[Generated]) -> Finder:
         for link in record.chain:
             for index, file in places_of(link.path):
                 line = snapshot.segments[index].layout.file_lines.item(file) + link.line - 1
-                detail = (link.end - link.start) << tables.ROLE_BITS | tables.DEF_ROLE
+                detail = (link.end - link.start) << tables.ROLE_BITS | ROLES.index(role)
                 links[index].append((line << COLUMN_BITS | link.start, detail, chained))
     return GivenFinder(
         {

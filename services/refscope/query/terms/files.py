@@ -1,6 +1,6 @@
 """`path:P`, `lang:L` and `source:S`: which files a query looks at."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -43,9 +43,24 @@ class PathTerm(TermType):
         return completions.ranked(completions.paths(vocabulary, typed, limit), "path", typed)
 
 
-def path_masks(globs: Sequence[Glob], snapshot: Searchable, segments: Sequence[Segment]) -> Iterator[Bools]:
+def path_glob(text: str) -> Glob:
+    """The value of a feature's `path` parameter."""
+    return join_globs(*(Wild(each) if each in "*?" else each for each in text.removeprefix("./")))
+
+
+def _path_patterns(globs: Sequence[Glob]) -> tuple[list[Pattern], list[Pattern]]:
+    """Those for a whole path, and those for a file's name."""
     by_path = [Pattern(glob if glob.literal is None else join_globs(Wild.ANY, glob, Wild.ANY)) for glob in globs]
-    by_name = [Pattern(glob) for glob in globs if glob.literal is None]
+    return by_path, [Pattern(glob) for glob in globs if glob.literal is None]
+
+
+def path_test(text: str) -> Callable[[str], bool]:
+    (by_path,), by_name = _path_patterns([path_glob(text)])
+    return lambda path: by_path.matches(path) or any(each.matches(path.rpartition("/")[2]) for each in by_name)
+
+
+def path_masks(globs: Sequence[Glob], snapshot: Searchable, segments: Sequence[Segment]) -> Iterator[Bools]:
+    by_path, by_name = _path_patterns(globs)
     for paths in snapshot.reader.cache.get_many([segment.key(tables.PATHS) for segment in segments], views.Paths):
         passes = np.zeros(len(paths), np.bool_)
         for pattern in by_path:

@@ -1,0 +1,50 @@
+"""`selects:I`: the TableGen patterns that produce an instruction."""
+
+from collections.abc import Sequence
+
+from refscope.index.globs import Glob
+from refscope.index.searchable import Searchable
+from refscope.languages.tablegen.values import Diagnostic
+from refscope.links.entities import defined_as
+from refscope.links.tablegen.selections import selecting, unevaluated
+from refscope.matching.conditions import Condition, Finder, HasSymbol, Target
+from refscope.query.syntax import Term
+from refscope.query.terms.base import SymbolValued
+from refscope.query.terms.entity_finders import chain_finder
+from refscope.query.terms.old_links import warn_of_old_links
+
+
+class SelectsTerm(SymbolValued):
+    name = "selects"
+    description = "makes a TableGen pattern that produces this instruction"
+    details = "Each `defm` on the way to the pattern is a hit too. See [Patterns](records.md#patterns)"
+    example = "selects:SH1ADD"
+    finds = finds_symbols = True
+
+    def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
+        def finder(target: Target) -> Finder:
+            snapshot = target.snapshot
+            spelt = [_record_names(snapshot, value, ignore_case) for value in term.values]
+            warn_of_old_links(target, "selects: finds nothing there")
+            _warn_of_unevaluated(target, {problem for names in spelt for problem in unevaluated(snapshot, names)})
+            patterns = {each for names in spelt for name in names for each in selecting(snapshot, name, ignore_case)}
+            return chain_finder(target, sorted(patterns), "use")
+
+        return [HasSymbol(finder)]
+
+
+def _record_names(snapshot: Searchable, name: Glob, ignore_case: bool) -> list[Glob]:
+    return [name, *defined_as(snapshot, name, ignore_case)]
+
+
+def _warn_of_unevaluated(target: Target, problems: set[Diagnostic]) -> None:
+    if problems:
+        # Tests hold malformed files on purpose, so theirs are the last to be named.
+        path, line, reason = min(problems, key=lambda problem: ("/test/" in f"/{problem.path}", problem))
+        others = f" and {len(problems) - 1:,} more" * (len(problems) > 1)
+        for member, source in enumerate(target.sources):
+            target.warn(
+                member,
+                f"in {source}, selects: may miss patterns: the statement at {path}:{line} ({reason}){others} "
+                "could not be evaluated",
+            )
