@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from heapq import nsmallest
+from heapq import merge, nsmallest
+from operator import itemgetter
 
 import numpy as np
 
@@ -71,8 +72,21 @@ def _by_meaning(found: Found, value_of: Callable[[Symbol], str]) -> _Counts:
     return (count for count in _by_name(found._replace(occurrences=named), values) if count[0])
 
 
-def _by_label(found: Found, stretches: Stretches) -> _Counts:
-    return stretches.lines_by_label(found.occurrences.positions, found.occurrences.line_heads()).items()
+def _by_label(found: Found, *tables: Stretches) -> _Counts:
+    positions, heads = found.occurrences.positions, found.occurrences.line_heads()
+    lines: Counter[str] = Counter()
+    # Stretches overlap, and they come in the order of their starts.
+    counted_to: dict[str, int] = {}
+    for first, end, labels in merge(*(each.line_spans(positions, heads) for each in tables), key=itemgetter(0)):
+        for label in labels:
+            if (fresh := end - max(first, counted_to.get(label, 0))) > 0:
+                lines[label] += fresh
+                counted_to[label] = end
+    return lines.items()
+
+
+def _by_opcode(found: Found) -> _Counts:
+    return _by_label(found, found.segment.labels.builders, found.helper_opcodes.builders)
 
 
 # Each counts one source's lines. That of `source` alone depends on which source it is.
@@ -86,7 +100,7 @@ _COUNTERS: dict[str, Callable[[Found], _Counts] | None] = {
         found.segment.layout.languages[_files(found)].astype(int), LANGUAGES.__getitem__
     ),
     "source": None,
-    "builds": lambda found: _by_label(found, found.segment.labels.builders),
+    "builds": _by_opcode,
     "under": lambda found: _by_label(found, found.segment.labels.arms),
     "qualified_symbol": lambda found: _by_meaning(found, lambda symbol: symbol.qualified_name),
     "kind": lambda found: _by_meaning(found, lambda symbol: symbol.kind),

@@ -19,6 +19,18 @@ CASE: Final = 4
 WRITE: Final = 5
 RUN: Final = 6
 CHECK: Final = 7
+
+# An opcode's traits, which are bits: it has passed through `get`, or is written `Intrinsic::x`.
+DESCRIPTOR: Final = 1
+INTRINSIC: Final = 2
+# An opcode crosses a call through a slot. Slot n is the way in through parameter n, and the ways out are negative.
+RESULT: Final = -1
+
+
+def out_slot(parameter: int) -> int:
+    return -2 - parameter
+
+
 NO_OFFSETS: Ints = np.empty(0, np.int64)
 
 
@@ -59,6 +71,37 @@ class Labelled(NamedTuple):
     labels: tuple[str, ...]
 
 
+class Opcode(NamedTuple):
+    """A name as it is written, qualifier included. `start` is that of the name alone."""
+
+    written: str
+    start: int
+    role: int
+    traits: int
+
+
+class Crossing(NamedTuple):
+    """One side of a slot of `helper`, whose name starts at `start`: in a call of it, or in its definition.
+
+    A supply has the `opcodes` that go into the slot. If that is the result, `echoes` are the parameters that the helper
+    may return. A demand is a builder that takes its opcode from the slot, provided that it has the traits in `needs`.
+    """
+
+    helper: str
+    start: int
+    slot: int
+    # Of the builder, or of the call that supplies.
+    statement: tuple[int, int]
+    # Where the helper's name is defined, if it is a local lambda.
+    lambda_start: int | None
+    opcodes: tuple[Opcode, ...] = ()
+    echoes: tuple[int, ...] = ()
+    needs: int = 0
+
+    def accepts(self, traits: int) -> bool:
+        return traits & self.needs == self.needs
+
+
 class Statements(NamedTuple):
     """The text cut into pieces, each running from its start to the next one's. `starts` ascends.
 
@@ -96,6 +139,8 @@ class Analysis:
     # Builder statements with the opcodes that they build, and switch arms with their case labels.
     builders: list[Labelled] = field(default_factory=list)
     arms: list[Labelled] = field(default_factory=list)
+    supplies: list[Crossing] = field(default_factory=list)
+    demands: list[Crossing] = field(default_factory=list)
     # None makes each line a statement.
     statements: Statements | None = None
     # Parallel to `references`: the offset of the definition that each is bound to, or -1.

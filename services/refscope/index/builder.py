@@ -18,6 +18,7 @@ from refscope.index.collectors import (
     StatementCollector,
     StretchCollector,
 )
+from refscope.index.crossings import CrossingCollector, CrossingsTable
 from refscope.index.manifest import SegmentInfo
 from refscope.index.names import frame
 from refscope.index.terms import Numbering, build_terms
@@ -55,6 +56,7 @@ class _Builder:
         self._opcodes, self._registered = OccurrenceCollector(tables.OPCODES), OccurrenceCollector(tables.REGISTERED)
         self._functions, self._statements = FunctionCollector(), StatementCollector()
         self._builders, self._arms = StretchCollector(), StretchCollector()
+        self._supplies, self._demands = CrossingCollector(), CrossingCollector()
         self._includes: dict[int, tables.FileIncludes] = {}
         self._caveats: dict[int, tables.Caveats] = {}
         self._declarations = DeclarationCollector()
@@ -81,6 +83,8 @@ class _Builder:
         self._statements.add(base, analysis.statements)
         self._builders.add(base, analysis.builders)
         self._arms.add(base, analysis.arms)
+        self._supplies.add(base, analysis.supplies)
+        self._demands.add(base, analysis.demands)
         self._declarations.add(base, analysis.declarations)
         if analysis.includes or analysis.interface:
             self._includes[len(self._paths) - 1] = tables.FileIncludes(tuple(analysis.includes), analysis.interface)
@@ -125,6 +129,7 @@ class _Builder:
             tables.QUALIFIED_NAMES: compress(self._functions.names(qualified=True)),
             tables.STATEMENTS: pack(self._statements.finish(lines)),
             tables.LABELS: pack(tables.LabelsTable(self._builders.finish(lines), self._arms.finish(lines))),
+            tables.CROSSINGS: pack(CrossingsTable(self._supplies.finish(lines), self._demands.finish(lines))),
             tables.INCLUDES: pack(self._includes),
             tables.CAVEATS: pack(self._caveats),
             tables.DECLARATIONS: pack(self._declarations.finish(lines)),

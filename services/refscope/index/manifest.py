@@ -55,8 +55,8 @@ def manifest_key(snapshot: str) -> str:
     return f"{snapshot}/manifest"
 
 
-def build_manifest(snapshot: str, files: Iterable[StoredFile], derived: dict[str, str]) -> tuple[Blob, Summary]:
-    """The blob to store for a source made of these files, which may come in any order and differ in path."""
+def manifest_of(files: Iterable[StoredFile], derived: dict[str, str]) -> Manifest:
+    """The files may come in any order, and differ in path."""
     # Code points sort as their UTF-8 bytes do.
     ordered = sorted(files, key=lambda file: file.path)
     indexes: dict[SegmentInfo, int] = {}
@@ -67,6 +67,13 @@ def build_manifest(snapshot: str, files: Iterable[StoredFile], derived: dict[str
             runs[-1] = (index, runs[-1][1], file.number + 1)
         else:
             runs.append((index, file.number, file.number + 1))
+    return Manifest(list(indexes), runs, derived)
+
+
+def build_manifest(snapshot: str, files: Iterable[StoredFile], derived: dict[str, str]) -> tuple[Blob, Summary]:
+    """The blob to store for a source made of these files."""
+    ordered = sorted(files, key=lambda file: file.path)
+    manifest = manifest_of(ordered, derived)
     summary = Summary(
         files=len(ordered),
         partial_files=sum(file.partial for file in ordered),
@@ -74,6 +81,6 @@ def build_manifest(snapshot: str, files: Iterable[StoredFile], derived: dict[str
         bytes=sum(file.size for file in ordered),
         functions=sum(file.functions for file in ordered),
         languages=dict(Counter(file.language for file in ordered).most_common()),
-        analyser_version=min((segment.analyser_version for segment in indexes), default=0),
+        analyser_version=min((segment.analyser_version for segment in manifest.segments), default=0),
     )
-    return Blob(manifest_key(snapshot), pack(Manifest(list(indexes), runs, derived))), summary
+    return Blob(manifest_key(snapshot), pack(manifest)), summary

@@ -14,6 +14,7 @@ from refscope.index import tables, views
 from refscope.index.arrays import Bools
 from refscope.index.cache import TableCache
 from refscope.index.catalog import Catalog, read_catalog
+from refscope.index.helper_opcodes import NO_HELPER_OPCODES, helper_opcode_owners, read_helper_opcodes
 from refscope.index.lookups import TermSearch
 from refscope.index.manifest import Manifest, SegmentInfo, StoredFile, manifest_key
 from refscope.index.names import Pattern
@@ -70,8 +71,12 @@ class IndexReader:
 
     def snapshots(self, snapshot_ids: Sequence[str]) -> "list[Snapshot]":
         """Reads their manifests in one request."""
-        found = self.cache.get_many(list(map(manifest_key, snapshot_ids)), _Membership)
+        found = self.cache.get_many(list(map(manifest_key, snapshot_ids)), _decode_membership)
         return [Snapshot(self, *each) for each in zip(snapshot_ids, found, strict=True)]
+
+    def unpublished(self, manifest: Manifest) -> "Snapshot":
+        """For a linker that reads what those before it have stored."""
+        return Snapshot(self, "", _Membership(manifest))
 
     def segment(self, info: SegmentInfo) -> Segment:
         return Segment(self.store, self.cache, info)
@@ -95,8 +100,8 @@ class IndexReader:
 
 
 class _Membership:
-    def __init__(self, data: bytes) -> None:
-        self.manifest = msgspec.msgpack.decode(data, type=Manifest)
+    def __init__(self, manifest: Manifest) -> None:
+        self.manifest = manifest
 
     @cached_property
     def live(self) -> list[Bools | None]:
@@ -104,6 +109,10 @@ class _Membership:
         for index, first, end in self.manifest.runs:
             masks[index][first:end] = True
         return [None if mask.all() else mask for mask in masks]
+
+
+def _decode_membership(data: bytes) -> _Membership:
+    return _Membership(msgspec.msgpack.decode(data, type=Manifest))
 
 
 class Snapshot(Searchable):
@@ -124,7 +133,12 @@ class Snapshot(Searchable):
         known = table_owners(self.manifest.derived)
         owners = {index: known[info.id][0] for index, info in enumerate(self.manifest.segments) if info.id in known}
         found = zip(owners, read_tables(self.reader.cache, list(owners.values())), strict=True)
-        return {index: FileLayers(table.layers, table.file_layers) for index, table in found}
+        helped = helper_opcode_owners(self.manifest.derived)
+        opcodes = dict(zip(helped, read_helper_opcodes(self.reader.cache, list(helped.values())), strict=True))
+        return {
+            index: FileLayers(table.layers, table.file_layers, opcodes.get(self._infos[index].id, NO_HELPER_OPCODES))
+            for index, table in found
+        }
 
     def derived_owners(self, prefix: str, choose: Callable[[list[str]], list[str]]) -> list[str]:
         return choose([owner for name, owner in self.manifest.derived.items() if name.startswith(prefix)])

@@ -17,6 +17,7 @@ from refscope.cost import hold, keep, need
 from refscope.index import layers
 from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, compact, where
 from refscope.index.codec import Array, Int64s
+from refscope.index.helper_opcodes import NO_HELPER_OPCODES, HelperOpcodes
 from refscope.index.lookups import Postings, TermSearch, postings_by_name
 from refscope.index.names import Pattern
 from refscope.index.resolution_tables import FileLayers
@@ -112,6 +113,9 @@ class Resolution:
         if index not in self.tables:
             return np.zeros(self._snapshot.segments[index].info.files, np.bool_)
         return self.tables[index].file_layers >= 0
+
+    def helper_opcodes(self, index: int) -> HelperOpcodes:
+        return self.tables[index].helper_opcodes if index in self.tables else NO_HELPER_OPCODES
 
     def layers(self, index: int) -> list[Layer]:
         if index not in self.tables:

@@ -8,6 +8,7 @@ import numpy as np
 
 from refscope.index.cache import TableCache
 from refscope.index.codec import Int64s, from_planes, pack, to_planes
+from refscope.index.helper_opcodes import HelperOpcodes
 from refscope.store.protocol import Blob
 
 _TABLE_PREFIX, _LAYER_PREFIX = "cpp/", "cpp-layer/"
@@ -26,10 +27,14 @@ class FileResolution(NamedTuple):
 
 
 class FileLayers(NamedTuple):
-    """What queries read of a table: for each file of the segment, an index into `layers`, or -1."""
+    """What queries read of a table: for each file of the segment, an index into `layers`, or -1.
+
+    `helper_opcodes` go with it, as they too may differ between sources that share a file.
+    """
 
     layers: list[str]
     file_layers: Int64s
+    helper_opcodes: HelperOpcodes
 
 
 class _Stored(msgspec.Struct, array_like=True):

@@ -3,7 +3,7 @@
 Two snapshots that list one file of a segment may still resolve its names differently, as they include other headers.
 So a segment is cut into parts, within each of which a file has one layer of symbols. Each file of each snapshot goes to
 the first part of its segment that lacks the file or has it with the same layer. Most segments are thus one part, and a
-further part has only the files whose symbols differ.
+further part has only the files whose symbols differ. A file's helpers' opcodes count as a part of its layer.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,7 @@ import numpy as np
 from refscope.cost import need
 from refscope.index.arrays import Bools, compact, firsts, where
 from refscope.index.codec import Int64s
+from refscope.index.helper_opcodes import HelperOpcodes
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import Snapshot
 from refscope.index.resolution_tables import FileLayers
@@ -52,6 +53,14 @@ class PartRun(NamedTuple):
     is_last: bool
 
 
+class _Version(NamedTuple):
+    """How a source has linked a file. One with helpers' opcodes is that file's alone."""
+
+    layer: str
+    file: int = -1
+    opcodes: bytes = b""
+
+
 class _Draft:
     def __init__(self, info: SegmentInfo, number: int, layers: Int64s) -> None:
         self.info, self.number, self._layers = info, number, layers
@@ -66,11 +75,13 @@ class _Draft:
             self._live |= fitting
         return fitting
 
-    def finish(self, owners: list[str]) -> Part:
-        used = compact(self._layers[self._live & (self._layers >= 0)])[0]
-        renumbered = np.full(len(owners) + 1, -1)
-        renumbered[used] = np.arange(len(used))
-        table = FileLayers([owners[code] for code in used.tolist()], renumbered[self._layers]) if len(used) else None
+    def finish(self, versions: list[_Version]) -> Part:
+        used = compact(self._layers[self._live & (self._layers >= 0)])[0].tolist()
+        owners: dict[str, int] = {}
+        renumbered = np.full(len(versions) + 1, -1)
+        renumbered[used] = [owners.setdefault(versions[code].layer, len(owners)) for code in used]
+        helped = {versions[code].file: versions[code].opcodes for code in used if versions[code].opcodes}
+        table = FileLayers(list(owners), renumbered[self._layers], HelperOpcodes(helped)) if used else None
         holds = np.array(list(self._holds.values()))
         live = None if self._live.all() else self._live
         return Part(self.info, table, live, list(self._holds), holds, holds.sum(axis=0))
@@ -82,8 +93,8 @@ class Sharing:
     def __init__(self, snapshots: Sequence[Snapshot]) -> None:
         self._drafts: list[_Draft] = []
         self._by_segment: dict[str, list[_Draft]] = {}
-        # By segment, a code for each layer that some member uses there.
-        self._codes: dict[str, dict[str, int]] = {}
+        # By segment, a code for each version that some member has there.
+        self._codes: dict[str, dict[_Version, int]] = {}
         self.runs: list[list[PartRun]] = []
         self.size = 0
         for member, snapshot in enumerate(snapshots):
@@ -111,7 +122,11 @@ class Sharing:
         codes, drafts = self._codes.setdefault(info.id, {}), self._by_segment.setdefault(info.id, [])
         layers = np.full(info.files, -1)
         if table:
-            layers = np.array([*(codes.setdefault(owner, len(codes)) for owner in table.layers), -1])[table.file_layers]
+            plain = [codes.setdefault(_Version(owner), len(codes)) for owner in table.layers]
+            layers = np.array([*plain, -1])[table.file_layers]
+            for file, opcodes in table.helper_opcodes.files.items():
+                version = _Version(table.layers[table.file_layers.item(file)], file, opcodes)
+                layers[file] = codes.setdefault(version, len(codes))
         live = snapshot.live_files(index)
         left = np.ones(info.files, np.bool_) if live is None else live
         parts, used, at = np.zeros(info.files, np.int64), [], 0

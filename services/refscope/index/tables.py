@@ -7,8 +7,9 @@ from refscope.model import ROLES
 
 LAYOUT, PATHS, FILES, EXCERPTS, FUNCTIONS = "layout", "paths", "files", "excerpts", "functions"
 STATEMENTS, LABELS, TEXT = "statements", "labels", "text"
-# Segments of an analyser version before this one lack these three.
-INCLUDES, DECLARATIONS, CAVEATS, FIRST_WITH_DECLARATIONS = "includes", "declarations", "caveats", 2
+# Segments of an analyser version before this one lack the next four.
+FIRST_WITH_DECLARATIONS = 2
+INCLUDES, DECLARATIONS, CAVEATS, CROSSINGS = "includes", "declarations", "caveats", "crossings"
 # Lists of names, by function. They are large, and most queries need only one of them.
 FUNCTION_NAMES, QUALIFIED_NAMES = "function-names", "qualified-names"
 

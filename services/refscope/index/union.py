@@ -18,6 +18,7 @@ from propcache import cached_property
 from refscope.cost import need
 from refscope.index import tables, views
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, Bools, compact, distinct, firsts, where
+from refscope.index.helper_opcodes import helper_opcode_owners, read_helper_opcodes
 from refscope.index.reader import IndexReader, Snapshot
 from refscope.index.resolution import Facts
 from refscope.index.resolution_tables import FileLayers, read_tables, table_owners
@@ -111,9 +112,11 @@ class Union(Searchable):
 
 def _share(reader: IndexReader, snapshot_ids: Sequence[str]) -> tuple[Sharing, int]:
     members = reader.snapshots(snapshot_ids)
-    # One request brings them all into the cache.
+    # A request each brings them all into the cache.
     known = (table_owners(member.manifest.derived) for member in members)
     read_tables(reader.cache, list({owners[0] for each in known for owners in each.values()}))
+    helped = (helper_opcode_owners(member.manifest.derived) for member in members)
+    read_helper_opcodes(reader.cache, list({owner for each in helped for owner in each.values()}))
     sharing = Sharing(members)
     return sharing, sharing.size
 

@@ -1,7 +1,6 @@
 """A segment's tables, decoded for queries."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from heapq import heappop, heappush
 from itertools import chain, groupby
@@ -103,13 +102,24 @@ class Stretches:
     searches bound the stretches that can be around a position.
     """
 
-    def __init__(self, table: tables.StretchesTable) -> None:
-        self._starts = unpack_positions(table.starts)
-        end_lines = (self._starts >> COLUMN_BITS) + from_planes(table.end_lines_below)
-        self._ends = end_lines << COLUMN_BITS | from_planes(table.end_columns)
-        self._reach = np.maximum.accumulate(self._ends)
-        self._label_starts = np.concatenate(([0], from_planes(table.counts).cumsum()))
-        self.labels = NameList(table.labels)
+    def __init__(self, starts: Int64s, ends: Int64s, counts: Int64s, labels: NameList) -> None:
+        self._starts, self._ends, self._reach = starts, ends, np.maximum.accumulate(ends)
+        self._label_starts = np.concatenate(([0], counts.cumsum()))
+        self.labels = labels
+
+    @classmethod
+    def stored(cls, table: tables.StretchesTable) -> "Stretches":
+        starts = unpack_positions(table.starts)
+        end_lines = (starts >> COLUMN_BITS) + from_planes(table.end_lines_below)
+        ends = end_lines << COLUMN_BITS | from_planes(table.end_columns)
+        return cls(starts, ends, from_planes(table.counts), NameList(table.labels))
+
+    @classmethod
+    def of(cls, stretches: Sequence[tuple[int, int, tuple[str, ...]]]) -> "Stretches":
+        """Each is a start, an end and its labels."""
+        spans = np.array([(start, end, len(labels)) for start, end, labels in stretches], np.int64).reshape(-1, 3)
+        names = NameList(frame(label.encode() for _, _, labels in stretches for label in labels))
+        return cls(spans[:, 0].copy(), spans[:, 1].copy(), spans[:, 2], names)
 
     def cover(self, label_indexes: Int64s, positions: Int64s) -> Bools:
         """Which positions lie in a stretch that has one of these labels. The indexes ascend."""
@@ -175,20 +185,12 @@ class Stretches:
                     heappush(ends, end)
             yield line, entered[-most:]
 
-    def lines_by_label(self, positions: Int64s, line_heads: Int64s) -> Counter[str]:
-        """How many of the lines have a position in a stretch with each label."""
+    def line_spans(self, positions: Int64s, line_heads: Int64s) -> Iterator[tuple[int, int, list[str]]]:
+        """In order, for each stretch around a position: the first and the end of its lines' indexes, and its labels."""
         lows, highs = positions.searchsorted(self._starts), positions.searchsorted(self._ends)
         chosen = (lows < highs).nonzero()[0]
         firsts, ends = holding(line_heads, lows[chosen]), holding(line_heads, highs[chosen] - 1) + 1
-        lines: Counter[str] = Counter()
-        # Stretches overlap, and they come in the order of their starts.
-        counted_to: dict[str, int] = {}
-        for stretch, first, end in zip(chosen.tolist(), firsts.tolist(), ends.tolist(), strict=True):
-            for label in self._plain_labels(stretch):
-                if (fresh := end - max(first, counted_to.get(label, 0))) > 0:
-                    lines[label] += fresh
-                    counted_to[label] = end
-        return lines
+        return zip(firsts.tolist(), ends.tolist(), map(self._plain_labels, chosen.tolist()), strict=True)
 
     def _plain_labels(self, stretch: int) -> list[str]:
         indexes = range(self._label_starts.item(stretch), self._label_starts.item(stretch + 1))
@@ -198,4 +200,4 @@ class Stretches:
 class Labels:
     def __init__(self, data: bytes) -> None:
         table = msgspec.msgpack.decode(data, type=tables.LabelsTable)
-        self.builders, self.arms = Stretches(table.builders), Stretches(table.arms)
+        self.builders, self.arms = Stretches.stored(table.builders), Stretches.stored(table.arms)

@@ -8,6 +8,7 @@ import msgspec
 from refscope.index import layers, tables
 from refscope.index.catalog import Published
 from refscope.index.codec import damaged, decompress
+from refscope.index.helper_opcodes import helper_opcode_owners, read_helper_opcodes
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import layer_owners, read_tables, table_owners
@@ -23,7 +24,7 @@ _SEGMENT_TABLES = (
     *(tables.LAYOUT, tables.PATHS, tables.FILES, tables.EXCERPTS, tables.STATEMENTS, tables.LABELS),
     *(tables.FUNCTIONS, tables.FUNCTION_NAMES, tables.QUALIFIED_NAMES),
 )
-_NEWER_TABLES = (tables.INCLUDES, tables.DECLARATIONS, tables.CAVEATS)
+_NEWER_TABLES = (tables.INCLUDES, tables.DECLARATIONS, tables.CAVEATS, tables.CROSSINGS)
 _SEGMENT_INDEXES = (tables.SYMBOLS, tables.QUALIFIED, tables.OPCODES, tables.REGISTERED, tables.WORDS)
 
 # For each owner, a function that reads all of its blobs and raises one of `errors.DAMAGE` unless they are sound.
@@ -64,6 +65,8 @@ class Inventory:
         """`entries` are those of a manifest's `derived` that name this owner."""
         if table_owners(entries):
             read_tables(self._reader.cache, [owner])
+        elif helper_opcode_owners(entries):
+            read_helper_opcodes(self._reader.cache, [owner])
         elif layer_owners(entries):
             self._read([f"{owner}/{layers.PATHS}"])
             for index, parts in layers.PARTS.items():

@@ -30,7 +30,8 @@ def warn_of_unparsed_files(target: Target, plan: QueryPlan, files_in_scope: File
 
 
 def warn_of_missing_symbols(target: Target, plan: QueryPlan, files_in_scope: FilesInScope) -> None:
-    if not (terms := " and ".join(plan.needs_symbols or plan.uses_symbols)):
+    losses = {"can see no symbol there": plan.needs_symbols} if plan.needs_symbols else plan.uses_symbols
+    if not (effect := ", and ".join(f"{' and '.join(terms)} {loss}" for loss, terms in losses.items())):
         return
     snapshot = target.snapshot
     layouts = snapshot.reader.cache.get_many([each.key(tables.LAYOUT) for each in snapshot.segments], views.Layout)
@@ -40,17 +41,16 @@ def warn_of_missing_symbols(target: Target, plan: QueryPlan, files_in_scope: Fil
         part, files = snapshot.parts[index], unlinked[index] if mask is None else unlinked[index] & mask
         listed[part.members] += part.holds[:, files & layouts[index].partial].sum(axis=1)
         whole[part.members] += part.holds[:, files & ~layouts[index].partial].sum(axis=1)
-    effect = "can see no symbol there" if plan.needs_symbols else "can match only qualifiers as they are written"
     for member, (source, count) in enumerate(zip(target.sources, whole.tolist(), strict=True)):
         if count:
             target.warn(
                 member,
-                f"{source} has {count:,} C++ file{'s' * (count != 1)} with no symbols, so {terms} {effect}; "
+                f"{source} has {count:,} C++ file{'s' * (count != 1)} with no symbols, so {effect}; "
                 f"`refscope reindex {source}` will bring them",
             )
         if listed[member] and plan.needs_symbols:
             target.warn(
                 member,
                 f"{source} has files known only from listings, which have no symbols; there, every name is unresolved "
-                f"for {terms}, and can be searched for only as it is written",
+                f"for {' and '.join(plan.needs_symbols)}, and can be searched for only as it is written",
             )

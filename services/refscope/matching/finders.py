@@ -13,7 +13,7 @@ from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.lookups import Postings
 from refscope.index.names import Pattern
 from refscope.matching.conditions import Finder, Target
-from refscope.matching.occurrences import NAME_NUMBERS, NO_OCCURRENCES, Occurrences, joined
+from refscope.matching.occurrences import NAME_NUMBERS, NO_OCCURRENCES, Occurrences, joined, unbound
 from refscope.model import LANGUAGES, ROLES
 
 Accepts = Callable[[str], bool] | None
@@ -60,6 +60,9 @@ def look_up(target: Target, lookups: Iterable[Lookup], *others: Finder) -> Finde
         _PastedFinder(target, patterns, role)
         for (index, languages, role), patterns in groups.items()
         if index == tables.SYMBOLS and (languages is None or "cpp" in languages) and target.snapshot.resolution.tables
+    ]
+    finders += [
+        _helper_opcodes(target, patterns) for (index, *_), patterns in groups.items() if index == tables.OPCODES
     ]
     return finders[0] if len(finders) == 1 else _AnyFinder(finders)
 
@@ -119,6 +122,16 @@ class _PastedFinder:
 
     def _keys(self, indexes: Iterable[int]) -> list[str]:
         return self._resolution.keys(layers.PASTED, indexes)
+
+
+def _helper_opcodes(target: Target, patterns: list[Pattern]) -> Finder:
+    """The opcodes that reach a builder through a helper, which are stored beside the segments."""
+    found = {}
+    for index, table in target.snapshot.resolution.tables.items():
+        if opcodes := [opcode for pattern in patterns for opcode in table.helper_opcodes.matching(pattern)]:
+            positions, roles = np.array([(opcode.start, opcode.role) for opcode in opcodes], np.int64).T.copy()
+            found[index] = unbound(positions, roles, [opcode.written.rpartition("::")[2] for opcode in opcodes])
+    return GivenFinder(found)
 
 
 class GivenFinder:

@@ -7,6 +7,7 @@ import numpy as np
 
 from refscope.index.arrays import compact, firsts, where
 from refscope.index.codec import Int64s
+from refscope.index.helper_opcodes import HelperOpcodes
 from refscope.index.segment import Segment
 from refscope.index.sharing import Part
 from refscope.matching.meanings import Meanings
@@ -21,6 +22,10 @@ class Found(NamedTuple):
     occurrences: Occurrences
     segment_index: int
     meanings: Meanings
+
+    @property
+    def helper_opcodes(self) -> HelperOpcodes:
+        return self.meanings.helper_opcodes(self.segment_index)
 
 
 class Shared(NamedTuple):

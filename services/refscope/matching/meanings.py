@@ -17,6 +17,7 @@ from refscope.cost import hold, need
 from refscope.index.arrays import Bools, compact, spread, where
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob
+from refscope.index.helper_opcodes import HelperOpcodes
 from refscope.index.layers import name_pattern
 from refscope.index.resolution import SYMBOL_BYTES, SymbolRows, SymbolSearch
 from refscope.index.searchable import Searchable
@@ -107,6 +108,9 @@ class Meanings:
 
     def linked_files(self, index: int) -> Bools:
         return self._snapshot.resolution.linked_files(index)
+
+    def helper_opcodes(self, index: int) -> HelperOpcodes:
+        return self._snapshot.resolution.helper_opcodes(index)
 
     def of(self, parts: Sequence[tuple[int, Occurrences]]) -> list[Meant | None]:
         """For each segment's index and occurrences, all in one request. None where there is nothing to look up."""

@@ -30,13 +30,14 @@ class Clause(Generic[C]):
 class QueryPlan:
     """`query` is the query as it was understood, and `warnings` are those that it earns whatever is stored.
 
-    `needs_symbols` names what is of no use without resolved symbols, and `uses_symbols` what finds more with them.
+    `needs_symbols` names what is of no use without resolved symbols. `uses_symbols` names what finds more with them,
+    under what it lacks without.
     """
 
     def __init__(self, query: str, clauses: Sequence[Clause[Condition]], warnings: Sequence[str] = ()) -> None:
         self.query, self.warnings = query, warnings
         self.needs_symbols: list[str] = []
-        self.uses_symbols: list[str] = []
+        self.uses_symbols: dict[str, dict[str, None]] = {}
 
         unsorted = set(clauses)
 

@@ -95,6 +95,7 @@ class _Part:
         self._warnings = warnings
         self._source, self.segment, self._occurrences = found.source, found.segment, found.occurrences
         self._linked = found.meanings.linked_files(found.segment_index)
+        self._helper_opcodes = found.helper_opcodes
         self._context, layout = context, self.segment.layout
         self._heads = self._occurrences.line_heads()
         self._positions = self._occurrences.positions[self._heads]
@@ -191,7 +192,13 @@ class _Part:
         arms, is_cut = labels.arms.labels_on(positions, self._heads, MOST_ARMS)
         if is_cut:
             self._warnings[_ARMS_ARE_CUT] = None
-        return labels.builders.labels_on(positions, self._heads)[0], arms
+        builds = labels.builders.labels_on(positions, self._heads)[0]
+        if (helped := self._helper_opcodes.among(set(self._files.tolist()))).files:
+            more = helped.builders.labels_on(positions, self._heads)[0]
+            builds = [
+                tuple(dict.fromkeys(own + other)) if other else own for own, other in zip(builds, more, strict=True)
+            ]
+        return builds, arms
 
 
 def _function_names(segment: Segment, functions: Int64s) -> list[tuple[str | None, str | None]]:

@@ -62,7 +62,11 @@ def qualified_symbols(vocabulary: Vocabulary, index: str, typed: Glob, limit: in
     qualifier = start.split_qualifier()[0]
     lead = "" if qualifier is None else f"{qualifier.literal}::"
     counts = Counter[str]()
-    for term, count in vocabulary.terms(index, written_pattern(start, ignore_case=False), limit).items():
+    pattern = written_pattern(start, ignore_case=False)
+    terms = vocabulary.terms(index, pattern, limit)
+    if index == tables.OPCODES:
+        terms += vocabulary.helper_opcodes(pattern)
+    for term, count in terms.items():
         symbol, _, written = term.partition("\t")
         counts[(written if qualifier is not None and qualifier.literal is None else lead) + symbol] += count
     return Counter({symbol: count for symbol, count in counts.items() if is_symbol(symbol)})

@@ -27,7 +27,9 @@ def plan_of(query: Query) -> QueryPlan:
         warnings += term_type.warnings(term)
     plan = QueryPlan(unparse(query), clauses, list(dict.fromkeys(warnings)))
     plan.needs_symbols += dict.fromkeys(f"{t.field}:" for t in query.terms if TERMS_BY_NAME[t.field].needs_symbols)
-    plan.uses_symbols += dict.fromkeys(f"{t.field}:" for t in query.terms if TERMS_BY_NAME[t.field].uses_symbols(t))
+    for term in query.terms:
+        if (kind := TERMS_BY_NAME[term.field]).uses_symbols(term):
+            plan.uses_symbols.setdefault(kind.without_symbols, {})[f"{term.field}:"] = None
     return plan
 
 

@@ -15,6 +15,7 @@ from refscope.index import layers, tables, views
 from refscope.index.catalog import read_catalog
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob
+from refscope.index.helper_opcodes import helper_opcode_owners, read_helper_opcodes
 from refscope.index.lookups import TermSearch
 from refscope.index.names import NameList, Pattern, frame
 from refscope.index.reader import IndexReader
@@ -61,6 +62,12 @@ class Vocabulary:
             return popular
         keys = self._keys(index)
         return self._counted(self._reader.term_search(keys, [pattern]), keys, limit) | popular
+
+    def helper_opcodes(self, pattern: Pattern) -> Counter[str]:
+        """As terms of the segments' own opcodes."""
+        owners = {owner for each in self._snapshots for owner in helper_opcode_owners(each.manifest.derived).values()}
+        found = (each.matching(pattern) for each in read_helper_opcodes(self._reader.cache, list(owners)))
+        return Counter(tables.qualified_term(opcode.written.encode()).decode() for some in found for opcode in some)
 
     def resolved(self, names: Sequence[QualifiedName], limit: int) -> Counter[Symbol]:
         """The C++ symbols that these match, inherited members too. They have no path."""

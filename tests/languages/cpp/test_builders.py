@@ -46,6 +46,9 @@ from tests.languages.cpp.views import analyse, bracketed, names, unbracketed
         ("int Op = Toy::ADD; Info.Op = Toy::SUB; B.buildInstr(Op);", "Toy::ADD"),
         ("int Op = Toy::ADD; } void next(int Op) { B.buildInstr(Op);", ""),
         ("int Op = Op; B.buildInstr(Op);", ""),
+        ("R.create<toy::AddOp>(L, X); R.template replaceOpWithNewOp<SubOp>(O);", "toy::AddOp SubOp"),
+        ("R.createOrFold<::toy::AddOp>(L); toy::SubOp::create(R, L);", "::toy::AddOp toy::SubOp"),
+        ("R.create(State); Module::create(L); Info::create<Info>(A); R.create<3>();", ""),
         ("B.buildInstr(); BuildMI(); MI.setDesc(get());", ""),
     ],
 )

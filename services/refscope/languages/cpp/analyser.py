@@ -1,13 +1,13 @@
 """Turns what the front end finds in a file, or in a listing's rows, into an Analysis."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
 
 import numpy as np
 
-from refscope.index.analysis import DEF, NO_REFERENCES, Analysis, Labelled, References, Statements
+from refscope.index.analysis import DEF, NO_REFERENCES, Analysis, References, Statements
+from refscope.languages.cpp.building import add_builders
 from refscope.languages.cpp.syntax.facts import FileFacts, Occurrences
 from refscope.languages.density import check_density
 from refscope.languages.lit.fragments import guess_script
@@ -69,15 +69,16 @@ def _analysis(facts: FileFacts, statements: Statements, size: int) -> Analysis:
     if facts.registered:
         starts, ends, names = zip(*facts.registered, strict=True)
         registered = References(list(names), np.array(starts), np.array(ends), np.full(len(names), DEF, np.uint8))
-    return Analysis(
+    analysis = Analysis(
         _references(words),
         qualified=_references(facts.qualified),
         opcodes=_references(facts.opcodes),
         registered=registered,
-        builders=_builder_statements(facts, statements, size) if facts.built else [],
         arms=facts.arms,
         statements=statements,
     )
+    add_builders(analysis, facts, statements, size)
+    return analysis
 
 
 def _references(occurrences: Occurrences) -> References:
@@ -101,19 +102,3 @@ def _statements(starts: list[int], resumptions: list[tuple[int, int]]) -> Statem
         for piece, interrupted in zip(pieces.tolist(), earlier.tolist(), strict=True):
             heads[piece] = heads[interrupted]
     return Statements(offsets, heads)
-
-
-def _builder_statements(facts: FileFacts, statements: Statements, size: int) -> list[Labelled]:
-    starts, heads = statements
-    last_pieces = np.zeros(len(heads), np.intp)
-    np.maximum.at(last_pieces, heads, np.arange(len(heads)))
-    found = heads[starts.searchsorted([offset for offset, _ in facts.built], "right") - 1]
-    limits = np.append(starts, size)[last_pieces[found] + 1]
-    merged: defaultdict[tuple[int, int], dict[str, None]] = defaultdict(dict)
-    calls = zip(starts[found].tolist(), limits.tolist(), facts.built, strict=True)
-    for start, limit, (_, labels) in sorted(calls):
-        merged[start, limit].update(dict.fromkeys(labels))
-    # A piece runs on to the next statement, over comments and the braces of blocks that end.
-    return [
-        Labelled(start, facts.end_of_code(start, limit), tuple(labels)) for (start, limit), labels in merged.items()
-    ]

@@ -32,6 +32,8 @@ class TermType(ABC):
     takes_written_names: ClassVar[bool] = False
     # Whether it is of no use where C++ names have not been resolved.
     needs_symbols: ClassVar[bool] = False
+    # What it lacks there, if it only `uses_symbols`. This follows its name in a warning.
+    without_symbols: ClassVar[str] = "can match only qualifiers as they are written"
     # Whether completion offers its name.
     is_offered: ClassVar[bool] = True
 

@@ -42,6 +42,10 @@ class BuildsTerm(SymbolValued):
     details = "Alone, it finds the line that names the opcode. Beside a symbol, that symbol is in the statement"
     example = "builds:S_MOV_B32"
     finds = True
+    without_symbols = "follows no opcode through a helper there"
+
+    def uses_symbols(self, term: Term) -> bool:
+        return True
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
         def opcodes(target: Target) -> tuple[list[Glob], BuiltClasses]:
@@ -61,7 +65,8 @@ class BuildsTerm(SymbolValued):
             def test_in(index: int) -> PositionTest:
                 own = _covered(target.snapshot.segments[index].labels.builders, patterns)
                 bare = classes.bare_statements(index)
-                return lambda positions: own(positions) | bare(positions)
+                helped = _covered(target.snapshot.resolution.helper_opcodes(index).builders, patterns)
+                return lambda positions: own(positions) | bare(positions) | helped(positions)
 
             return PlaceTests(test_in)
 

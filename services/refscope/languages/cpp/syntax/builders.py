@@ -1,33 +1,38 @@
-"""Finds the calls that build an instruction, and follows each one's opcode back to where it is named.
+"""Finds the calls that build an instruction, and the places where an opcode goes into a helper or comes out of one."""
 
-A function is walked in order, with a table of its variables for each open block. Each variable keeps every value that
-it was given. A use takes them from the latest back, and stops at one that was certainly assigned on the way there: by
-a statement of a block that is still open, with no label and no `#else` since.
-"""
-
-import re
-from bisect import bisect_left
 from typing import Final
 
-from refscope.index.analysis import CALL
+from refscope.index.analysis import CALL, DESCRIPTOR, INTRINSIC, RESULT, out_slot
 from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.nodes import (
+    REFERENCE,
     Assignment,
     Block,
-    Cast,
-    Conditional,
     Control,
+    Function,
+    FunctionLayer,
     Group,
     Jump,
     Label,
     Lambda,
+    Literal,
     Member,
     Name,
     Node,
     Postfix,
     Subscript,
-    Unary,
+    TypeId,
     Variable,
+)
+from refscope.languages.cpp.syntax.opcodes import (
+    NAMED,
+    NO_OPCODES,
+    TRANSPARENT,
+    Local,
+    Opcodes,
+    OpenBlock,
+    Origin,
+    Value,
 )
 from refscope.languages.cpp.syntax.tokens import Token
 
@@ -55,65 +60,56 @@ BUILDERS: Final[dict[str, list[int]]] = {
 }
 # These take a type where they may take the intrinsic, or have namesakes, so only an `Intrinsic::X` counts.
 _OF_INTRINSICS: Final = frozenset(["CreateIntrinsic", "getDeclaration", "getOrInsertDeclaration", "getIntrinsic"])
-# Unqualified and not local, a name is an opcode only if it looks like one: `G_ADD` or `MOVi`, but not `Opcode`.
-_CONSTANT: Final = re.compile(r"(?!\w*Op(?:c|code)?\Z)(?:[A-Z][A-Z0-9]|[A-Za-z0-9]+_\w|t2?[A-Z]{2}|Op[A-Z])")
-# Calls that hand on the opcode given to them.
-_TRANSPARENT: Final = frozenset(["get", "pseudoToMCOpcode", "NodeType", "ID"])
-_NO_OPCODES: Final = frozenset(["std", "MVT", "CmpInst", "ICmpInst", "FCmpInst"])
-# Far above real code. It keeps generated code linear.
-_MOST_VALUES: Final = 2000
-
-# The name of an opcode, and whether it has passed through `get`, which makes a descriptor of it.
-_Opcode = tuple[Token, bool]
+# MLIR's builders take the operation's class as a template argument, or are its own `create`.
+_OF_OPERATIONS: Final = frozenset(["create", "createOrFold", "replaceOpWithNewOp"])
 
 
-class _OpenBlock:
-    def __init__(self) -> None:
-        self.variables: dict[str, list[_Value]] = {}
-        self.is_open = True
-        self.last_label = -1
+class Builders(Opcodes):
+    """Walks a file's code, and fills three lists. `spelled` has the qualified names as they are written, by offset.
 
+    `built` has each builder's offset with the opcodes that are named in its own function. `demands` has each
+    builder's offset with an origin that is a helper, and the traits that an opcode from there must have.
+    `supplies` has a helper, a slot, and the origins of what is put into that slot.
+    """
 
-class _Value:
-    """`block` is set if the assignment is one of its statements."""
-
-    def __init__(self, opcodes: list[_Opcode], offset: int, block: _OpenBlock | None) -> None:
-        self.opcodes = opcodes
-        self.offset = offset
-        self.block = block
-
-
-class Builders:
-    """`built` has each call's offset with its opcodes. `arm_ends` are the offsets of the `#else`s and `#endif`s."""
-
-    def __init__(self, arm_ends: list[int]) -> None:
+    def __init__(self, arm_ends: list[int], spelled: dict[int, str]) -> None:
+        super().__init__(arm_ends)
         self.built: list[tuple[int, list[Token]]] = []
-        self._arm_ends = arm_ends
-        self._blocks: list[_OpenBlock] = []
-        self._intrinsics: set[Token] = set()
+        self.demands: list[tuple[int, Origin, int]] = []
+        self.supplies: list[tuple[Token, int, list[Origin]]] = []
+        # For each name that means a local lambda, its own definition too, the name in that definition.
+        self.lambdas: dict[Token, Token] = {}
+        self._spelled = spelled
+        # The name of the function or lambda that a `return` would leave.
+        self._helper: Token | None = None
 
-    def search(self, node: Node) -> None:
+    def search(self, node: Node, has_builder: bool) -> None:
+        self.follows_calls = has_builder
         self._walk_scope([node], False)
 
     def _walk_scope(self, nodes: list[Node], are_statements: bool) -> None:
-        block = _OpenBlock()
-        self._blocks.append(block)
+        block = OpenBlock()
+        self.blocks.append(block)
         for node in nodes:
             if isinstance(node, Label):
                 block.last_label = node.tokens[0].start
             else:
                 self._walk(node, block if are_statements else None)
-        self._blocks.pop().is_open = False
+        self.blocks.pop().is_open = False
 
-    def _walk(self, node: Node, block: _OpenBlock | None) -> None:
-        if isinstance(node, Name):
+    def _walk(self, node: Node, block: OpenBlock | None) -> None:
+        if isinstance(node, (Name, Literal, Member)):
             return
         if isinstance(node, Block):
             self._walk_scope(node.statements, True)
         elif isinstance(node, Control):
             self._walk_scope([child for clause in node.clauses for child in clause.children()], False)
         elif isinstance(node, Lambda):
-            self._walk_scope(node.children(), False)
+            self._walk_helper(node, node.signature, None)
+        elif isinstance(node, Function):
+            self._walk_helper(node, node.signature, None if node.name is None else node.name.token)
+        elif isinstance(node, Variable):
+            self._declare(node)
         else:
             for child in node.children():
                 self._walk(child, None)
@@ -121,137 +117,122 @@ class Builders:
                 self._find_calls(node)
             elif isinstance(node, Assignment) and node.operator.kind == t.ASSIGN:
                 self._assign(node, block)
-            elif isinstance(node, Variable) and node.name is not None:
-                opcodes = [] if node.initializer is None else self._opcodes(node.initializer)
-                self._blocks[-1].variables[node.name.text] = [_Value(opcodes, node.name.token.start, None)]
+            elif isinstance(node, Jump) and node.value is not None and self._helper is not None:
+                self._supply(self._helper, RESULT, self.origins(node.value))
 
-    def _assign(self, assignment: Assignment, block: _OpenBlock | None) -> None:
+    def _walk_helper(self, node: Node, signature: FunctionLayer, name: Token | None) -> None:
+        outer, block = self._helper, OpenBlock()
+        self._helper = name
+        self.blocks.append(block)
+        outputs: list[tuple[int, Local]] = []
+        slot = 0
+        for child in node.children():
+            self._walk(child, None)
+            if slot < len(signature.parameters) and child is signature.parameters[slot]:
+                parameter = signature.parameters[slot]
+                if name is not None and parameter.name is not None:
+                    local = block.variables[parameter.name.text]
+                    local.values[0].origins = [*local.values[0].origins, (name, slot, 0)]
+                    if _is_output(parameter.type):
+                        outputs.append((slot, local))
+                slot += 1
+        if name is not None:
+            for slot, local in outputs:
+                self._supply(name, out_slot(slot), [origin for value in local.values for origin in value.origins])
+        self.blocks.pop().is_open = False
+        self._helper = outer
+
+    def _declare(self, variable: Variable) -> None:
+        name, initializer = variable.name, variable.initializer
+        if isinstance(initializer, Lambda) and name is not None:
+            self.lambdas[name.token] = name.token
+            self._walk_helper(initializer, initializer.signature, name.token)
+        elif initializer is not None:
+            self._walk(initializer, None)
+        if name is not None:
+            origins = [] if initializer is None else self.origins(initializer)
+            local = Local(name.token, Value(origins, name.token.start, None))
+            local.is_unset = not variable.type.layers and not isinstance(initializer, (Group, Postfix))
+            self.blocks[-1].variables[name.text] = local
+
+    def _assign(self, assignment: Assignment, block: OpenBlock | None) -> None:
         target = assignment.target
         if isinstance(target, Postfix) and all(isinstance(suffix, Subscript) for suffix in target.suffixes):
             target, block = target.head, None
         if isinstance(target, Name) and target.qualifier is None:
-            value = _Value(self._opcodes(assignment.value), target.token.start, block)
-            values = self._values(target.text)
-            if values is None:
-                self._blocks[0].variables[target.text] = [value]
+            value = Value(self.origins(assignment.value), target.token.start, block)
+            local = self.local(target.text)
+            if local is None:
+                self.blocks[0].variables[target.text] = Local(target.token, value)
             else:
-                values.append(value)
-
-    def _values(self, name: str) -> list[_Value] | None:
-        for block in reversed(self._blocks):
-            if name in block.variables:
-                return block.variables[name]
-        return None
+                local.values.append(value)
 
     def _find_calls(self, chain: Postfix) -> None:
         callee = chain.head
         for suffix in chain.suffixes:
             name = callee.name if isinstance(callee, Member) else callee
-            if isinstance(name, Name) and name.token.role == CALL and name.text in BUILDERS:
-                self._add_call(name, suffix.children())
+            if isinstance(name, Name) and name.token.role == CALL:
+                if name.text in BUILDERS:
+                    self._add_builder(name, suffix.children())
+                elif name.text in _OF_OPERATIONS and (operation := _operation(name)) is not None:
+                    self.built.append((name.token.start, [operation.token]))
+                elif name.text not in TRANSPARENT:
+                    self._add_call(name, name is chain.head, suffix.children())
             callee = suffix
 
-    def _add_call(self, builder: Name, arguments: list[Node]) -> None:
+    def _add_builder(self, builder: Name, arguments: list[Node]) -> None:
         if builder.text == "getNode" and len(arguments) < 2:
             return
-        candidates = [arguments[index] for index in BUILDERS[builder.text] if index < len(arguments)]
         # BuildMI's overloads put the descriptor third or fourth, next to a location and a register.
-        opcodes = [
-            token
-            for candidate in candidates
-            for token, is_descriptor in self._opcodes(candidate)
-            if is_descriptor or builder.text != "BuildMI"
-        ]
-        if builder.text in _OF_INTRINSICS:
-            opcodes = [token for token in opcodes if token in self._intrinsics]
+        needs = DESCRIPTOR if builder.text == "BuildMI" else INTRINSIC if builder.text in _OF_INTRINSICS else 0
+        opcodes: list[Token] = []
+        for index in BUILDERS[builder.text]:
+            for origin in self.origins(arguments[index]) if index < len(arguments) else []:
+                token, slot, traits = origin
+                if slot != NAMED:
+                    self.demands.append((builder.token.start, origin, needs & ~traits))
+                elif traits & needs == needs:
+                    opcodes.append(token)
         if opcodes:
             self.built.append((builder.token.start, opcodes))
 
-    def _opcodes(self, node: Node) -> list[_Opcode]:
-        """What an expression may evaluate to."""
-        if isinstance(node, Name):
-            return self._named(node)
-        if isinstance(node, Postfix):
-            return self._of_postfix(node)
-        if isinstance(node, Conditional):
-            return self._any_of(node.values)
-        if isinstance(node, Group):
-            return self._any_of(node.items)
-        if isinstance(node, Assignment):
-            return self._opcodes(node.value)
-        if isinstance(node, Cast) or (isinstance(node, Unary) and t.is_pointer_operator(node.operator.kind)):
-            return self._any_of(node.children())
-        return []
+    def _add_call(self, callee: Name, is_plain: bool, arguments: list[Node]) -> None:
+        called = self.local(callee.text) if is_plain and callee.qualifier is None else None
+        if called is not None and called.name in self.lambdas:
+            self.lambdas[callee.token] = called.name
+        for slot, argument in enumerate(arguments):
+            self._supply(callee.token, slot, self.origins(argument))
+            if self.follows_calls and isinstance(argument, Name) and argument.qualifier is None:
+                local = self.local(argument.text)
+                if local is not None and local.is_unset:
+                    local.values.append(Value([(callee.token, out_slot(slot), 0)], argument.token.start, None))
 
-    def _any_of(self, nodes: list[Node]) -> list[_Opcode]:
-        return list(dict.fromkeys([opcode for node in nodes for opcode in self._opcodes(node)]))[:_MOST_VALUES]
-
-    def _named(self, name: Name) -> list[_Opcode]:
-        if name.token.kind != t.NAME:
-            return []
-        if name.qualifier is not None and name.qualifier.text == "Intrinsic":
-            self._intrinsics.add(name.token)
-        if name.qualifier is not None or name.is_global:
-            return [(name.token, False)]
-        values = self._values(name.text)
-        if values is None:
-            return [(name.token, False)] if _CONSTANT.match(name.text) else []
-        opcodes: list[_Opcode] = []
-        for value in reversed(values[-_MOST_VALUES:]):
-            opcodes += value.opcodes
-            block = value.block
-            if len(opcodes) > _MOST_VALUES or (
-                block is not None
-                and block.is_open
-                and block.last_label < value.offset
-                and bisect_left(self._arm_ends, value.offset) == bisect_left(self._arm_ends, name.token.start)
-            ):
-                break
-        return list(dict.fromkeys(opcodes)) if len(values) > 1 else opcodes
-
-    def _of_postfix(self, chain: Postfix) -> list[_Opcode]:
-        head, last = chain.head, chain.suffixes[-1]
-        if isinstance(last, Subscript):
-            is_element = all(isinstance(suffix, Subscript) for suffix in chain.suffixes)
-            is_variable = isinstance(head, Name) and head.qualifier is None and self._values(head.text) is not None
-            return self._opcodes(head) if is_element and is_variable else []
-        if not isinstance(last, Group):
-            return []
-        if isinstance(head, Name) and head.text == "StringSwitch":
-            return self._any_of([suffix.children()[-1] for suffix in chain.suffixes[1:] if suffix.children()])
-        callee = chain.suffixes[-2] if len(chain.suffixes) > 1 else head
-        if isinstance(callee, Lambda):
-            return self._any_of(_returned(callee.body))
-        if isinstance(callee, Group):
-            # `(unsigned)(x)`
-            return self._opcodes(last) if callee is head else []
-        name = callee.name if isinstance(callee, Member) else callee
-        return self._of_call(name.text, last.items) if isinstance(name, Name) else []
-
-    def _of_call(self, callee: str, arguments: list[Node]) -> list[_Opcode]:
-        if callee in _TRANSPARENT:
-            return [(token, True) for token, _ in self._any_of(arguments)] if len(arguments) == 1 else []
-        if callee == "getOpcodeForOffset":
-            return self._any_of(arguments[:1])
-        by_namespace: dict[str, list[Node]] = {}
-        for argument in arguments:
-            if isinstance(argument, Name) and argument.qualifier is not None and argument.qualifier.qualifier is None:
-                by_namespace.setdefault(argument.qualifier.text, []).append(argument)
-        # A macro such as `IF_ENABLED(X86::ADD32rm)` picks that opcode or a variant of it.
-        if by_namespace and len(arguments) == 1 and callee.isupper():
-            return self._any_of(arguments)
-        # A call that is given several of one target's opcodes, as in `bySize(X86::NEG64m, X86::NEG32m)`, picks one.
-        choices = [
-            names for namespace, names in by_namespace.items() if len(names) > 1 and namespace not in _NO_OPCODES
+    def _supply(self, helper: Token, slot: int, origins: list[Origin]) -> None:
+        """Keeps the opcodes, and the helper's own parameters if it returns them. Any other origin is two calls away."""
+        if not origins:
+            return
+        kept = [
+            origin
+            for origin in origins
+            if (self._may_be_opcode(origin[0]) if origin[1] == NAMED else slot == RESULT and origin[0] is helper)
         ]
-        return self._any_of([name for names in choices for name in names])
+        if kept:
+            self.supplies.append((helper, slot, kept))
+
+    def _may_be_opcode(self, name: Token) -> bool:
+        return self._spelled.get(name.start, "").partition("::")[0] not in NO_OPCODES
 
 
-def _returned(statement: Node) -> list[Node]:
-    if isinstance(statement, Jump):
-        return statement.children()
-    if isinstance(statement, Block):
-        return [value for inner in statement.statements for value in _returned(inner)]
-    if isinstance(statement, Control):
-        return [value for clause in statement.clauses for value in _returned(clause.body)]
-    return []
+def _is_output(type: TypeId) -> bool:
+    return len(type.layers) == 1 and type.layers[0].kind == REFERENCE and not type.specifiers.is_const
+
+
+def _operation(builder: Name) -> Name | None:
+    """The class in `create<arith::AddIOp>` or `arith::AddIOp::create`."""
+    if (owner := builder.qualifier) is not None:
+        return owner if builder.text == "create" and owner.text.endswith("Op") else None
+    if not builder.arguments:
+        return None
+    first = builder.arguments[0]
+    name = first.specifiers.name if isinstance(first, TypeId) else first
+    return name if isinstance(name, Name) and name.token.kind == t.NAME else None

@@ -51,8 +51,8 @@ class FileFacts:
         self.statement_starts: list[int] = [0]
         self.resumptions: list[tuple[int, int]] = []
         self.arms: list[Labelled] = []
-        # The offset of each call of a builder, with its opcodes as they are written.
-        self.built: list[tuple[int, list[str]]] = []
+        # Each qualified name as it is written, by the offset of its last part.
+        self.spelled: dict[int, str] = {}
         self.registered: list[tuple[int, int, bytes]] = []
         self._text = text
         self._streams: list[list[Token]] = []
@@ -63,6 +63,7 @@ class FileFacts:
         self._macro_bodies: dict[str, Block] = {}
         self._label_macros: set[str] = set()
         self._arm_ends: list[int] = []
+        self.builders = Builders(self._arm_ends, self.spelled)
 
     def read_file(self) -> None:
         self.lexer.read(0, len(self._text))
@@ -152,13 +153,11 @@ class FileFacts:
             if word.role == CALL and word.text in BUILDERS:
                 builders.append(word.start)
             registers = registers or (word.kind == t.NAME and may_register(word))
-        spelled: dict[int, str] = {}
         for stream in self._streams:
-            self._spell_qualified(stream, spelled)
-        switches = Switches(self._text, self._macro_bodies, spelled)
+            self._spell_qualified(stream, self.spelled)
+        switches = Switches(self._text, self._macro_bodies, self.spelled)
         self.arms = sorted([arm for block in self._switch_blocks for arm in switches.arms(block)])
-        if builders:
-            self._find_opcodes(builders, spelled)
+        self._find_opcodes(builders)
         if registers:
             registrations = Registrations(self._text, self._macros, self._code)
             for stream in self._streams:
@@ -186,21 +185,19 @@ class FileFacts:
             spelled[name.start] = f"{qualifier}::{name.text if name.kind == t.NAME else 'operator'}"
             self.qualified.add(spelled[name.start], name)
 
-    def _find_opcodes(self, calls: list[int], spelled: dict[int, str]) -> None:
-        builders = Builders(self._arm_ends)
+    def _find_opcodes(self, calls: list[int]) -> None:
         for node in self.outline.code + self._fragments:
+            has_builder = bool(calls)
             if isinstance(node, Function) and node.closing is not None:
-                if bisect_left(calls, node.first.start) == bisect_left(calls, node.closing.end):
-                    continue
-            builders.search(node)
+                has_builder = bisect_left(calls, node.first.start) < bisect_left(calls, node.closing.end)
+            self.builders.search(node, has_builder)
         seen: set[Token] = set()
-        for offset, opcodes in builders.built:
+        for _, opcodes in self.builders.built:
             opcodes.sort(key=lambda token: token.start)
-            self.built.append((offset, [spelled.get(token.start, token.text) for token in opcodes]))
             for token in opcodes:
                 if token not in seen:
                     seen.add(token)
-                    self.opcodes.add(spelled.get(token.start, token.text), token)
+                    self.opcodes.add(self.spelled.get(token.start, token.text), token)
 
     def end_of_code(self, start: int, limit: int) -> int:
         """Where the last token before `limit` ends, the braces of blocks aside."""

@@ -1,0 +1,1 @@
+"""Follows opcodes through helpers, one call deep, for `builds:`."""
