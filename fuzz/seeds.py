@@ -32,6 +32,12 @@ _PATCHES = [
     "--- /dev/null\t1970-01-01 00:00:00 +0000\n+++ x\n@@ -0,0 +1 @@\n+a\n\\ No newline at end of file\n",
 ]
 
+_OUTPUTS = [
+    'opt: /s/a.cpp:12: int a::f(): Assertion `x && "why"\' failed.\n #0 0x7f01 a::f<b>(int) /s/a.cpp:12:3\n',
+    "why\nUNREACHABLE executed at a.cpp:3!\n1.\tRunning pass 'A' on function '@f'\n0  llc 0x00000001 _ZN1a1fEi + 5\n",
+    "%select{a|%0 b%s1}0 %diff{$ to $|c}0,1\n10:00:00 # | a.c:1:2: \x1b[31merror: a c [-Werror,-Wx]",
+]
+
 # Separated by spaces; `~` stands for a space within one.
 _LIT = r"""RUN:~ DEFINE:~ FileCheck~ --check-prefixes=A,B -check-prefix=A%x -DX=1 -D#N= ~-DFOO~ ~|~ \ CHECK:~ A-LABEL:~
     B-NEXT:~ A{LITERAL}: COM: END. [[X:.*]] [[X]] [[$X]] [[#N:]] [[#N-1]] [[@LINE-1]] [[# ]] {{ }}
@@ -42,6 +48,8 @@ _FRAGMENTS = {
     "listing": r"""12~ ~~in~f() ~~function~in~A xref:~/a/b.cpp Lines~Matching~refs:a >~ ``` <br/> <b> </a> &amp; … a""",
     "patch": r"""diff~--git~ a/x~ b/x ---~ +++~ /dev/null @@~-1~+1~@@ @@~-0,0~+1,2~@@ + - ~ \ " \303 é rename~to~
         new~file~mode~ deleted~file~mode~ Binary~files~ ~and~ ~differ diff~--cc~""",
+    "output": r"""#1~ 0x00000001~ frame~ a.c:1:2:~ error:~ CHECK:~ Assertion~ failed:~ ` ' ( ) < > :: operator _ZN1a
+        ?f@ ,~file~ ~at~ [-W ] %select{ %plural{ %diff{ | }0 $ %0 a""",
     "cpp": r"""{ } ( ) ; :: < > , " ' R"( )" /* */ // #if~ #else #endif #define~ class~ namespace~ operator template
         switch(x) case~ : BuildMI( cl::opt< void~f() = ? [ ] //~RUN:~FileCheck //~""" + _LIT,
     "resolver": r"""{ } ( ) ; :: < > , . -> * & = : A~ B~ x~ f( struct~A struct~B:A template<class~T> T~ using~
@@ -71,6 +79,8 @@ def seeds(target: str) -> list[bytes]:
         return [patch.encode() for patch in _PATCHES]
     if target == "mlir":
         return [_MLIR.encode()]
+    if target == "output":
+        return [output.encode() for output in _OUTPUTS]
     texts = [path.read_bytes() for path in sorted(_EXAMPLES.rglob(_PATTERNS[target]))]
     return [text[start : start + SEED_BYTES] for text in texts for start in range(0, len(text), SEED_BYTES)]
 

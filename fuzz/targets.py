@@ -4,6 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from refscope.errors import InputError, QueryError
+from refscope.features.trace.reading.clues import Frame
+from refscope.features.trace.reading.lines import read_clues
+from refscope.features.trace.reading.logs import log_lines
+from refscope.features.trace.reading.symbols import function_name
 from refscope.index.analysis import DEF, Analysis, References
 from refscope.ingest.batch import analyse_into_segment
 from refscope.inputs.documents import excerpt_document, load_document
@@ -12,6 +16,7 @@ from refscope.inputs.patches.applying import TextLine
 from refscope.inputs.patches.parser import read_patch
 from refscope.inputs.patches.sides import both_sides
 from refscope.languages.registry import analyser_of
+from refscope.languages.tablegen.diagnostic_formats import explained, needles, parse_format
 from refscope.links.cpp.sema.resolver import Resolver
 from refscope.model import LANGUAGES, ROLES, Document
 from refscope.query.parser import parse
@@ -59,6 +64,21 @@ def patch(data: bytes) -> None:
         assert shown in (sides.old, sides.new) and len(sides.fit.failed) <= len(diff.hunks)
         old, new = sides.old or [], sides.new or []
         assert [line for line in old if line in new] == [line for line in new if line in old]
+
+
+def output(data: bytes) -> None:
+    """Reads the input as a compiler's output, and its first line as the format of its last."""
+    try:
+        lines = log_lines(data)
+    except InputError:
+        return
+    clues = read_clues(lines)
+    assert [number for number, _ in clues] == sorted({number for number, _ in clues if lines[number - 1]})
+    for _, clue in clues:
+        assert not isinstance(clue, Frame) or "" not in function_name(clue.symbol).scopes
+    parts = parse_format(lines[0])
+    if (count := explained(parts, lines[-1])) is not None:
+        assert count <= len(lines[-1]) and any(needle in lines[-1] for needle in needles(parts))
 
 
 def analyser(language: str, data: bytes) -> None:
@@ -130,6 +150,7 @@ TARGETS: dict[str, Callable[[bytes], None]] = {
     "query": query,
     "listing": listing,
     "patch": patch,
+    "output": output,
     "resolver": resolver,
     **{language: partial(analyser, language) for language in LANGUAGES},
 }

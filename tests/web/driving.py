@@ -116,3 +116,9 @@ def assert_accessible(page: Page, schemes=("light", "dark")) -> None:
             for node in found["nodes"][:2]
         ] == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"
+
+
+def paste(page, target, text):
+    page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+    target.focus()
+    page.keyboard.press("ControlOrMeta+v")

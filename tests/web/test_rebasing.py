@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.web.driving import LEGALIZER, box, parameters_of, visit
+from tests.web.driving import LEGALIZER, box, parameters_of, paste, visit
 
 LISTING = """\
 144       .addUse(Dividend)  in legalizeFDiv()
@@ -11,12 +11,6 @@ LISTING = """\
 167       .addUse(Value).addUse(Value)  in legalizeRotate()
 168       .addUse(Amount);  in legalizeRotate()
 """
-
-
-def paste(page, target, text):
-    page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
-    target.focus()
-    page.keyboard.press("ControlOrMeta+v")
 
 
 def test_diff_side_by_side_and_summed(page):

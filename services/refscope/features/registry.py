@@ -37,4 +37,6 @@ FEATURES = (
     FeatureEntry("callees", "calls"),
     FeatureEntry("locate", "locate"),
     FeatureEntry("impact", "impact"),
+    FeatureEntry("trace", "trace", "Go from what a compiler printed to the code."),
+    FeatureEntry("recognise", "trace"),
 )

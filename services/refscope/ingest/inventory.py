@@ -17,6 +17,7 @@ from refscope.ingest.order import changes_key
 from refscope.ingest.stamps import stamps_key
 from refscope.links.tablegen import facts
 from refscope.links.tablegen.headers import generated_headers
+from refscope.links.tablegen.messages import message_keys
 from refscope.store.batches import by_count
 
 _KEYS_PER_READ = 256
@@ -74,7 +75,7 @@ class Inventory:
         elif facts.owners_of(entries, facts.PLAN):
             self._read([f"{owner}/{part}" for part in (facts.PLAN, facts.ROOTS) if facts.owners_of(entries, part)])
         else:
-            self._read([f"{owner}/{facts.PATHS}", f"{owner}/{facts.FILTER}"])
+            self._read([f"{owner}/{facts.PATHS}", f"{owner}/{facts.FILTER}", *message_keys(entries)])
             self._read([header.key for header in generated_headers(self._reader, entries).values()])
             self._read([f"{owner}/{facts.UNEVALUATED}" for _ in facts.owners_of(entries, facts.UNEVALUATED)])
             for index in (facts.NAMES, facts.ENTITIES, facts.SELECTED):

@@ -1,4 +1,4 @@
-// Finds the file that a pasted listing came from, and where each of its rows is now.
+// The one box for pasting. For a listing, it finds the file that it came from, and where each of its rows is now.
 
 import { code, commonIndent } from "../shared/code.js";
 import { h } from "../shared/dom.js";
@@ -6,12 +6,14 @@ import { pathLabel, warnings } from "../shared/summary.js";
 import { number, plural } from "../shared/text.js";
 import { address, fileAddress } from "./addresses.js";
 import { forgetDraft, withDraft } from "./drafts.js";
+import { onDrop, recognise } from "./pastes.js";
 import { navigate, reload } from "./router.js";
-import { api } from "./session.js";
-import { failure, field, form, submit, table } from "./widgets.js";
+import { api, listSources } from "./session.js";
+import { traced } from "./trace.js";
+import { failure, field, form, sourceSelect, submit, table } from "./widgets.js";
 
 const LONGEST_IN_ADDRESS = 200_000;
-const ROW = /^[>\s]*\d+\s+\S/gm;
+const LONGEST_IN_BOX = 1_000_000;
 const LANGUAGES = { td: "tablegen", ll: "llvm", mir: "mir", mlir: "mlir", fir: "mlir" };
 const STATUSES = {
   same: "same line",
@@ -22,25 +24,23 @@ const STATUSES = {
 };
 let longPaste = "";
 
-export function looksLikeListing(text) {
-  return (text.match(ROW) ?? []).length > 1;
-}
-
 /** The listing travels in the fragment, so that the answer has a URL. One too long for that lasts as long as the page. */
-export function locateAddress(listing) {
+export function locateAddress(listing, source) {
   longPaste = listing;
   const fragment = listing.length > LONGEST_IN_ADDRESS ? "pasted" : new URLSearchParams({ listing });
-  return `${address({ view: "locate" })}#${fragment}`;
+  return `${address({ view: "locate", source })}#${fragment}`;
 }
 
-export async function locateView(_, signal) {
+export async function locateView({ source = "" }, signal) {
   const fragment = new URLSearchParams(location.hash.slice(1));
   const listing = fragment.has("pasted") ? longPaste : (fragment.get("listing") ?? "");
   const locate = (text) => {
     if (!listing) forgetDraft("locate");
-    navigate(locateAddress(text));
+    navigate(locateAddress(text, sources.value));
   };
-  const placeholder = "1943     .addUse(Hi)  in extractF64Exponent()";
+  const sources = sourceSelect(await listSources(signal), source);
+  sources.setAttribute("aria-label", "Source");
+  const placeholder = "1943     .addUse(Hi)  in extractF64Exponent()\n\nor\n\nLLVM ERROR: Cannot select: …";
   const paste = h("textarea", {
     name: "listing",
     rows: listing ? 4 : 12,
@@ -48,16 +48,20 @@ export async function locateView(_, signal) {
     spellcheck: "false",
     placeholder,
   });
-  paste.defaultValue = listing;
+  // A browser takes many seconds to lay out a whole log.
+  const isCut = listing.length > LONGEST_IN_BOX;
+  paste.defaultValue = isCut ? `${listing.slice(0, 2000)}\n… (${plural(listing.length, "character")} in all)` : listing;
+  paste.readOnly = isCut;
   if (!listing) withDraft("locate", paste);
-  // A new listing takes the place of the one that was located, which Back still has.
+  // A new paste takes the place of the one that was answered, which Back still has. A single word is an edit.
   paste.addEventListener("paste", (event) => {
     const text = event.clipboardData.getData("text");
-    if (!listing || paste.value !== paste.defaultValue || !text.match(ROW)) return;
+    if (paste.value !== paste.defaultValue || !/\S\s+\S/.test(text)) return;
     event.preventDefault();
     locate(text);
   });
   paste.addEventListener("input", (event) => event.inputType === "insertFromPaste" && locate(paste.value));
+  onDrop(paste, locate);
   const element = h(
     "div.column.wide.locate",
     null,
@@ -65,21 +69,30 @@ export async function locateView(_, signal) {
     h(
       "p.quiet",
       null,
-      "Paste an OpenGrok listing to find its file and source, and where each row is now. Nothing is stored.",
+      "Paste or drop what the compiler printed, or a whole CI log, to land on the code behind it. Or paste an OpenGrok ",
+      "listing to find its file and source, and where each row is now. Nothing is stored.",
     ),
-    form("stack", (values) => locate(values.listing), field("Listing", paste), h("div.fields", null, submit("Locate"))),
-    listing.trim() ? await candidates(listing, signal) : null,
+    form(
+      "stack",
+      (values) => locate(isCut ? listing : values.listing),
+      field("Listing or compiler output", paste),
+      h("div.fields", null, h("div.labelled", null, h("span", null, "Source"), sources), submit("Locate")),
+    ),
+    listing.trim() ? await answer(listing, source, signal) : null,
   );
   return { element, title: "Locate", shown: () => listing || paste.focus() };
 }
 
-async function candidates(listing, signal) {
-  let located;
+async function answer(body, source, signal) {
   try {
-    located = await api.send("POST", "locate", { body: listing, signal });
+    const [route, show] = (await recognise(body, signal)).kind === "listing" ? ["locate", candidates] : ["trace", traced];
+    return show(await api.send("POST", route, { parameters: { source }, body, signal }));
   } catch (error) {
     return failure(error, reload);
   }
+}
+
+function candidates(located) {
   if (!located.candidates.length) return noMatch(located.warnings);
   const verdict = h("h2", null, `Where these ${plural(located.rows, "row")} came from, best first`);
   const files = [...Map.groupBy(located.candidates, (each) => each.listing)];

@@ -25,7 +25,7 @@ const LIMIT = 50;
  * @param {AbortSignal} signal
  */
 export async function aboutView({ words = "", source = "", path = "" }, signal) {
-  const input = textInput("words", words, { required: true, class: "grow", placeholder: "expand population count" });
+  const input = textInput("words", words, { required: true, class: "grow", placeholder: "split a critical edge" });
   const element = h(
     "div.column.wide.ranking",
     null,

@@ -7,7 +7,8 @@ import { fill } from "../shared/dom.js";
 import { address } from "./addresses.js";
 import { focusFirstHit } from "./keys.js";
 import { impactAddress, looksLikePatch } from "./impact/address.js";
-import { locateAddress, looksLikeListing } from "./locate.js";
+import { locateAddress } from "./locate.js";
+import { isNoQuery, onDrop } from "./pastes.js";
 import { navigate } from "./router.js";
 import { api } from "./session.js";
 
@@ -71,11 +72,24 @@ export function searchBox() {
     box.close();
   };
   box.input.addEventListener("blur", () => (isTyping = false));
-  box.input.addEventListener("paste", (event) => {
+  box.input.addEventListener("paste", async (event) => {
     const text = event.clipboardData.getData("text");
-    if (!looksLikePatch(text) && !looksLikeListing(text)) return;
-    event.preventDefault();
-    navigate(looksLikePatch(text) ? impactAddress(text) : locateAddress(text));
+    // One line is most likely a query, so it is searched for while the server is asked what it is.
+    if (text.trim().includes("\n")) {
+      event.preventDefault();
+      receive(text);
+    } else if ((await isNoQuery(text)) && box.value.trim() === text.trim()) {
+      navigate(locateAddress(text), { replace: isTyping });
+    }
   });
+  onDrop(box.input, receive);
+
+  async function receive(text, isFile) {
+    if (looksLikePatch(text)) return navigate(impactAddress(text));
+    if (isFile || (await isNoQuery(text))) return navigate(locateAddress(text));
+    box.input.focus();
+    // Unlike setting the value, this can be undone, and counts as typing.
+    document.execCommand("insertText", false, text.trim().replace(/\s*\n\s*/g, " "));
+  }
   return box;
 }

@@ -14,6 +14,8 @@ from refscope.languages.tablegen.values import Diagnostic, OutOfStepsError
 from refscope.links.tablegen.backends.inputs import RootRecords
 from refscope.links.tablegen.backends.registry import write_headers
 from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place
+from refscope.links.tablegen.message_records import find_messages
+from refscope.links.tablegen.messages import Messages
 from refscope.links.tablegen.mlir_entities import mlir_entity
 from refscope.links.tablegen.patterns import Patterns, find_patterns
 from refscope.links.tablegen.readings import Readings
@@ -45,6 +47,7 @@ class Expansion(NamedTuple):
     headers: list[tuple[str, bytes]]  # each with its path, which may come twice
     selected: set[Generated]  # an instruction, a tab and its namespace, with the chain of a pattern
     unevaluated: set[Diagnostic]  # the statements whose patterns may be missing
+    messages: Messages
 
 
 def expand(unit: Unit, texts: Mapping[str, bytes]) -> Expansion:
@@ -54,7 +57,7 @@ def expand(unit: Unit, texts: Mapping[str, bytes]) -> Expansion:
 class _Expander:
     def __init__(self, unit: Unit, texts: Mapping[str, bytes]) -> None:
         self._unit, self._readings = unit, Readings(unit, texts.__getitem__, cache(parse), parse_library)
-        self._result = Expansion(set(), set(), set(), [], set(), set())
+        self._result = Expansion(set(), set(), set(), [], set(), set(), Messages())
         self._result.problems.update(
             Diagnostic(path, 1, TOO_DENSE) for path in filter(self._readings.is_too_dense, texts)
         )
@@ -74,7 +77,9 @@ class _Expander:
             self._collect(program, records)
 
             program.steps_left = steps = min(header_steps_left, _BASE_STEPS) + earned
-            self._result.headers.extend(write_headers(RootRecords(program, readings, records), root.with_headers))
+            by_class = RootRecords(program, readings, records)
+            self._result.headers.extend(write_headers(by_class, root.with_headers))
+            self._result.messages.extend(find_messages(by_class, root.with_headers, self._place))
             header_steps_left += earned - (steps - program.steps_left)
 
             program.steps_left = steps = min(pattern_steps_left, _BASE_STEPS) + earned

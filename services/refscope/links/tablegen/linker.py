@@ -36,12 +36,13 @@ from refscope.links.tablegen.facts import (
     owners_of,
 )
 from refscope.links.tablegen.headers import header_blobs
+from refscope.links.tablegen.messages import MESSAGES, message_blobs
 from refscope.links.tablegen.units import Unit, find_roots, fingerprint, plan_units
 from refscope.store.protocol import Blob, Store
 
 _READING_THREADS = 4
 _MOST_WARNINGS = 20
-_PARTS = (NAMES, ENTITIES, HEADERS, SELECTED, UNEVALUATED)
+_PARTS = (NAMES, ENTITIES, HEADERS, SELECTED, UNEVALUATED, MESSAGES)
 
 
 class _Plan(msgspec.Struct):
@@ -162,6 +163,7 @@ def _run_task(task: _Task) -> _Outcome:
         HEADERS: header_blobs(expansion.headers),
         SELECTED: _index(SELECTED, expansion.selected, paths),
         UNEVALUATED: [Blob(UNEVALUATED, pack(sorted(expansion.unevaluated)))] if expansion.unevaluated else [],
+        MESSAGES: message_blobs(expansion.messages),
     }
     blobs = [blob for part in parts.values() for blob in part]
     spellings = {term.partition("\t")[0] for term, _ in (*expansion.generated, *expansion.selected)}

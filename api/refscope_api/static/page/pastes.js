@@ -1,0 +1,60 @@
+// Takes in pasted and dropped text. Only the server knows what a listing or a compiler's output looks like.
+
+import { api } from "./session.js";
+
+// No query is this long, so such a text goes to the box for pasting, which can say what is wrong with it.
+const LONGEST_QUERY = 20_000;
+
+/**
+ * @param {string} text
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<{kind: "listing" | "output", certain: boolean}>}
+ */
+export function recognise(text, signal) {
+  return api.send("POST", "recognise", { body: text, signal });
+}
+
+/**
+ * If the server cannot be asked, the text is searched for, and that search shows the reason.
+ * @param {string} text
+ */
+export async function isNoQuery(text) {
+  if (text.length > LONGEST_QUERY) return true;
+  if (!/\S\s+\S/.test(text)) return false;
+  return recognise(text).then(
+    ({ certain }) => certain,
+    () => false,
+  );
+}
+
+/**
+ * @param {HTMLElement} control
+ * @param {(text: string, isFile: boolean) => unknown} receive
+ */
+export function onDrop(control, receive) {
+  control.addEventListener("dragover", (event) => {
+    if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+  });
+  control.addEventListener("drop", async (event) => {
+    const [file, text] = [event.dataTransfer?.files[0], event.dataTransfer?.getData("text") ?? ""];
+    if (!file && !/\S\s+\S/.test(text)) return;
+    event.preventDefault();
+    // Some views take a file that is dropped anywhere.
+    event.stopPropagation();
+    receive(file ? await textOf(file) : text, Boolean(file));
+  });
+}
+
+/**
+ * PowerShell saves a program's output in UTF-16.
+ * @param {File} file
+ */
+async function textOf(file) {
+  return new Promise((resolve, reject) => {
+    // Unlike `file.text()`, this heeds a byte-order mark.
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
+}

@@ -1,0 +1,1 @@
+"""Follows each kind of clue into one source."""

@@ -1,0 +1,1 @@
+"""Reads a paste into clues. Nothing here touches the index."""

@@ -1,0 +1,97 @@
+"""Reads a paste, chooses the source that it fits, and follows each distinct clue once."""
+
+from collections.abc import Sequence
+
+from refscope.cost import keep, need
+from refscope.features.source_view import SourceView, open_sources
+from refscope.features.trace.answering import answer
+from refscope.features.trace.leads.findings import Outcome, nowhere
+from refscope.features.trace.leads.follower import Follower
+from refscope.features.trace.leads.frames import hopeless
+from refscope.features.trace.reading.clues import Clue, Frame
+from refscope.features.trace.reading.lines import read_clues
+from refscope.features.trace.reading.logs import log_lines
+from refscope.features.trace.reading.symbols import function_name
+from refscope.features.trace.types import Traced, What
+from refscope.index.reader import IndexReader, again_if_gone
+from refscope.matching.budget import Budget
+
+MOST_CLUES = 2000
+# If not all can be followed, a crash at the end of a log matters more than the warnings before it.
+_URGENCY: tuple[What, ...] = ("assertion", "error", "check", "frame", "diagnostic", "pass")
+_SAMPLE = 4
+# A line that leads nowhere in the source that fits best is tried in this many more.
+_OTHER_SOURCES = 3
+_CLUE_BYTES = 300
+
+
+def trace(reader: IndexReader, raw: bytes, source: str | None = None) -> Traced:
+    lines = log_lines(raw)
+    clues = read_clues(lines)
+    keep(len(clues) * _CLUE_BYTES)
+    distinct = sorted(dict.fromkeys(clue for _, clue in clues), key=_urgency)
+
+    def follow_all() -> Traced:
+        tracer = _Tracer(open_sources(reader, [source] if source else []), distinct[:MOST_CLUES])
+        outcomes = tracer.follow_all()
+        warnings = tracer.warnings
+        if left := len(distinct) - len(outcomes):
+            limit = (
+                f"the limit is {MOST_CLUES:,}"
+                if len(outcomes) == MOST_CLUES
+                else "time ran out (REFSCOPE_QUERY_SECONDS)"
+            )
+            warnings.append(f"{left:,} of {len(distinct):,} distinct lines were not looked up, as {limit}")
+        return answer(lines, clues, outcomes, warnings)
+
+    return again_if_gone(follow_all)
+
+
+def _urgency(clue: Clue) -> tuple[bool, int, bool]:
+    return clue.is_tentative, _URGENCY.index(clue.what), getattr(clue, "severity", "error") != "error"
+
+
+class _Tracer:
+    def __init__(self, sources: list[SourceView], clues: Sequence[Clue]) -> None:
+        self._budget = Budget(sources[0].reader.settings.query_seconds, 0)
+        frames = [clue for clue in clues if isinstance(clue, Frame)]
+        self._clues, self._hopeless = clues, {frame: reason for frame in frames if (reason := hopeless(frame))}
+        functions = {function_name(frame.symbol).name for frame in frames}
+        # Where nothing tells them apart, the last by name is taken, which is mostly the newest release.
+        self._followers = [Follower(source, functions) for source in reversed(sources)]
+        self.warnings: list[str] = []
+
+    def follow_all(self) -> dict[Clue, Outcome]:
+        """As many as there is time for."""
+        followers, outcomes = self._by_fit(), {}
+        for clue in self._clues:
+            need()
+            if self._budget.overdue:
+                break
+            outcomes[clue] = self._follow(clue, followers[: 1 + _OTHER_SOURCES])
+        if len(followers) > 1 and any(outcome.findings for outcome in outcomes.values()):
+            chosen = followers[0].source.name
+            self.warnings.append(f"of {len(followers)} sources, none fits better than {chosen}; name one to look there")
+        self.warnings += dict.fromkeys(warning for each in followers for warning in each.source.warnings)
+        return outcomes
+
+    def _follow(self, clue: Clue, followers: list[Follower]) -> Outcome:
+        if isinstance(clue, Frame) and clue in self._hopeless:
+            return nowhere(self._hopeless[clue])
+        outcomes = (follower.follow(clue) for follower in followers)
+        return next((each for each in outcomes if each.findings), None) or followers[0].follow(clue)
+
+    def _by_fit(self) -> list[Follower]:
+        """Tries a few clues in every source. Those with line numbers tell releases apart best."""
+        if len(self._followers) == 1:
+            return self._followers
+        sample = sorted((each for each in self._clues if each not in self._hopeless), key=lambda each: not each.line)
+
+        def fit(follower: Follower) -> tuple[int, int, int]:
+            if self._budget.elapsed * 2 > follower.source.reader.settings.query_seconds:
+                return 0, 0, 0
+            tried = [(clue, outcome) for clue in sample[:_SAMPLE] if (outcome := follower.follow(clue)).findings]
+            on_its_line = sum(outcome.findings[0].hit.line == clue.line for clue, outcome in tried)
+            return len(tried) + on_its_line, on_its_line, sum(not outcome.remark for _, outcome in tried)
+
+        return sorted(self._followers, key=fit, reverse=True)
