@@ -28,10 +28,11 @@ from bench.processes import Refscope
 from bench.queries import Queries, Ripgrep, measure_api, measure_command
 from bench.release import RELEASE, time_release
 from bench.report import Report
+from bench.saves import core_checkout, measure_embedded, measure_saves
 from bench.trees import Tree, core_corpus, regular_files
 from tests.support.servers import private_cluster, private_redis
 
-PARTS = ("core", "monorepo", "cluster")
+PARTS = ("core", "saves", "monorepo", "cluster")
 _SOURCE = "llvm"
 _BUILDS = 3
 _MEMORY_TARGET = 3e9
@@ -83,6 +84,13 @@ class Benchmark:
                 with refscope.working(workers):
                     timings.append(refscope("ingest", core.folder, "--source", _SOURCE).seconds)
             report.ratio("The same once the server is warm", timings[0], timings[1], "s", "one worker")
+
+    def saves(self) -> None:
+        tree = core_checkout(self._llvm, self._paths, self._work / "watched")
+        measure_embedded(self.report, Refscope(self._work / "watched-store"), tree)
+        if self._with_server:
+            with self._search_server() as (url, _):
+                measure_saves(self.report, "Search server", Refscope(url), tree)
 
     def monorepo(self) -> None:
         report, tree = self.report, Tree(self._llvm, self._paths, self._work / "monorepo")
@@ -160,7 +168,7 @@ def main() -> int:
     print(f"{os.cpu_count()} cores ({platform.machine()}), {memory:.0f} GiB, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory(prefix="refscope-bench-") as work:
         benchmark = Benchmark(arguments.llvm or _default_llvm(), Path(work), not arguments.embedded)
-        for part in arguments.only or (PARTS[:2] if arguments.embedded else PARTS):
+        for part in arguments.only or (PARTS[:-1] if arguments.embedded else PARTS):
             getattr(benchmark, part)()
     for failure in benchmark.report.failures:
         print(f"missed: {failure}", file=sys.stderr)

@@ -71,6 +71,7 @@ class Api:
 
     def __init__(self, port: int) -> None:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
+        self.url = f"http://127.0.0.1:{port}"
 
     def get(self, route: str, **parameters: str | int) -> tuple[float, Any]:
         started = time.perf_counter()
@@ -134,6 +135,20 @@ class Refscope:
                 if len(live_workers(store)) >= workers:
                     break
             yield
+
+    @contextmanager
+    def watching(self, folder: Path, source: str) -> Iterator[None]:
+        """The block begins once the first ingest is over."""
+        command = [self._program, "watch", folder, "--source", source]
+        with subprocess.Popen(command, env=self._env, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                assert process.stderr
+                if not any(line.startswith("watching") for line in process.stderr):
+                    raise SystemExit("`refscope watch` did not start")
+                yield
+            finally:
+                process.terminate()
+                process.communicate()
 
     @contextmanager
     def _background(self, *arguments: str) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """The search page, the embeddable component and the API reference. They hold no indexed content, so need no token."""
 
+import html
 from functools import cache
 
 import msgspec
@@ -9,6 +10,7 @@ from werkzeug import Response
 from refscope.query.terms import TERMS
 from refscope_api.assets import asset_response, static_files, static_version
 from refscope_api.bundle import STATIC, join_scripts
+from refscope_api.link_templates import LINK_RULE
 
 blueprint = Blueprint("page", __name__)
 
@@ -63,7 +65,9 @@ def versioned_asset(version: str, name: str) -> Response:
 
 
 def _html(name: str) -> Response:
-    return asset_response(name, static_files()[name].replace(b"{version}", static_version().encode()))
+    link_rule = html.escape(msgspec.json.encode(LINK_RULE).decode())
+    text = static_files()[name].decode().replace("{version}", static_version()).replace("{link-rule}", link_rule)
+    return asset_response(name, text.encode())
 
 
 @cache

@@ -17,7 +17,7 @@ from refscope.ingest.request import Request
 from refscope.inputs.paths import given_path
 from refscope.inputs.selection import check_file_count, check_unpacked_size, oversize_reason
 from refscope.inputs.types import Input, InputFile
-from refscope.model import Excerpt, Skipped
+from refscope.model import Excerpt, Origin, Skipped
 from refscope.settings import Settings
 
 PARCEL_TYPE = "application/vnd.refscope.parcel"
@@ -42,9 +42,16 @@ class _End(msgspec.Struct, tag="end"):
     replaces: bool
     skipped: list[Skipped]
     warnings: list[str]
+    origin: Origin = Origin()
 
 
-_Frame = _File | _Listing | _End
+class _Update(msgspec.Struct, tag="update"):
+    """Makes the parcel an update. It is a frame of its own so that a server which knows of none refuses it."""
+
+    removed: list[str]
+
+
+_Frame = _File | _Listing | _Update | _End
 
 
 def _frames_of(request: Request, advance: Callable[[int], None]) -> Iterator[_Frame]:
@@ -56,7 +63,9 @@ def _frames_of(request: Request, advance: Callable[[int], None]) -> Iterator[_Fr
             skipped.append(Skipped(path, f"cannot be read: {error.strerror}"))
         advance(file.size)
     yield from (_Listing(path, excerpt) for path, excerpt in request.excerpts.items())
-    yield _End(request.source, request.kind == "replace", skipped, request.warnings)
+    if request.kind == "update":
+        yield _Update(request.removed)
+    yield _End(request.source, request.kind == "replace", skipped, request.warnings, request.origin)
 
 
 def write_parcel(request: Request, output: IO[bytes], advance: Callable[[int], None]) -> None:
@@ -95,8 +104,12 @@ def read_parcel(parcel: IO[bytes], spool: IO[bytes], settings: Settings, encodin
     found = Input("files", "")
     for count, frame in enumerate(_frames_in(parcel, settings)):
         check_file_count(count, settings)
+        if isinstance(frame, _Update):
+            found.kind, found.removed = "update", frame.removed
+            continue
         if isinstance(frame, _End):
-            found.kind, found.default_source = "tree" if frame.replaces else "files", frame.source
+            found.kind = "tree" if frame.replaces else found.kind
+            found.default_source, found.origin = frame.source, frame.origin
             found.skipped += frame.skipped
             found.warnings += frame.warnings
             break

@@ -8,7 +8,7 @@ from refscope.model import Hit, Source, Total
 
 if TYPE_CHECKING:
     from refscope.ingest.job import Job
-    from refscope.inputs.types import InputOptions
+    from refscope.inputs.types import Input, InputOptions
 
 
 class HitResults(Protocol):
@@ -49,6 +49,9 @@ class IndexClient(Protocol):
         self, locations: Sequence[str], source: str | None, options: "InputOptions", watcher: Watcher, *, replace: bool
     ) -> "list[Job]":
         """Returns a job for each source, once all are over."""
+
+    def ingest_watched(self, given: "Input", source: str, watcher: Watcher, *, replace: bool) -> "Job":
+        """For a watcher's tree and each of its updates."""
 
     def reindex(self, source: str, watcher: Watcher) -> "Job": ...
 

@@ -10,6 +10,7 @@ from refscope.features.registry import FEATURES
 # The commands that are written by hand -> their modules under `commands`, in the order that --help shows.
 _COMMANDS = {
     "ingest": "ingest",
+    "watch": "watch",
     "find": "find",
     "diff": "diff",
     "callers": "calls",

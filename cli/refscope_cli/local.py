@@ -1,6 +1,7 @@
 """The client of the store that `REFSCOPE_STORE` names."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,12 +16,13 @@ from refscope_cli.client import HitResults, Watcher
 
 if TYPE_CHECKING:
     from refscope.ingest.service import IngestService, Job
-    from refscope.inputs.types import InputOptions
+    from refscope.inputs.types import Input, InputOptions
 
 
 class LocalClient:
     def __init__(self, settings: Settings) -> None:
         self._reader = IndexReader(open_store(settings), settings)
+        self._closing, self._is_warm = ExitStack(), False
 
     @cached_property
     def _service(self) -> "IngestService":
@@ -49,6 +51,14 @@ class LocalClient:
     ) -> "list[Job]":
         return self._service.ingest(locations, source, options, watcher.job, replace=replace)
 
+    def ingest_watched(self, given: "Input", source: str, watcher: Watcher, *, replace: bool) -> "Job":
+        if not self._is_warm:
+            self._is_warm = True
+            self._closing.enter_context(self._service.kept_warm())
+        return self._service.ingest_opened(
+            [given], source, watcher.job, replace=replace, turn=self._service.begin(source)
+        )[0]
+
     def reindex(self, source: str, watcher: Watcher) -> "Job":
         return self._service.reindex(source, watcher.job)
 
@@ -65,4 +75,5 @@ class LocalClient:
         return self._service.wait(self._service.retry(job_id).id, watcher.job)
 
     def close(self) -> None:
+        self._closing.close()
         self._reader.store.close()

@@ -13,7 +13,7 @@ _QUIET_SECONDS = 10
 _SHOWN_PER_REASON = 10
 
 
-class _LogProgress:
+class LogProgress:
     """Progress for a log: a line now and then."""
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class _LogProgress:
         return advance
 
 
-class _ProgressBar(_LogProgress):
+class _ProgressBar(LogProgress):
     """Progress for a terminal."""
 
     def __init__(self) -> None:
@@ -80,9 +80,9 @@ class _ProgressBar(_LogProgress):
 
 
 @contextmanager
-def watching() -> Iterator[_LogProgress]:
+def watching() -> Iterator[LogProgress]:
     if not sys.stderr.isatty():
-        yield _LogProgress()
+        yield LogProgress()
         return
     bar = _ProgressBar()
     with bar.display:

@@ -21,7 +21,7 @@ from refscope_cli.connection import Connection, RequestBody
 
 if TYPE_CHECKING:
     from refscope.ingest.request import Request
-    from refscope.inputs.types import InputOptions
+    from refscope.inputs.types import Input, InputOptions
 
 _PAGE_HITS = 1000
 _POLL_SECONDS = (0.05, 0.5)
@@ -108,9 +108,7 @@ class RemoteClient:
         from refscope.ingest.request import gather
         from refscope.inputs.opening import open_input
 
-        server = self._connection.get("/server", Server)
-        if server.refusal:
-            raise ForbiddenError(server.refusal)
+        server = self._writable_server()
         with ExitStack() as stack:
             inputs = [stack.enter_context(open_input(location, options, self._settings)) for location in locations]
             requests = gather(inputs, source, replace=replace)
@@ -120,6 +118,19 @@ class RemoteClient:
             return [
                 self._wait(self._upload(request, options.encoding, server, watcher), watcher) for request in requests
             ]
+
+    def ingest_watched(self, given: "Input", source: str, watcher: Watcher, *, replace: bool) -> Job:
+        from refscope.ingest.request import gather
+
+        (request,) = gather([given], source, replace=replace)
+        encoding = given.files[0].encoding if given.files else None
+        return self._wait(self._upload(request, encoding, self._writable_server(), watcher), watcher)
+
+    def _writable_server(self) -> Server:
+        server = self._connection.get("/server", Server)
+        if server.refusal:
+            raise ForbiddenError(server.refusal)
+        return server
 
     def _upload(self, request: "Request", encoding: str | None, server: Server, watcher: Watcher) -> Job:
         from refscope_api.parcel import PARCEL_TYPE, write_parcel

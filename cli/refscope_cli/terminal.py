@@ -23,6 +23,7 @@ _CODES: dict[Style, str] = {
 # C0 but for the tab, DEL, C1, and the marks that reorder or break a line on screen.
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _LINES_PER_WRITE = 256
+_NAMED = 3
 
 
 def _escape(control: re.Match[str]) -> str:
@@ -100,6 +101,12 @@ def warn(warnings: Iterable[str]) -> None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: Iterable[str]) -> str:
+    ordered = sorted(names)
+    more = f" and {len(ordered) - _NAMED:,} more" if len(ordered) > _NAMED else ""
+    return ", ".join(ordered[:_NAMED]) + more
 
 
 def size_text(size: float) -> str:

@@ -1,6 +1,8 @@
 """The types that inputs, the index, the API and the command line share. Field names are the JSON names."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 from refscope.errors import Mend
 
@@ -173,8 +175,46 @@ class Extent(Struct, frozen=True):
     function: tuple[int, int] | None
 
 
+class TreeOptions(Struct, frozen=True):
+    """The options of an ingest that say which files of a tree are read, and how."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    no_ignore: bool = False
+    encoding: str | None = None
+
+
+class Folder(Struct, frozen=True):
+    """A folder on one machine. No file in it was read before the time `listed`.
+
+    `added` are the paths that the source has been given since, from elsewhere.
+    """
+
+    machine: str
+    path: bytes
+    inode: int
+    listed: float
+    added: tuple[str, ...] = ()
+
+
+class Origin(Struct, frozen=True, omit_defaults=True):
+    """Where a source's tree came from. `modified` says that its content is not quite that of the commit `revision`.
+
+    `watcher` is the id of the watcher that wrote it, until anything else changes the content.
+    """
+
+    options: TreeOptions | None = None  # unknown for what an older version ingested
+    revision: Annotated[str, Meta(pattern="^[0-9a-f]{40,64}$")] | None = None
+    modified: bool = False
+    folder: Folder | None = None
+    watcher: str | None = None
+
+
 class Source(Struct, frozen=True):
-    """A published source. `updated` is in RFC 3339; `stale` says that `reindex` would improve it."""
+    """A published source. `updated` is in RFC 3339; `stale` says that `reindex` would improve it.
+
+    `revision` is its git commit, if it has one, and `modified` says that it has changes which that commit lacks.
+    """
 
     name: str
     files: int
@@ -185,3 +225,5 @@ class Source(Struct, frozen=True):
     languages: dict[str, int]
     updated: str
     stale: bool
+    revision: str | None = None
+    modified: bool = False

@@ -87,7 +87,7 @@ def test_an_equal_stamp_in_another_folder_is_not_trusted(service, store, tmp_pat
 
 @embedded_only
 def test_an_edit_that_keeps_size_and_time_is_seen(store, tmp_path, monkeypatch):
-    monkeypatch.setattr("refscope.inputs.folders._SETTLING_SECONDS", 0)
+    monkeypatch.setattr("refscope.inputs.folders.SETTLING_SECONDS", 0)
     file = write_tree(tmp_path / "main", {"a.cpp": "probe(1);"}) / "a.cpp"
     before = file.stat()
     time.sleep(0.05)

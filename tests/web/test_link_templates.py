@@ -1,18 +1,21 @@
 """The server and the page take the same link templates."""
 
 import pytest
+from playwright.sync_api import expect
 
 from refscope.errors import InputError
 from refscope.settings import Settings
 from refscope_api.app import create_app
 from refscope_api.link_templates import check_link_templates
-from tests.api.harness import refscope
+from tests.api.harness import refscope, write_tree
+from tests.support.checkouts import commit_all
 from tests.web.driving import visit
 
 GOOD = [
     "Forge@llvm-19=https://forge.invalid/{source}/{path}?a=b#L{line}",
     "VS Code = vscode://file/{path}:{line}:{column}",
     "Edit=edit:{path}",
+    "Commit=https://forge.invalid/{revision}/{path}",
     "Local=http://localhost:8080",
 ]
 BAD = {
@@ -25,6 +28,8 @@ BAD = {
     "A=JavaScript:void(0)": "JavaScript:",
     "A=https://forge.invalid/{file}": "{file}",
     "A=https://forge.invalid/{path": "has {,",
+    "A=https://forge.invalid/{path}}": "has },",
+    "A=https://forge.invalid/{Revision}": "has {Revision},",
 }
 
 
@@ -51,3 +56,18 @@ def test_the_page_agrees(page):
         [*GOOD, *BAD],
     )
     assert taken == GOOD
+
+
+def test_a_link_opens_the_sources_commit_and_needs_one(page, scratch, tmp_path):
+    commit = commit_all(tree := write_tree(tmp_path / "committed", {"a.cpp": "int revised;\n"}))
+    plain = write_tree(tmp_path / "uncommitted", {"b.cpp": "int revised;\n"})
+    write_tree(tree, {"new.txt": "new\n"})
+    assert refscope("ingest", tree, plain, server=scratch.url).returncode == 0
+    page.goto(f"{scratch.url}/?view=settings")
+    page.get_by_label("Link templates").fill("Commit=https://forge.invalid/{revision}/{path}")
+    page.get_by_role("button", name="Save").click()
+    page.goto(f"{scratch.url}/?q=revised")
+    expect(page.locator(".hit")).to_have_count(2)
+    expect(page.locator(".outside")).to_have_attribute("href", f"https://forge.invalid/{commit}/a.cpp")
+    page.get_by_role("link", name="Sources").click()
+    expect(page.get_by_role("row").filter(has_text=commit[:12])).to_contain_text("modified")

@@ -1,6 +1,6 @@
 """`refscope find`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 
@@ -11,28 +11,23 @@ from refscope.features.listing import listing_lines
 from refscope.model import Hit, Total
 from refscope_cli.arguments import TEXT, Count, QueryCommand, format_option, showing_query_errors
 from refscope_cli.client import IndexClient
+from refscope_cli.freshness import PrintedFiles
 from refscope_cli.hits import for_screen, grep_lines
 from refscope_cli.opening import open_client
 from refscope_cli.terminal import counted, tell, warn, write_jsonl, write_lines
 
 
-def _print(hits: Iterable[Hit], output: str) -> None:
+def _print(hits: Iterable[Hit], output: str, printed: PrintedFiles) -> None:
+    hits = printed.noting(hits)
     if output == "jsonl":
         write_jsonl(hits)
     elif output == "listing":
         write_lines(listing_lines(for_screen(hits)))
     else:
-        sources: dict[str, None] = {}
-        write_lines(grep_lines(for_screen(_noting_sources(hits, sources))))
-        if len(sources) > 1:
-            named = ", ".join(sources)
+        write_lines(grep_lines(for_screen(hits)))
+        if len(printed.sources) > 1:
+            named = ", ".join(printed.sources)
             warn([f"grep rows do not name their source, and these are from {named}; add source:NAME to the query"])
-
-
-def _noting_sources(hits: Iterable[Hit], sources: dict[str, None]) -> Iterator[Hit]:
-    for hit in hits:
-        sources[hit.source] = None
-        yield hit
 
 
 def _describe(total: Total) -> str:
@@ -67,16 +62,16 @@ def find_command(words: tuple[str, ...], output: str, limit: int | None) -> int:
     query = " ".join(words)
     with showing_query_errors(query), open_client() as client:
         hits = client.find(query, limit)
-        total = None
+        total, printed = None, PrintedFiles()
         if output == "count":
             total = hits.count()
             write_lines([str(min(total.lines, limit or total.lines))])
         else:
             remaining = iter(hits)
-            _print(islice(remaining, limit), output)
+            _print(islice(remaining, limit), output, printed)
             if next(remaining, None) is None:
                 total = hits.count()
-        warn(hits.warnings)
+        warn([*hits.warnings, *printed.warnings(client)])
         stopped = f"stopped after {counted(limit or 0, 'line')}, and there are more"
         tell(f"{hits.query}: {_describe(total) if total else stopped}")
         if total is None or total.lines:

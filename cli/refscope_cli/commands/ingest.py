@@ -1,5 +1,7 @@
 """`refscope ingest` and `refscope reindex`."""
 
+from collections.abc import Callable
+
 import click
 
 from refscope_cli.arguments import TEXT
@@ -7,18 +9,33 @@ from refscope_cli.opening import open_client
 from refscope_cli.progress import report, watching
 from refscope_cli.terminal import tell
 
+_TREE_OPTIONS = (
+    click.option(
+        "--include", multiple=True, metavar="GLOB", help="Take only paths that match; * crosses /. Repeatable."
+    ),
+    click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out paths that match. Repeatable."),
+    click.option(
+        "--encoding", type=TEXT, metavar="NAME", help="Read all text in this encoding, such as shift_jis or gbk."
+    ),
+    click.option("--no-ignore", is_flag=True, help="Take the files that .gitignore leaves out."),
+    click.option("--no-replace", is_flag=True, help="Refuse if this would remove or overwrite anything."),
+)
+
+
+def tree_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Those that `watch` takes too."""
+    for option in reversed(_TREE_OPTIONS):
+        command = option(command)
+    return command
+
 
 @click.command("ingest")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option("--source", type=TEXT, metavar="NAME", help="By default a tree's folder, or else `listings`.")
-@click.option("--include", multiple=True, metavar="GLOB", help="Take only paths that match; * crosses /. Repeatable.")
-@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out paths that match. Repeatable.")
+@tree_options
 @click.option("--rev", metavar="REF", help="Read a git repository at this ref, with no checkout.")
 @click.option("--path", metavar="FILE", help="The path to store one file or listing under.")
 @click.option("--as", "kind", type=click.Choice(["tree", "file", "listing"]), help="Override what INPUT looks like.")
-@click.option("--encoding", type=TEXT, metavar="NAME", help="Read all text in this encoding, such as shift_jis or gbk.")
-@click.option("--no-ignore", is_flag=True, help="Take the files that .gitignore leaves out.")
-@click.option("--no-replace", is_flag=True, help="Refuse if this would remove or overwrite anything.")
 def ingest_command(
     inputs: tuple[str, ...],
     source: str | None,

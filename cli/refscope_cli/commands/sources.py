@@ -2,10 +2,15 @@
 
 import click
 
+from refscope.model import Source
 from refscope_cli.arguments import TEXT, format_option
 from refscope_cli.opening import open_client
 from refscope_cli.progress import report, watching
 from refscope_cli.terminal import tell, warn, write_jsonl, write_table
+
+
+def _revision(source: Source) -> str:
+    return f"{source.revision[:12]}{' (modified)' * source.modified}" if source.revision else ""
 
 
 @click.command("sources")
@@ -20,8 +25,8 @@ def sources_command(output: str) -> None:
         write_jsonl(sources)
     else:
         write_table(
-            ("SOURCE", "FILES", "PARTIAL", "LINES", "FUNCTIONS", "UPDATED"),
-            [(s.name, s.files, s.partial_files, s.lines, s.functions, s.updated) for s in sources],
+            ("SOURCE", "FILES", "PARTIAL", "LINES", "FUNCTIONS", "UPDATED", "REVISION"),
+            [(s.name, s.files, s.partial_files, s.lines, s.functions, s.updated, _revision(s)) for s in sources],
         )
     warn(f"an older version analysed {s.name}; `refscope reindex` brings it up to date" for s in sources if s.stale)
 

@@ -28,6 +28,8 @@ FEATURES = (
     FeatureEntry("explain", "suggest"),
     FeatureEntry("file", "files"),
     FeatureEntry("extent", "files"),
+    FeatureEntry("origin", "origins"),
+    FeatureEntry("digests", "origins"),
     FeatureEntry("symbol", "symbol", "Say what the C++ name at a place means."),
     FeatureEntry("record", "record", "Show what a TableGen record holds."),
     FeatureEntry("about", "ranking", "Find a function by what it does."),

@@ -24,4 +24,6 @@ def _describe(name: str, published: Published) -> Source:
         languages=summary.languages,
         updated=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(published.updated)),
         stale=summary.analyser_version < ANALYSER_VERSION,
+        revision=published.origin.revision,
+        modified=published.origin.modified,
     )

@@ -12,6 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from refscope.errors import ContentGoneError, UnavailableError
+from refscope.model import Origin
 from refscope.store.protocol import Store
 
 _KEY = "catalog"
@@ -35,6 +36,7 @@ class Published(msgspec.Struct, frozen=True):
     summary: Summary
     updated: float
     turn: float = 0  # the latest among the jobs that it reflects; 0 if it has no list of their changes
+    origin: Origin = Origin()
 
 
 class Hold(msgspec.Struct, frozen=True):

@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
 from refscope.index.catalog import Summary
 from refscope.index.codec import pack
@@ -58,29 +61,27 @@ def manifest_key(snapshot: str) -> str:
 def manifest_of(files: Iterable[StoredFile], derived: dict[str, str]) -> Manifest:
     """The files may come in any order, and differ in path."""
     # Code points sort as their UTF-8 bytes do.
-    ordered = sorted(files, key=lambda file: file.path)
+    ordered = sorted(files, key=attrgetter("path"))
     indexes: dict[SegmentInfo, int] = {}
     runs: list[tuple[int, int, int]] = []
-    for file in ordered:
-        index = indexes.setdefault(file.segment, len(indexes))
-        if runs and runs[-1][0] == index and runs[-1][2] == file.number:
-            runs[-1] = (index, runs[-1][1], file.number + 1)
-        else:
-            runs.append((index, file.number, file.number + 1))
+    for segment, group in groupby(ordered, attrgetter("segment")):
+        index, numbers = indexes.setdefault(segment, len(indexes)), np.array(list(map(attrgetter("number"), group)))
+        cuts = [0, *(np.flatnonzero(np.diff(numbers) != 1) + 1).tolist(), len(numbers)]
+        runs += [(index, numbers.item(first), numbers.item(end - 1) + 1) for first, end in pairwise(cuts)]
     return Manifest(list(indexes), runs, derived)
 
 
 def build_manifest(snapshot: str, files: Iterable[StoredFile], derived: dict[str, str]) -> tuple[Blob, Summary]:
     """The blob to store for a source made of these files."""
-    ordered = sorted(files, key=lambda file: file.path)
+    ordered = sorted(files, key=attrgetter("path"))
     manifest = manifest_of(ordered, derived)
     summary = Summary(
         files=len(ordered),
-        partial_files=sum(file.partial for file in ordered),
-        lines=sum(file.lines for file in ordered),
-        bytes=sum(file.size for file in ordered),
-        functions=sum(file.functions for file in ordered),
-        languages=dict(Counter(file.language for file in ordered).most_common()),
+        partial_files=sum(map(attrgetter("partial"), ordered)),
+        lines=sum(map(attrgetter("lines"), ordered)),
+        bytes=sum(map(attrgetter("size"), ordered)),
+        functions=sum(map(attrgetter("functions"), ordered)),
+        languages=dict(Counter(map(attrgetter("language"), ordered)).most_common()),
         analyser_version=min((segment.analyser_version for segment in manifest.segments), default=0),
     )
     return Blob(manifest_key(snapshot), pack(manifest)), summary

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import TypeVar
 
 import msgspec
@@ -31,8 +32,11 @@ T = TypeVar("T")
 
 _RETRIES = 3
 _SMALL_CACHE_BYTES = 48 << 20
+_LISTED_BYTES = 400
 # Loading every Bloom filter pays only in a process that goes on searching.
 _SEARCHES_BEFORE_FILTERS = 16
+# Finding one path takes as long as listing so many files.
+_FILES_LISTED_PER_LOOKUP = 50
 
 
 def again_if_gone(read: Callable[[], T]) -> T:
@@ -87,7 +91,11 @@ class IndexReader:
         self.cache.get_many([segment.key(tables.LAYOUT) for segment in segments], views.Layout)
         self.cache.get_many([segment.key(tables.PATHS) for segment in segments], views.Paths)
         self.cache.get_many([segment.key(tables.FILES) for segment in segments], decode_files)
-        return [file for segment in segments for file in segment.files()]
+        return list(chain.from_iterable(map(self._listed, segments)))
+
+    def _listed(self, segment: Segment) -> list[StoredFile]:
+        """A job lists its source several times, and a watcher runs a job for each save."""
+        return self.cache.computed(segment.key("listed"), lambda: (segment.files(), segment.info.files * _LISTED_BYTES))
 
     def document(self, file: StoredFile) -> Document:
         return self.segment(file.segment).document(file)
@@ -168,6 +176,13 @@ class Snapshot(Searchable):
     def find(self, path: str) -> StoredFile | None:
         place = self.place(path)
         return self.segments[place[0]].files(place[1], place[1] + 1)[0] if place else None
+
+    def find_all(self, paths: Collection[str]) -> list[StoredFile]:
+        """Those that the source has, in no order."""
+        if len(paths) * _FILES_LISTED_PER_LOOKUP < sum(info.files for info in self.manifest.segments):
+            return [file for path in paths if (file := self.find(path))]
+        wanted = set(paths)
+        return [file for file in self.files() if file.path in wanted]
 
 
 def unknown_source(name: str, catalog: Catalog) -> str:

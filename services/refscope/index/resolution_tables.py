@@ -53,6 +53,14 @@ class ResolutionTable:
         # For each file of the segment, an index into `layers`, or -1.
         self.file_layers = from_planes(self._stored.file_layers) - 1
 
+    def has_keys(self, keys: Mapping[int, bytes]) -> bool:
+        """Whether each of these files, by number, has that key. It is much faster than `files`."""
+        numbers, is_listed = np.fromiter(keys, np.int64, len(keys)), self.file_layers >= 0
+        if not is_listed[numbers].all():
+            return False
+        stored = np.frombuffer(self._stored.keys, f"V{KEY_BYTES}")[np.cumsum(is_listed)[numbers] - 1]
+        return bytes(stored.tobytes()) == b"".join(keys.values())
+
     def files(self) -> dict[int, FileResolution]:
         """By file number, as `build_table` was given them."""
         keys, digests, found = self._stored.keys, self._stored.digests, {}

@@ -1,15 +1,19 @@
 """Runs staged jobs when there is no broker, in a process of its own that outlives the server which started it."""
 
 import logging
+import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing, suppress
 
 import msgspec
 
 from refscope import logs
 from refscope.errors import RefscopeError
+from refscope.index.catalog import read_catalog
+from refscope.index.reader import IndexReader
 from refscope.ingest import tasks
 from refscope.ingest.collection import collect_quietly
 from refscope.ingest.driver import Driver
@@ -21,6 +25,9 @@ from refscope.ingest.steps import job_reader
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from refscope.store.protocol import Store
+
+_LINGER_SECONDS = 1800
+_POLL_SECONDS = 0.1
 
 _log = logging.getLogger("refscope.ingest.background")
 
@@ -56,7 +63,11 @@ class Background:
                 if not self._supervising:
                     return
             try:
-                if _next_job(self._store) is None:
+                if (job := _next_job(self._store)) and job.kind == "update":
+                    # The runner of another of the server's processes may be waiting for it.
+                    time.sleep(3 * _POLL_SECONDS)
+                    job = _next_job(self._store)
+                if job is None:
                     continue
                 settings = msgspec.json.encode(self._settings)
                 command = python_command("refscope.ingest.background")
@@ -69,15 +80,22 @@ class Background:
 
 
 def run_unattended(store: Store, settings: Settings, processes: int) -> None:
+    """After a watcher's job it waits for the next, while its server lives: starting again would take seconds."""
+    server, until, reader = os.getppid(), 0.0, IndexReader(store, settings)
     with closing(Pool(processes, settings)) as pool:
-        while job := _next_job(store):
+        while (job := _next_job(store)) or (time.monotonic() < until and os.getppid() == server):
             lease = Lease.take(settings.lease_seconds)
-            if _adopt(store, job.id, lease):
-                driver = Driver(job_reader(store, settings), pool, job.id, lease)
+            if job is None:
+                time.sleep(_POLL_SECONDS)
+            elif _adopt(store, job.id, lease):
+                driver = Driver(reader if job.kind == "update" else job_reader(store, settings), pool, job.id, lease)
                 with logs.bound(job_id=job.id), suppress(RefscopeError), driver.in_charge():
                     _log.info("job started", extra={"source": job.source})
                     driver.run()
                 collect_quietly(store)
+                if (published := read_catalog(store).sources.get(job.source)) and published.origin.watcher:
+                    until = time.monotonic() + _LINGER_SECONDS
+                    pool.keep_one()
 
 
 def _adopt(store: Store, job_id: str, lease: Lease) -> bool:

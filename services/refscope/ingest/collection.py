@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -20,6 +21,8 @@ _RETRY_SECONDS = 24 * 3600
 # A finished job stays for the first time whatever happens, and for the second while it is among the newest.
 _HISTORY_SECONDS = (3600, 30 * 24 * 3600)
 _HISTORY_JOBS = 100
+# A watcher makes one for each save.
+_HISTORY_UPDATES = 5
 _ATTEMPTS = stop_after_attempt(5)
 
 _log = logging.getLogger(__name__)
@@ -104,7 +107,11 @@ def _review(store: Store, job: JobRecord) -> bool:
 
 
 def _forget_old_jobs(store: Store, jobs: list[JobRecord]) -> None:
-    now = time.time()
+    now, updates = time.time(), Counter[str]()
+    for job in (job for job in jobs if job.kind == "update" and job.finished and not job.retryable):
+        updates[job.source] += 1
+        if updates[job.source] > _HISTORY_UPDATES:
+            delete_job(store, job.id)
     for position, job in enumerate(jobs):
         if job.finished and not job.retryable and now - job.finished > _HISTORY_SECONDS[position < _HISTORY_JOBS]:
             delete_job(store, job.id)

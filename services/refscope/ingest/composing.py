@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from refscope.errors import InputError
 from refscope.index.manifest import StoredFile
@@ -10,12 +11,13 @@ from refscope.ingest.batch import analyse_into_segment
 from refscope.ingest.documenting import store_segment
 from refscope.ingest.job import Counts
 from refscope.ingest.order import Change
+from refscope.ingest.origins import amended
 from refscope.ingest.plan import Report
 from refscope.ingest.records import JobRecord, new_owner
 from refscope.ingest.replacing import overwritten_rows, refuse, replaced_files
 from refscope.ingest.request import would_be_emptied
 from refscope.inputs.documents import excerpt_document, merge_excerpts
-from refscope.model import Document, Excerpt, Skipped
+from refscope.model import Document, Excerpt, Origin, Skipped
 
 Files = dict[str, StoredFile]
 
@@ -30,6 +32,7 @@ class Results:
     excerpts: dict[str, Excerpt]
     removed: list[str]
     report: Report
+    origin: Origin
 
     @property
     def written(self) -> Files:
@@ -55,7 +58,8 @@ def compose(
         files.pop(path, None)
 
     settled = {path for change in later for path in change.paths}
-    files = {path: file for path, file in files.items() if path not in settled}
+    for path in settled:
+        files.pop(path, None)
     files.update((path, before[path]) for path in settled & before.keys())
     for path, rebuilt in results.rebuilt.items():
         if path in files and files[path].digest == rebuilt.digest:
@@ -77,7 +81,16 @@ def compose(
     if not files:
         raise InputError(would_be_emptied(job.source))
     counts.removed, counts.total = len(before.keys() - files.keys()), len(files)
-    return [files[path] for path in sorted(files)], counts
+    return sorted(files.values(), key=attrgetter("path")), counts
+
+
+def origin_after(
+    job: JobRecord, results: Results, present: Origin, later: Sequence[Change], *, changed: bool
+) -> Origin:
+    """`changed` says whether the job changes the source's content."""
+    if job.kind in ("add", "reindex"):
+        return amended(present, results.written) if changed else present
+    return amended(results.origin, [path for change in later for path in change.paths]) if later else results.origin
 
 
 class _Listings:

@@ -26,6 +26,7 @@ from refscope.model import Skipped
 from refscope.settings import Settings
 
 _REPORT_SECONDS = 0.5
+_SMALL_BYTES = 4 << 20
 
 _log = logging.getLogger(__name__)
 
@@ -100,7 +101,9 @@ class Driver:
                 continue
             taken = sorted((name for name in job.tasks if job.tasks[name].attempt), key=lambda n: -job.tasks[n].bytes)
             calls = {name: self._call(job, job.tasks[name]) for name in taken}
-            for name, result in self._pool.as_completed(calls, self._update):
+            # The process that served the last save has the headers parsed, and new ones would not.
+            is_small = job.kind == "update" and sum(job.tasks[name].bytes for name in taken) < _SMALL_BYTES
+            for name, result in self._pool.as_completed(calls, self._update, is_small=is_small):
                 self._record(name, result)
 
     def _take_ready(self, job: JobRecord) -> None:

@@ -8,7 +8,7 @@ from refscope.model import Skipped
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 Phase = Literal["reading", "analysing", "linking", "publishing"]
-Kind = Literal["replace", "add", "reindex"]
+Kind = Literal["replace", "add", "update", "reindex"]
 Effect = Literal["removed", "overwritten", "rows", "merged"]
 
 

@@ -5,7 +5,8 @@ It runs again once they are done, and goes on from there.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from typing import Any
 
 import msgspec
 
@@ -17,6 +18,11 @@ from refscope.ingest.records import JobRecord, Task, new_owner, update_job
 from refscope.links.linker import Batching, Linked, Linker, LinkRequest, ParallelMap, Piece, Work
 from refscope.links.registry import LINKERS
 from refscope.store.protocol import Blob, Store
+
+
+@lru_cache(maxsize=4)
+def _memo_of(source: str) -> dict[str, Any]:
+    return {}
 
 
 class SteppedBackError(Exception):
@@ -33,8 +39,9 @@ class _Checkpoint(msgspec.Struct):
 class LinkStep:
     """`job` is the record as it was when its last step was taken."""
 
-    def __init__(self, store: Store, job: JobRecord, map_units: ParallelMap) -> None:
+    def __init__(self, store: Store, job: JobRecord, map_units: ParallelMap, *, is_watched: bool) -> None:
         self._store, self._job, self._map = store, job, map_units
+        self._memo = _memo_of(job.source) if is_watched else None
         key = job.checkpoint
         self._checkpoint = unpack(store.get_blobs([key])[key], _Checkpoint) if key else _Checkpoint()
         self._unjoined = [task for task in job.tasks.values() if task.work]
@@ -43,7 +50,9 @@ class LinkStep:
         """It is called again if another job changes the source meanwhile."""
         job = self._job
         owners = partial(new_owner, job.id)
-        request = LinkRequest(self._store, files, known, owners, self._map, afresh=job.kind == "reindex")
+        request = LinkRequest(
+            self._store, files, known, owners, self._map, afresh=job.kind == "reindex", memo=self._memo
+        )
         if self._unjoined and self._unjoined[0].linker not in job.failed_linkers:
             self._join(request)
         if base != self._checkpoint.base:

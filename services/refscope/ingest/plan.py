@@ -11,7 +11,7 @@ from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.reader import IndexReader
 from refscope.ingest.stamps import Stamps
 from refscope.inputs.opening import InputFile
-from refscope.model import Excerpt, Skipped
+from refscope.model import Excerpt, Origin, Skipped
 from refscope.store.protocol import Blob, Store
 
 T = TypeVar("T")
@@ -55,6 +55,7 @@ class Plan(msgspec.Struct, kw_only=True):
     skipped: list[Skipped] = []
     warnings: list[str] = []
     stamps: Stamps = msgspec.field(default_factory=Stamps)
+    origin: Origin = Origin()
 
 
 class Report(msgspec.Struct, kw_only=True):

@@ -14,7 +14,9 @@ from refscope.index.segment import decode_caveats
 from refscope.ingest.batch import read_input
 from refscope.ingest.compaction import files_to_move
 from refscope.ingest.damage import Survey, readable_snapshots
+from refscope.ingest.origins import check_update
 from refscope.ingest.plan import Entry, Plan, Rebuilt, select
+from refscope.ingest.records import job_of
 from refscope.ingest.request import Request
 from refscope.ingest.stamps import Stamps, load_stamps, mark, stamp_of
 from refscope.inputs.documents import digest_of, load_document
@@ -27,6 +29,7 @@ from refscope.store.protocol import Store
 # Below this, starting processes costs more than hashing in one.
 _PARALLEL_BYTES = 64 << 20
 _FILES_PER_CALL = 2000
+_MOST_UNCOMPACTED = 16
 
 # A file, and the digests under which its path is stored.
 Question = tuple[InputFile, list[bytes]]
@@ -94,6 +97,8 @@ def claim_sources(store: Store, job_id: str) -> Catalog:
 
 def make_plan(reader: IndexReader, request: Request, catalog: Catalog, map_calls: Mapper) -> tuple[Plan, list[Entry]]:
     """The entries are in no order, and each path has at most one."""
+    if request.kind == "update":
+        check_update(request.source, request.origin, catalog.sources.get(request.source))
     names = {published.snapshot: name for name, published in catalog.sources.items()}
     others = {names[snapshot.id]: snapshot for snapshot in readable_snapshots(reader, names)}
     own = others.pop(request.source, None)
@@ -103,10 +108,12 @@ def make_plan(reader: IndexReader, request: Request, catalog: Catalog, map_calls
     segments = {segment for each in (own, *others.values()) if each for segment in each.manifest.segments}
     stored = _Stored(reader, own, list(others.values()), set(catalog.damaged), _unfit(reader, request, segments))
     plan, entries = _plan(request, stored, map_calls)
-    if found := _damage_in_reused(request, plan, stored):
+    # A watcher's first job looked for damage, and it would be most of an update's work.
+    if request.kind != "update" and (found := _damage_in_reused(request, plan, stored)):
         stored.damaged.update(found)
         plan, entries = _plan(request, stored, map_calls)
-    for name, snapshot in (others | ({request.source: own} if own and request.kind == "add" else {})).items():
+    adds = request.kind in ("add", "update")
+    for name, snapshot in (others | ({request.source: own} if own and adds else {})).items():
         if stored.damaged & snapshot.manifest.owners():
             plan.warnings.append(f"the source {name!r} is damaged; `refscope doctor` says what to do")
     return plan, entries
@@ -147,19 +154,30 @@ def _plan(request: Request, stored: _Stored, map_calls: Mapper) -> tuple[Plan, l
             removed=request.removed,
             skipped=list(request.skipped),
             warnings=list(request.warnings),
+            origin=request.origin,
         )
         kept, changed = _compare(request, stored, plan, map_calls)
         plan.warnings += stored.caveats(kept)
-        staying = kept
-        if own and request.kind == "add":
-            replaced = {*request.files, *request.excerpts, *request.removed}
-            sound = (file for file in own.files() if file.segment.id not in stored.damaged)
-            staying = [*kept, *(file for file in sound if file.path not in replaced)]
-        shared = {segment.id for snapshot in stored.others for segment in snapshot.manifest.segments}
         # A new branch takes its segments as they are, so that it costs no more than its own changes.
-        moved = files_to_move(staying, shared) if own else []
+        moved = _compacted(request, stored, own, kept) if own else []
     plan.kept, plan.rebuilt = select(kept), [file.path for file in moved]
     return plan, [*changed, *(Rebuilt(file.path, file.size, file.segment, file.number) for file in moved)]
+
+
+def _compacted(request: Request, stored: _Stored, own: Snapshot, kept: list[StoredFile]) -> list[StoredFile]:
+    """Compacting takes seconds, so a watcher leaves it to an empty update in a quiet moment for as long as it can."""
+    least = _MOST_UNCOMPACTED if request.kind == "update" and (request.files or request.removed) else 0
+    # Each save adds a segment, which is named after its job. This spares listing a large source.
+    if len({job_of(segment.id) for segment in own.manifest.segments}) < least:
+        return []
+    staying = kept
+    if request.kind != "replace":
+        replaced = {*request.files, *request.excerpts, *request.removed}
+        sound = (file for file in own.files() if file.segment.id not in stored.damaged)
+        staying = [*kept, *(file for file in sound if file.path not in replaced)]
+    shared = {segment.id for snapshot in stored.others for segment in snapshot.manifest.segments}
+    moved = files_to_move(staying, shared)
+    return moved if len({file.segment for file in moved}) >= least else []
 
 
 def _plan_reindex(own: Snapshot, stored: _Stored) -> tuple[Plan, list[StoredFile]]:
@@ -182,7 +200,8 @@ def _compare(
     stored = usable.versions(request.files)
     if not stored:
         return [], list(request.files.values())
-    earlier = load_stamps(usable.reader.store, usable.own.id) if usable.own else Stamps()
+    # An update's files have just been touched.
+    earlier = load_stamps(usable.reader.store, usable.own.id) if usable.own and request.kind != "update" else Stamps()
     earlier_marks = earlier.text_marks()
     # In a tree that is mostly stored, the unknown paths are mostly binary files: weed them out before batches are cut.
     mostly_stored = 2 * len(stored) > len(request.files)

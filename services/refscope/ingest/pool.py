@@ -92,12 +92,20 @@ class Pool:
             self._pool.schedule(int)  # Pebble starts its processes at the first call
 
     def as_completed(
-        self, calls: Mapping[K, Callable[[], T]], on_wait: Callable[[], object] = lambda: None
+        self,
+        calls: Mapping[K, Callable[[], T]],
+        on_wait: Callable[[], object] = lambda: None,
+        *,
+        is_small: bool = False,
     ) -> Iterator[tuple[K, T | CrashError]]:
-        """Yields each call's key and result as it ends. `on_wait` runs a few times a second, and may raise."""
+        """Yields each call's key and result as it ends. `on_wait` runs a few times a second, and may raise.
+
+        Calls that are small in all start no more than one process.
+        """
         undone, breaks = dict(calls), 0
         while undone:
             try:
+                self.reserve(1 if is_small else len(undone))
                 for key, result in self._run(undone.copy(), on_wait):
                     del undone[key]
                     breaks = 0
@@ -120,6 +128,12 @@ class Pool:
                 raise result
             yield result
 
+    def keep_one(self) -> None:
+        """Leaves one process ready. With just one, each small job finds what the last has left in it."""
+        if self._started > 1:
+            self.close()
+        self.reserve(1)
+
     def close(self) -> None:
         """Ends the processes, and the calls that they are running."""
         pool, self._pool = self._pool, None
@@ -130,7 +144,6 @@ class Pool:
     def _run(
         self, calls: Mapping[K, Callable[[], T]], on_wait: Callable[[], object]
     ) -> Iterator[tuple[K, T | CrashError]]:
-        self.reserve(len(calls))
         if not self._pool:
             yield from ((key, self._outcome(call)) for key, call in calls.items())
             return

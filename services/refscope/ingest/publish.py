@@ -15,11 +15,12 @@ from refscope.index.file_sets import lacks_documents, undocumented
 from refscope.index.manifest import build_manifest
 from refscope.index.reader import IndexReader
 from refscope.ingest.aliases import follow_catalog
-from refscope.ingest.composing import Files, Results, compose
+from refscope.ingest.composing import Files, Results, compose, origin_after
 from refscope.ingest.damage import readable_snapshots, sound_facts
 from refscope.ingest.job import Counts
 from refscope.ingest.linking import LinkStep, SteppedBackError
 from refscope.ingest.order import Change, changes_blob, load_changes
+from refscope.ingest.origins import check_update
 from refscope.ingest.plan import Entry, Plan, Report, selected
 from refscope.ingest.records import (
     SKIPPED_IN_RECORD,
@@ -31,7 +32,7 @@ from refscope.ingest.records import (
 from refscope.ingest.request import nothing_to_index
 from refscope.ingest.stamps import Stamps, load_stamps, stamps_blob
 from refscope.links.linker import ParallelMap
-from refscope.model import Skipped
+from refscope.model import Origin, Skipped
 from refscope.store.protocol import Store
 
 _ATTEMPTS = 200
@@ -59,7 +60,7 @@ def finish(
     try:
         _claim_present(store, job)
         results = _gather_results(reader, job, plan, batch)
-        link_step = LinkStep(store, job, map_units)
+        link_step = LinkStep(store, job, map_units, is_watched=plan.origin.watcher is not None)
         for attempt in range(_ATTEMPTS):
             if _try_to_publish(reader, job, results, link_step):
                 break
@@ -127,10 +128,13 @@ def _gather_results(
         kept=selected(reader, plan.kept),
         rebuilt={file.path: file for file in (*selected(reader, plan.borrowed), *rebuilt)},
         excerpts=dict(plan.excerpts),
-        removed=plan.removed,
+        # A file that has become binary, say, is one that a fresh ingest of the tree would not have.
+        removed=[*plan.removed, *(file.path for file in report.skipped if job.kind == "update")],
         report=report,
+        origin=plan.origin,
     )
-    if job.kind != "reindex" and not (results.analysed or results.kept or results.excerpts or results.removed):
+    is_empty = not (results.analysed or results.kept or results.excerpts or results.removed)
+    if is_empty and job.kind in ("replace", "add"):
         raise InputError(nothing_to_index(job.source, report.skipped))
     return results
 
@@ -142,6 +146,8 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: Results, link_
     base = present.snapshot if present else None
     if base is None and job.kind == "reindex":
         raise InputError(f"the source {job.source!r} was removed")
+    if job.kind == "update":
+        check_update(job.source, results.origin, present)
     report = Report(skipped=list(results.report.skipped), warnings=list(results.report.warnings))
     before, changes = _read_present(reader, job, present)
     # A reindex changes no content, so it has no place in the order.
@@ -155,24 +161,29 @@ def _try_to_publish(reader: IndexReader, job: JobRecord, results: Results, link_
         if later:
             report.warnings.append(f"later changes to {job.source!r} finished first, and were kept")
         files, counts = compose(reader, job, results, before, later, report)
-        # The source's own facts come first, as of two that fit equally a linker takes the first.
-        snapshots = readable_snapshots(reader, sorted(claimed, key=lambda snapshot: snapshot != base))
-        known = sound_facts(snapshots, read_catalog(store).damaged)
-        derived, warnings = link_step.link(base, files, known)
-        report.warnings += warnings
-        snapshot = new_owner(job.id)
-        manifest, summary = build_manifest(snapshot, files, derived)
-        # Only a tree's stamps are kept, as those of loose files would pile up.
-        stamps = results.report.stamps if job.kind == "replace" else load_stamps(store, base) if base else Stamps()
-        recent = [*(later if job.kind == "replace" else changes), *own]
-        store.put_blobs([manifest, stamps_blob(snapshot, stamps), changes_blob(store, snapshot, recent)])
-        store.settle()
-        if reader.settings.documents == "on":
-            if store.documents:
-                store.documents.settle()
-            if undocumented(store, {file.segment for file in files}):
-                report.warnings.append(lacks_documents(job.source))
-        published = Published(snapshot, summary, time.time(), max(job.submitted, present.turn if present else 0))
+        changed = bool(counts.analysed or counts.removed) or any(before.get(f.path) != f for f in results.kept)
+        origin = origin_after(job, results, present.origin if present else Origin(), later, changed=changed)
+        # A watcher also sends files that were only touched.
+        if job.kind != "update" or changed or counts.rebuilt or not present or origin != present.origin:
+            # The source's own facts come first, as of two that fit equally a linker takes the first.
+            snapshots = readable_snapshots(reader, sorted(claimed, key=lambda snapshot: snapshot != base))
+            known = sound_facts(snapshots, read_catalog(store).damaged)
+            derived, warnings = link_step.link(base, files, known)
+            report.warnings += warnings
+            snapshot = new_owner(job.id)
+            manifest, summary = build_manifest(snapshot, files, derived)
+            # Only a tree's stamps are kept, as those of loose files would pile up.
+            stamps = results.report.stamps if job.kind == "replace" else load_stamps(store, base) if base else Stamps()
+            recent = [*(later if job.kind == "replace" else changes), *own]
+            store.put_blobs([manifest, stamps_blob(snapshot, stamps), changes_blob(store, snapshot, recent)])
+            store.settle()
+            if reader.settings.documents == "on":
+                if store.documents:
+                    store.documents.settle()
+                if undocumented(store, {file.segment for file in files}):
+                    report.warnings.append(lacks_documents(job.source))
+            turn = max(job.submitted, present.turn if present else 0)
+            published = Published(snapshot, summary, time.time(), turn, origin)
     _commit(store, job.id, counts, report)
 
     def swap(catalog: Catalog) -> bool:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 from refscope.errors import InputError
 from refscope.ingest.job import Kind
+from refscope.ingest.origins import amended
 from refscope.inputs.documents import merge_excerpts
 from refscope.inputs.opening import Input, InputFile
-from refscope.model import Excerpt, Skipped
+from refscope.model import Excerpt, Origin, Skipped
 
 _LONGEST_NAME = 128
+_KINDS: dict[str, Kind] = {"tree": "replace", "files": "add", "listings": "add", "update": "update"}
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Request:
     merged: set[str] = field(default_factory=set)  # the paths that several inputs had
     may_replace: bool = True
     verify: bool = False  # reads all the stored content that it uses again, not just a sample
+    origin: Origin = field(default_factory=Origin)  # of a tree or an update
 
 
 def check_source_name(name: str) -> str:
@@ -41,10 +44,16 @@ def gather(inputs: Iterable[Input], source: str | None, *, replace: bool = True)
     requests: dict[str, Request] = {}
     for given in sorted(inputs, key=lambda given: given.kind != "tree"):
         name = check_source_name(given.default_source if source is None else source)
-        kind: Kind = "replace" if given.kind == "tree" else "add"
-        _add(requests.setdefault(name, Request(name, kind, may_replace=replace)), given)
+        if name not in requests:
+            kind = _KINDS[given.kind]
+            requests[name] = Request(name, kind, removed=given.removed, may_replace=replace, origin=given.origin)
+        elif given.kind == "tree":
+            requests[name].origin = Origin(given.origin.options)
+        else:
+            requests[name].origin = amended(requests[name].origin, [file.path for file in given.files])
+        _add(requests[name], given)
     for request in requests.values():
-        if not request.files and not request.excerpts:
+        if not request.files and not request.excerpts and request.kind != "update":
             raise InputError(nothing_to_index(request.source, request.skipped))
     return list(requests.values())
 

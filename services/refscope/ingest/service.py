@@ -3,15 +3,15 @@
 import dataclasses
 import logging
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from os import PathLike, fspath
 
 from refscope import logs
 from refscope.errors import ConflictError, InputError, NotFoundError, RefscopeError, UnavailableError
 from refscope.index.catalog import Catalog, read_catalog, update_catalog
-from refscope.index.reader import unknown_source
+from refscope.index.reader import IndexReader, unknown_source
 from refscope.ingest import endings, following, records, tasks
 from refscope.ingest.aliases import follow_catalog
 from refscope.ingest.background import Background, is_unattended
@@ -59,6 +59,17 @@ class IngestService:
         self.store, self.settings, self._queue = store, settings, queue
         self._processes = (settings.ingest_processes or usable_cores()) if processes is None else processes
         self._background = Background(store, settings)
+        self._warm: tuple[Pool, IndexReader] | None = None
+
+    @contextmanager
+    def kept_warm(self) -> Iterator[None]:
+        """Within it, a job finds the process and the tables of the one before. Only one thread may start jobs."""
+        with closing(Pool(self._processes, self.settings)) as pool:
+            self._warm = pool, IndexReader(self.store, self.settings)
+            try:
+                yield
+            finally:
+                self._warm = None
 
     def ingest(
         self,
@@ -261,13 +272,13 @@ class IngestService:
         job_id = records.create_job(
             self.store, request.source, request.kind, turn, lease, may_replace=request.may_replace
         ).id
-        pool = Pool(self._processes, self.settings)
-        reader = job_reader(self.store, self.settings)
+        pool, reader = self._warm or (Pool(self._processes, self.settings), job_reader(self.store, self.settings))
         driver = Driver(reader, pool, job_id, lease, lambda job: watch(records.describe(job, job.skipped, None)))
         try:
-            with logs.bound(job_id=job_id), closing(pool), driver.in_charge():
+            with logs.bound(job_id=job_id), ExitStack() as stack, driver.in_charge():
+                stack.callback(pool.keep_one if self._warm and here else pool.close)
                 _log.info("job submitted", extra={"source": request.source, "files": len(request.files)})
-                if here and request.files:
+                if here and request.files and request.kind != "update":
                     size = sum(file.size for file in request.files.values())
                     pool.reserve(min(1 + size // _BYTES_PER_EARLY_PROCESS, _MOST_EARLY_PROCESSES))
                 driver.prepare(request, self._parallelism(), stage=not here)

@@ -16,7 +16,7 @@ from refscope.errors import InputError
 from refscope.inputs.paths import printable, relative, source_name, unquoted
 from refscope.inputs.selection import LINK, Selection, check_file_count, check_unpacked_size, oversize_reason
 from refscope.inputs.types import Input, InputFile
-from refscope.model import Skipped
+from refscope.model import Origin, Skipped
 from refscope.settings import Settings
 
 _PROTOCOLS = ("https", "http", "ssh", "git", "file")
@@ -56,19 +56,19 @@ def without_credentials(url: str) -> str:
 
 
 def tracked_paths(folder: str) -> list[str]:
-    return os.fsdecode(_git(folder, "ls-files", "-z")).split("\0")[:-1]
+    return os.fsdecode(run(folder, "ls-files", "-z")).split("\0")[:-1]
 
 
 def repository_folder(folder: str) -> str:
     """Where the objects of the repository around this folder are kept."""
-    found = os.fsdecode(_git(folder, "rev-parse", "--git-common-dir")).removesuffix("\n")
+    found = os.fsdecode(run(folder, "rev-parse", "--git-common-dir")).removesuffix("\n")
     return os.path.realpath(os.path.join(folder, found))
 
 
 def object_folders(folder: str) -> list[str]:
     """The repository's own folder of objects, and those that it borrows from, at any depth (`git clone --shared`)."""
     folders = [os.path.join(repository_folder(folder), "objects")]
-    for path in re.findall(rb"(?m)^alternate: (.*)", _git(folder, "count-objects", "-v")):
+    for path in re.findall(rb"(?m)^alternate: (.*)", run(folder, "count-objects", "-v")):
         folders.append(os.path.join(folder, os.fsdecode(unquoted(path))))
     return folders
 
@@ -87,7 +87,7 @@ def read_repository(location: str, rev: str | None, selection: Selection, settin
     if not tree:
         raise InputError(f"{label} has no ref '{printable(rev)}'")
     name = re.split("[/:]", label.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
-    found = Input("tree", source_name(name))
+    found = Input("tree", source_name(name), origin=Origin(revision=_peel(folder, tree, "commit")))
     blobs = {}
     for path, (blob, size) in _with_sizes(folder, _list_blobs(folder, tree, selection, settings, found)).items():
         if size > settings.max_file_bytes:
@@ -124,8 +124,13 @@ def _checked_url(url: str) -> str:
 
 
 def _resolve(folder: str, rev: str) -> str | None:
+    """The ref's commit, or its tree if it names one."""
+    return _peel(folder, rev, "commit") or _peel(folder, rev, "tree")
+
+
+def _peel(folder: str, rev: str, kind: str) -> str | None:
     try:
-        return _git(folder, "rev-parse", "--verify", "--quiet", f"{rev}^{{tree}}").decode().strip()
+        return run(folder, "rev-parse", "--verify", "--quiet", f"{rev}^{{{kind}}}").decode().strip()
     except InputError:
         return None
 
@@ -197,11 +202,11 @@ def _spool(folder: str, blobs: dict[str, tuple[bytes, int]], found: Input, setti
 
 
 def _fetch_anew(url: str, rev: str, settings: Settings, scratch: Path) -> tuple[str, str | None]:
-    """Fetches into a new repository, and returns that and the ref's tree."""
+    """Fetches into a new repository, and returns that and the ref's commit or tree."""
 
     def attempt(object_format: str) -> tuple[str, str | None]:
         folder = tempfile.mkdtemp(dir=scratch)
-        _git(folder, "init", "--bare", "--quiet", "--template=", f"--object-format={object_format}")
+        run(folder, "init", "--bare", "--quiet", "--template=", f"--object-format={object_format}")
         return folder, _fetch(folder, url, rev, settings)
 
     try:
@@ -272,7 +277,7 @@ def _watch(job: subprocess.Popen[bytes], folder: str, settings: Settings, stall_
             raise InputError(f"nothing arrived for {stall_seconds} seconds")
 
 
-def _git(folder: str, *arguments: str) -> bytes:
+def run(folder: str, *arguments: str) -> bytes:
     with tempfile.TemporaryFile() as errors, _start(folder, arguments, subprocess.PIPE, errors) as job:
         output, _ = job.communicate()
         _check(job, errors)

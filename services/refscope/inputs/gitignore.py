@@ -39,6 +39,9 @@ class IgnoreFile:
         self._for_files = self._compile(folders=False)
         self._for_folders = self._compile(folders=True)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, IgnoreFile) and (self.label, self._rules) == (other.label, other._rules)
+
     def _compile(self, *, folders: bool) -> list[tuple[bool, re.Pattern[str], list[int]]]:
         compiled = []
         for anchored in (False, True):

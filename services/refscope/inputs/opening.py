@@ -13,14 +13,16 @@ from msgspec.structs import replace
 
 from refscope.errors import InputError
 from refscope.inputs import archives, git
+from refscope.inputs.checkouts import revision_of
 from refscope.inputs.decoding import checked_encoding, encoding_warnings
+from refscope.inputs.disk import mark_folder
 from refscope.inputs.folders import read_folder
 from refscope.inputs.listings.parser import Paste
 from refscope.inputs.listings.reading import excerpts_of, parse_listing, recognise
 from refscope.inputs.paths import given_path, printable, source_name, with_printable_paths
 from refscope.inputs.selection import Selection, check_unpacked_size, oversize_reason
 from refscope.inputs.types import LOOSE_SOURCE, Input, InputFile, InputOptions
-from refscope.model import Skipped
+from refscope.model import Origin, Skipped
 from refscope.settings import Settings
 
 __all__ = ["Input", "InputFile", "InputOptions", "open_input"]
@@ -42,11 +44,33 @@ def open_input(location: str, options: InputOptions, settings: Settings) -> Iter
         except OSError as error:
             label = options.name or git.without_credentials(location)
             raise InputError(f"cannot read {printable(label)}: {error.strerror or error}") from None
-        found.skipped = [Skipped(printable(each.path), each.reason) for each in found.skipped]
-        found.skipped.sort(key=lambda each: each.path)
-        if options.encoding:
-            found.files = [file._replace(encoding=options.encoding) for file in found.files]
-        yield found
+        if found.kind == "tree":
+            found.origin = replace(found.origin, options=options.of_tree())
+        yield finished(found, options.encoding)
+
+
+def finished(found: Input, encoding: str | None) -> Input:
+    found.skipped = [Skipped(printable(each.path), each.reason) for each in found.skipped]
+    found.skipped.sort(key=lambda each: each.path)
+    if encoding:
+        found.files = [file._replace(encoding=encoding) for file in found.files]
+    return found
+
+
+def checked_tree(found: Input, label: str, selection: Selection) -> Input:
+    """Refuses an empty one, as publishing that would wipe its source."""
+    unmatched = selection.unmatched_includes([file.path for file in found.files])
+    found.warnings += [f"--include '{printable(glob)}' matches no file" for glob in unmatched]
+    found.files = with_printable_paths(found.files)
+    if found.files:
+        return found
+    message = f"{label} holds no files"
+    if not selection.is_everything:
+        message += " that --include and --exclude select (a glob must match the whole path)"
+    if found.skipped:
+        first = found.skipped[0]
+        message += f"; {len(found.skipped):,} skipped, such as {printable(first.path)}: {first.reason}"
+    raise InputError(message)
 
 
 class _Opener:
@@ -70,14 +94,22 @@ class _Opener:
                 may_be_listings=False,
             )
         if is_folder:
-            return self._open_many(
-                label, lambda selection: read_folder(location, selection, settings, no_ignore=options.no_ignore)
-            )
+            return self._open_folder(location, label)
         if location != "-" and not os.path.exists(location):
             raise InputError(f"{printable(location)} does not exist")
         if options.rev:
             raise InputError(f"{options.name or label} is not a git repository, so it has no ref")
         return self._open_file(location)
+
+    def _open_folder(self, location: str, label: str) -> Input:
+        folder, no_ignore = mark_folder(location), self._options.no_ignore
+        found = self._open_many(
+            label, lambda chosen: read_folder(location, chosen, self._settings, no_ignore=no_ignore)
+        )
+        if found.kind == "tree":
+            revision, differing = revision_of(location, self._selection)
+            found.origin = Origin(revision=revision, modified=bool(differing), folder=folder)
+        return found
 
     def _open_file(self, location: str) -> Input:
         name = os.path.basename(location)
@@ -133,13 +165,7 @@ class _Opener:
         return Input("files", LOOSE_SOURCE, [file])
 
     def _open_many(self, label: str, read: Callable[[Selection], Input], *, may_be_listings: bool = True) -> Input:
-        found = read(self._selection)
-        unmatched = self._selection.unmatched_includes([file.path for file in found.files])
-        found.warnings += [f"--include '{printable(glob)}' matches no file" for glob in unmatched]
-        found.files = with_printable_paths(found.files)
-        if not found.files:
-            # Publishing an empty tree would wipe its source.
-            raise InputError(self._why_empty(label, found))
+        found = checked_tree(read(self._selection), label, self._selection)
         kind, encoding = self._options.kind, self._options.encoding
         if kind == "listing":
             return self._listings(_parse_all(found, label, encoding), found)
@@ -151,15 +177,6 @@ class _Opener:
         if kind == "file":
             found.kind, found.default_source = "files", LOOSE_SOURCE
         return found
-
-    def _why_empty(self, label: str, found: Input) -> str:
-        message = f"{label} holds no files"
-        if not self._selection.is_everything:
-            message += " that --include and --exclude select (a glob must match the whole path)"
-        if found.skipped:
-            first = found.skipped[0]
-            message += f"; {len(found.skipped):,} skipped, such as {printable(first.path)}: {first.reason}"
-        return message
 
     def _listings(self, pastes: list[tuple[str, Paste]], found: Input) -> Input:
         result = Input("listings", LOOSE_SOURCE, skipped=found.skipped, warnings=found.warnings)

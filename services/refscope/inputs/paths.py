@@ -62,6 +62,10 @@ def given_path(path: str) -> str:
     return printable(cleaned)
 
 
+def folder_source_name(folder: str) -> str:
+    return source_name(os.path.basename(os.path.abspath(folder)))
+
+
 def source_name(label: str) -> str:
     """The nearest valid source name to a folder's, an archive's or a repository's name."""
     return re.sub(r"[^A-Za-z0-9._-]+", "-", label).strip("-.")[:_MAX_SOURCE_NAME] or "source"

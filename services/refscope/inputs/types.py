@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from refscope.model import Excerpt, Skipped
+from refscope.model import Excerpt, Origin, Skipped, TreeOptions
 
 LOOSE_SOURCE = "listings"
 
@@ -27,6 +27,13 @@ class InputOptions(Struct, frozen=True):
     name: str | None = None
     no_ignore: bool = False
     encoding: str | None = None
+
+    def of_tree(self) -> TreeOptions:
+        """A byte that is not UTF-8 cannot be stored. It becomes `?`, which as a glob still matches it."""
+        include, exclude = (
+            tuple(glob.encode(errors="replace").decode() for glob in globs) for globs in (self.include, self.exclude)
+        )
+        return TreeOptions(include, exclude, self.no_ignore, self.encoding)
 
 
 class InputFile(NamedTuple):
@@ -60,11 +67,16 @@ class InputFile(NamedTuple):
 
 @dataclass(slots=True)
 class Input:
-    """A tree replaces its source's content; files and listings add to it. `files` are in path order."""
+    """A tree replaces its source's content; files and listings add to it. `files` are in path order.
 
-    kind: Literal["tree", "files", "listings"]
+    An update is what has changed in a tree since its watcher last sent it: these files, and the `removed` paths.
+    """
+
+    kind: Literal["tree", "files", "listings", "update"]
     default_source: str
     files: list[InputFile] = field(default_factory=list)
     excerpts: list[tuple[str, Excerpt]] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    origin: Origin = field(default_factory=Origin)

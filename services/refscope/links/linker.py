@@ -18,6 +18,8 @@ class LinkRequest(NamedTuple):
 
     `new_owner` names a new owner of blobs. `map` is an ordered map that may run on other processes of this machine.
     `derived` is what the linkers before this one gave. `afresh` says that the user asked for a reindex.
+
+    Only a watched source has a `memo`. A linker may leave there, under its name, what would speed up the next job.
     """
 
     store: Store
@@ -27,6 +29,7 @@ class LinkRequest(NamedTuple):
     map: ParallelMap = map
     derived: Mapping[str, str] = MappingProxyType({})
     afresh: bool = False
+    memo: dict[str, Any] | None = None
 
 
 class Linked(NamedTuple):

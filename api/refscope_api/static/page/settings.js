@@ -3,7 +3,7 @@
 import { fill, h } from "../shared/dom.js";
 import { problemNotice } from "../shared/summary.js";
 import { forgetDraft, withDraft } from "./drafts.js";
-import { parseTemplate } from "./links.js";
+import { templateFault } from "./links.js";
 import { applyTheme, preference, setPreference } from "./preferences.js";
 import { forgetVisits } from "./router.js";
 import { api, serverFacts } from "./session.js";
@@ -15,10 +15,8 @@ const THEMES = [
   ["light", "Light"],
   ["dark", "Dark"],
 ];
-const TEMPLATE_RULE =
-  "Write Label=URL. The URL starts with a scheme, such as https://, and may hold {source}, {path}, {line} and {column}.";
 const EXAMPLES = [
-  "GitHub@llvm-19=https://github.com/llvm/llvm-project/blob/llvmorg-19.1.7/{path}#L{line}",
+  "GitHub@llvm-19=https://github.com/llvm/llvm-project/blob/{revision}/{path}#L{line}",
   "VS Code=vscode://file/home/me/llvm-project/{path}:{line}:{column}",
 ].join("\n");
 
@@ -36,9 +34,9 @@ export async function settingsView(_, signal) {
   addEventListener("storage", () => tokenInput.value === tokenInput.defaultValue && showToken(), { signal });
 
   function save({ theme, token, links }) {
-    const wrong = links.split("\n").find((entry) => entry.trim() && !parseTemplate(entry));
+    const wrong = links.split("\n").find((entry) => entry.trim() && templateFault(entry));
     if (wrong)
-      return fill(outcome, problemNotice({ message: `Not a link template: ${wrong}`, hint: TEMPLATE_RULE }));
+      return fill(outcome, problemNotice({ message: `Not a link template: ${wrong}`, hint: `It ${templateFault(wrong)}.` }));
     setPreference("theme", theme);
     setPreference("links", links.trim());
     forgetDraft("links");
@@ -64,7 +62,7 @@ export async function settingsView(_, signal) {
       h(
         "p.quiet",
         null,
-        "One a line, as Label=URL, or Label@source=URL for one source. {source}, {path}, {line} and {column} are filled in:",
+        "One a line, as Label=URL, or Label@source=URL for one source. {source}, {path}, {line}, {column} and {revision} are filled in:",
       ),
       h("pre", null, EXAMPLES),
       shared.length > 0 && [h("p.quiet", null, "This server adds:"), h("pre", null, shared.join("\n"))],

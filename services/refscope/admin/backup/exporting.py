@@ -9,10 +9,12 @@ from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec.structs import replace
+
 from refscope.admin.backup.format import MAGIC, Copied, FileEntry, ListingEntry, Progress, SourceEntry, Writer
 from refscope.errors import InputError, NotFoundError, UnavailableError
 from refscope.index.arrays import line_starts
-from refscope.index.catalog import pin, read_catalog
+from refscope.index.catalog import Published, pin, read_catalog
 from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader, Snapshot, unknown_source
 from refscope.model import Excerpt
@@ -29,16 +31,17 @@ def export_sources(
 ) -> list[Copied]:
     """All sources unless some are named. `file` changes only once the new backup is whole and on disk."""
     with closing(open_store(settings)) as store:
-        snapshots = _choose(store, names)
-        pins = _Pins(store, snapshots.values())
+        sources = _choose(store, names)
+        pins = _Pins(store, [published.snapshot for published in sources.values()])
         reader = IndexReader(store, settings)
         copied = []
         with _replacing(file) as stream:
             writer = Writer(stream)
-            for name, snapshot_id in snapshots.items():
-                writer.add(SourceEntry(name))
+            for name, published in sources.items():
+                # A backup has the decoded text, which cannot be compared with the files of a folder.
+                writer.add(SourceEntry(name, replace(published.origin, folder=None, watcher=None)))
                 pins.renew()
-                snapshot = reader.snapshot(snapshot_id)
+                snapshot = reader.snapshot(published.snapshot)
                 files, done = snapshot.files(), 0
                 for run in _adjacent_runs(files):
                     pins.renew()
@@ -51,14 +54,14 @@ def export_sources(
     return copied
 
 
-def _choose(store: Store, names: Sequence[str]) -> dict[str, str]:
+def _choose(store: Store, names: Sequence[str]) -> dict[str, Published]:
     catalog = read_catalog(store)
     for name in names:
         if name not in catalog.sources:
             raise NotFoundError(unknown_source(name, catalog))
     if not catalog.sources:
         raise NotFoundError("there is nothing to export: nothing is ingested yet")
-    return {name: catalog.sources[name].snapshot for name in sorted(set(names) or catalog.sources)}
+    return {name: catalog.sources[name] for name in sorted(set(names) or catalog.sources)}
 
 
 class _Pins:

@@ -14,7 +14,7 @@ import msgspec
 import zstandard
 
 from refscope.errors import InputError, TooLargeError
-from refscope.model import Excerpt
+from refscope.model import Excerpt, Origin
 
 VERSION = 1
 MAGIC = b"refscope backup "
@@ -33,6 +33,7 @@ class SourceEntry(msgspec.Struct, tag="source"):
     """The files and listings up to the next such entry are this source's, in path order."""
 
     name: str
+    origin: Origin = Origin()
 
 
 class FileEntry(msgspec.Struct, tag="file"):

@@ -76,7 +76,7 @@ def _unpack(entries: Entries, chosen: set[str]) -> Iterator[Input]:
         for entry, text in entries:
             if isinstance(entry, SourceEntry):
                 yield from _flush_source(given, spool)
-                given = Input("tree", entry.name) if entry.name in chosen else None
+                given = Input("tree", entry.name, origin=entry.origin) if entry.name in chosen else None
             elif given and isinstance(entry, FileEntry):
                 given.files.append(InputFile(entry.path, entry.size, spool.name, spool.tell()))
                 spool.write(text)

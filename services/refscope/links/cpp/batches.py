@@ -12,14 +12,15 @@ from refscope.index.layers import LayerFile, build_layer
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import KEY_BYTES, FileResolution
 from refscope.languages.density import TOO_DENSE, is_too_dense
-from refscope.links.cpp.graph import digest_of
+from refscope.links.cpp.graph import digest_of, reachable
 from refscope.links.cpp.sema.resolver import Resolver
 from refscope.links.cpp.texts import Texts
-from refscope.links.cpp.work import Pending, Report, load_batches, load_file_table, unresolved
+from refscope.links.cpp.work import FileTable, Pending, Report, load_batches, load_file_table, unresolved
 from refscope.links.garbage import collector_paused
 from refscope.links.linker import Piece
 
 _IDLE_SECONDS = 5
+_IDLE_SECONDS_OF_WATCHED = 1800
 
 _log = logging.getLogger(__name__)
 
@@ -39,16 +40,38 @@ class _Session:
 
     Those are millions of objects, and only the walk of a parsed file leaves cycles of garbage. So all that exists
     before each walk is frozen, and until the resolver is dropped the collector looks only at what the walk made.
+
+    Parsing its headers is most of what a saved file costs, so a watched source's session goes on to the next job.
+    Symbols depend only on the interfaces in sight, so the resolver serves until one that it has read differs.
     """
 
-    def __init__(self, reader: IndexReader, work: str) -> None:
-        self._table = load_file_table(reader.store, work)
-        self._texts = Texts(reader, self._table)
-        self._resolver = self._new_resolver()
+    def __init__(self, reader: IndexReader, table: FileTable) -> None:
+        self._table, self._texts = table, Texts(reader, table)
+        self._renew_resolver()
 
-    def _new_resolver(self) -> Resolver:
-        includes = self._table.includes
-        return Resolver(self._parsable_text, lambda path: includes.get(path, {}))
+    @property
+    def is_lasting(self) -> bool:
+        return self._table.visible is not None
+
+    def go_on_to(self, reader: IndexReader, table: FileTable) -> bool:
+        """False if it cannot serve that work."""
+        if not self.is_lasting or table.visible is None:
+            return False
+        if any(self._parsed.get(path, digest) != digest for path, digest in table.visible.items()):
+            return False
+        self._texts.close()
+        self._table, self._texts = table, Texts(reader, table)
+        return True
+
+    def _renew_resolver(self) -> None:
+        self._resolver = Resolver(self._parsable_text, lambda path: self._table.includes.get(path, {}))
+        # In a lasting session, each header that the resolver may have read, with its visible digest.
+        self._parsed: dict[str, bytes] = {}
+
+    def _note_headers(self, main: str) -> None:
+        if visible := self._table.visible:
+            includes = self._table.includes
+            self._parsed.update((path, visible[path]) for path in reachable(includes, includes[main].values()))
 
     def _parsable_text(self, path: str) -> bytes:
         """What a header that is too dense declares stays unresolved, as with one that is missing."""
@@ -56,14 +79,16 @@ class _Session:
 
     def changed_files(self, files: Sequence[Pending], layer: str, report: Report) -> Iterator[LayerFile]:
         """Yields the files for the layer, and enters all in the report."""
-        self._texts.fetch(path for file in files for path in (file.path, file.includer) if path)
+        own = {path for file in files for path in (file.path, file.includer) if path}
+        self._texts.fetch(own | (reachable(self._table.includes, own) - self._parsed.keys()))
         for file in files:
             if any(is_too_dense(self._texts.read(path)) for path in (file.path, file.includer) if path):
                 report.warnings.append(unresolved(file.path, f"{TOO_DENSE}, or the file that includes it has"))
                 continue
             if self._resolver.is_full:
-                self._resolver = self._new_resolver()
+                self._renew_resolver()
                 _collect_all()
+            self._note_headers(file.includer or file.path)
             try:
                 symbols = self._resolver.resolve(file.path, file.includer, on_parsed=gc.freeze)
             except RefscopeError:
@@ -96,23 +121,34 @@ _idle: dict[str, tuple[_Session, threading.Timer]] = {}
 @contextmanager
 def _session(reader: IndexReader, work: str) -> Iterator[_Session]:
     """A process cannot know whether the next batch will come to it, so it keeps the session for a moment."""
-    session = _take_idle(work) or _Session(reader, work)
+    session = _take_idle(work)
+    if session is None:
+        table = load_file_table(reader.store, work)
+        session = _take_over(reader, table) or _Session(reader, table)
     yield session
-    timer = threading.Timer(_IDLE_SECONDS, _free, [work])
+    timer = threading.Timer(_IDLE_SECONDS_OF_WATCHED if session.is_lasting else _IDLE_SECONDS, _free, [work])
     timer.daemon = True
     _idle[work] = session, timer
     timer.start()
 
 
 def _take_idle(work: str) -> _Session | None:
-    """Those of other work are dropped."""
-    for owner in _idle.keys() - {work}:
-        _free(owner)
     if not (kept := _idle.pop(work, None)):
         return None
     session, timer = kept
     timer.cancel()
     return session
+
+
+def _take_over(reader: IndexReader, table: FileTable) -> _Session | None:
+    """Sessions of other work are dropped, unless one can serve this."""
+    for work in list(_idle):
+        if session := _take_idle(work):
+            if session.go_on_to(reader, table):
+                return session
+            del session
+            _collect_all()
+    return None
 
 
 def _free(work: str) -> None:

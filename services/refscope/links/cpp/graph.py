@@ -17,14 +17,19 @@ def digest_of(*parts: object) -> bytes:
     return hashlib.blake2b(msgspec.msgpack.encode(parts), digest_size=16).digest()
 
 
-def visible_digests(graph: Graph, interfaces: Mapping[str, bytes]) -> dict[str, bytes]:
+def visible_digests(graph: Graph, interfaces: Mapping[str, bytes], known: Mapping[str, bytes] = {}) -> dict[str, bytes]:
     """For each file, a digest of the path, interface and includes of itself and of all that it reaches.
 
     The files of a cycle reach the same files, so they share one digest. It covers each of them, and the digests of
     what they include outside the cycle. Those are known by then, as components come after all that they reach.
+
+    The digests that are `known` are taken as they are. With a file, they must hold all that it reaches.
     """
-    digests: dict[str, bytes] = {}
-    for component in _components(graph):
+    digests = dict(known)
+    unknown = {
+        path: [target for target in graph[path].values() if target not in known] for path in graph.keys() - known
+    }
+    for component in _components(unknown):
         members = [
             (path, interfaces[path], graph[path], [digests.get(target) for target in graph[path].values()])
             for path in sorted(component)
@@ -33,7 +38,7 @@ def visible_digests(graph: Graph, interfaces: Mapping[str, bytes]) -> dict[str, 
     return digests
 
 
-def _components(graph: Graph) -> Iterator[list[str]]:
+def _components(graph: Mapping[str, list[str]]) -> Iterator[list[str]]:
     """Tarjan's strongly connected components, without recursion.
 
     A file waits on a stack from its first visit. `lowest` is the lowest place on that stack that it is known to reach.
@@ -46,7 +51,7 @@ def _components(graph: Graph) -> Iterator[list[str]]:
     def visit(path: str) -> tuple[str, int, Iterator[str]]:
         lowest[path] = len(waiting)
         waiting.append(path)
-        return path, lowest[path], iter(graph[path].values())
+        return path, lowest[path], iter(graph[path])
 
     for start in graph:
         trail = [] if start in lowest else [visit(start)]

@@ -42,6 +42,17 @@ class IncludePaths:
     def __init__(self, *groups: Iterable[str]) -> None:
         self._groups = [_Group(paths) for paths in groups]
         self._found: dict[tuple[str, str], str | None] = {}
+        self._base_names: set[str] = set()
+
+    def has_sought(self, paths: Iterable[str]) -> bool:
+        """If not, no answer so far depends on whether these files exist."""
+        return not self._base_names.isdisjoint(map(posixpath.basename, paths))
+
+    def among(self, *groups: Iterable[str]) -> "IncludePaths":
+        """For other files. It counts as having sought what this has."""
+        other = IncludePaths(*groups)
+        other._base_names = self._base_names.copy()
+        return other
 
     def find(self, includer: str, spelled: str) -> str | None:
         """`spelled` has its delimiters: `"a/b.h"` or `<vector>`."""
@@ -53,6 +64,7 @@ class IncludePaths:
     def _search(self, folder: str, spelled: str) -> str | None:
         name, is_quoted = posixpath.normpath(spelled[1:-1]), spelled.startswith('"')
         beside = posixpath.normpath(folder + name) if name.startswith("../") else folder + name
+        self._base_names.add(posixpath.basename(name))
         # A name that climbs may start from any root, so only its end says which file is meant.
         name = name.rpartition("../")[2]
         for group in self._groups:

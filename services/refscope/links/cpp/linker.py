@@ -11,6 +11,7 @@ from refscope.index.codec import unpack
 from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import FileResolution, build_table, derived_entries, read_tables, table_owners
+from refscope.index.tables import FIRST_WITH_DECLARATIONS
 from refscope.links.cpp.keys import SourceGraph, is_resolvable
 from refscope.links.cpp.work import Batch, Pending, Report, load_batches, load_settled, save_work, unresolved
 from refscope.links.garbage import collector_paused
@@ -20,6 +21,8 @@ from refscope.links.tablegen.headers import generated_headers
 # A query reads every layer of a segment.
 _MOST_LAYERS = 4
 _LAYERS_SPARED_BY_FOLDING = 2
+# After resolving no more than this of a watched source, a process keeps the headers that it has parsed.
+_FEW_FILES = 50
 
 
 @collector_paused()
@@ -30,8 +33,8 @@ def link_cpp(request: LinkRequest) -> Linked | Work:
         by_segment.setdefault(file.segment, []).append(file)
     if not by_segment:
         return settled
-    reader = IndexReader(request.store)
-    graph = SourceGraph(reader, request.files, generated_headers(reader, request.derived))
+    reader, memo = IndexReader(request.store), {} if request.memo is None else request.memo
+    graph = SourceGraph(reader, request.files, generated_headers(reader, request.derived), memo.get("C++"))
     known, batches = table_owners(request.known), []
     # One request brings them all into the cache.
     read_tables(reader.cache, [owner for segment in by_segment for owner in known.get(segment.id, ())])
@@ -41,16 +44,19 @@ def link_cpp(request: LinkRequest) -> Linked | Work:
             batches.append(batch)
         else:
             settled.derived.update(batch.derived)
+    memo["C++"] = graph
     if not batches:
         return settled
     owner = request.new_owner()
-    table = graph.file_table([file.path for batch in batches for file in batch.pending])
+    pending = [file.path for batch in batches for file in batch.pending]
+    table = graph.file_table(pending, is_lasting=request.memo is not None and len(pending) <= _FEW_FILES)
     save_work(request.store, owner, table, batches, settled)
     return Work(owner, [(len(batch.pending), sum(file.size for file in batch.pending)) for batch in batches])
 
 
 def _outdated(files: Sequence[StoredFile]) -> list[str]:
-    count = sum(file.language == "cpp" and not file.partial and not is_resolvable(file) for file in files)
+    old = (file for file in files if file.segment.analyser_version < FIRST_WITH_DECLARATIONS)
+    count = sum(file.language == "cpp" and not file.partial for file in old)
     advice = "names in them, or declared by them, stay unresolved until `refscope reindex`"
     return [f"an older version indexed {count:,} of the C++ files: {advice}"] if count else []
 
@@ -60,13 +66,13 @@ def _plan_batch(reader: IndexReader, graph: SourceGraph, files: list[StoredFile]
     keys = {file.number: graph.key(file.path) for file in files}
     batch, current = Batch(files[0].segment, [], {}, {}), set[int]()
     for owner, table in zip(owners, read_tables(reader.cache, owners), strict=True):
+        if table.has_keys(keys):
+            return Batch(batch.segment, [], {}, derived_entries(owner, batch.segment.id, table.layers))
         rows = {number: row for number, row in table.files().items() if number in keys}
         matching = {number for number, row in rows.items() if row.key == keys[number]}
         if len(matching) > len(current) or not batch.derived:
             current, batch.before = matching, rows
             batch.derived = derived_entries(owner, batch.segment.id, table.layers)
-        if len(current) == len(keys):
-            return batch
     folded = _layers_to_fold(batch.before.values())
     for file in files:
         earlier = batch.before.get(file.number)

@@ -10,7 +10,6 @@ from propcache import cached_property
 from refscope.index.arrays import holding, line_starts
 from refscope.index.codec import Int64s, decompress
 from refscope.index.reader import IndexReader
-from refscope.links.cpp.graph import reachable
 from refscope.links.cpp.work import FileTable
 from refscope.links.tablegen.headers import read_header
 from refscope.store.batches import by_count
@@ -47,8 +46,8 @@ class Texts:
         self._chunk = lru_cache(_CHUNKS_CACHED)(self._decompress)
 
     def fetch(self, paths: Iterable[str]) -> None:
-        """Makes these files and all that they include readable, and no others."""
-        stored = reachable(self._table.includes, paths) - self._table.generated.keys()
+        """Lets go of all other files, which then take a request each to read."""
+        stored = set(paths) - self._table.generated.keys()
         keys = {key for path in stored for key in self._span(path).keys}
         self._blobs = {key: blob for key, blob in self._blobs.items() if key in keys}
         for part in by_count(sorted(keys - self._blobs.keys()), _BLOBS_PER_REQUEST):
@@ -69,8 +68,12 @@ class Texts:
         index, number, _ = self._table.stored[path]
         return self._segments[index].layout.file_lines.item(number)
 
+    def close(self) -> None:
+        """Its caches refer back to it, so only the garbage collector would free it otherwise."""
+        vars(self).clear()
+
     def _decompress(self, key: str) -> _Chunk:
-        return _Chunk(decompress(self._blobs[key]))
+        return _Chunk(decompress(self._blobs.get(key) or self._reader.store.get_blobs([key])[key]))
 
     def _find_span(self, path: str) -> _Span:
         index, number, size = self._table.stored[path]

@@ -24,12 +24,16 @@ class Location(NamedTuple):
 
 
 class FileTable(msgspec.Struct):
-    """By path, the files to resolve and all that they include."""
+    """By path, the files to resolve and all that they include.
+
+    `visible` is given if more small jobs will follow. It has each file's digest from `visible_digests`.
+    """
 
     segments: list[SegmentInfo]
     stored: dict[str, Location]
     generated: dict[str, GeneratedHeader]
     includes: dict[str, dict[str, str]]
+    visible: dict[str, bytes] | None = None
 
 
 class Pending(NamedTuple):

@@ -41,7 +41,7 @@ export async function sourcesView(_, signal) {
       ];
       return h("tr", null, sourceCells(source), server.writable && h("td", null, h("span.actions", null, actions)));
     });
-    const headings = ["Source", "Files", "Lines", "Functions", "Size", "Languages", "Updated"];
+    const headings = ["Source", "Revision", "Files", "Lines", "Functions", "Size", "Languages", "Updated"];
     if (server.writable) headings.push(h("span.unseen", null, "Actions"));
     fill(listed, rows.length ? table("Sources", headings, rows) : h("p.quiet", null, "Nothing is indexed yet."));
   }
@@ -71,6 +71,10 @@ function sourceCells(source) {
     [
       h("b", null, source.name),
       source.stale && [" ", h("span.tag.caution", { title: "Reindexing would improve its answers" }, "stale")],
+    ],
+    source.revision && [
+      h("code", { title: source.revision }, source.revision.slice(0, 12)),
+      source.modified && [" ", h("span.tag.caution", { title: "It has changes that this commit lacks" }, "modified")],
     ],
     [
       number(source.files),

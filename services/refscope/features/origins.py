@@ -1,0 +1,81 @@
+"""What a client needs in order to compare a source with the folder that it came from.
+
+Every `find` asks, also as a client of a server, so this module must not load NumPy.
+"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta, Struct
+
+from refscope.errors import NotFoundError
+from refscope.features.feature import Feature
+from refscope.index.catalog import read_catalog
+from refscope.model import Folder, TreeOptions
+
+if TYPE_CHECKING:
+    from refscope.index.reader import IndexReader, Snapshot
+
+
+class OriginParameters(Struct):
+    source: Annotated[str, Meta(description="The source's name.")]
+    machine: Annotated[str, Meta(description="The id that refscope's command gives the machine it runs on.")] = ""
+
+
+class SourceOrigin(Struct, frozen=True):
+    """`folder` is there only if the source was read from one on the machine that asks.
+
+    `options` is null for a source that an older version ingested, or that has only loose files and listings.
+    """
+
+    options: TreeOptions | None
+    folder: Folder | None
+
+
+def _origin(reader: "IndexReader", params: OriginParameters) -> SourceOrigin:
+    from refscope.index.reader import unknown_source
+
+    if params.source not in (catalog := read_catalog(reader.store)).sources:
+        raise NotFoundError(unknown_source(params.source, catalog))
+    origin = catalog.sources[params.source].origin
+    is_theirs = origin.folder and origin.folder.machine == params.machine
+    return SourceOrigin(origin.options, origin.folder if is_theirs else None)
+
+
+ORIGIN = Feature(
+    name="origin",
+    summary="The options and the folder that a source was ingested from.",
+    tag="Sources",
+    parameters=OriginParameters,
+    answer=SourceOrigin,
+    run=_origin,
+)
+
+
+class DigestsParameters(Struct):
+    source: Annotated[str, Meta(description="The source's name.")]
+    paths: Annotated[bytes, Meta(description="The files' paths, one a line.")]
+
+
+class Digests(Struct, frozen=True):
+    """By path. What the source does not hold as a complete file is left out."""
+
+    digests: dict[str, bytes]
+
+
+def _digests(reader: "IndexReader", params: DigestsParameters) -> Digests:
+    paths = params.paths.decode(errors="replace").splitlines()
+
+    def read(snapshot: "Snapshot") -> Digests:
+        return Digests({file.path: file.digest for file in snapshot.find_all(paths) if not file.partial})
+
+    return reader.on_source(params.source, read)
+
+
+DIGESTS = Feature(
+    name="digests",
+    summary="The digests of some files, as they were ingested.",
+    tag="Sources",
+    parameters=DigestsParameters,
+    answer=Digests,
+    run=_digests,
+)
