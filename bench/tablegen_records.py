@@ -105,6 +105,7 @@ def command_line(description: str | None) -> argparse.ArgumentParser:
 def main() -> int:
     parser = command_line(__doc__)
     parser.add_argument("--sample", type=int, default=500, help="records of each file")
+    parser.add_argument("--without", metavar="CLASS", help="leaves its records out; each target has every Intrinsic")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_intermixed_args()
     files, total = open_files(options.source), Counter[str]()
@@ -114,7 +115,8 @@ def main() -> int:
             continue
         records, counts = printed_records(dump), Counter[str]()
         program = files.program(*files.roots_reading(path)[0])
-        for name in random.Random(options.seed).sample(sorted(records), min(options.sample, len(records))):
+        names = sorted(name for name, (classes, _) in records.items() if options.without not in classes)
+        for name in random.Random(options.seed).sample(names, min(options.sample, len(names))):
             for column, shown in compare(program, name, *records[name]):
                 counts[column] += 1
                 if shown and counts[column] <= _MOST_SHOWN:

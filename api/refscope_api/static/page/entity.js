@@ -8,6 +8,7 @@ import { adviceList, advisedWarnings } from "./advice.js";
 import { HitList } from "./hits/list.js";
 import { loadTemplates } from "./links.js";
 import { TESTS } from "./names/queries.js";
+import { recordButtons } from "./record/links.js";
 import { navigate, reload } from "./router.js";
 import { api, listSources } from "./session.js";
 import { attempt, failure, field, form, sourceSelect, submit, textInput } from "./widgets.js";
@@ -94,6 +95,7 @@ export async function entityView({ name: typed = "", source = "" }, signal) {
       "nav.jumps",
       { "aria-label": "Sections" },
       sections.map(({ jump }) => jump),
+      sections.length > 0 && recordButtons(name, source, signal),
     ),
     notices,
     leftOut,

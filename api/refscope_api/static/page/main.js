@@ -10,6 +10,7 @@ import { listenForKeys } from "./keys.js";
 import { locateView } from "./locate.js";
 import { applyTheme } from "./preferences.js";
 import { aboutView, similarView } from "./ranking.js";
+import { recordView } from "./record/view.js";
 import { startRouter } from "./router.js";
 import { searchView } from "./search/view.js";
 import { searchBox } from "./searchbox.js";
@@ -26,6 +27,7 @@ startRouter(
     search: searchView,
     file: fileView,
     entity: entityView,
+    record: recordView,
     calls: callsView,
     about: aboutView,
     similar: similarView,

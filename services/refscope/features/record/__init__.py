@@ -24,7 +24,7 @@ class RecordParameters(Struct):
     ]
     source: Annotated[str | None, Meta(description="Looks only in this source.")] = None
     path: Annotated[str | None, Meta(description="Singles the record out by its path, as in `path:`.")] = None
-    limit: Annotated[int, Meta(ge=0, le=20, description="The most records to evaluate. Any others are listed.")] = 3
+    limit: Annotated[int, Meta(ge=0, le=20, description="The most records to evaluate. Others are only listed.")] = 3
 
 
 def _run(reader: "IndexReader", p: RecordParameters) -> Records:

@@ -57,7 +57,7 @@ class _Question:
         every.sort(key=lambda choice: "/test/" in f"/{choice.namesake.path}")
         chosen = _narrowed(every, path_test(self._path)) if self._path else every
         records = list(filter(None, map(self._evaluated, chosen[:limit])))
-        offers = [] if every else self._offers(sources, others)
+        offers = [] if every or not limit else self._offers(sources, others)
         if every and not chosen:
             self._warnings.append(f"no record named {self._name} is in {self._path}; it is at {_places(every)}")
         elif limit and chosen[limit:]:

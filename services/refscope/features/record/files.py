@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import msgspec
+from propcache import cached_property
 
 from refscope.cost import keep, need
 from refscope.features.source_view import SourceView
@@ -28,10 +29,13 @@ _READING_THREADS = 4
 class TableGenFiles:
     def __init__(self, source: SourceView) -> None:
         self.source = source
-        keys = [f"{owner}/{ROOTS}" for owner in owners_of(source.snapshot.manifest.derived, ROOTS)]
-        self.units = [unit for units in source.reader.cache.get_many(keys, _decode_units) for unit in units]
         self._texts: dict[str, bytes] = {}
         self._parse = cache(parse)
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        keys = [f"{owner}/{ROOTS}" for owner in owners_of(self.source.snapshot.manifest.derived, ROOTS)]
+        return [unit for units in self.source.reader.cache.get_many(keys, _decode_units) for unit in units]
 
     def outline(self, path: str) -> FileOutline:
         """With every arm of its `#ifdef`s."""
@@ -60,7 +64,8 @@ class TableGenFiles:
             yield record.chain[0][:3]
 
     def _text(self, path: str) -> bytes:
-        self._read([path])
+        if path not in self._texts:
+            self._read([path])
         return self._texts[path]
 
     def _read(self, paths: list[str]) -> None:

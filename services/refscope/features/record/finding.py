@@ -1,5 +1,6 @@
 """Finds the records that a name may mean, without evaluating any."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from refscope.languages.tablegen.outline import FileOutline
 from refscope.links.entities.dag_nodes import AsDagNode
 from refscope.model import Hit, Match, Site
 from refscope.query.syntax import Query, Term
+
+_AFTER_DEF = re.compile(r"(?:\bdef|^|\*/)\s*\Z")
 
 
 class Candidate(NamedTuple):
@@ -47,6 +50,8 @@ def _made_at(files: TableGenFiles, hit: Hit, match: Match) -> Iterator[Candidate
         return
     # The name of a pass or an option is a string inside its record.
     is_registered = hit.text[: match.start].endswith('"')
+    if not is_registered and not _AFTER_DEF.search(hit.text, 0, match.start):
+        return
     name = hit.function if is_registered else match.symbol
     lines = [line for line in _lines_defining(files.outline(hit.path), name) if line <= hit.line]
     if name and lines and (is_registered or max(lines) == hit.line):

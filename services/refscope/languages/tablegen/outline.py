@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
 from refscope.languages.tablegen.values import EvaluationError

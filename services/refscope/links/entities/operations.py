@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from propcache import cached_property
 
+from refscope.index.globs import Glob
 from refscope.index.names import Pattern, ending_pattern
 from refscope.links.entities.reading import TABLEGEN, CppName, EntitySpelling, Reading, any_of
 from refscope.links.tablegen.facts import Entity, Generated, Kind
@@ -29,6 +30,9 @@ class AsOperation(Reading):
     def built_classes(self) -> list[CppName]:
         operations = {entity.cpp for entity in self._meant if entity.kind is Kind.OPERATION}
         return [name for name in self.cpp_names() if name.qualified in operations]
+
+    def products(self) -> list[Glob]:
+        return [Glob.of(f"{each.namespace}::{each.record}") for each in self._meant if each.kind is Kind.OPERATION]
 
     def definitions(self) -> list[Generated]:
         """Asked for by its own name, a record is found as any other is."""

@@ -66,6 +66,10 @@ class Reading:
         """For `def:`, the names of the records that define it."""
         return ()
 
+    def products(self) -> Iterable[Glob]:
+        """For `selects:`, the names of its records, qualified where another namespace may have one too."""
+        return self.defined_as()
+
     def opcodes(self) -> Iterable[Glob]:
         """For `builds:`, the names by which C++ builds it."""
         return ()

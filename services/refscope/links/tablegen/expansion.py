@@ -63,6 +63,7 @@ class _Expander:
         )
         self._result.unevaluated.update(self._result.problems)
         self._place = cache(_place)
+        self._entities: dict[LazyRecord, Entity | None] = {}
 
     def expand(self) -> Expansion:
         # Headers and patterns each have an allowance of their own, so that no name is lost to them.
@@ -89,10 +90,18 @@ class _Expander:
 
     def _collect_patterns(self, patterns: Patterns) -> None:
         self._result.unevaluated.update(patterns.problems)
-        for pattern, product in patterns.found:
-            if name := _decoded(product.name):
-                term = f"{name}\t{_optional_field(product, 'Namespace')}"
-                self._result.selected.add(Generated(term, self._chain(pattern.layers())))
+        for pattern, products in patterns.found:
+            chain = self._chain(pattern.layers())
+            for product in products:
+                if name := _decoded(product.name):
+                    self._result.selected.add(Generated(f"{name}\t{self._namespace(product)}", chain))
+
+    def _namespace(self, product: LazyRecord) -> str:
+        """A library's instructions, such as `COPY`, are no entities of this unit."""
+        entity = self._entities.get(product)
+        with suppress(*FAILURES, OutOfStepsError):
+            entity = self._entities[product] = entity or _entity(product, product.name, product.layers())
+        return entity.namespace if entity else ""
 
     def _chain(self, layers: list[Layer]) -> tuple[Place, ...]:
         return tuple([self._place(layer.call or layer.definition) for layer in layers])
@@ -108,7 +117,8 @@ class _Expander:
             if len(layers) > 1 or not outermost.name or not outermost.outer.source.path.endswith(".td"):
                 self._result.generated.add(Generated(name, self._chain(layers)))
             try:
-                if entity := _entity(program, record, name, layers):
+                if entity := _entity(record, name, layers):
+                    self._entities[record] = entity
                     self._result.entities.add((entity, self._place(layers[0].call or outermost)))
             except (*FAILURES, OutOfStepsError) as error:
                 program.report(outermost.outer.source, outermost.start, error)
@@ -136,8 +146,8 @@ def _place(link: ClassRef | RecordDefinition) -> Place:
     return Place(source.path, line, column, column + len(source.syntax[start:end].partition("\n")[0].rstrip()))
 
 
-def _entity(program: Program, record: LazyRecord, name: str, layers: list[Layer]) -> Entity | None:
-    ancestors = program.hierarchy.of(layers[-1].definition).ancestors
+def _entity(record: LazyRecord, name: str, layers: list[Layer]) -> Entity | None:
+    ancestors = layers[-1].frame.evaluator.hierarchy.of(layers[-1].definition).ancestors
     kind = next((kind for base, kind in _KINDS.items() if base in ancestors), None)
     if kind is Kind.INTRINSIC:
         if not name.startswith(INTRINSIC_PREFIX):

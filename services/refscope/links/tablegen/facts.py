@@ -71,6 +71,11 @@ class Entity(NamedTuple):
         """Of the class that is generated from an MLIR record."""
         return f"{self.record}Base" if self.kind is Kind.PASS else self.cpp.rpartition("::")[2]
 
+    @property
+    def namespace(self) -> str:
+        """The innermost one in C++, for an instruction or an MLIR record."""
+        return self.cpp.rpartition("::")[0].rpartition("::")[2] if self.kind in MLIR_KINDS else self.detail
+
     def spellings(self) -> list[str]:
         if self.kind in MLIR_KINDS:
             return list(filter(None, dict.fromkeys((self.record, self.detail, self.class_name))))

@@ -1,6 +1,6 @@
 """Finds what each pattern produces, for `selects:`. Only results are evaluated, and never what a `Pat` matches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -13,12 +13,13 @@ _RESULT_FIELDS = {"Pattern": ("ResultInstrs", "resultPatterns"), "GICombineRule"
 _PRODUCTS = frozenset({"Instruction", "Op"})
 # TableGen drops an instruction's own pattern if this is in it. Multiclasses pass it where they want none.
 _NO_PATTERN = "null_frag"
+_ITEMS_A_STEP = 16
 
 
 class Patterns(NamedTuple):
-    """Each pattern with an instruction that it produces, and the statements whose patterns may be missing."""
+    """Each pattern with the instructions that it produces, and the statements whose patterns may be missing."""
 
-    found: list[tuple[LazyRecord, LazyRecord]]
+    found: list[tuple[LazyRecord, set[LazyRecord]]]
     problems: list[Diagnostic]
 
 
@@ -40,7 +41,7 @@ def find_patterns(program: Program, files: Sequence[IncludedFile], named: Sequen
 class _PatternFinder:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self.found: list[tuple[LazyRecord, LazyRecord]] = []
+        self.found: list[tuple[LazyRecord, set[LazyRecord]]] = []
         self._produced_by = cache(self._products_of_record)
 
     def classes_of(self, record: LazyRecord) -> frozenset[str]:
@@ -52,7 +53,8 @@ class _PatternFinder:
     def add(self, record: LazyRecord) -> None:
         try:
             with self._program.half_of_the_steps():
-                self.found += [(record, product) for product in self._products_of_pattern(record)]
+                if products := self._products_of_pattern(record):
+                    self.found.append((record, products))
         except (*FAILURES, OutOfStepsError) as error:
             outermost = record.layers()[0].definition
             self._program.report(outermost.outer.source, outermost.start, error)
@@ -81,15 +83,16 @@ class _PatternFinder:
             raise EvaluationError(f"the class {ancestry.unknown_parent} is unknown")
         return self._products_in(record.field("Fragments")) if "PatFrags" in ancestry.ancestors else set()
 
-    def _records_in(self, value: Value) -> Iterator[LazyRecord]:
-        waiting = [value]
+    def _records_in(self, value: Value) -> set[LazyRecord]:
+        records, waiting = set(), [[value]]
         while waiting:
-            item = waiting.pop()
-            if type(item) is LazyRecord:
-                yield item
-            elif type(item) is Dag:
-                self._program.spend(1)
-                waiting += (item.operator, *item.arguments)
-            elif type(item) is list:
-                self._program.spend(1)
-                waiting += item
+            items = waiting.pop()
+            self._program.spend(1 + len(items) // _ITEMS_A_STEP)
+            for item in items:
+                if (kind := type(item)) is LazyRecord:
+                    records.add(item)
+                elif kind is Dag:
+                    waiting.append([item.operator, *item.arguments])
+                elif kind is list:
+                    waiting.append(item)
+        return records

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from refscope.index.globs import Glob
 from refscope.index.searchable import Searchable
 from refscope.languages.tablegen.values import Diagnostic
-from refscope.links.entities import defined_as
+from refscope.links.entities import readings
 from refscope.links.tablegen.selections import selecting, unevaluated
 from refscope.matching.conditions import Condition, Finder, HasSymbol, Target
 from refscope.query.syntax import Term
@@ -34,7 +34,7 @@ class SelectsTerm(SymbolValued):
 
 
 def _record_names(snapshot: Searchable, name: Glob, ignore_case: bool) -> list[Glob]:
-    return [name, *defined_as(snapshot, name, ignore_case)]
+    return [name, *(each for reading in readings(snapshot, [name], ignore_case) for each in reading.products())]
 
 
 def _warn_of_unevaluated(target: Target, problems: set[Diagnostic]) -> None:

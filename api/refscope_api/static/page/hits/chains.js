@@ -3,6 +3,7 @@
 import { code, commonIndent } from "../../shared/code.js";
 import { h } from "../../shared/dom.js";
 import { fileAddress } from "../addresses.js";
+import { recordAddress } from "../record/links.js";
 import { placesOf } from "./sources.js";
 
 const CHAINS_SHOWN = 5;
@@ -13,9 +14,9 @@ export function chains(hits, query) {
   const byPlace = new Map(hits.flatMap((hit) => placesOf(hit).map((place) => [placeKey(place), hit])));
   const found = new Map();
   for (const { source, matches } of hits) {
-    for (const { symbol, chain } of matches.filter((match) => match.chain?.length > 1)) {
+    for (const { symbol, chain, role } of matches.filter((match) => match.chain?.length > 1)) {
       const steps = chain.map((site) => ({ source, ...site }));
-      found.set(`${symbol}\n${steps.map(placeKey).join("\n")}`, { symbol, steps });
+      found.set(`${symbol}\n${steps.map(placeKey).join("\n")}`, { symbol, steps, role });
     }
   }
   const step = (place) => {
@@ -32,8 +33,10 @@ export function chains(hits, query) {
       hit && code(hit.text, hit.language, { matches: hit.matches, indent: commonIndent([hit.text]) }),
     );
   };
-  const figures = [...found.values()].slice(0, CHAINS_SHOWN).map(({ symbol, steps }) => {
-    const caption = h("figcaption", null, "How ", h("code", null, symbol), ` is generated in ${steps[0].source}`);
+  const figures = [...found.values()].slice(0, CHAINS_SHOWN).map(({ symbol, steps, role }) => {
+    const { source, path } = steps[0];
+    const name = h("a", { href: recordAddress(symbol, source, role === "def" ? path : "") }, h("code", null, symbol));
+    const caption = h("figcaption", null, role === "def" ? "How " : "How a pattern for ", name, ` is generated in ${source}`);
     return h("figure.chain", null, caption, h("ol", null, steps.map(step)));
   });
   return [

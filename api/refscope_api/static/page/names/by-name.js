@@ -5,6 +5,7 @@ import { fill, h } from "../../shared/dom.js";
 import { pathLabel, warnings } from "../../shared/summary.js";
 import { number, term } from "../../shared/text.js";
 import { callsAddress, entityAddress, fileAddress, searchAddress } from "../addresses.js";
+import { recordButtons } from "../record/links.js";
 import { api, pagesOf } from "../session.js";
 import { attempt } from "../widgets.js";
 import { TESTS } from "./queries.js";
@@ -36,7 +37,8 @@ export function offersByName(use, signal) {
     ...(isCpp ? [[callsAddress(name, source), "Callers"]] : []),
     [entityAddress(name, source), "Entity"],
   ].map(([href, label]) => h("a.button", { href }, label));
-  return [h("div.actions", null, isCpp && h("span.quiet", null, "By name:"), links), definitions];
+  const ofRecord = use.language === "tablegen" && recordButtons(name, source, signal, use.path);
+  return [h("div.actions", null, isCpp && h("span.quiet", null, "By name:"), links, ofRecord), definitions];
 }
 
 /**
