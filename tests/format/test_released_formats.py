@@ -12,6 +12,7 @@ import pytest
 
 from deploy.local.services import CHECKOUT
 from refscope.admin.backup import import_sources
+from refscope.features.record.asking import find_records
 from refscope.features.search import find, search
 from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
@@ -89,6 +90,19 @@ def test_reindex_brings_the_symbols_that_a_fresh_ingest_gives(fixture, old_store
     import_sources(settings, fixture / "sources.backup")
     with closing(open_store(settings)) as fresh:
         assert symbols(old_store) == symbols(fresh)
+
+
+@pytest.mark.parametrize("fixture", [1], indirect=True)
+@pytest.mark.parametrize("store_location", ["embedded"], indirect=True)
+def test_records_and_patterns_say_that_they_need_a_reindex(fixture, old_store):
+    def ask():
+        reader = IndexReader(old_store)
+        record, patterns = find_records(reader, "RCP", "toy", None, 1), search(reader, "selects:RCP source:toy")
+        return [(len(record.records), record.warnings), (len(patterns.hits), patterns.warnings)]
+
+    assert all(not found and "refscope reindex toy" in warnings[0] for found, warnings in ask())
+    IngestService(old_store, Settings(), processes=0).reindex("toy")
+    assert ask() == [(1, []), (1, [])]
 
 
 @pytest.mark.parametrize("store_location", ["search-server"], indirect=True)

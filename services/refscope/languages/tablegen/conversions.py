@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from refscope.languages.tablegen.bits import FieldBit, OpenBits, joined, split
 from refscope.languages.tablegen.values import Bits, EvaluationError, Value
@@ -10,7 +11,7 @@ from refscope.languages.tablegen.values import Bits, EvaluationError, Value
 Conversion = Callable[[Value], Value]
 
 # The kinds of value that a conversion may change.
-CONVERTIBLE = frozenset({int, bool, Bits, OpenBits, FieldBit, list})
+CONVERTIBLE = frozenset({int, bool, Bits, OpenBits, FieldBit})
 WORD = 1 << 64
 _BITS_TYPE = re.compile(r"bits<(\d{1,4})>", re.ASCII)
 
@@ -24,23 +25,15 @@ def width_of(type_name: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def conversion_to(written: str, type_named: Callable[[str], str], spend: Callable[[int], None]) -> Conversion | None:
-    """None where no value changes. `type_named` says what a deftype stands for."""
-    type_name = type_named(written)
+@lru_cache(maxsize=1024)
+def conversion_to(type_name: str) -> Conversion | None:
+    """None where no value changes. llvm-tblgen leaves the items of a list as they were written."""
     if type_name == "int":
         return _to_int
     if type_name == "bit":
         return lambda value: split(value, 1)[0]
-    if (width := width_of(type_name)) is not None:
-        return lambda value: _to_bits(value, width)
-    if type_name.startswith("list<") and (each := conversion_to(type_name[5:-1], type_named, spend)):
-
-        def to_list(items: Value) -> Value:
-            spend(len(items) // 4)
-            return [None if item is None else each(item) for item in items]
-
-        return to_list
-    return None
+    width = width_of(type_name)
+    return None if width is None else lambda value: _to_bits(value, width)
 
 
 def _to_int(value: Value) -> int:

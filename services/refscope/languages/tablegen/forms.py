@@ -51,8 +51,7 @@ def identifier(name: str, scope: LexicalScope, offset: int, is_name: bool) -> Ev
     is_own = own is not None and own.offset < offset
 
     def field_or_other(frame: Frame) -> Value:
-        hierarchy = frame.evaluator.hierarchy
-        if frame.record and (is_own or hierarchy.declaration(hierarchy.of(definition), name, inherited=True)):
+        if frame.record and (is_own or frame.evaluator.hierarchy.is_inherited(definition, name, offset)):
             return frame.record.own_field(name)
         return otherwise(frame)
 

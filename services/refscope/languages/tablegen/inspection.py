@@ -9,7 +9,7 @@ from refscope.languages.tablegen.outline import Assignment, RecordDefinition, So
 from refscope.languages.tablegen.printing import Printer
 from refscope.languages.tablegen.program import FAILURES, Program, reason_for
 from refscope.languages.tablegen.records import Ancestry, Frame, LazyRecord
-from refscope.languages.tablegen.values import Code, OutOfStepsError, Value
+from refscope.languages.tablegen.values import Bits, Code, OutOfStepsError, Value
 
 Position = tuple[SourceText, int]
 
@@ -75,7 +75,27 @@ def _field(program: Program, record: LazyRecord, name: str) -> InspectedField:
         return field._replace(doubt=reason_for(error))
     if type_name in ("code", "string"):
         type_name = "code" if type(value) is Code else "string"
+    if _has_unconverted_item(value, type_name) and not _is_literal_list(field):
+        return field._replace(text=text, doubt="llvm-tblgen may convert its items between numbers and bits")
     return field._replace(type=type_name, text=text, doubt=printer.doubt)
+
+
+def _has_unconverted_item(value: Value, type_name: str) -> bool:
+    """Whether llvm-tblgen converts a list's items depends on the type of the expression, which is not worked out."""
+    if type(value) is not list or not type_name.startswith("list<"):
+        return False
+    inner = type_name[len("list<") : -1]
+    return any(
+        isinstance(item, Bits) != inner.startswith("bits<")
+        if isinstance(item, int)
+        else _has_unconverted_item(item, inner)
+        for item in value
+    )
+
+
+def _is_literal_list(field: InspectedField) -> bool:
+    span = field.assignments[0].value
+    return span is not None and span.scope.source.syntax[span.start : span.end].lstrip().startswith("[")
 
 
 def _settled(record: LazyRecord, value: Value) -> Value:

@@ -20,7 +20,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from refscope.languages.tablegen.bits import WIDEST
 from refscope.languages.tablegen.class_filter import ClassFilter
-from refscope.languages.tablegen.conversions import Conversion, conversion_to
+from refscope.languages.tablegen.conversions import conversion_to
 from refscope.languages.tablegen.expressions import compile_name, compile_range, compile_value, mentions_name, steps_for
 from refscope.languages.tablegen.forms import Evaluate, is_true
 from refscope.languages.tablegen.operators import to_string
@@ -115,7 +115,6 @@ class Program:
         self._mentions_name: dict[Span, bool] = {}
         self._makes_named_cache: dict[Statement, bool] = {}
         self._class_filters: dict[frozenset[str], ClassFilter] = {}
-        self._conversions: dict[str, Conversion | None] = {}
         self._top = Frame(self)
         self.steps_left = steps
         self.hierarchy = ClassHierarchy(self._find_class, self.spend, _lets_around(files))
@@ -217,9 +216,7 @@ class Program:
         return name
 
     def converted(self, value: Value, written_type: str) -> Value:
-        if written_type not in self._conversions:
-            self._conversions[written_type] = conversion_to(written_type, self.type_named, self.spend)
-        convert = self._conversions[written_type]
+        convert = conversion_to(self.type_named(written_type))
         return convert(value) if convert and value is not None else value
 
     def _is_defined(self, name: str) -> bool:

@@ -157,13 +157,22 @@ class ClassHierarchy:
         self._cache[definition] = ancestry
         return ancestry
 
-    def declaration(self, ancestry: Ancestry, name: str, *, inherited: bool = False) -> VariableDeclaration | None:
-        """Where the field is declared; with `inherited`, only if a parent does so."""
+    def is_inherited(self, definition: RecordDefinition, name: str, offset: int) -> bool:
+        """Whether a parent that is written before this offset declares the field."""
+        ancestry = self.of(definition)
+        if not self.declaration(ancestry, name):
+            return False
+        return any(call.end <= offset and self.declaration(parent, name) for call, parent in ancestry.parents)
+
+    def declaration(self, ancestry: Ancestry, name: str) -> VariableDeclaration | None:
+        """Where the field is first declared."""
         if name not in ancestry.declarations:
             self._spend(len(ancestry.parents))
             declared = (self.declaration(parent, name) for _, parent in ancestry.parents)
-            ancestry.declarations[name] = next(filter(None, declared), None)
-        return ancestry.declarations[name] or (None if inherited else ancestry.definition.body.fields.get(name))
+            ancestry.declarations[name] = next(filter(None, declared), None) or ancestry.definition.body.fields.get(
+                name
+            )
+        return ancestry.declarations[name]
 
     def setters(self, ancestry: Ancestry, name: str) -> list[Setter]:
         """The assignments that decide a field, latest first, back to one that sets all of it."""
@@ -255,7 +264,18 @@ class LazyRecord:
         return value
 
     def own_field(self, name: str) -> Value:
-        """A field as the record's own expressions see it, which refer to an unset bit and do not copy it."""
+        """A field as the record's own expressions see it, which refer to an unset bit and do not copy it.
+
+        llvm-tblgen puts in a loop's variable by its name, so that replaces a field of the same name, even in a class.
+        """
+        layer = self.layer
+        while layer:
+            frame, layer = layer.frame, layer.outer
+            while frame.parent is not None:
+                # A loop's variable is the first that its frame holds.
+                if (variable := next(iter(frame))).name == name:
+                    return frame[variable]
+                frame = frame.parent
         self.own_reads += 1
         value = self.field(name)
         if type(value) is OpenBits:

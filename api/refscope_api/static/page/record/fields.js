@@ -81,5 +81,6 @@ function linked(record, text) {
  * @param {Site} site
  */
 export function placeLink(source, { path, line }) {
-  return h("a.place", { href: fileAddress({ source, path, line }, ""), title: path }, `${path.split("/").at(-1)}:${line}`);
+  const href = fileAddress({ source, path, line }, "");
+  return h("a.place", { href, title: path }, `${path.split("/").at(-1)}:${line}`);
 }
