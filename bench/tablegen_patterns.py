@@ -12,7 +12,8 @@ import re
 import sys
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -20,6 +21,8 @@ import msgspec
 from bench.tablegen_records import command_line, matching_paths, open_files, run_tblgen
 from refscope.features.record.files import TableGenFiles
 from refscope.index.globs import Glob, Wild
+from refscope.languages.tablegen.outline import SourceText
+from refscope.links.tablegen.facts import Generated, Place
 from refscope.links.tablegen.selections import selecting
 
 Lines = frozenset[str]
@@ -67,28 +70,23 @@ def true_patterns(dump: bytes) -> defaultdict[str, set[Lines]]:
     return found
 
 
-def our_patterns(files: TableGenFiles) -> list[tuple[str, str, Lines]]:
-    """Each chain's instruction, outermost file and lines. A link stands for its statement, which may start above it."""
-    starts: dict[str, list[int]] = {}
-
-    def statement_line(path: str, line: int, column: int) -> int:
+def our_patterns(files: TableGenFiles, chains: Iterable[Generated]) -> defaultdict[str, set[Lines]]:
+    @cache
+    def keywords(path: str) -> tuple[SourceText, list[int]]:
         source = files.outline(path).source
-        if path not in starts:
-            starts[path] = [found.start() for found in _KEYWORD.finditer(source.syntax)]
-        return source.locate(starts[path][bisect_right(starts[path], source.offset(line, column)) - 1])[0]
+        return source, [found.start() for found in _KEYWORD.finditer(source.syntax)]
 
-    return [
-        (
-            name,
-            chain[0].path,
-            frozenset(
-                f"{posixpath.basename(link.path)}:{line}"
-                for link in chain
-                for line in (link.line, statement_line(*link[:3]))
-            ),
-        )
-        for name, chain in selecting(files.source.snapshot, Glob((Wild.ANY,)), ignore_case=False)
-    ]
+    @cache
+    def lines_of(link: Place) -> Lines:
+        """Its own, and that of its statement, which may start above it."""
+        source, starts = keywords(link.path)
+        first, _ = source.locate(starts[bisect_right(starts, source.offset(link.line, link.start)) - 1])
+        return frozenset(f"{posixpath.basename(link.path)}:{line}" for line in (first, link.line))
+
+    found: defaultdict[str, set[Lines]] = defaultdict(set)
+    for name, chain in chains:
+        found[name].add(frozenset().union(*map(lines_of, chain)))
+    return found
 
 
 def compare(truth: defaultdict[str, set[Lines]], ours: defaultdict[str, set[Lines]]) -> Iterator[tuple[str, str]]:
@@ -106,7 +104,7 @@ def compare(truth: defaultdict[str, set[Lines]], ours: defaultdict[str, set[Line
 def main() -> int:
     options = command_line(__doc__).parse_intermixed_args()
     files, total = open_files(options.source), Counter[str]()
-    every = our_patterns(files)
+    every = selecting(files.source.snapshot, Glob((Wild.ANY,)), ignore_case=False)
     for path in matching_paths(files, options.patterns):
         if (dump := run_tblgen(options.tblgen, "--dump-json", options.tree, path)) is None:
             print(f"{path}: llvm-tblgen rejects it")
@@ -114,9 +112,7 @@ def main() -> int:
         root = files.roots_reading(path)[0][1]
         position = next(visit.position for visit in root.visits if visit.path == path)
         included = {visit.path for visit in root.visits if visit.position[: len(position)] == position}
-        ours, counts = defaultdict[str, set[Lines]](set), Counter[str]()
-        for name, outermost, lines in every:
-            ours[name].update([lines] if outermost in included else [])
+        ours, counts = our_patterns(files, (each for each in every if each.chain[0].path in included)), Counter[str]()
         for column, shown in compare(true_patterns(dump), ours):
             counts[column] += 1
             if shown and counts[column] <= _MOST_SHOWN:

@@ -32,7 +32,7 @@ def test_the_entity_view_and_a_names_menu_lead_to_records_and_patterns(page):
     page.locator("main").get_by_role("link", name="Record").click()
     expect(page.locator(".record h2")).to_have_text("RCP")
     page.locator(".chain a").click()
-    page.locator(".t-name", has_text="RSQ").click()
+    page.get_by_role("region", name="Source text").get_by_text("RSQ", exact=True).click()
     menu = page.get_by_role("dialog")
     expect(menu.get_by_role("link", name="Record")).to_be_visible()
     menu.get_by_role("link", name="Patterns").click()

@@ -75,6 +75,8 @@ PROGRAMS = [
     ('class C<string s> { string r = s; } def X { list<string> v = [C<"a">.r, C<[{a}]>.r]; }', '["a", [{a}]]'),
     ('def o; def X { string v = !repr((o 1, "a")); }', '"(o 1, "a")"'),
     ("def G { int n = 3; } class C<int i> { int G = i; int v = G; } def X : C<G.n>;", "3"),
+    ('class C; class Has<string n> { bit r = !exists<C>(n); } def A : C; def X { list<bit> v = [Has<"A">.r, ' +
+     'Has<"B">.r, !exists<C>("B")]; } def B : C;', "[1, 0, 0]"),
     ("class A { int n = 3; } class C<int i> { int v = i; } def X : A, C<n>;", "3"),
     ("class C<int i> { int n = i; } foreach n = [2] in def X : C<!mul(n, 8)> { int v = n; }", "2"),
     ("class C { int n = 1; int v = n; } multiclass M { def NAME : C; } foreach n = [2] in defm X : M;", "2"),

@@ -1,6 +1,8 @@
 """Answers `record`. Fields are evaluated when they are asked for, as LLVM's would take a gigabyte to store."""
 
+import time
 from collections.abc import Callable
+from itertools import takewhile
 from typing import NamedTuple
 
 from refscope.errors import InputError
@@ -21,6 +23,7 @@ from refscope.model import Hit
 from refscope.query.terms.files import path_test
 
 _PLACES_NAMED = 5
+_ROOTS_TRIED = 4
 
 
 class _Choice(NamedTuple):
@@ -56,14 +59,16 @@ class _Question:
             others += found.others
         every.sort(key=lambda choice: "/test/" in f"/{choice.namesake.path}")
         chosen = _narrowed(every, path_test(self._path)) if self._path else every
-        records = list(filter(None, map(self._evaluated, chosen[:limit])))
+        deadline = time.monotonic() + reader.settings.query_seconds
+        timely = takewhile(lambda choice: choice is chosen[0] or time.monotonic() < deadline, chosen[:limit])
+        evaluated = list(map(self._evaluated, timely))
+        records, rest = list(filter(None, evaluated)), chosen[len(evaluated) :] if chosen else every
         offers = [] if every or not limit else self._offers(sources, others)
         if every and not chosen:
             self._warnings.append(f"no record named {self._name} is in {self._path}; it is at {_places(every)}")
-        elif limit and chosen[limit:]:
+        elif limit and rest:
             remedy = "choose by path or source, or raise the limit"
-            self._warnings.append(f"{self._name} is also at {_places(chosen[limit:])}; {remedy}")
-        rest = chosen[limit:] if chosen else every
+            self._warnings.append(f"{self._name} is also at {_places(rest)}; {remedy}")
         return Records(records, [choice.namesake for choice in rest], offers, list(dict.fromkeys(self._warnings)))
 
     def _sources(self, reader: IndexReader, source: str | None) -> list[TableGenFiles]:
@@ -79,7 +84,7 @@ class _Question:
     def _evaluated(self, choice: _Choice) -> Record | None:
         """A file's `#ifdef`s and `if`s may fall otherwise in each root, so one root may lack what another has."""
         place, reason = choice.namesake, "no root makes it, as an `if` or `#ifdef` around it does not hold"
-        for unit, root in choice.roots:
+        for unit, root in choice.roots[:_ROOTS_TRIED]:
             program = choice.files.program(unit, root)
             try:
                 record = program.record(place.name.encode().decode("latin-1"))

@@ -25,7 +25,6 @@ _ESCAPED = {"n": "\n", "t": "\t"}
 _TYPED_OPERATORS: dict[str, Callable[..., Evaluate]] = {
     "cast": forms.cast,
     "isa": forms.is_a,
-    "exists": forms.exists,
     "getdagarg": forms.dag_argument,
 }
 _LOOPS = {"foreach": forms.Loop.map, "filter": forms.Loop.filter, "sort": forms.Loop.sort}
@@ -210,6 +209,9 @@ class _ExpressionParser:
         if name == "if":
             condition, then, otherwise = operands
             return forms.first_true([(condition, then), (forms.constant(1), otherwise)])
+        if name == "exists":
+            (operand,) = operands
+            return forms.exists(type_name, operand, self._source, self._token_start)
         if name in _TYPED_OPERATORS:
             return _TYPED_OPERATORS[name](type_name, *operands)
         return forms.operation(name, operands)

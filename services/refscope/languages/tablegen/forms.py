@@ -5,7 +5,7 @@ from collections.abc import Callable
 from refscope.languages.tablegen import bits
 from refscope.languages.tablegen.bits import OpenBits
 from refscope.languages.tablegen.operators import OPERATORS, to_string
-from refscope.languages.tablegen.outline import LexicalScope, VariableDeclaration
+from refscope.languages.tablegen.outline import LexicalScope, SourceText, VariableDeclaration
 from refscope.languages.tablegen.records import Frame, LazyRecord
 from refscope.languages.tablegen.values import (
     Code,
@@ -225,8 +225,18 @@ def dag_argument(written_type: str, *operands: Evaluate) -> Evaluate:
     return evaluate
 
 
-def exists(type_name: str, operand: Evaluate) -> Evaluate:
-    return is_a(type_name, lambda frame: frame.evaluator.record(operand(frame)))
+def exists(type_name: str, operand: Evaluate, source: SourceText, offset: int) -> Evaluate:
+    """A record counts only if it is made before the top-level statement that leads to this expression."""
+
+    def earlier_record(frame: Frame) -> LazyRecord | None:
+        record, asked_at = frame.evaluator.record(operand(frame)), (source, offset)
+        outer: Frame | None = frame
+        while outer is not None:
+            asked_at = (outer.call.scope.source, outer.call.start) if outer.call else asked_at
+            outer = outer.caller if outer.call else outer.parent
+        return record if record and frame.evaluator.precedes(record, *asked_at) else None
+
+    return is_a(type_name, earlier_record)
 
 
 class Loop:

@@ -110,6 +110,7 @@ class Program:
     def __init__(self, files: Sequence[IncludedFile], neighbours: Callable[[], Declarations], steps: int) -> None:
         self._files, self._neighbours = files, neighbours
         self._declared = Declarations(file.outline for file in files)
+        self._positions = {file.outline.source: file.position for file in reversed(files)}
         self._constants: dict[str, Value] = {}
         self._postponed: deque[IncludedFile] = deque(file for file in files if not file.wanted)
         self._mentions_name: dict[Span, bool] = {}
@@ -207,6 +208,15 @@ class Program:
     def record(self, name: str) -> LazyRecord | None:
         found = self._constants[name] if self._is_defined(name) else None
         return found if isinstance(found, LazyRecord) and found.layer else None
+
+    def precedes(self, record: LazyRecord, source: SourceText, offset: int) -> bool:
+        """Whether the outermost def, defm or loop that makes the record starts before this place."""
+        definition, frame, *_ = record.layers()[0]
+        start = definition.start
+        while frame.parent is not None:
+            start, frame = frame.start, frame.parent
+        made_in, asked_in = self._positions.get(definition.outer.source), self._positions.get(source)
+        return made_in is None or asked_in is None or (*made_in, start) < (*asked_in, offset)
 
     def type_named(self, name: str) -> str:
         # The neighbours are not asked: nearly every name here is a class or a plain type, and they are slow to load.

@@ -61,6 +61,8 @@ class Evaluator(Protocol):
 
     def record(self, name: str) -> "LazyRecord | None": ...
 
+    def precedes(self, record: "LazyRecord", source: SourceText, offset: int) -> bool: ...
+
     def type_named(self, name: str) -> str:
         """What a deftype stands for. Any other name as it is."""
 
