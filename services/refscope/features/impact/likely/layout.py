@@ -34,6 +34,8 @@ _TOOLS = (
     (r"/(?:MC|MCTargetDesc|Disassembler)/|/Target/\w+/AsmParser/", "llvm-mc"),
     (r"TargetTransformInfo\.", "opt"),
     (r"(?<!clang/)(?<!mlir/)(?<!flang/)lib/(?:Target|CodeGen)/", "llc"),
+    (r"mlir/lib/Dialect/\w+/IR/", "canonicalize"),
+    (r"mlir/lib/Target/", "mlir-translate"),
     (r"/StaticAnalyzer/", "clang_analyze_cc1"),
     (r"clang/lib/CodeGen/", "emit-llvm"),
     (r"/(?:Sema|Parse|Lex)/", "verify"),

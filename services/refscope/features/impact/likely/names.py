@@ -68,7 +68,8 @@ def _spelt(suite: Suite, layout: Layout, mentions: Mentions) -> Iterator[tuple[s
         if _INTRINSIC.fullmatch(name) or _OPERATION.fullmatch(name):
             found = [each for each in spellings(snapshot, Glob.of(name)) if "." in str(each.symbol)]
             if patterns := [Pattern(each.symbol, accepts=each.accepts) for each in found]:
-                yield name, strength, suite.matching(patterns)
+                written = [each.symbol.literal for each in found if each.symbol.literal]
+                yield " or ".join(written) or name, strength, suite.matching(patterns)
         elif builtin := _BUILTIN.fullmatch(name):
             yield builtin[1], strength, suite.naming(builtin[1])
         elif _GENERIC in instructions[last]:

@@ -11,16 +11,18 @@ from propcache import cached_property
 from refscope.features.source_view import SourceView
 from refscope.index import tables
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK
-from refscope.index.globs import Glob, Wild
+from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.matching.finders import occurrences_of
 
-_DEBUG_TYPE = re.compile(r'#[ \t]*define[ \t]+DEBUG_TYPE[ \t]+"([\w-]+)"')
+# DEBUG_TYPE is often another macro, such as PASS_NAME.
+_DEBUG_TYPE = re.compile(r'#[ \t]*define[ \t]+(?:DEBUG_TYPE|\w+_NAME)[ \t]+"([\w-]+)"')
 # A pass of LLVM's new manager has `run`; one of MLIR's derives from a generated base.
 _PASS_CLASS = re.compile(r"::run\(|impl::(\w+)Base\b")
 _OPTION = re.compile(r"\bcl::|Option\s*<")
 # A file with more is a list of passes.
 _MOST_OWN = 8
+_MOST_NEIGHBOURS = 24
 _LINES_ABOVE = 60
 
 
@@ -58,6 +60,13 @@ class Passes:
             owner = found[1] or re.split(r"\W", file.text[max(found.start() - 100, 0) : found.start()])[-1]
             names.update(self._by_class.get(owner, ()))
         return names
+
+    def of_folder(self, folder: str) -> set[str]:
+        """Those of the files right in it, or none if it has too many files to be about one thing."""
+        snapshot, pattern = self._source.snapshot, Pattern(join_globs(f"{folder}/", Wild.ANY, ".cpp"))
+        found = {path for segment in snapshot.segments for path in segment.paths.pick(segment.paths.matching(pattern))}
+        paths = [path for path in found if path.rpartition("/")[0] == folder and snapshot.place(path)]
+        return set().union(*map(self.of_file, paths)) if len(paths) <= _MOST_NEIGHBOURS else set()
 
     def in_lines(self, path: str, first: int, last: int) -> list[str]:
         """The passes and options that these lines register."""

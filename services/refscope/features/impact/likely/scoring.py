@@ -18,17 +18,17 @@ from refscope.features.impact.types import LikelyTest
 from refscope.index.arrays import where
 from refscope.index.codec import Int64s
 
-WEIGHTS = {
-    Family.PASS: 1.5,
-    Family.TARGET: 1.5,
-    Family.FOLDER: 1.0,
-    Family.TOOL: 1.0,
+_WEIGHTS = {
+    Family.PASS: 1.25,
+    Family.TARGET: 1.25,
+    Family.FOLDER: 0.5,
+    Family.TOOL: 0.5,
     Family.CALL: 1.0,
     Family.NAME: 1.5,
     Family.FILE_NAME: 1.0,
-    Family.WORD: 1.0,
+    Family.WORD: 1.25,
 }
-_LENGTH_SHARE, _USUAL_LINES = 0.3, 200
+_LENGTH_SHARE, _USUAL_LINES = 0.15, 200
 _FOREIGN_SHARE = 0.5
 _MOST_REASONS = 4
 
@@ -70,7 +70,7 @@ def ranked(
 
 def _gains(suite: Suite, clue: Clue) -> NDArray[np.float64]:
     tests, counts = clue.hits
-    worth = WEIGHTS[clue.family] * clue.strength * np.log1p(len(suite.paths) / len(tests))
+    worth = _WEIGHTS[clue.family] * clue.strength * np.log1p(len(suite.paths) / len(tests))
     if clue.family not in (Family.NAME, Family.WORD):
         return np.full(len(tests), worth)
     gains: NDArray[np.float64] = (

@@ -15,11 +15,13 @@ from refscope.features.calls.roots import examples
 from refscope.features.calls.steps import Stepper
 from refscope.features.impact.dependents import Dependents
 from refscope.features.impact.touching import Edit
+from refscope.features.impact.users import Users
 from refscope.features.source_view import Reference
+from refscope.index.symbols import Symbol
 from refscope.matching.budget import Budget
 
 _STEPS, _FOLLOWED, _MANY_FILES = 4, 24, 100
-_SHARE, _GUESS_SHARE, _LEAST = 0.8, 0.25, 0.04
+_SHARE, _GUESS_SHARE, _LEAST = 0.8, 0.25, 0.01
 
 
 class Reach(NamedTuple):
@@ -69,6 +71,7 @@ class Spread:
             for call, reached, is_guess in self._stepper.incoming(step):
                 for function in reached:
                     calls[function].append((call, is_guess))
+            self._add_class_uses(step, calls)
             for function, reach in step.items():
                 self._add_uses(reach, calls[function])
             done = {(function.segment, function.number) for function in seen}
@@ -81,6 +84,21 @@ class Spread:
             step, self._next = {table.numbered(*place): reach for place, reach in strongest.items()}, {}
             seen.update(step)
         return self._files
+
+    def _add_class_uses(self, step: Iterable[Function], calls: dict[Function, list[tuple[Reference, bool]]]) -> None:
+        """A method that only a framework calls, such as a pattern's `matchAndRewrite`, runs where its class is named."""
+        classes = {
+            function: Symbol(function.scopes[-1], "::".join(function.scopes), "type", symbol.path)
+            for function in step
+            if (symbol := function.symbol) and symbol.kind == "method" and function.scopes
+            if all(is_guess for _, is_guess in calls[function])
+        }
+        users = Users(self._stepper.source, {each.name for each in classes.values()})
+        for function, owner in classes.items():
+            uses = users.of(owner, without_calls=False)
+            # A large class would fill the step with its other methods.
+            if uses and len(uses) <= _FOLLOWED:
+                calls[function] = [(use, False) for use in uses]
 
     def warnings(self) -> list[str]:
         names = examples(f"{name} ({files:,} files)" for name, files in self._widespread.items())
