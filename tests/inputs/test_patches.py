@@ -120,6 +120,8 @@ def test_a_hunk_that_moved_lost_context_or_fits_nowhere():
     assert (texts(fuzzed.new), len(fuzzed.fit.fuzzed)) == (new.replace("line 2", "two"), 1)
     failed = sides_of(TEN.replace("line 5", "other"), patch)
     assert failed.old == failed.new and len(failed.fit.failed) == 1
+    stranger = unified("a.h", "x\n}\n\ny\n", "x\n}\nnew\n\ny\n")
+    assert sides_of("a\nb\n}\n\nc\n}\n\nd\n", stranger).fit.failed
 
 
 @pytest.mark.parametrize("context", [0, 1, 3])

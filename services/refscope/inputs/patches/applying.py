@@ -90,7 +90,9 @@ class _Finder:
             # One line of context stays on each side that has any.
             head, tail = (max(min(fuzz, context - 1), 0) for context in (leading, trailing))
             rows = hunk.rows[head : len(marks) - tail]
-            if found := self._nearest([row[1:] for row in rows if row[0] != "+"], expected + head, first):
+            found = self._nearest([row[1:] for row in rows if row[0] != "+"], expected + head, first)
+            # What little context is left, such as a brace and an empty line, must not fit just anywhere.
+            if found and not (fuzz and found[1] >= _AMBIGUOUS):
                 return _Place(found[0], rows, head, found[1] + fuzz * _FUZZED)
         return None
 

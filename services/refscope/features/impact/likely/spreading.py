@@ -86,7 +86,7 @@ class Spread:
         return self._files
 
     def _add_class_uses(self, step: Iterable[Function], calls: dict[Function, list[tuple[Reference, bool]]]) -> None:
-        """A method that only a framework calls, such as a pattern's `matchAndRewrite`, runs where its class is named."""
+        """A method that only a framework calls, such as a pattern's `matchAndRewrite`, runs where its class is used."""
         classes = {
             function: Symbol(function.scopes[-1], "::".join(function.scopes), "type", symbol.path)
             for function in step
