@@ -61,7 +61,9 @@ class Outline:
         return rows
 
     def text_of(self, part: Part) -> list[bytes]:
-        return [self.text[start:end] for start, end in (*part.around, part.span)]
+        """To the ends of its lines, as a reader of the patch sees it."""
+        spans = (*part.around, part.span)
+        return [self.text[self.text.rfind(b"\n", 0, start) + 1 : self.text.find(b"\n", end - 1)] for start, end in spans]
 
     def names_in(self, span: Span, role: int) -> set[bytes]:
         names, starts, _, roles = self.analysis.references

@@ -1,7 +1,6 @@
 """An impact as lines of text."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
 from refscope.features.calls.drawing import caller_lines
 from refscope.features.impact.types import Impact, Named, PatchedFile, Touched
@@ -21,15 +20,14 @@ def lit_paths(impact: Impact) -> Iterator[str]:
 def report_lines(impact: Impact) -> Iterator[str]:
     yield f"Files, in {impact.source}"
     yield from map(_file, impact.files)
-    if impact.touched:
-        yield from ("", "Touched")
+    yield from ("", "Touched" if impact.touched else "No C++ or TableGen code is touched")
     for touched in impact.touched:
         yield from _touched(touched)
     if impact.tests:
         yield from ("", f"Tests, the likeliest {len(impact.tests):,} of {impact.test_count:,}")
-    for reasons, tests in groupby(impact.tests, lambda test: test.reasons):
-        yield from (f"  {test.path}{'  (unit test)' * (test.kind == 'unit')}" for test in tests)
-        yield f"      {'; '.join(reasons)}"
+    for test in impact.tests:
+        yield f"  {test.path}{'  (unit test)' * (test.kind == 'unit')}"
+        yield f"      {'; '.join(test.reasons)}"
 
 
 def _file(file: PatchedFile) -> str:
