@@ -2,7 +2,7 @@
 
 FOLD, HEADER, INSTRS = "llvm/lib/Transforms/Fold/Fold.cpp", "llvm/include/llvm/Shape.h", "llvm/lib/Target/Toy/Toy.td"
 HELPER, EMIT, SEMA = "llvm/lib/Support/Helper.cpp", "llvm/lib/Target/Toy/ToyEmit.cpp", "clang/lib/Sema/SemaDecl.cpp"
-DRIVER = "clang/lib/Driver/Driver.cpp"
+DRIVER, PATTERN = "clang/lib/Driver/Driver.cpp", "mlir/lib/Dialect/Toy/Patterns.cpp"
 
 TREE = {
     HEADER: """\
@@ -72,9 +72,17 @@ def NOP : Instruction;
 }
 def HALT : Instruction;
 def : Pat<(mul a), (MULW a)>;
+class Target;
+def List { list<Alu> all = []; code doc = [{ an Alu }]; }
+def Toy : Target;
 """,
+    "llvm/lib/Transforms/Other/Unused.cpp": "int unused() {\n  return 1;\n}\n",
+    "mlir/include/mlir/Passes.td": 'def Shrink : Pass<"toy-shrink"> {\n  let options = [Option<"all", "every">];\n}\n',
+    "mlir/lib/Dialect/Toy/Pass.cpp": "void fill();\nstruct P : impl::ShrinkBase<P> {\n  void run() { fill(); }\n};\n",
+    PATTERN: "struct Narrow {\n  int matchAndRewrite() { return 1; }\n};\nvoid fill() {\n  add<Narrow>();\n}\n",
+    "mlir/test/Other/small.mlir": "// RUN: mlir-opt %s --toy-shrink\n",
     "llvm/lib/Target/Odd/Odd.td": "class Alu<int code>;\ndef ODD : Alu<1>;\n",
-    EMIT: "int emit() {\n  return Toy::MULW;\n}\n",
+    EMIT: '#define GET_INSTRINFO_ENUM\n#include "ToyGenInstrInfo.inc"\nint emit() {\n  return llvm::Toy::MULW;\n}\n',
     "clang/include/Kinds.td": 'def warn_twice : Warning<\n  "%select{a|the}0 %1 is declared "\n  "twice here">;\n',
     SEMA: "void check() {\n  Diag(diag::warn_twice);\n}\nvoid drive() {\n  has(1);\n}\n",
     DRIVER: "void drive() {\n  wants(options::OPT_fquick);\n}\n",

@@ -7,7 +7,7 @@ from refscope.index.reader import IndexReader
 from refscope.ingest.service import ingest_path
 from refscope.settings import Settings
 from refscope.store.opening import open_store
-from tests.features.impact_tree import DRIVER, EMIT, FOLD, HEADER, HELPER, INSTRS, SEMA, TREE
+from tests.features.impact_tree import DRIVER, EMIT, FOLD, HEADER, HELPER, INSTRS, PATTERN, SEMA, TREE
 from tests.inputs.helpers import write_tree
 from tests.support.patches import commit, git, unified
 
@@ -161,6 +161,8 @@ def test_records(reader, old, new, expected):
         (edit(*SHIFT), "Transforms/Fold/eager.ll", "has fold-eagerly on a RUN line"),
         (edit(FOLD, "id ==", "id !="), "Transforms/Fold/turn.ll", "names Intrinsic::toy_rotate"),
         (edit("llvm/lib/Transforms/Other/Sweep.cpp", "1", "2"), "Pipelines/both.ll", "runs tidy"),
+        (edit("llvm/lib/Transforms/Other/Unused.cpp", "1", "2"), "Pipelines/both.ll", "runs tidy, a pass in Other/"),
+        (edit(PATTERN, "1", "2"), "Other/small.mlir", "runs toy-shrink, which leads to Narrow::matchAndRewrite"),
         (edit(EMIT, "MULW", "MULW + 1"), "CodeGen/Toy/product.ll", "names Toy::MULW"),
         (edit(INSTRS, "Wide<int", "Wide<bit"), "CodeGen/Toy/product.ll", "names Toy::MULW"),
         (edit(SEMA, "Diag(", "Warn("), "Sema/repeat.c", 'expects "is declared twice here", from warn_twice'),
@@ -171,6 +173,11 @@ def test_records(reader, old, new, expected):
 def test_the_likeliest_test_and_why(reader, patch, best, reason):
     answer = impact(reader, patch)
     assert ranking(answer)[0] == best and reason in answer.tests[0].reasons
+
+
+def test_a_record_is_used_by_cpp_and_by_tablegen(reader):
+    (record,) = impact(reader, edit(INSTRS, "Wide<2>", "Wide<3>")).touched
+    assert [(each.name, each.path, each.line) for each in record.users] == [("emit", EMIT, 4), (None, INSTRS, 14)]
 
 
 def test_a_target_has_its_folder_and_its_triple(reader):

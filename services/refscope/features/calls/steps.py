@@ -49,10 +49,13 @@ class _Edge(NamedTuple):
 
 
 class Stepper:
-    """Its steps also yield None now and then, so that the walk can watch the time."""
+    """Its steps also yield None now and then, so that the walk can watch the time.
 
-    def __init__(self, source: SourceView) -> None:
-        self.source = source
+    Callers come in the order of their paths. `guesses_last` puts unresolved calls after the rest, for a short list.
+    """
+
+    def __init__(self, source: SourceView, *, guesses_last: bool = False) -> None:
+        self.source, self._guesses_last = source, guesses_last
         self.table = FunctionTable(source)
         self.targets = Targets(source, self.table)
         self.reader = CallReader(source, self.table)
@@ -69,7 +72,8 @@ class Stepper:
             kept += references
             need(len(kept) * REFERENCE_BYTES)
             yield None
-        for hit, written in lines_of(self.source, self.table, sorted(kept)):
+        turns = _sure_and_doubtful(sorted(kept)) if self._guesses_last else [sorted(kept)]
+        for hit, written in chain.from_iterable(lines_of(self.source, self.table, some) for some in turns):
             calls = ((each, edge) for each in written for edge in edges_of(each.reference))
             for parent, caller, group in _by_site(calls):
                 reached = [edge.reached for _, edge in group]
@@ -149,6 +153,15 @@ class Stepper:
             return self.targets.of_symbol(symbol, marks)
         written = split_name(symbol.qualified_name)[0]
         return Reach(visible_in(path, self._by_name(name, written, marks), marks), is_guess=True)
+
+
+def _sure_and_doubtful(calls: list[Reference]) -> tuple[list[Reference], list[Reference]]:
+    """A line's calls stay together."""
+    sure = {(each.segment, each.position >> COLUMN_BITS) for each in calls if each.symbol.kind}
+    turns: tuple[list[Reference], list[Reference]] = [], []
+    for each in calls:
+        turns[(each.segment, each.position >> COLUMN_BITS) not in sure].append(each)
+    return turns
 
 
 def _spelling(symbol: Symbol) -> str:

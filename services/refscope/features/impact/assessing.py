@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from refscope.errors import LimitError
 from refscope.features.calls.steps import Stepper
 from refscope.features.impact.dependents import Dependents
 from refscope.features.impact.fitting import fit
@@ -19,6 +20,13 @@ from refscope.matching.budget import Budget
 
 
 def assess(reader: IndexReader, raw: bytes, name: str | None, depth: int, limit: int, most_tests: int) -> Impact:
+    try:
+        return _assess(reader, raw, name, depth, limit, most_tests)
+    except LimitError as error:
+        raise LimitError(error.cause, "split the patch, or name its source") from None
+
+
+def _assess(reader: IndexReader, raw: bytes, name: str | None, depth: int, limit: int, most_tests: int) -> Impact:
     budget, patch = Budget(reader.settings.query_seconds, 0), read_patch(raw)
     (source, _, files), misfits = fit(open_sources(reader, [name] if name else []), patch.diffs, budget)
     warnings = [*patch.warnings, *misfits]
@@ -30,10 +38,14 @@ def assess(reader: IndexReader, raw: bytes, name: str | None, depth: int, limit:
             found, problems = edits_of(file)
             edits += found
             warnings += problems
-    stepper = Stepper(source)
+    stepper = Stepper(source, guesses_last=True)
     dependents = Dependents(stepper, edits, budget)
     warnings += dependents.find(depth, limit)
-    records = Records(source, budget).fill(edits, limit)
+    try:
+        records = Records(source, budget).fill(edits, limit)
+    except LimitError as error:
+        records = []
+        warnings.append(f"TableGen's users and records are missing, since {error.cause}")
 
     spread = Spread(stepper, budget)
     reached = spread.run(edits, dependents)

@@ -14,7 +14,7 @@ from refscope.features.calls.roots import examples
 from refscope.features.calls.steps import Stepper
 from refscope.features.impact.touching import Edit
 from refscope.features.impact.types import Named
-from refscope.features.impact.users import Users, named_at, user_at
+from refscope.features.impact.users import Users, cpp_names, named_at, user_at
 from refscope.features.source_view import Reference, literal_term
 from refscope.index.analysis import CALL, DEF
 from refscope.index.arrays import COLUMN_BITS
@@ -24,6 +24,7 @@ from refscope.index.symbols import Symbol, is_unknown
 from refscope.index.tables import ROLE_MASK
 from refscope.matching.budget import Budget
 from refscope.matching.meanings import identifier_of
+from refscope.model import Site
 from refscope.query.syntax import Query
 
 
@@ -47,6 +48,7 @@ class Dependents:
         roots = {self._stepper: [function for some in self.functions.values() for function in some]}
         warnings = [*self._find_users(limit), *self._find_callers(depth, limit), *unseen_callers(roots, roots)]
         warnings += self._calls_in_tablegen()
+        self._find_users_of_records(limit)
         return [*warnings, *without_symbols(self._stepper)] if self.functions or self._symbols else warnings
 
     def _identify(self, number: int, edit: Edit) -> None:
@@ -76,14 +78,17 @@ class Dependents:
 
     def _find_callers(self, depth: int, limit: int) -> Iterator[str]:
         lines: defaultdict[Function, set[tuple[int, int]]] = defaultdict(set)
+        sure: defaultdict[Function, set[tuple[int, int]]] = defaultdict(set)
         for call, reached, _ in self._stepper.incoming(each for some in self.functions.values() for each in some):
             for function in reached:
-                lines[function].add((call.segment, call.position >> COLUMN_BITS))
+                lines[function].add(line := (call.segment, call.position >> COLUMN_BITS))
+                sure[function].update([line] if call.symbol.kind else [])
         deadline = self._budget.started + self._source.reader.settings.query_seconds / 2
         unlisted = 0
         for number, functions in self.functions.items():
             row = self._edits[number].row
             row.caller_count = len(set().union(*(lines[function] for function in functions)))
+            row.unresolved_count = row.caller_count - len(set().union(*(sure[function] for function in functions)))
             if row.caller_count and time.monotonic() > deadline:
                 row.callers_truncated, unlisted = True, unlisted + 1
             elif row.caller_count:
@@ -124,6 +129,16 @@ class Dependents:
         names = {symbol.name for number, symbol in self._symbols.items() if number not in self.functions}
         if doubtful := sorted(names & users.unresolved):
             yield f"users may be missing for {examples(doubtful)}; the query NAME resolved:no lists the doubtful lines"
+
+    def _find_users_of_records(self, limit: int) -> None:
+        rows = {
+            number: edit.row for number, edit in enumerate(self._edits) if edit.stored and edit.row.kind == "record"
+        }
+        users = Users(self._source, {name for row in rows.values() for name in cpp_names(row.name)})
+        for number, row in rows.items():
+            self._budget.check_time()
+            uses = self.uses[number] = users.of_record(row.name, Site(row.path, row.line))
+            row.users, row.user_count = [user_at(self._source, each) for each in uses[:limit]], len(uses)
 
     def _calls_in_tablegen(self) -> Iterator[str]:
         """Only a build could say which functions a `[{ }]` block ends up in."""

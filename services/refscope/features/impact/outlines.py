@@ -63,7 +63,9 @@ class Outline:
     def text_of(self, part: Part) -> list[bytes]:
         """To the ends of its lines, as a reader of the patch sees it."""
         spans = (*part.around, part.span)
-        return [self.text[self.text.rfind(b"\n", 0, start) + 1 : self.text.find(b"\n", end - 1)] for start, end in spans]
+        return [
+            self.text[self.text.rfind(b"\n", 0, start) + 1 : self.text.find(b"\n", end - 1)] for start, end in spans
+        ]
 
     def names_in(self, span: Span, role: int) -> set[bytes]:
         names, starts, _, roles = self.analysis.references

@@ -1,15 +1,16 @@
 """Finds what depends on the TableGen that a patch touches: the records that name it, and those that are made from it.
 
 The link step stored each generated name with the chain of places that make it. So a multiclass or a defm makes the
-names whose chains pass through it. A class is in no chain: its records come from the statements that name it, or that
-name a class which does, to any depth. A record that one of those statements writes out is not generated, and counts as
-it is.
+names whose chains pass through it. A class is in no chain: its records come from the statements that have it as a
+parent, or a class derived from it. A record that one of those statements writes out is not generated, and counts as it
+is.
 """
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -24,20 +25,22 @@ from refscope.index.analysis import DEF, USE
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding
 from refscope.index.globs import Glob
 from refscope.index.names import Pattern
+from refscope.languages.tablegen.masking import mask
 from refscope.links.tablegen.lookup import Stretch, generated_at
 from refscope.matching.budget import Budget
 from refscope.matching.finders import occurrences_of
 from refscope.model import LANGUAGES
 
-_KEYWORD = re.compile(rb"(\w+)\s*$")
+_ARGUMENTS = re.compile(rb"<[^<>]*>")
+_BEFORE_PARENT = re.compile(rb"\b(?:defm?|class)\b[^:;]*+:[\w\s,]*+\Z")
 _RECORD_BYTES = 300
 
 
 class _Use(NamedTuple):
-    """A name in a scope, which is the class, multiclass or record around it."""
+    """A name in a scope, which is the class, multiclass or record around it. `statement` ends at its line."""
 
     path: str
-    line: int
+    column: int
     scope: Named | None
     keyword: bytes
     statement: Stretch
@@ -48,6 +51,7 @@ class Records:
         self._source, self._budget = source, budget
         self._segments = source.snapshot.segments
         self._files = {}
+        self._scope = cache(self._read_scope)
         for index, segment in enumerate(self._segments):
             live, layout = source.snapshot.live_files(index), segment.layout
             files = (
@@ -65,7 +69,7 @@ class Records:
                 continue
             uses = self._uses_of({(row.name, row.path)}) if re.fullmatch(r"\w+", row.name) else []
             users = {
-                use.scope or use.statement: Named(use.scope.name if use.scope else None, use.path, use.line)
+                use.scope or use.statement: Named(use.scope.name if use.scope else None, use.path, use.statement.last)
                 for use in uses
             }
             if row.kind == "class":
@@ -77,7 +81,7 @@ class Records:
                 stretches[number], made[number] = [Stretch(row.path, lines[0], lines[-1])], set()
             # A record that a class makes is listed as that.
             others = [user for scope, user in users.items() if scope not in made[number]]
-            row.users, row.user_count = others[:limit], len(others)
+            row.users, row.user_count = (row.users + others)[:limit], row.user_count + len(others)
         for number, (name, (place,)) in generated_at(self._source.snapshot, stretches):
             keep(_RECORD_BYTES)
             made[number].add(Named(name, place.path, place.line))
@@ -91,7 +95,7 @@ class Records:
         written, seen = set(), {(name, path)}
         while uses:
             classes = set()
-            for use in uses:
+            for use in filter(self._is_parent, uses):
                 if use.keyword == b"class" and use.scope and use.scope.name:
                     classes.add((use.scope.name, use.path))
                     continue
@@ -103,6 +107,15 @@ class Records:
             uses = self._uses_of(fresh)
         return stretches, written
 
+    def _is_parent(self, use: _Use) -> bool:
+        """Whether it stands among a definition's parents, and not in an argument, a type or a body."""
+        rows = self._source.file(use.path).rows[use.statement.first - 1 : use.statement.last]
+        before = "\n".join(rows[:-1]).encode() + b"\n" + rows[-1].encode()[: use.column]
+        head, changes = mask(before).syntax, 1
+        while changes:
+            head, changes = _ARGUMENTS.subn(b"", head)
+        return bool(_BEFORE_PARENT.search(head))
+
     def _uses_of(self, definitions: Collection[tuple[str, str]]) -> list[_Use]:
         """Each definition is a name and its path. Targets reuse names, so a use means the nearest in the tree."""
         homes: defaultdict[str, set[str]] = defaultdict(set)
@@ -113,11 +126,12 @@ class Records:
             elif role == USE:
                 found.append((name, use))
 
+        @cache
         def is_meant(name: str, path: str) -> bool:
             nearness = {home: len(os.path.commonpath((home, path))) for home in homes[name]}
             return any((name, home) in definitions for home, near in nearness.items() if near == max(nearness.values()))
 
-        return sorted((use for name, use in found if is_meant(name, use.path)), key=lambda use: use[:2])
+        return sorted((use for name, use in found if is_meant(name, use.path)), key=lambda use: use.statement)
 
     def _occurrences(self, names: Collection[str]) -> Iterator[tuple[str, int, _Use]]:
         keys = {index: self._segments[index].key(tables.SYMBOLS) for index in self._files}
@@ -127,27 +141,24 @@ class Records:
                 continue
             segment, found = self._segments[index], occurrences_of(postings, has_qualifiers=False)
             found = found.take(self._files[index][segment.layout.files_at(found.positions)]).sorted()
-            statements = holding(segment.statements.starts, found.positions)
-            columns = (
-                found.name_numbers,
-                found.roles,
-                found.positions,
-                segment.layout.files_at(found.positions),
-                statements,
-            )
-            for name, role, position, file, statement in np.column_stack(columns).tolist():
-                self._budget.check_time()
-                yield postings.terms[name], role, self._use(segment.paths[file], position, statement)
+            layout, starts = segment.layout, segment.statements.starts
+            files = layout.files_at(found.positions)
+            heads = starts[holding(starts, found.positions)]
+            lines = ((each >> COLUMN_BITS) - layout.file_lines[files] + 1 for each in (heads, found.positions))
+            columns = found.name_numbers, found.roles, files, layout.functions_at(found.positions), *lines
+            columns += (found.positions & COLUMN_MASK,)
+            keep(found.size * _RECORD_BYTES)
+            for name, role, file, number, first, line, column in np.column_stack(columns).tolist():
+                path = segment.paths[file]
+                scope, keyword = self._scope(path, number) if number >= 0 else (None, b"")
+                statement = Stretch(path, first, line)
+                yield postings.terms[name], role, _Use(path, column, scope, keyword, statement)
 
-    def _use(self, path: str, position: int, statement: int) -> _Use:
+    def _read_scope(self, path: str, number: int) -> tuple[Named, bytes]:
+        """With the keyword that defines it."""
+        self._budget.check_time()
         file = self._source.file(path)
-        segment, base = file.segment, file.first_line - 1
-        line = (position >> COLUMN_BITS) - base
-        first = (segment.statements.starts.item(statement) >> COLUMN_BITS) - base
-        if (number := segment.function_at(position)) < 0:
-            return _Use(path, line, None, b"", Stretch(path, first, line))
-        start = segment.functions.name_spans(np.array([number]))[0].item()
-        scope = Named(segment.function_names()[number], path, (start >> COLUMN_BITS) - base)
-        keyword = _KEYWORD.search(file.rows[scope.line - 1].encode()[: start & COLUMN_MASK])
-        word = keyword[1] if keyword else b""
-        return _Use(path, line, scope, word, Stretch(path, first if word == b"multiclass" else scope.line, line))
+        start = file.segment.functions.name_spans(np.array([number]))[0].item()
+        row = (start >> COLUMN_BITS) - file.first_line
+        words = file.rows[row].encode()[: start & COLUMN_MASK].split()
+        return Named(file.segment.function_names()[number], path, row + 1), words[-1] if words else b""

@@ -46,7 +46,8 @@ def _touched(touched: Touched) -> Iterator[str]:
         yield f"    overrides {', '.join(touched.overrides)}"
     yield from _list("overridden by", touched.overridden_by, len(touched.overridden_by))
     if touched.caller_count:
-        yield f"    called on {touched.caller_count:,} line{'s' * (touched.caller_count > 1)}"
+        guesses = f", {touched.unresolved_count:,} by name only" * bool(touched.unresolved_count)
+        yield f"    called on {touched.caller_count:,} line{'s' * (touched.caller_count > 1)}{guesses}"
         yield from (f"    {line}" for line in caller_lines(touched.callers))
         yield from ["    ... cut short"] * touched.callers_truncated
     yield from _list("called in the patch by", touched.patch_callers, len(touched.patch_callers))

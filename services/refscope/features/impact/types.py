@@ -45,9 +45,10 @@ class Touched(Struct, tag="touched", tag_field="row"):
     """`path` and `line` are in the source if `in_source`, and otherwise on the side of the patch that has it.
 
     The kind `lines` stands for code outside any other kind, such as an include; its name is its first line.
-    `caller_count` counts the lines that call it directly. `users` are the other functions or records
-    that name it. `records` are those that TableGen makes from it. Each of these three lists may be cut, and its count
-    is not. For a function that only the patch has, `patch_callers` are the touched functions that call its name.
+    `caller_count` counts the lines that call it directly, and `unresolved_count` those of them that match only by name.
+    `users` are the other functions or records that name it. `records` are those that TableGen makes from it. Each of
+    these three lists may be cut, and its count is not. For a function that only the patch has, `patch_callers` are the
+    touched functions that call its name.
     """
 
     name: str
@@ -59,6 +60,7 @@ class Touched(Struct, tag="touched", tag_field="row"):
     qualified_symbol: str | None = None
     callers: list[CallSite] = []
     caller_count: int = 0
+    unresolved_count: int = 0
     callers_truncated: bool = False
     patch_callers: list[Named] = []
     overrides: list[str] = []

@@ -7,10 +7,12 @@ import numpy as np
 
 from refscope.features.impact.types import Named
 from refscope.features.source_view import Reference, SourceView
+from refscope.features.symbol.places import records
 from refscope.index.analysis import CALL, DECL, DEF
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.symbols import Symbol
 from refscope.index.tables import ROLE_MASK
+from refscope.model import Site
 
 
 class Users:
@@ -25,8 +27,11 @@ class Users:
         self.unresolved = {each.name for rows in self._rows.values() for each in rows.present() if not each.kind}
         # By qualified name and then by segment, the numbers of its symbols.
         self._numbers: defaultdict[str, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._generated: defaultdict[str, set[Symbol]] = defaultdict(set)
         for index, rows in self._rows.items():
             for number, symbol in enumerate(rows.symbols):
+                if symbol.kind and not symbol.path and "::" in symbol.qualified_name:
+                    self._generated[symbol.name].add(symbol)
                 self._numbers[symbol.qualified_name][index].append(number)
 
     def of(self, symbol: Symbol, *, without_calls: bool) -> list[Reference]:
@@ -42,6 +47,22 @@ class Users:
             users = np.where(functions < 0, ~layout.files_at(rows.positions), functions)
             firsts[index] = rows.take(np.unique(users, return_index=True)[1])
         return self._source.references(firsts)
+
+    def of_record(self, name: str, site: Site) -> list[Reference]:
+        """The same for the C++ that is generated from a TableGen record, which no stored file declares."""
+        symbols = sorted({each for spelling in cpp_names(name) for each in self._generated[spelling]})
+        meant = []
+        for symbol in symbols:
+            # The link step knows the C++ scope of only some kinds of record. Another must be alone in its name.
+            sites = records(self._source, "::".join(symbol.qualified_name.split("::")[-2:]))
+            if site in sites if sites else symbol.kind == "enumerator" and records(self._source, name) == [site]:
+                meant += self.of(symbol, without_calls=False)
+        return sorted(meant)
+
+
+def cpp_names(record: str) -> set[str]:
+    """`int_ctpop` is `Intrinsic::ctpop`, `Arith_AddIOp` is `arith::AddIOp`, and the option `fwrapv` is `OPT_fwrapv`."""
+    return {record, record.partition("_")[2] or record, f"OPT_{record}"}
 
 
 def _may_be(used: Symbol, symbol: Symbol) -> bool:

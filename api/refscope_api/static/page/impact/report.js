@@ -117,7 +117,8 @@ function touchedItem(each, source, isOpen, readdress, signal) {
   const name = (each.kind === "declaration" && each.qualified_symbol) || each.name;
   const tag = h("span.tag", null, `${each.change} ${each.kind}`);
   const head = h("div.root", null, tag, h("b", null, name), link(source, each));
-  const counts = [each.caller_count > 0 && `called on ${plural(each.caller_count, "line")}`]
+  const guesses = each.unresolved_count ? ` (${number(each.unresolved_count)} by name only)` : "";
+  const counts = [each.caller_count > 0 && `called on ${plural(each.caller_count, "line")}${guesses}`]
     .concat(lists.map(([heading, , count]) => count > 0 && `${heading.toLowerCase()} ${number(count)}`))
     .filter(Boolean);
   const summary = h("summary.quiet", null, counts.join(", ") || "overrides");

@@ -20,7 +20,7 @@ from refscope.features.source_view import Reference
 from refscope.index.symbols import Symbol
 from refscope.matching.budget import Budget
 
-_STEPS, _FOLLOWED, _MANY_FILES = 4, 24, 100
+_STEPS, _FOLLOWED, _MANY_FILES, _MANY_RECORDS = 4, 24, 100, 5000
 _SHARE, _GUESS_SHARE, _LEAST = 0.8, 0.25, 0.01
 
 
@@ -35,8 +35,8 @@ class Reach(NamedTuple):
 class Spread:
     def __init__(self, stepper: Stepper, budget: Budget) -> None:
         self._stepper, self._budget = stepper, budget
-        # The touched things that many files use, with how many.
-        self._widespread: dict[str, int] = {}
+        # The touched things that many files or records use, with how many.
+        self._widespread: dict[str, str] = {}
         self._files: dict[str, Reach] = {}
         # The functions of the next step, by segment and number.
         self._next: dict[tuple[int, int], Reach] = {}
@@ -51,7 +51,7 @@ class Spread:
         files = len({path for path, _, _ in users})
         share = reach.strength * _SHARE / max(files, 1) ** 0.5
         if files >= _MANY_FILES and not reach.distance:
-            self._widespread[reach.origin] = files
+            self._widespread[reach.origin] = f"{files:,} files"
         for (path, index, number), certainty in users.items():
             onward = Reach(share * certainty, reach.origin, reach.distance + 1)
             self._files[path] = max(self._files.get(path, onward), onward)
@@ -60,6 +60,9 @@ class Spread:
 
     def run(self, edits: Sequence[Edit], dependents: Dependents) -> dict[str, Reach]:
         """The best way from each file that has one."""
+        for row, *_ in edits:
+            if row.record_count >= _MANY_RECORDS:
+                self._widespread[row.name] = f"{row.record_count:,} records"
         for number, uses in dependents.uses.items():
             self._add_uses(Reach(1, edits[number].row.name, 0), ((use, False) for use in uses))
         roots = {each: edits[number].row.name for number, some in dependents.functions.items() for each in some}
@@ -101,5 +104,5 @@ class Spread:
                 calls[function] = [(use, False) for use in uses]
 
     def warnings(self) -> list[str]:
-        names = examples(f"{name} ({files:,} files)" for name, files in self._widespread.items())
+        names = examples(f"{name} ({count})" for name, count in self._widespread.items())
         return [f"almost any test may reach what is used this widely, so run them all: {names}"] if names else []
