@@ -12,7 +12,9 @@ from inotify_simple import INotify
 
 from refscope.errors import ConflictError
 from refscope.index.catalog import read_catalog
+from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.reader import IndexReader
+from refscope.ingest.compaction import share_of_a_save
 from refscope.ingest.service import IngestService, ingest_path, require_done
 from refscope.inputs import disk, events, folders, watching
 from refscope.inputs.documents import load_document
@@ -205,7 +207,7 @@ def test_many_saves_leave_few_jobs_and_segments(watch, service, store, tmp_path,
     for number in range(20):
         (tree / f"{number}.txt").write_text("other\n")
         watched.catch_up()
-        assert segment_count(store, "main") <= first + 16
+        assert segment_count(store, "main") <= first + 12
     monkeypatch.setattr(watching, "_QUIET_SECONDS", 0)
     watched.check()
     assert (segment_count(store, "main") <= first, len(service.jobs()), leftovers(store)) == (True, 6, set())
@@ -213,6 +215,19 @@ def test_many_saves_leave_few_jobs_and_segments(watch, service, store, tmp_path,
     (tree / "1.txt").touch()
     watched.check()
     assert read_catalog(store).sources["main"] == published
+
+
+def test_a_save_compacts_only_a_little_until_too_much_is_put_off():
+    def moved(sizes, saved):
+        files = [
+            StoredFile("", b"", SegmentInfo(str(n), 1, size, 1), 0, "cpp", False, size, 1, 0)
+            for n, size in enumerate(sizes)
+        ]
+        return [file.size for file in share_of_a_save(files, saved)]
+
+    assert moved([900_000, 1, 2, 3, 4], 10) == [1, 2, 3, 4]
+    assert moved([900_000, 1, 2, 3], 10) == moved([1, 2, 3, 4], 900_000) == []
+    assert moved([900_000] * 48, 10) == [900_000] * 48
 
 
 @embedded_only

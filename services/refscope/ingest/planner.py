@@ -12,7 +12,7 @@ from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.reader import IndexReader, Snapshot, unknown_source
 from refscope.index.segment import decode_caveats
 from refscope.ingest.batch import read_input
-from refscope.ingest.compaction import files_to_move
+from refscope.ingest.compaction import files_to_move, share_of_a_save
 from refscope.ingest.damage import Survey, readable_snapshots
 from refscope.ingest.origins import check_update
 from refscope.ingest.plan import Entry, Plan, Rebuilt, select
@@ -29,7 +29,7 @@ from refscope.store.protocol import Store
 # Below this, starting processes costs more than hashing in one.
 _PARALLEL_BYTES = 64 << 20
 _FILES_PER_CALL = 2000
-_MOST_UNCOMPACTED = 16
+_JOBS_BEFORE_COMPACTING = 12
 
 # A file, and the digests under which its path is stored.
 Question = tuple[InputFile, list[bytes]]
@@ -165,10 +165,9 @@ def _plan(request: Request, stored: _Stored, map_calls: Mapper) -> tuple[Plan, l
 
 
 def _compacted(request: Request, stored: _Stored, own: Snapshot, kept: list[StoredFile]) -> list[StoredFile]:
-    """Compacting takes seconds, so a watcher leaves it to an empty update in a quiet moment for as long as it can."""
-    least = _MOST_UNCOMPACTED if request.kind == "update" and (request.files or request.removed) else 0
-    # Each save adds a segment, which is named after its job. This spares listing a large source.
-    if len({job_of(segment.id) for segment in own.manifest.segments}) < least:
+    is_save = request.kind == "update" and bool(request.files or request.removed)
+    # Each save adds a segment, which is named after its job. Until there are some, a large source need not be listed.
+    if is_save and len({job_of(segment.id) for segment in own.manifest.segments}) < _JOBS_BEFORE_COMPACTING:
         return []
     staying = kept
     if request.kind != "replace":
@@ -177,7 +176,7 @@ def _compacted(request: Request, stored: _Stored, own: Snapshot, kept: list[Stor
         staying = [*kept, *(file for file in sound if file.path not in replaced)]
     shared = {segment.id for snapshot in stored.others for segment in snapshot.manifest.segments}
     moved = files_to_move(staying, shared)
-    return moved if len({file.segment for file in moved}) >= least else []
+    return share_of_a_save(moved, sum(file.size for file in request.files.values())) if is_save else moved
 
 
 def _plan_reindex(own: Snapshot, stored: _Stored) -> tuple[Plan, list[StoredFile]]:
