@@ -73,6 +73,15 @@ def test_locate_takes_what_find_prints(both_ways, demo_store):
     assert (stranger.returncode, stranger.stdout) == (1, "")
 
 
+def test_trace_prints_each_line_with_its_leads_and_says_when_it_has_none(both_ways, demo_store):
+    function = rows(refscope("find", "addUse source:demo", "--format", "jsonl", store=demo_store))[0]["function"]
+    frame = f"#0 0x1 {function} /elsewhere/Legalizer.cpp:0:0"
+    done = both_ways("trace", "-", "--source", "demo", stdin=f"{frame}\n#1 0x2\n")
+    assert done.stdout.startswith(f"1: {frame}\n    lib/Legalizer.cpp:") and "line 2 led nowhere" in done.stderr
+    prose = refscope("trace", "-", stdin="good morning\n", store=demo_store)
+    assert (prose.returncode, prose.stdout) == (1, "") and "nothing in the paste is recognisable" in prose.stderr
+
+
 def test_export_and_import(demo_store, store_location, tmp_path):
     assert refscope("export", tmp_path / "backup", "--source", "next", store=demo_store).returncode == 0
     assert "imported next: 1 file" in refscope("import", tmp_path / "backup", store=store_location).stderr

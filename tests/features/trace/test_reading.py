@@ -57,6 +57,7 @@ HERE = {"path": "/s/a.cpp", "line": 12}
         ),
         ("*** IR Dump After GVNPass on f ***", Pass(name="GVNPass", form="class")),
         ("# *** IR Dump After Machine Sink (machine-sink) ***:", Pass(name="machine-sink", form="flag")),
+        ("*** IR Dump After Some Pass (some) ***define void @f() {", Pass(name="some", form="flag")),
         ("// -----// IR Dump After CSE (cse) //----- //", Pass(name="cse", form="flag")),
         ("/s/a.cpp:12:3: error: X86-NOT: excluded string found in input", Check(directive="X86-NOT", **HERE)),
     ],

@@ -63,8 +63,11 @@ def test_a_crash_leads_line_by_line_and_says_what_led_nowhere(reader):
         ),
         ("#1 0x1 toy::operator<<(toy::Stream&, toy::Node&)", [(37, "definition")]),
         ("#1 0x1 toy::Selector::generated(int)", [(3, "class")]),
-        (f"llc: /b/Selector.cpp:999: void {SELECT}(Node*, unsigned int): Assertion `{WIDE}' failed.", [(10, "line")]),
-        (f"Assertion failed: ({WIDE}), function renamed, file Moved.cpp, line 5.", [(10, "line")]),
+        (
+            f"llc: /b/Selector.cpp:999: void {SELECT}(Node*, unsigned int): Assertion `{WIDE}' failed.",
+            [(11, "message"), (10, "line")],
+        ),
+        (f"Assertion failed: ({WIDE}), function renamed, file Moved.cpp, line 5.", [(11, "message"), (10, "line")]),
         ("Assertion failed: Depth<8, file C:\\b\\lib\\Selector.cpp, line 700", [(13, "line")]),
         (f'llc: a.cpp:1: {SELECT}(Node*, unsigned): Assertion `Depth < 8 && "too deep"\' failed.', [(13, "line")]),
         (f"llc: a.cpp:1: {SELECT}(Node*, unsigned): Assertion `gone' failed.", [(9, "definition")]),
@@ -74,6 +77,7 @@ def test_a_crash_leads_line_by_line_and_says_what_led_nowhere(reader):
         ("fatal error: error in backend: slot 3 overlaps slot 4", [(30, "message")]),
         ("llc: error: frame of 4096 bytes is too large", [(31, "message")]),
         ("register r9 is reserved for r10", [(28, "message")]),
+        ("a.c:1:1: warning: name hides a stranger that no format knows", []),
     ],
 )
 def test_where_each_form_leads(reader, paste, wanted):
@@ -88,6 +92,12 @@ def test_a_line_number_that_the_callee_contradicts_is_not_trusted(reader):
 def test_the_rest_of_the_paste_chooses_among_equals(reader):
     assert leads(reader, "LLVM ERROR: out of registers\n#0 0x1 toy::second()")[0] == ("Other.cpp", 4, "message")
     assert leads(reader, "#9 0x1 main (/usr/bin/opt-19+0x10)") == [("opt.cpp", 1, "definition")]
+    assert [leads(reader, f"#0 0x1 dumpStack() ({each}+0x1)") for each in ("libA.so", "llc.exe")] == [
+        [("Signals.cpp", line, "definition")] for line in (1, 2)
+    ]
+    assert [leads(reader, f"#0 0x1 toy::Runner<toy::{each}>::run(toy::{each}&)") for each in ("Module", "Loop")] == [
+        [("Other.cpp", line, "definition")] for line in (5, 7)
+    ]
 
 
 def test_passes_of_the_new_manager(reader):

@@ -45,6 +45,9 @@ namespace toy {
 struct FoldPass { Result run(Function &F); };
 void first() { report_fatal_error("out of registers"); }
 void second() { report_fatal_error("out of registers"); }
+template <class Unit, class... More> struct Runner { void run(Unit &U, More... M) {} };
+template <>
+void Runner<Loop>::run(Loop &L) {}
 }
 """
 DIAGNOSTICS = """\
@@ -97,6 +100,8 @@ TOY = {
     "lib/ToyOps.cpp": VERIFIERS,
     "include/Diagnostic.td": DIAGNOSTICS,
     "ops/ToyOps.td": OPERATIONS,
+    "lib/Unix/Signals.cpp": "void dumpStack() {}\n",
+    "lib/Windows/Signals.cpp": "\nvoid dumpStack() {}\n",
     "tools/llc/llc.cpp": "int main() {}\n",
     "tools/opt/opt.cpp": "int main() {}\n",
     "test/Toy/add.ll": TEST,

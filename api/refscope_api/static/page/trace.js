@@ -25,6 +25,7 @@ const LEADS_AT_FIRST = 6;
  * @property {number} line
  * @property {string} name
  * @property {string} relation
+ * @property {string | null} qualified_function
  */
 
 /** @param {{lines: PastedLine[], leads: Lead[], warnings: string[]}} answer */
@@ -81,7 +82,7 @@ function leadRow(lead, withSource) {
     h("span.relation", null, lead.relation),
     withSource && h("span.tag", null, lead.source),
     h("a", { href: fileAddress(lead) }, pathLabel(lead.path)),
-    h("span.quiet", null, lead.name),
+    h("span.quiet", null, lead.relation === "use" ? lead.qualified_function : lead.name),
   );
   return h("div.lead", null, place, bareRow(lead));
 }

@@ -91,7 +91,7 @@ class _Tracer:
             if self._budget.elapsed * 2 > follower.source.reader.settings.query_seconds:
                 return 0, 0, 0
             tried = [(clue, outcome) for clue in sample[:_SAMPLE] if (outcome := follower.follow(clue)).findings]
-            on_its_line = sum(outcome.findings[0].hit.line == clue.line for clue, outcome in tried)
+            on_its_line = sum(any(each.hit.line == clue.line for each in outcome.findings) for clue, outcome in tried)
             return len(tried) + on_its_line, on_its_line, sum(not outcome.remark for _, outcome in tried)
 
         return sorted(self._followers, key=fit, reverse=True)

@@ -30,10 +30,13 @@ class _Statement(NamedTuple):
     message: str
     path: str = ""
     line: int = 0
+    message_line: int = 0
 
 
 def _statement(macro: str, code: str, path: str = "", line: int = 0) -> _Statement:
-    return _Statement(macro, _NOT_CONDITION.sub("", code), _squeezed(literal_text(code)), path, line)
+    literals = max(_ADJACENT_LITERALS.finditer(code), key=lambda found: len(found[0]), default=None)
+    message_line = line + code.count("\n", 0, literals.start() if literals else 0)
+    return _Statement(macro, _NOT_CONDITION.sub("", code), _squeezed(literal_text(code)), path, line, message_line)
 
 
 def _squeezed(message: str) -> str:
@@ -97,7 +100,13 @@ class AssertionFinder:
         """The line number only orders those that the text and the function cannot tell apart."""
         found = [each for each in found if each.condition == wanted.condition] or found
         found.sort(key=lambda each: abs(each.line - line))
-        hits = [self._tree.whole_line(each.path, each.line) for each in found]
-        hits = [hit for hit in hits if hit.function == function] or hits
-        hits = [hit for hit in hits if hit.line == line] or hits
-        return of_rivals([Finding(hit, what, function_of(hit), "line") for hit in hits[:MOST_RIVALS]], len(hits))
+        hits = {each: self._tree.whole_line(each.path, each.line) for each in found}
+        found = [each for each in hits if hits[each].function == function] or list(hits)
+        found = [each for each in found if each.line <= line <= each.message_line] or found
+        findings = []
+        for each in found[:MOST_RIVALS]:
+            name = function_of(hits[each])
+            if each.message_line != each.line:
+                findings.append(Finding(self._tree.whole_line(each.path, each.message_line), what, name, "message"))
+            findings.append(Finding(hits[each], what, name, "line"))
+        return of_rivals(findings, len(found))

@@ -19,7 +19,8 @@ MOST_USES = 30
 _CHANCE_SHARE = 0.4
 _FEWEST_CHARACTERS = 4
 _AGREEMENT_POINTS = 5
-_RIVAL_SHARE = 0.45
+# A diagnostic that explains these shares of what the best one does is listed, or is listed with its uses.
+_RIVAL_SHARE, _CLOSE_SHARE = 0.45, 0.8
 
 
 class _Candidate(NamedTuple):
@@ -48,6 +49,8 @@ class DiagnosticFinder:
         if candidates and (candidates[0].has_flag or candidates[0].explained >= prose * (1 - _CHANCE_SHARE)):
             return self._listed(candidates)
         printers = self._messages.printers(clue.text, clue.is_tentative)
+        # A format that fails to fit whole is offered only if it is near, as another release's wording may be.
+        printers = [each for each in printers if not each.place.path.endswith(".td") or 2 * each.fit.explained > prose]
         if clue.is_about_c and candidates:
             printers = [each for each in printers if each.place.path.startswith("clang")]
         if printers and (not candidates or printers[0].fit.explained > candidates[0].explained):
@@ -60,7 +63,13 @@ class DiagnosticFinder:
         return nowhere("no diagnostic and no string literals here make up that message")
 
     def _listed(self, candidates: list[_Candidate]) -> Outcome:
-        outcomes = [self._outcome(each.diagnostic) for each in candidates[:MOST_RIVALS]]
+        least = candidates[0].explained * _CLOSE_SHARE
+        outcomes = [
+            self._with_uses(each.diagnostic)
+            if each.explained >= least
+            else Outcome([self._definition(each.diagnostic)])
+            for each in candidates[:MOST_RIVALS]
+        ]
         remarks = [outcome.remark for outcome in outcomes if outcome.remark]
         remarks += [f"{len(candidates) - MOST_RIVALS} more diagnostics fit"] * (len(candidates) > MOST_RIVALS)
         return Outcome([each for outcome in outcomes for each in outcome.findings], "; ".join(remarks) or None)
@@ -78,12 +87,15 @@ class DiagnosticFinder:
         rivals = [each for each in rivals if each.has_flag] or [each for each in rivals if each.agreement] or rivals
         return sorted(rivals, key=lambda each: each.explained + each.agreement * _AGREEMENT_POINTS, reverse=True)
 
-    def _outcome(self, diagnostic: ClangDiagnostic) -> Outcome:
+    def _definition(self, diagnostic: ClangDiagnostic) -> Finding:
+        return Finding(self._tree.hit(diagnostic.place), "diagnostic", diagnostic.name, "definition")
+
+    def _with_uses(self, diagnostic: ClangDiagnostic) -> Outcome:
         name = diagnostic.name
         if diagnostic.place not in self._findings:
             uses = self._tree.find(ref=name, lang="cpp")
             uses.sort(key=lambda hit: hit.function is None or "test" in hit.path)
-            findings = [Finding(self._tree.hit(diagnostic.place), "diagnostic", name, "definition")]
+            findings = [self._definition(diagnostic)]
             findings += [Finding(hit, "diagnostic", name, "use") for hit in uses[:MOST_USES]]
             if diagnostic.group_place:
                 findings.append(Finding(self._tree.hit(diagnostic.group_place), "diagnostic", name, "group"))

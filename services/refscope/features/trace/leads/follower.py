@@ -42,7 +42,7 @@ class Follower:
             case Diagnostic():
                 return self._diagnostics.follow(clue)
             case Pass():
-                return follow_pass(self._tree, self._messages, clue)
+                return follow_pass(self._tree, self._messages.chunks, clue)
             case Check():
                 return follow_check(self._tree, clue)
         raise TypeError(f"no finder follows a {type(clue).__name__}")

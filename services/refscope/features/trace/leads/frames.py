@@ -14,7 +14,8 @@ from refscope.links.tablegen.facts import Place
 _SYSTEM_MODULE = re.compile(r"(?:lib(?:c|m|pthread|gcc_s|stdc\+\+|system_\w+|dyld)|ld-linux\S*|linux-vdso)[.-]|dyld$")
 _SYSTEM_PATH = re.compile(r"/(?:sysdeps|nptl|csu|glibc[^/]*|include/c\+\+)/|^\./(?:stdlib|assert|signal)/")
 _PROGRAM = re.compile(r"(?:-[\d.]+)?(?:\.exe)?$")
-_LONGEST_SIGNATURE = 24
+_LONGEST_SIGNATURE, _LONGEST_HEAD = 24, 4
+_SPECIALISATION = re.compile(r"template ?<>[^;{}<]*+<(?:\w++::)*+(\w++)[^;{}]*>::\s*$")
 # A call's line, as debug information has it, is at most this far from the line with the callee's name.
 _CALL_SLACK = 1
 _MOST_CALLS = 3
@@ -39,17 +40,29 @@ def follow_frame(tree: Tree, frame: Frame) -> Outcome:
 def find_functions(tree: Tree, wanted: FunctionName, path: str = "", line: int = 0, module: str = "") -> list[Function]:
     """Those that fit best, which is mostly one."""
     program = _PROGRAM.sub("", module)
+    foreign = "/Unix/" if module.endswith((".exe", ".dll")) or "\\" in path else "/Windows/"
 
     def rank(function: Function) -> tuple[int, ...]:
         assert function.definition
         own = function.definition.path
         is_near = program in path_parts(own.rpartition(".")[0])
-        return shared_ending(own, path) if path else 0, function.scopes == wanted.scopes, is_near, "/test/" not in own
+        return (
+            shared_ending(own, path) if path else 0,
+            function.scopes == wanted.scopes,
+            is_near,
+            "/test/" not in own,
+            foreign not in own,
+        )
 
     ranks = {each: rank(each) for each in tree.bodies(wanted.name)}
     functions = _best({each: ranked for each, ranked in ranks.items() if _fits(each, wanted, path, ranked[0] > 0)})
     if len(functions) > 1 and (wanted.parameters is not None or line):
-        functions = _best({each: (_likeness(tree, each, wanted), line in tree.extent(each)) for each in functions})
+        functions = _best(
+            {
+                each: (_specialises(tree, each, wanted), _likeness(tree, each, wanted), line in tree.extent(each))
+                for each in functions
+            }
+        )
     return functions
 
 
@@ -65,6 +78,15 @@ def _fits(function: Function, wanted: FunctionName, path: str, is_in_file: bool)
     if function.symbol:
         return ends_with(function.scopes, wanted.scopes)
     return may_be_same(function.scopes, wanted.scopes) or (is_in_file and not function.scopes)
+
+
+def _specialises(tree: Tree, function: Function, wanted: FunctionName) -> int:
+    """1 for a member of the explicit specialisation that was printed, -1 for one of another, and 0 for any other."""
+    place = tree.name_of(function)
+    *above, own = tree.lines(place.path, max(place.line - _LONGEST_HEAD, 1), place.line + 1)
+    if "<" not in wanted.head or not (found := _SPECIALISATION.search(" ".join([*above, own[: place.start]]))):
+        return 0
+    return 1 if re.search(rf"<(?:\w+::)*{found[1]}\b", wanted.head) else -1
 
 
 def _likeness(tree: Tree, function: Function, wanted: FunctionName) -> float:
@@ -83,7 +105,7 @@ def _parameters(text: str) -> list[set[str]]:
     """The words and declarators of each."""
     for _ in range(_LONGEST_SIGNATURE):
         text = _NESTED.sub("", text)
-    parts = (set(re.findall(r"\w++(?!::)|[*&]", part)) for part in text.split(","))
+    parts = (set(re.findall(r"\w++(?!::)|[*&]", part)) for part in text.split(",") if "..." not in part)
     return [words for words in parts if words - {"void"} and "this" not in words]
 
 

@@ -36,7 +36,7 @@ class MessageFinder:
         self._tree, self._functions = tree, functions
 
     @cached_property
-    def _chunks(self) -> CodeChunks:
+    def chunks(self) -> CodeChunks:
         return CodeChunks(self._tree)
 
     @cached_property
@@ -49,7 +49,7 @@ class MessageFinder:
 
     def printers(self, text: str, nearly_all: bool = False) -> list[Printer]:
         least = len(text) * _NEARLY_ALL * nearly_all
-        return [each for each in find_printers(self._chunks, text) if each.fit.explained >= least]
+        return [each for each in find_printers(self.chunks, text) if each.fit.explained >= least]
 
     def follow(self, message: Message) -> Outcome:
         operations = self._operations.get(message.operation, [])[:MOST_RIVALS] if message.operation else []
@@ -80,12 +80,17 @@ class MessageFinder:
         classes = {each.class_name for each in operations}
         dialects = {each.name.partition(".")[0].replace("_", "") for each in operations}
 
-        def rank(finding: Finding) -> tuple[bool, ...]:
-            folders = finding.hit.path.lower().split("/")
-            is_in_dialect = any(folder.removesuffix("ir") in dialects or folder in dialects for folder in folders)
-            is_of_class = not classes.isdisjoint(finding.name.split("::"))
-            return finding.hit.function in self._functions, is_in_dialect, is_of_class, folders[0] == project
+        def is_in_dialect(path: str) -> bool:
+            return any(each in dialects or each.removesuffix("ir") in dialects for each in path.lower().split("/"))
 
+        def rank(finding: Finding) -> tuple[bool, ...]:
+            hit, is_of_class = finding.hit, not classes.isdisjoint(finding.name.split("::"))
+            return hit.function in self._functions, is_in_dialect(hit.path), is_of_class, hit.path.startswith(project)
+
+        if any(is_in_dialect(each.place.path) for each in printers):
+            printers = [
+                each for each in printers if is_in_dialect(each.place.path) or "/Dialect/" not in each.place.path
+            ]
         hits = (self._tree.hit(each.place) for each in printers[:_MOST_RANKED])
         findings = sorted((Finding(hit, "error", function_of(hit), "message") for hit in hits), key=rank, reverse=True)
         return of_rivals(findings[:MOST_RIVALS], len(printers))

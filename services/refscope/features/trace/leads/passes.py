@@ -2,9 +2,10 @@
 
 import re
 
+from refscope.features.trace.leads.chunks import CodeChunks
 from refscope.features.trace.leads.findings import MOST_RIVALS, Finding, Outcome, nowhere
 from refscope.features.trace.leads.frames import find_functions
-from refscope.features.trace.leads.messages import MessageFinder
+from refscope.features.trace.leads.printers import find_literals
 from refscope.features.trace.leads.tree import Tree
 from refscope.features.trace.reading.clues import Pass
 from refscope.features.trace.reading.symbols import function_name
@@ -27,19 +28,19 @@ _CLASS_IN_ROW = re.compile(r'"[^"]*",\s*"?([A-Z]\w*)')
 _NAMES_A_PASS = re.compile(rb"PASS|Pass|return|NAME|Name|DESC")
 
 
-def follow_pass(tree: Tree, messages: MessageFinder, clue: Pass) -> Outcome:
+def follow_pass(tree: Tree, chunks: CodeChunks, clue: Pass) -> Outcome:
     if clue.form == "flag":
         findings = _by_flag(tree, clue.name)
     else:
         findings = _by_class(tree, clue.name, clue.name) if clue.form == "class" else []
-        findings = findings or _by_title(tree, messages, clue.name)
+        findings = findings or _by_title(tree, chunks, clue.name)
     return Outcome(findings) if findings else nowhere("no pass of that name is here")
 
 
-def _by_title(tree: Tree, messages: MessageFinder, title: str) -> list[Finding]:
-    whole = [each for each in messages.printers(title) if each.fit.first.text == title]
-    whole = [each for each in whole if _NAMES_A_PASS.search(each.head)] or whole
-    return _with_entries(tree, [tree.hit(each.place) for each in whole[:MOST_RIVALS]], title)
+def _by_title(tree: Tree, chunks: CodeChunks, title: str) -> list[Finding]:
+    heads = dict(find_literals(chunks, title))
+    places = [place for place, head in heads.items() if _NAMES_A_PASS.search(head)] or list(heads)
+    return _with_entries(tree, list(map(tree.hit, places[:MOST_RIVALS])), title)
 
 
 def _with_entries(tree: Tree, registrations: list[Hit], name: str) -> list[Finding]:
@@ -60,9 +61,9 @@ def _by_flag(tree: Tree, printed: str) -> list[Finding]:
     flag = re.split(r"[<(,]", printed)[0]
     if flag in _ADAPTORS:
         return [each for adaptor in _ADAPTORS[flag] for each in _by_class(tree, adaptor, flag)]
-    if flag[:1].isupper():
-        # A pass that is not registered is printed as its class.
-        return _by_class(tree, printed, flag)
+    # A pass that is not registered is printed as its class.
+    if flag[:1].isupper() and (bodies := _by_class(tree, printed, flag)):
+        return bodies
     # `print<domtree>` is registered whole, and `instcombine<max-iterations=1>` without its parameters.
     hits = _registrations(tree, printed) if printed != flag else []
     flag, hits = (printed, hits) if hits else (flag, _registrations(tree, flag))

@@ -8,7 +8,7 @@ holds could too. Most messages are found in the first batch, which then rules ou
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,21 +30,37 @@ _WORD = re.compile(r"\w+", re.ASCII)
 _REPORTS = re.compile(rb"rror|[dD]iag|[rR]eport|[wW]arn|Check|assert|unreachable|emit|[fF]ail|errs\(|[rR]emark|Note")
 _ONLY_LOGS = re.compile(rb"DEBUG|dbgs\(|DBGS|MatchFailure|cl::desc|EXPECT_|ASSERT_")
 _PURPOSE_POINTS = _START_POINTS = 3
-_LONG_PHRASE, _SHORT_PHRASE = 24, 12
+# A long phrase is credible by itself. A short one must open the message, and be most of its statement's text.
+_LONG_PHRASE, _SHORT_PHRASE, _PRINTED_SHARE = 24, 12, 0.8
 
 
 class Printer(NamedTuple):
-    """`place` is that of the first literal that fits, and `head` the statement's code before it."""
+    """`place` is that of the first literal that fits."""
 
     score: float
     place: Place
     fit: Fit
-    head: bytes
 
 
 def find_printers(chunks: CodeChunks, message: str) -> list[Printer]:
     """The best fit and its rivals, best first."""
     return _Search(chunks, message[:LONGEST_MESSAGE]).run()
+
+
+def find_literals(chunks: CodeChunks, text: str) -> Iterator[tuple[Place, bytes]]:
+    """Each literal that is just this text, with its statement's code before it. Those in tests come last."""
+    words = _WORD.findall(text)[:_MOST_WORDS]
+    weights = chunks.weights * np.logical_and.reduce([*map(chunks.with_word, words)]) * bool(words)
+    numbers = np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), _MOST_READ)].tolist()
+    # A long one may be split in its middle.
+    start, end = b'"' + text[:_SHORT_PHRASE].encode(), text[-_SHORT_PHRASE:].encode() + b'"'
+    batches = (numbers[at : at + _LARGEST_BATCH] for at in range(0, len(numbers), _LARGEST_BATCH))
+    texts = (each for batch in batches for each in zip(batch, chunks.texts(batch), strict=True))
+    for number in islice((number for number, code in texts if start in code and end in code), _MOST_PARSED):
+        for excerpt in chunks.excerpts(number):
+            for piece in excerpt.pieces:
+                if piece.text == text:
+                    yield excerpt.place(piece), excerpt.code[piece.statement : piece.start]
 
 
 class _Search:
@@ -115,7 +131,7 @@ def _printers(excerpt: Excerpt, message: str) -> Iterator[Printer]:
             head = excerpt.code[fit.first.statement : fit.first.start]
             purpose = -1 if _ONLY_LOGS.search(head) else bool(_REPORTS.search(head))
             score = fit.score + purpose * _PURPOSE_POINTS + (fit.start == 0) * _START_POINTS
-            yield Printer(score * excerpt.weight, excerpt.place(fit.first), fit, head)
+            yield Printer(score * excerpt.weight, excerpt.place(fit.first), fit)
 
 
 def _is_credible(fit: Fit, message: str) -> bool:
@@ -123,5 +139,6 @@ def _is_credible(fit: Fit, message: str) -> bool:
         return True
     if " " not in fit.longest and len(fit.longest) >= fit.explained - 2:
         return False
-    is_phrase = len(fit.longest) >= (_LONG_PHRASE if fit.start else _SHORT_PHRASE) and " " in fit.longest
+    is_opening = fit.start == 0 and fit.score >= fit.explained * _PRINTED_SHARE
+    is_phrase = len(fit.longest) >= (_SHORT_PHRASE if is_opening else _LONG_PHRASE) and " " in fit.longest
     return is_phrase or (fit.explained >= _SHORT_PHRASE and 2 * fit.score >= prose_length(message))

@@ -63,7 +63,7 @@ _FORMS: tuple[tuple[str, str, Callable[[Found], Clue]], ...] = (
     ("BISECT: ", r"BISECT: (?:NOT )?running pass \(\d++\) (?P<name>.+?)(?: on |$)", _pass),
     (
         "IR Dump ",
-        r"(?:[#;] )?(?:\*\*\*|// -----//) IR Dump (?:After|Before) .* \((?P<flag>[\w.-]++)\)[ :*/-]*+$",
+        r"(?:[#;] )?(?:\*\*\*|// -----//) IR Dump (?:After|Before) .* \((?P<flag>[\w.-]++)\) (?:\*\*\*|//-)",
         _pass,
     ),
     ("IR Dump ", r"(?:[#;] )?\*\*\* IR Dump (?:After|Before) (?P<name>.+?)(?: on | \*\*\*)", _pass),

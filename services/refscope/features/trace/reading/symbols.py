@@ -17,12 +17,16 @@ _CLOSERS = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 
 class FunctionName(NamedTuple):
-    """`parameters` is the text between the parentheses, or None if there were none."""
+    """`parameters` is the text between the parentheses, or None if there were none.
+
+    `head` is all that stands before them, with the template arguments.
+    """
 
     scopes: tuple[str, ...]
     name: str
     parameters: str | None
     is_const: bool = False
+    head: str = ""
 
     @property
     def qualified(self) -> str:
@@ -46,7 +50,7 @@ def function_name(symbol: str) -> FunctionName:
         elif closers:
             if piece == closers[-1] and closers.pop() == ")" and not closers and word not in ("", "decltype"):
                 is_const = text[token.end() :].lstrip().startswith("const")
-                return _split(word, text[start : token.start()])._replace(is_const=is_const)
+                return _split(word, text[start : token.start()])._replace(is_const=is_const, head=text[:start])
         elif piece == "'" or piece == ".":
             break
         elif piece in " *&`":
