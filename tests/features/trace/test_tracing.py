@@ -199,5 +199,12 @@ def test_bounds_are_stated_and_spare_the_crash_at_the_end(reader, monkeypatch):
     ]
 
 
+def test_when_time_is_short_a_diagnostic_comes_without_its_uses_and_says_so(reader, monkeypatch):
+    monkeypatch.setattr(tracing, "_LEISURE_SHARE", -1)
+    traced = trace(reader, b"warning: name hides a local [-Whiding]", "toy")
+    assert [each.relation for each in traced.leads] == ["definition", "group"]
+    assert traced.lines[0].remark == "time was too short to list uses of warn_hides"
+
+
 def test_a_store_of_the_first_format_says_what_it_lacks(format_1):
     assert "refscope reindex" in trace(format_1, b"a.c:1:1: error: name hides a local").warnings[0]

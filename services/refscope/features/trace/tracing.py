@@ -20,6 +20,8 @@ MOST_CLUES = 2000
 # If not all can be followed, a crash at the end of a log matters more than the warnings before it.
 _URGENCY: tuple[What, ...] = ("assertion", "error", "check", "frame", "diagnostic", "pass")
 _SAMPLE = 4
+# After this share of the time, only what each line needs is looked up.
+_LEISURE_SHARE = 1 / 3
 # A line that leads nowhere in the source that fits best is tried in this many more.
 _OTHER_SOURCES = 3
 _CLUE_BYTES = 300
@@ -53,12 +55,13 @@ def _urgency(clue: Clue) -> tuple[bool, int, bool]:
 
 class _Tracer:
     def __init__(self, sources: list[SourceView], clues: Sequence[Clue]) -> None:
-        self._budget = Budget(sources[0].reader.settings.query_seconds, 0)
+        seconds = sources[0].reader.settings.query_seconds
+        self._budget, self._leisure = Budget(seconds, 0), Budget(seconds * _LEISURE_SHARE, 0)
         frames = [clue for clue in clues if isinstance(clue, Frame)]
         self._clues, self._hopeless = clues, {frame: reason for frame in frames if (reason := hopeless(frame))}
         functions = {function_name(frame.symbol).name for frame in frames}
         # Where nothing tells them apart, the last by name is taken, which is mostly the newest release.
-        self._followers = [Follower(source, functions) for source in reversed(sources)]
+        self._followers = [Follower(source, functions, self._leisure) for source in reversed(sources)]
         self.warnings: list[str] = []
 
     def follow_all(self) -> dict[Clue, Outcome]:
@@ -88,7 +91,7 @@ class _Tracer:
         sample = sorted((each for each in self._clues if each not in self._hopeless), key=lambda each: not each.line)
 
         def fit(follower: Follower) -> tuple[int, int, int]:
-            if self._budget.elapsed * 2 > follower.source.reader.settings.query_seconds:
+            if self._leisure.overdue:
                 return 0, 0, 0
             tried = [(clue, outcome) for clue in sample[:_SAMPLE] if (outcome := follower.follow(clue)).findings]
             on_its_line = sum(any(each.hit.line == clue.line for each in outcome.findings) for clue, outcome in tried)

@@ -13,6 +13,7 @@ from refscope.features.trace.reading.clues import Diagnostic
 from refscope.languages.tablegen.diagnostic_formats import explained, parse_format
 from refscope.links.tablegen.facts import Place
 from refscope.links.tablegen.messages import ClangDiagnostic, read_messages
+from refscope.matching.budget import Budget
 
 MOST_USES = 30
 # A format that leaves more than this share of a message's prose to its arguments may fit by chance.
@@ -33,8 +34,10 @@ class _Candidate(NamedTuple):
 
 
 class DiagnosticFinder:
-    def __init__(self, tree: Tree, messages: MessageFinder) -> None:
-        self._tree, self._messages = tree, messages
+    """Uses take most of the time, so they are looked up only until `leisure` runs out."""
+
+    def __init__(self, tree: Tree, messages: MessageFinder, leisure: Budget) -> None:
+        self._tree, self._messages, self._leisure = tree, messages, leisure
         self._parsed = cache(parse_format)
         self._findings: dict[Place, Outcome] = {}
 
@@ -48,7 +51,7 @@ class DiagnosticFinder:
         candidates, prose = self._candidates(clue), prose_length(clue.text)
         if candidates and (candidates[0].has_flag or candidates[0].explained >= prose * (1 - _CHANCE_SHARE)):
             return self._listed(candidates)
-        printers = self._messages.printers(clue.text, clue.is_tentative)
+        printers = self._messages.printers(clue.text, clue.is_tentative) if " " in clue.text else []
         # A format that fails to fit whole is offered only if it is near, as another release's wording may be.
         printers = [each for each in printers if not each.place.path.endswith(".td") or 2 * each.fit.explained > prose]
         if clue.is_about_c and candidates:
@@ -93,14 +96,17 @@ class DiagnosticFinder:
     def _with_uses(self, diagnostic: ClangDiagnostic) -> Outcome:
         name = diagnostic.name
         if diagnostic.place not in self._findings:
-            uses = self._tree.find(ref=name, lang="cpp")
+            is_late = self._leisure.overdue
+            uses = [] if is_late else self._tree.find(ref=name, lang="cpp")
             uses.sort(key=lambda hit: hit.function is None or "test" in hit.path)
             findings = [self._definition(diagnostic)]
             findings += [Finding(hit, "diagnostic", name, "use") for hit in uses[:MOST_USES]]
             if diagnostic.group_place:
                 findings.append(Finding(self._tree.hit(diagnostic.group_place), "diagnostic", name, "group"))
             more = f"{name} has {len(uses) - MOST_USES:,} more uses" if len(uses) > MOST_USES else None
-            self._findings[diagnostic.place] = Outcome(findings, more)
+            self._findings[diagnostic.place] = Outcome(
+                findings, f"time was too short to list uses of {name}" if is_late else more
+            )
         return self._findings[diagnostic.place]
 
 

@@ -12,15 +12,16 @@ from refscope.features.trace.leads.messages import MessageFinder
 from refscope.features.trace.leads.passes import follow_pass
 from refscope.features.trace.leads.tree import Tree
 from refscope.features.trace.reading.clues import Assertion, Check, Clue, Diagnostic, Frame, Message, Pass, Unreachable
+from refscope.matching.budget import Budget
 
 
 class Follower:
     """For one source. `functions` are the plain names of those in the paste's frames."""
 
-    def __init__(self, source: SourceView, functions: Collection[str]) -> None:
+    def __init__(self, source: SourceView, functions: Collection[str], leisure: Budget) -> None:
         self.source, self._tree = source, Tree(source)
         self._messages = MessageFinder(self._tree, functions)
-        self._diagnostics = DiagnosticFinder(self._tree, self._messages)
+        self._diagnostics = DiagnosticFinder(self._tree, self._messages, leisure)
         self._assertions = AssertionFinder(self._tree, self._messages)
         self._outcomes: dict[Clue, Outcome] = {}
 
