@@ -57,9 +57,12 @@ def spellings(records: dict[str, Any]) -> Iterator[tuple[str, str, dict[str, Any
 
 def main(source: str, *folders: str) -> None:
     truth: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-    for path in sorted(path for folder in folders for path in Path(source, folder).rglob("*.td")):
+    paths = sorted(path for folder in folders for path in Path(source, folder).rglob("*.td"))
+    file_names = {path.name for path in paths}
+    for path in paths:
         for kind, spelling, record in spellings(records_of(Path(source), path)):
-            truth[kind, spelling].update(record["!locs"])
+            if record["!locs"][-1].partition(":")[0] in file_names:
+                truth[kind, spelling].update(record["!locs"])
     every: defaultdict[str, set[str]] = defaultdict(set)
     for (_, spelling), places in truth.items():
         every[spelling] |= places

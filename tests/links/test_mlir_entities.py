@@ -1,6 +1,9 @@
 import pytest
 
+from refscope.features.facets import facet
 from refscope.features.search import search
+from refscope.features.suggest.completion import suggest
+from refscope.languages.version import ANALYSER_VERSION
 
 BASE = """\
 class Dialect { string name; string cppNamespace; }
@@ -25,6 +28,7 @@ def : Pat<(Num_AddIOp $a), [{ num::ConstantOp c; AddIOp a; }]>;
 include "Base.td"
 def Low : Dialect { let name = "low"; let cppNamespace = "::mlir::Low"; }
 def ConstantOp : Op<Low, "mlir.constant">;
+def UnusedOp : Op<Low, "mlir.unused">;
 """,
     "Passes.td": """\
 include "Base.td"
@@ -105,6 +109,14 @@ def test_any_spelling_finds_the_same(indexed, names, definition, uses):
         ("def:NUM.ADDI case:no", "Num.td:3"),
         ("entity:Low::ConstantOp", "Low.td:3 a.mlir:7 num.cpp:5 ops.h:2"),
         ("entity:ConstantOp lang:mlir", "a.mlir:6 a.mlir:7"),
+        ("builds:num.addi", "lost.cpp:2 num.cpp:3"),
+        ("builds:Num_AddIOp", "lost.cpp:2 num.cpp:3"),
+        ("builds:num.constant", "num.cpp:4 num.cpp:6 num.cpp:7"),
+        ("builds:num::ConstantOp", "num.cpp:4 num.cpp:6 num.cpp:7"),
+        ("builds:low.mlir.constant", "num.cpp:5"),
+        ("builds:linalg.conv_2d", "num.cpp:8"),
+        ("two|three|four|seven builds:num.constant", "num.cpp:4 num.cpp:6"),
+        ("two|three|four|seven -builds:num.constant", "lost.cpp:1 num.cpp:5"),
         ("addi lang:text", "a.mlir:5 notes.md:1 notes.md:2"),
         ("addi lang:fir in:f", "a.mlir:5"),
         ("addi -lang:mlir", "notes.md:1 notes.md:2"),
@@ -120,6 +132,7 @@ def test_queries(indexed, query, expected):
         ("num.addi", "num.addi is also on 2 lines where it is no symbol", "notes.md:1 num.cpp:11"),
         ("entity:num.addi lang:cpp", "num.addi is also on 1 line where it is no symbol", "num.cpp:11"),
         ("entity:num.constant lang:cpp", "a bare ConstantOp stayed unresolved on 1 line", "lost.cpp:1"),
+        ("builds:low.mlir.constant", "a bare ConstantOp stayed unresolved on 1 line", "lost.cpp:1"),
     ],
 )
 def test_an_answer_says_what_it_cannot_see(indexed, query, said, listed):
@@ -131,3 +144,33 @@ def test_an_answer_says_what_it_cannot_see(indexed, query, said, listed):
 @pytest.mark.parametrize("query", ["num.constant", "num.addi lang:mlir", "num.addi role:use", "builds:num.addi"])
 def test_a_whole_answer_has_no_warning(indexed, query):
     assert search(indexed.reader, query).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("num.add", ["num.addi"]),
+        ("def:low.", ["low.mlir.constant", "low.mlir.unused"]),
+        ("builds:num.c", ["num.constant"]),
+        ("builds:num.w", []),
+    ],
+)
+def test_completion(indexed, typed, offered):
+    assert [each.value for each in suggest(indexed.reader, typed).suggestions] == offered
+
+
+def test_the_facet_of_text_narrows_to_its_own_lines(indexed):
+    values = facet(indexed.reader, "addi", "language", narrow=True).values
+    narrowed = {each.value: indexed.lines(each.narrowing.query) for each in values}
+    assert narrowed == {"text": "notes.md:1 notes.md:2", "mlir": "a.mlir:5"}
+    (text,) = [each for each in values if each.value == "text"]
+    assert indexed.lines(text.narrowing.without) == "a.mlir:5"
+
+
+def test_a_source_from_before_mlir_says_so(project, monkeypatch):
+    project.ingest({"a.mlir": "num.addi\n"}, "tests")
+    project.ingest({"a.ll": "@num.addi\n"}, "ir")
+    monkeypatch.setattr("refscope.features.remarks.mlir.FIRST_MLIR_VERSION", ANALYSER_VERSION + 1)
+    for query, count in {"num.addi": 1, "addi lang:mlir": 1, "addi": 0}.items():
+        said = [text.partition(",")[0] for text in search(project.reader, query).warnings]
+        assert said == ["tests has its MLIR files as plain text"] * count
