@@ -1,6 +1,6 @@
 """Compares the MLIR analyser with what `mlir-opt` parses: each operation's name and function, and each argument.
 
-python -m bench.mlir_accuracy ~/llvm-project/mlir/test [--sample N] [--seed S] [--generic]
+python -m bench.mlir_accuracy ~/llvm-project/mlir/test [--sample N] [--seed S] [--skip N] [--generic]
 """
 
 import argparse
@@ -90,12 +90,13 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sample", type=int, help="how many files to take")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--skip", type=int, default=0, help="how many files to pass over first")
     parser.add_argument("--generic", action="store_true", help="first print each file in the generic form")
     given = parser.parse_args()
     paths = sorted(given.folder.rglob("*.mlir"))
     random.Random(given.seed).shuffle(paths)
     counts = Counter[str]()
-    for path in paths[: given.sample]:
+    for path in paths[given.skip :][: given.sample]:
         text = path.read_bytes()
         compare(path, printed(text).encode() if given.generic else text, counts)
     print(dict(sorted(counts.items())))

@@ -15,6 +15,8 @@ import { attempt, failure, field, form, sourceSelect, submit, textInput } from "
 
 const FIRST_LINES = 25;
 const FIRST_FILES = 10;
+// The paths are this view's own, and few trees have tests in all of them.
+const UNUSED_PATH = /^path:\S+ matches no file/;
 
 // Between them, the sections hold every line that `entity:` finds, and for `A::X` every one that `symbol:` does.
 function sectionsOf(name) {
@@ -121,7 +123,7 @@ function section(title, query, overview, warn, signal) {
     fill(brief, number(page.total.lines), !page.total.exact && "+");
     // What the whole entity leaves out is said once, above, and not again for each section.
     const repeated = query.startsWith("entity:") ? (page.advice ?? []).map(({ message }) => message) : [];
-    warn(page.warnings.filter((text) => !repeated.includes(text)));
+    warn(page.warnings.filter((text) => !repeated.includes(text) && !UNUSED_PATH.test(text)));
     link.hidden = page.total.exact && !page.total.lines;
     const files = overview && page.next_cursor && (await overview(query, signal));
     fill(body, files, new HitList({ q: query }, page, signal).element);

@@ -1,5 +1,6 @@
 """`def:X`."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 
@@ -21,9 +22,11 @@ from refscope.query.completions import Completion
 from refscope.query.syntax import Term
 from refscope.query.terms.base import SymbolValued, with_qualifier
 from refscope.query.terms.entity_finders import CppNames, chain_finder, relation_finder
+from refscope.query.terms.old_links import warn_of_old_links
 from refscope.query.vocabulary import Vocabulary
 
 _TABLEGEN = frozenset({"tablegen"})
+_OF_MLIR = re.compile(r"\A(?!llvm\.)\w+\.|::\w+Op\Z")
 
 
 class DefTerm(SymbolValued):
@@ -41,6 +44,8 @@ class DefTerm(SymbolValued):
         qualified = [QualifiedName(value, ignore_case) for value in with_qualifier(term)]
 
         def finder(target: Target) -> Finder:
+            if any(_OF_MLIR.search(str(value)) for value in term.values):
+                warn_of_old_links(target, "def: finds no MLIR operation")
             records = [record for value in term.values for record in defined_as(target.snapshot, value, ignore_case)]
             lookups = [
                 *(Lookup(tables.REGISTERED, Pattern(value, ignore_case)) for value in term.values),
