@@ -2,8 +2,9 @@
 
     python -m bench.ods_accuracy LLVM_SOURCE FOLDER...
 
-The source's `.td` files must be in the store at REFSCOPE_STORE, and no other source. A record is *missed* if no hit is on a
-line that llvm-tblgen gives for it. It comes *with others* if there are more hits than such lines for that spelling.
+The source's `.td` files must be in the store at REFSCOPE_STORE, and no other source.
+A record is *missed* if no hit is on a line that llvm-tblgen gives for it.
+It comes *with others* if there are more hits than such lines for that spelling.
 """
 
 import json
