@@ -1,3 +1,5 @@
+from math import inf
+
 import pytest
 
 from refscope.features.facets import facet
@@ -91,6 +93,11 @@ THINGS = [
 def indexed(module_project):
     module_project.ingest(FILES)
     return module_project
+
+
+@pytest.fixture(autouse=True)
+def whole_counts(monkeypatch):
+    monkeypatch.setattr("refscope.features.remarks.mlir._TEXT_SECONDS", inf)
 
 
 @pytest.mark.parametrize(("names", "definition", "uses"), THINGS)

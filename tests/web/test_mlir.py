@@ -36,6 +36,6 @@ def test_a_dotted_name_leads_to_its_record_and_its_entity(page, scratch):
     menu.get_by_role("link", name="Entity").click()
     for title, text in {"Definition": "Num_AddOp", "Built": "create<num::AddOp>", "Tests": '"num.add"(%a)'}.items():
         expect(page.get_by_role("region", name=title).locator(".hit")).to_contain_text(text)
-    expect(page.locator(".entity .notice")).to_contain_text("num.add is also on 1 line")
+    expect(page.locator(".entity .notice")).to_contain_text("where it is no symbol")
     page.locator(".entity .notice a").click()
     expect(page.locator(".hit")).to_contain_text("Makes a num.add.")
