@@ -44,6 +44,7 @@ HERE = {"path": "/s/a.cpp", "line": 12}
         ("Assertion failed: f(x, y), file /s/a.cpp, line 12", Assertion(expression="f(x, y)", **HERE)),
         ("Assertion failed: f(x) (/s/a.cpp: f: 12)", Assertion(expression="f(x)", function="f", **HERE)),
         ('Assertion `x && "why"\' failed.', Assertion(expression='x && "why"')),
+        ("x.mlir:1:2: error: custom op 'a' is unknown", Message(text="custom op 'a' is unknown", project="mlir")),
         ("*** Bad machine code: No such block ***", Message(text="No such block")),
         ("opt: error: opt: x.ll:1:2: error: expected type", Message(text="expected type", project="llvm")),
         ("loc(\"x.mlir\":1:2): error: 'a.b' op is odd", Message(text="is odd", operation="a.b", project="mlir")),

@@ -30,7 +30,7 @@ _CHECK_NOTE = re.compile(
     r"scanning from here|possible intended match|(?:'next' match was|previous match ended|found|captured var.*) here$"
     r"|non-matching line after previous|with \".*\" equal to|uses undefined variable|captured var "
 )
-_OPERATION = re.compile(r"(?:custom op '(?P<custom>[\w.$]++)'|'(?P<name>[\w$]++\.[\w.$]++)' op) ")
+_OPERATION = re.compile(r"(?:custom op '(?P<custom>[\w.$]++)'|'(?P<name>[\w$]++\.[\w.$]++)' op) (?!is unknown)")
 _NAMED_OPERATION = re.compile(r"\b(?:operation|op) '([\w$]++\.[\w.$]++)'")
 _BACKEND = "error in backend: "
 
