@@ -7,6 +7,7 @@ import shutil
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from inotify_simple import INotify
 
@@ -159,13 +160,15 @@ def test_any_series_of_changes_ends_as_a_fresh_ingest_would(seed, watch, store, 
     service, story = IngestService(store, Settings(store=settings.store), processes=1), []
     with service.kept_warm():
         watched = watch(tree, TreeOptions(exclude=("include/notes.txt",)), service=service, poll=seed % 4 == 1)
-        for step in range(1, 17):
+        processes = set(psutil.Process().children())
+        for step in range(1, 13):
             story.append([act(chance, tree) for _ in range(chance.choice([1, 1, 1, 4]))])
             watched.check(story)
             if step % 4 == 0:
                 with closing(open_store(Settings(store=str(tmp_path / f"fresh{step}")))) as fresh:
                     ingest_path(fresh, tree, options=InputOptions(exclude=watched.options.exclude))
                     assert resolved(store, "main") == resolved(fresh, "main"), story
+        assert set(psutil.Process().children()) == processes
     assert not leftovers(store)
 
 

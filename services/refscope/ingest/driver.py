@@ -58,7 +58,9 @@ class Driver:
         try:
             yield
         except _EndedError:
-            self._pool.close()
+            # This is also how a job that went well ends, and its processes may serve the next.
+            if self._pool.is_busy:
+                self._pool.close()
         except BaseException as error:
             self._pool.close()
             if self._end_with(error):

@@ -80,6 +80,7 @@ class Pool:
         self.size, self._seconds = size, settings.task_seconds
         self._pool: ProcessPool | None = None
         self._started = 0
+        self.is_busy = False
 
     def reserve(self, calls: int) -> None:
         """Starts processes for that many calls. No call may be under way."""
@@ -136,7 +137,7 @@ class Pool:
 
     def close(self) -> None:
         """Ends the processes, and the calls that they are running."""
-        pool, self._pool = self._pool, None
+        pool, self._pool, self.is_busy = self._pool, None, False
         if pool:
             pool.stop()  # type: ignore[no-untyped-call]
             pool.join()
@@ -148,6 +149,7 @@ class Pool:
             yield from ((key, self._outcome(call)) for key, call in calls.items())
             return
         futures: dict[Future[T], K]
+        self.is_busy = True
         try:
             futures = {self._pool.schedule(call, timeout=self._seconds): key for key, call in calls.items()}
         except RuntimeError as error:
@@ -159,6 +161,7 @@ class Pool:
             if futures and not self._pool.active:
                 raise BrokenProcessPool
             on_wait()
+        self.is_busy = False
 
     def _outcome(self, call: Callable[[], T]) -> T | CrashError:
         try:
