@@ -3,6 +3,7 @@
 FOLD, HEADER, INSTRS = "llvm/lib/Transforms/Fold/Fold.cpp", "llvm/include/llvm/Shape.h", "llvm/lib/Target/Toy/Toy.td"
 HELPER, EMIT, SEMA = "llvm/lib/Support/Helper.cpp", "llvm/lib/Target/Toy/ToyEmit.cpp", "clang/lib/Sema/SemaDecl.cpp"
 DRIVER, PATTERN = "clang/lib/Driver/Driver.cpp", "mlir/lib/Dialect/Toy/Patterns.cpp"
+OPS = "mlir/lib/Dialect/Toy/IR/ToyOps.cpp"
 
 TREE = {
     HEADER: """\
@@ -80,6 +81,8 @@ def Toy : Target;
     "mlir/include/mlir/Passes.td": 'def Shrink : Pass<"toy-shrink"> {\n  let options = [Option<"all", "every">];\n}\n',
     "mlir/lib/Dialect/Toy/Pass.cpp": "void fill();\nstruct P : impl::ShrinkBase<P> {\n  void run() { fill(); }\n};\n",
     PATTERN: "struct Narrow {\n  int matchAndRewrite() { return 1; }\n};\nvoid fill() {\n  add<Narrow>();\n}\n",
+    OPS: "int AddOp::fold() {\n  return 1;\n}\n",
+    "mlir/test/Other/simplify.mlir": "// RUN: mlir-opt %s -canonicalize\n",
     "mlir/test/Other/small.mlir": "// RUN: mlir-opt %s --toy-shrink\n",
     "llvm/lib/Target/Odd/Odd.td": "class Alu<int code>;\ndef ODD : Alu<1>;\n",
     EMIT: '#define GET_INSTRINFO_ENUM\n#include "ToyGenInstrInfo.inc"\nint emit() {\n  return llvm::Toy::MULW;\n}\n',

@@ -7,10 +7,11 @@ from refscope.index.reader import IndexReader
 from refscope.ingest.service import ingest_path
 from refscope.settings import Settings
 from refscope.store.opening import open_store
-from tests.features.impact_tree import DRIVER, EMIT, FOLD, HEADER, HELPER, INSTRS, PATTERN, SEMA, TREE
+from tests.features.impact_tree import DRIVER, EMIT, FOLD, HEADER, HELPER, INSTRS, OPS, PATTERN, SEMA, TREE
 from tests.inputs.helpers import write_tree
 from tests.support.patches import commit, git, unified
 
+PATIENT = Settings(query_seconds=600)
 SHIFT = FOLD, "halve(bits)", "halve(bits + 1)"
 
 
@@ -18,7 +19,7 @@ SHIFT = FOLD, "halve(bits)", "halve(bits + 1)"
 def reader(tmp_path_factory):
     store = open_store(Settings(store=str(tmp_path_factory.mktemp("store"))))
     ingest_path(store, write_tree(tmp_path_factory.mktemp("tree"), TREE), "tree")
-    return IndexReader(store)
+    return IndexReader(store, PATIENT)
 
 
 def edit(path, old, new, context=3):
@@ -162,6 +163,7 @@ def test_records(reader, old, new, expected):
         (edit(FOLD, "id ==", "id !="), "Transforms/Fold/turn.ll", "names Intrinsic::toy_rotate"),
         (edit("llvm/lib/Transforms/Other/Sweep.cpp", "1", "2"), "Pipelines/both.ll", "runs tidy"),
         (edit("llvm/lib/Transforms/Other/Unused.cpp", "1", "2"), "Pipelines/both.ll", "runs tidy, a pass in Other/"),
+        (edit(OPS, "1", "2"), "Other/simplify.mlir", "runs canonicalize, which calls fold"),
         (edit(PATTERN, "1", "2"), "Other/small.mlir", "runs toy-shrink, which leads to Narrow::matchAndRewrite"),
         (edit(EMIT, "MULW", "MULW + 1"), "CodeGen/Toy/product.ll", "names Toy::MULW"),
         (edit(INSTRS, "Wide<int", "Wide<bit"), "CodeGen/Toy/product.ll", "names Toy::MULW"),
@@ -249,3 +251,20 @@ def test_a_store_with_no_symbols_says_so(format_1):
     answer = impact(format_1, unified(file.path, source.file(file.path).text, None), source=source.name)
     assert {each.change for each in answer.touched} == {"removed"}
     assert any("with no symbols" in warning for warning in answer.warnings)
+
+
+def test_on_real_llvm(llvm, tmp_path):
+    path, test = (
+        "llvm/lib/Transforms/InstCombine/InstCombineCompares.cpp",
+        "llvm/test/Transforms/InstCombine/known-bits.ll",
+    )
+    names = path, "llvm/lib/Passes/PassRegistry.def", test, "llvm/test/Transforms/GVN/basic.ll"
+    files = {name: (llvm(19) / name).read_text() for name in names}
+    store = open_store(Settings(store=str(tmp_path / "store")))
+    ingest_path(store, write_tree(tmp_path / "tree", files), "llvm")
+    lines = files[path].splitlines(keepends=True)
+    lines[6433] = lines[6433].replace("&I)", "&Compare)")
+    answer = impact(IndexReader(store, PATIENT), unified(path, files[path], "".join(lines)))
+    assert touched(answer) == [("changed", "function", "InstCombinerImpl::foldICmpUsingKnownBits", 6434)]
+    assert [site.line for site in answer.touched[0].callers] == [7354]
+    assert [(each.path, each.reasons[0]) for each in answer.tests] == [(test, "runs instcombine")]

@@ -58,7 +58,8 @@ def _assess(reader: IndexReader, raw: bytes, name: str | None, depth: int, limit
 
 def _cuts(impact: Impact, limit: int) -> Iterator[str]:
     lengths = [max(each.caller_count, each.user_count, each.record_count) for each in impact.touched]
-    cut = sum(length > limit or each.callers_truncated for length, each in zip(lengths, impact.touched, strict=True))
+    is_full = (each.callers_truncated and len(each.callers) == limit for each in impact.touched)
+    cut = sum(length > limit or full for length, full in zip(lengths, is_full, strict=True))
     if cut:
         # Callers of callers are not counted, so there the limit that is enough is not known.
         is_known = impact.depth == 1 and max(lengths) > limit

@@ -90,13 +90,15 @@ class Dependents:
             row.caller_count = len(set().union(*(lines[function] for function in functions)))
             row.unresolved_count = row.caller_count - len(set().union(*(sure[function] for function in functions)))
             if row.caller_count and time.monotonic() > deadline:
-                row.callers_truncated, unlisted = True, unlisted + 1
+                row.callers_truncated = True
             elif row.caller_count:
                 walk = Walk("callers", depth, limit, deadline)
                 walk.run({self._stepper: functions})
                 row.callers, row.callers_truncated = walk.sites, walk.stopped is not None
+            unlisted += row.callers_truncated and len(row.callers) < limit
         if unlisted:
-            yield f"time ran out (REFSCOPE_QUERY_SECONDS), so the callers of {unlisted:,} functions are only counted"
+            cause = "time (REFSCOPE_QUERY_SECONDS) or memory ran out"
+            yield f"{cause}, so callers are counted but not all listed for {unlisted:,} touched; split the patch"
 
     def _find_overrides(self) -> None:
         methods = {symbol for symbol in self._symbols.values() if symbol.kind == "method"}

@@ -23,7 +23,7 @@ _GIT_HEADER = re.compile(
 _BINARY = re.compile(r"Binary files (.{1,1000}?) and (.{1,1000}) differ")
 _MERGE = re.compile(r"diff --(?:cc|combined) (.+)")
 # What a hunk may be followed by, although it starts as a row does: a mail's signature, a separator or the next file.
-_NO_ROW = re.compile(r"--+ ?$|--- ")
+_NO_ROW = re.compile(r"--+\s*$|--- ")
 
 
 def read_patch(raw: bytes) -> Patch:

@@ -48,6 +48,8 @@ class Gatherer:
             yield from self._layout.clues(file.path, 1)
             if file.stored_path:
                 yield from self._pass_clues(file.stored_path, Reach(1, "", 0))
+        for edit in edits:
+            yield from self._layout.hook_clues(edit.file.path, edit.row.name)
         for file in list(filter(is_test_input, files))[:_MOST_INPUTS]:
             name = file.path.partition("/Inputs/")[2]
             yield Clue(Family.CALL, f"names its input {name}", self._suite.quoting(name, project_of(file.path)), 1)

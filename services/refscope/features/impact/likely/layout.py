@@ -34,13 +34,18 @@ _TOOLS = (
     (r"/(?:MC|MCTargetDesc|Disassembler)/|/Target/\w+/AsmParser/", "llvm-mc"),
     (r"TargetTransformInfo\.", "opt"),
     (r"(?<!clang/)(?<!mlir/)(?<!flang/)lib/(?:Target|CodeGen)/", "llc"),
-    (r"mlir/lib/Dialect/\w+/IR/", "canonicalize"),
     (r"mlir/lib/Target/", "mlir-translate"),
     (r"/StaticAnalyzer/", "clang_analyze_cc1"),
     (r"clang/lib/CodeGen/", "emit-llvm"),
     (r"/(?:Sema|Parse|Lex)/", "verify"),
     (r"(?<![^/])tools/([\w-]+)/", r"\1"),
 )
+# MLIR calls a dialect's hooks only from generated code, so their names must say what runs them.
+_DIALECT = re.compile(r"/Dialect/.*(?:/IR/|Ops\.|Dialect\.)")
+_HOOKS = {
+    **dict.fromkeys(("fold", "canonicalize", "getCanonicalizationPatterns", "matchAndRewrite"), "canonicalize"),
+    **dict.fromkeys(("verify", "verifyRegions"), "verify-diagnostics"),
+}
 _SHORTEST_PREFIX = 4
 
 
@@ -95,6 +100,12 @@ class Layout:
                     word != tool,
                 )
                 break
+
+    def hook_clues(self, path: str, function: str) -> Iterator[Clue]:
+        hook = function.rpartition("::")[2]
+        if hook in _HOOKS and _DIALECT.search(path):
+            hits = self._running(project_of(path), (_HOOKS[hook],), None)
+            yield Clue(Family.PASS, f"runs {_HOOKS[hook]}, which calls {hook}", hits, 1, subject=_HOOKS[hook])
 
     def _folder_clues(self, project: str, path: str, strength: float) -> Iterator[Clue]:
         """The innermost of the file's folders, or its own name, that tests are filed under admits them."""

@@ -22,6 +22,8 @@ from refscope.matching.budget import Budget
 
 _STEPS, _FOLLOWED, _MANY_FILES, _MANY_RECORDS = 4, 24, 100, 5000
 _SHARE, _GUESS_SHARE, _LEAST = 0.8, 0.25, 0.01
+# Code that builds or matches an operation of MLIR does not thereby run these.
+_CALLED_ON_OPERATIONS = ("fold", "canonicalize", "verify", "print", "parse")
 
 
 class Reach(NamedTuple):
@@ -94,7 +96,7 @@ class Spread:
             function: Symbol(function.scopes[-1], "::".join(function.scopes), "type", symbol.path)
             for function in step
             if (symbol := function.symbol) and symbol.kind == "method" and function.scopes
-            if all(is_guess for _, is_guess in calls[function])
+            if function.name not in _CALLED_ON_OPERATIONS and all(is_guess for _, is_guess in calls[function])
         }
         users = Users(self._stepper.source, {each.name for each in classes.values()})
         for function, owner in classes.items():
