@@ -57,7 +57,6 @@ class CodeChunks:
         self.weights = np.zeros(self._firsts[-1])
         for index in self._searched:
             self._weigh_chunks(index)
-        keep(_EXCERPTS_KEPT * _EXCERPT_BYTES + _WORDS_KEPT * len(self.weights))
         self.with_word = lru_cache(_WORDS_KEPT)(self._with_word)
         self.excerpts = lru_cache(_EXCERPTS_KEPT)(lambda number: list(self._excerpts(number)))
 
@@ -78,6 +77,7 @@ class CodeChunks:
         np.maximum.at(own, holding(layout.chunk_lines, layout.file_lines[files]), weights[files])
 
     def _with_word(self, word: str) -> Bools:
+        keep(len(self.weights) if self.with_word.cache_info().currsize < _WORDS_KEPT else 0)
         keys = {index: self._segments[index].key(tables.WORDS) for index in self._searched}
         search = self._tree.source.reader.term_search(list(keys.values()), [Pattern(Glob.of(word))])
         found = np.zeros(len(self.weights), np.bool_)
@@ -96,6 +96,7 @@ class CodeChunks:
         return unpack_text(blobs[key] for key in keys)
 
     def _excerpts(self, number: int) -> Iterator[Excerpt]:
+        keep(_EXCERPT_BYTES if self.excerpts.cache_info().currsize < _EXCERPTS_KEPT else 0)
         index, chunk = self._locate(number)
         segment, layout = self._segments[index], self._tree.layouts[index]
         first, end = layout.chunk_lines[chunk : chunk + 2].tolist()
