@@ -52,12 +52,15 @@ class LocalClient:
         return self._service.ingest(locations, source, options, watcher.job, replace=replace)
 
     def ingest_watched(self, given: "Input", source: str, watcher: Watcher, *, replace: bool) -> "Job":
+        from refscope.ingest.pool import collect_after_job
+
         if not self._is_warm:
             self._is_warm = True
             self._closing.enter_context(self._service.kept_warm())
-        return self._service.ingest_opened(
-            [given], source, watcher.job, replace=replace, turn=self._service.begin(source)
-        )[0]
+        turn = self._service.begin(source)
+        (job,) = self._service.ingest_opened([given], source, watcher.job, replace=replace, turn=turn)
+        collect_after_job()
+        return job
 
     def reindex(self, source: str, watcher: Watcher) -> "Job":
         return self._service.reindex(source, watcher.job)

@@ -18,7 +18,7 @@ from refscope.ingest import tasks
 from refscope.ingest.collection import collect_quietly
 from refscope.ingest.driver import Driver
 from refscope.ingest.leases import Lease
-from refscope.ingest.pool import Pool, python_command, relax_garbage_collector, usable_cores
+from refscope.ingest.pool import Pool, collect_after_job, python_command, relax_garbage_collector, usable_cores
 from refscope.ingest.publish import conclude
 from refscope.ingest.records import JobRecord, claimed_jobs, update_job
 from refscope.ingest.steps import job_reader
@@ -96,6 +96,7 @@ def run_unattended(store: Store, settings: Settings, processes: int) -> None:
                 if (published := read_catalog(store).sources.get(job.source)) and published.origin.watcher:
                     until = time.monotonic() + _LINGER_SECONDS
                     pool.keep_one()
+                    collect_after_job()
 
 
 def _adopt(store: Store, job_id: str, lease: Lease) -> bool:

@@ -61,6 +61,12 @@ def relax_garbage_collector() -> None:
     gc.set_threshold(100_000)
 
 
+def collect_after_job() -> None:
+    """For a process that runs one job after another. A relaxed collector would let their garbage pile up."""
+    gc.collect()
+    gc.freeze()
+
+
 def leave_lost_folder() -> None:
     """`spawn` enters the working directory by its path, which fails if that was deleted or is another user's."""
     try:
