@@ -19,7 +19,7 @@ from refscope.links.tablegen.lookup import generated
 from refscope.links.tablegen.readings import Readings
 from refscope.links.tablegen.units import Root, Unit
 
-# The most that one record may take. The costliest in LLVM 19 takes about a tenth.
+# The most that one record may take. An X86 instruction takes under 10,000.
 STEPS = 2_000_000
 # The memory that a file takes while it is evaluated, for each of its bytes.
 _BYTES_A_BYTE = 8

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from refscope.languages.tablegen.hierarchy import ClassHierarchy
 from refscope.languages.tablegen.outline import RecordDefinition, Statement
-from refscope.languages.tablegen.records import ClassHierarchy
 
 
 class ClassFilter:

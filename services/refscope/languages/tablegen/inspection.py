@@ -5,10 +5,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from refscope.languages.tablegen.bits import FieldBit, OpenBits, joined, split
+from refscope.languages.tablegen.hierarchy import Ancestry
 from refscope.languages.tablegen.outline import Assignment, RecordDefinition, SourceText, Span, VariableDeclaration
 from refscope.languages.tablegen.printing import Printer
 from refscope.languages.tablegen.program import FAILURES, Program, reason_for
-from refscope.languages.tablegen.records import Ancestry, Frame, LazyRecord
+from refscope.languages.tablegen.records import Frame, LazyRecord
 from refscope.languages.tablegen.values import Bits, Code, OutOfStepsError, Value
 
 Position = tuple[SourceText, int]

@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from propcache import cached_property
 
 from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
-from refscope.languages.tablegen.values import EvaluationError
+from refscope.languages.tablegen.values import EvaluationError, Value
 
 _MAX_BRACKET_DEPTH = 40
 
@@ -79,13 +79,14 @@ class SourceText:
 
 
 class Span:
-    """An expression's text, and the scope that gives its names their meaning. `expressions` fills in `compiled`."""
+    """An expression's text, and the scope that gives its names their meaning. The rest is set on first use."""
 
-    __slots__ = ("compiled", "end", "scope", "start")
+    __slots__ = ("compiled", "end", "scope", "start", "steps")
 
     def __init__(self, scope: "LexicalScope", start: int, end: int) -> None:
         self.scope, self.start, self.end = scope, start, end
-        self.compiled: object = None
+        self.compiled: Callable[[Any], Value] | None = None
+        self.steps = 0
 
 
 @dataclass(eq=False, slots=True)

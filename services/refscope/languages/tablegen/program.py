@@ -1,6 +1,6 @@
 """The expander: runs one root file and its includes, as far as the names of their records require.
 
-llvm-tblgen computes every field of every record. Only the names are needed here, so the work is driven by them.
+llvm-tblgen computes every field of every record. Most callers need only names, so the work is driven by them.
 `Program.run` takes the top-level statements in the order in which the includes put them, and skips those that can make
 only anonymous records. A `foreach` runs its body once for each value, and an `if` runs one branch. A `defm` binds its
 name to `NAME` and its arguments to a new frame, and runs each multiclass's body in that frame. A `def` evaluates its
@@ -16,13 +16,14 @@ statement that fails or runs out of steps becomes a `Diagnostic`, and the next o
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 from refscope.languages.tablegen.bits import WIDEST
 from refscope.languages.tablegen.class_filter import ClassFilter
 from refscope.languages.tablegen.conversions import conversion_to
 from refscope.languages.tablegen.expressions import compile_name, compile_range, compile_value, mentions_name, steps_for
 from refscope.languages.tablegen.forms import Evaluate, is_true
+from refscope.languages.tablegen.hierarchy import ClassHierarchy
 from refscope.languages.tablegen.operators import to_string
 from refscope.languages.tablegen.outline import (
     NAME,
@@ -36,7 +37,7 @@ from refscope.languages.tablegen.outline import (
     Statement,
     VariableDeclaration,
 )
-from refscope.languages.tablegen.records import ClassHierarchy, Frame, Layer, LazyRecord
+from refscope.languages.tablegen.records import Frame, Layer, LazyRecord
 from refscope.languages.tablegen.values import ANONYMOUS, Diagnostic, EvaluationError, OutOfStepsError, Value
 
 T = TypeVar("T")
@@ -189,10 +190,11 @@ class Program:
             raise OutOfStepsError("it needs more work than the limit allows")
 
     def evaluate(self, span: Span, frame: Frame, compiler: Callable[[Span], Evaluate] = compile_value) -> Value:
-        self.spend(steps_for(span.start, span.end))
+        span.steps = span.steps or steps_for(span.start, span.end)
+        self.spend(span.steps)
         if span.compiled is None:
             span.compiled = compiler(span)
-        return cast(Evaluate, span.compiled)(frame)
+        return span.compiled(frame)
 
     def bit_numbers(self, span: Span, frame: Frame) -> list[int]:
         numbers: list[int] = self.evaluate(span, frame, compile_range)
@@ -201,7 +203,7 @@ class Program:
         return numbers
 
     def constant(self, name: str) -> Value:
-        if not self._is_defined(name):
+        if name not in self._constants and not self._is_defined(name):
             self._constants[name] = LazyRecord(name, None)
         return self._constants[name]
 

@@ -166,5 +166,5 @@ def _entity(record: LazyRecord, name: str, layers: list[Layer]) -> Entity | None
 def _optional_field(record: LazyRecord, name: str) -> str:
     try:
         return _decoded(record.field(name))
-    except (*FAILURES, OutOfStepsError):
+    except FAILURES:
         return ""

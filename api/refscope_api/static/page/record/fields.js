@@ -82,5 +82,5 @@ function linked(record, text) {
  */
 export function placeLink(source, { path, line }) {
   const href = fileAddress({ source, path, line }, "");
-  return h("a.place", { href, title: path }, `${path.split("/").at(-1)}:${line}`);
+  return h("a.setting", { href, title: path }, `${path.split("/").at(-1)}:${line}`);
 }

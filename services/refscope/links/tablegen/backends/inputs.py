@@ -8,10 +8,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
+from refscope.languages.tablegen.hierarchy import Ancestry
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.outline import SourceText
 from refscope.languages.tablegen.program import FAILURES, IncludedFile, Program
-from refscope.languages.tablegen.records import Ancestry, LazyRecord
+from refscope.languages.tablegen.records import LazyRecord
 from refscope.languages.tablegen.values import ANONYMOUS, OutOfStepsError
 
 T = TypeVar("T")
