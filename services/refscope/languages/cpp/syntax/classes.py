@@ -5,7 +5,7 @@ from typing import Final
 from refscope.index.analysis import DECL, DEF
 from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.cursor import FURTHEST, IN_CLASS, IN_TYPE
-from refscope.languages.cpp.syntax.nodes import Class, Enum, Enumerator, Name, Node, Specifiers, TypeId
+from refscope.languages.cpp.syntax.nodes import Class, Declared, Enum, Enumerator, Name, Node, Specifiers, TypeId
 from refscope.languages.cpp.syntax.statements import StatementParser
 from refscope.languages.cpp.syntax.tokens import Token
 
@@ -13,13 +13,19 @@ _CLASS_SUFFIXES: Final = ("final", "sealed", "abstract", "__final")
 
 
 class ClassParser(StatementParser):
-    def members(self, context: int, end: int) -> list[Node]:
+    def members(self, context: int, end: int, access: str = "public") -> list[Node]:
         members: list[Node] = []
         while self.at < end:
-            start = self.at
+            start, count = self.at, len(members)
+            if self.kind == t.ACCESS:
+                access = self.token.text
             if self.kind != t.SEMICOLON:
                 self.start_statement()
                 self.declaration(context, members)
+            for index in range(count, len(members)):
+                member = members[index]
+                if isinstance(member, Declared):
+                    member.access = access
             if self.at == start:
                 self.seek(self.after(start))
         return members
@@ -122,7 +128,7 @@ class ClassParser(StatementParser):
             name.token.role = DEF
         outer, self.class_name = self.class_name, "" if name is None else name.text
         closer = self.enter()
-        definition.members = self.members(IN_CLASS, closer)
+        definition.members = self.members(IN_CLASS, closer, "private" if key.text == "class" else "public")
         self.seek(closer + 1)
         self.class_name = outer
         definition.is_anonymous = name is None and self.kind == t.SEMICOLON

@@ -86,8 +86,13 @@ class FunctionLayer(Layer):
         self.parameters = parameters
         self.is_variadic = is_variadic
         self.is_rvalue_only = False
-        self.is_override = False
+        # The `override` or the `final` after it.
+        self.override: Token | None = None
         self.returns: TypeId | None = None
+
+    @property
+    def is_override(self) -> bool:
+        return self.override is not None
 
 
 class TypeId(Node):
@@ -303,6 +308,8 @@ class Declared(Node):
         # The parameters of each `template <...>` before it, outermost first, and its `requires` clauses.
         self.templates: list[list[TemplateParameter]] | None = None
         self.constraints: list[Node] | None = None
+        # For a member of a class, the section that it stands in.
+        self.access = "public"
 
 
 class Variable(Declared):

@@ -374,7 +374,7 @@ class TypeParser(Cursor):
                 layer.returns = self.type_id()
                 self.ascend()
             elif kind == t.NAME and (text == "override" or text == "final"):
-                layer.is_override = True
+                layer.override = self.token
                 self.advance()
             elif kind == t.REQUIRES:
                 layer.extras += self.constraint()

@@ -182,9 +182,7 @@ class Expressions(Models):
             suffix = suffixes[index]
             index += 1
             if isinstance(suffix, Member):
-                # Valid code has no `.` after a pointer. A cast of something unknown was taken to give one.
-                is_pointer = suffix.is_arrow or type.kind == types.POINTER
-                receiver, name = self.through_arrow(type) if is_pointer else type, suffix.name
+                receiver, name = self.receiver_of(type, suffix), suffix.name
                 found = self._members(receiver, name, scope)
                 marks = 0 if is_this and index == 1 else ON_OBJECT
                 following = suffixes[index] if index < len(suffixes) else None
@@ -201,6 +199,10 @@ class Expressions(Models):
             else:
                 type = type.bare
         return type
+
+    def receiver_of(self, type: Type, member: Member) -> Type:
+        # Valid code has no `.` after a pointer. A cast of something unknown was taken to give one.
+        return self.through_arrow(type) if member.is_arrow or type.kind == types.POINTER else type
 
     def _named_call(
         self, name: Name, found: list[Binding], group: Group, scope: Scope, receiver: Type | None, marks: int

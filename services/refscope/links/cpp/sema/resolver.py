@@ -5,7 +5,7 @@ files share. Resolving a file brings what it includes into sight, adds its own d
 """
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files as package_files
 from typing import Final
 
@@ -14,8 +14,10 @@ from refscope.languages.cpp.syntax.brackets import make_streams
 from refscope.languages.cpp.syntax.declarations import Parser
 from refscope.languages.cpp.syntax.lexer import lex
 from refscope.links.cpp.sema.answer import AnswerWriter
+from refscope.links.cpp.sema.class_checks import ClassChecks
 from refscope.links.cpp.sema.entities import Declarations, Declarer
 from refscope.links.cpp.sema.files import STANDARD, File, Files
+from refscope.links.cpp.sema.findings import Declaration, Findings, declared_in
 from refscope.links.cpp.sema.preprocessor import Preprocessor
 from refscope.links.cpp.sema.recorder import Recorder
 from refscope.links.cpp.sema.unit import TranslationUnit
@@ -44,6 +46,10 @@ class Resolver:
         return self._read_source(path)
 
     @property
+    def tokens_kept(self) -> int:
+        return self._files.tokens_kept
+
+    @property
     def is_full(self) -> bool:
         """It holds so many headers that a new resolver should take its place."""
         return self._files.tokens_kept > _MOST_TOKENS_KEPT
@@ -55,10 +61,23 @@ class Resolver:
 
         Whatever is made before `on_parsed` is called either stays with the resolver or is free of cycles.
         """
+        return self._guarded(lambda: self._resolve(path, includer, (), None, on_parsed))
+
+    def check(
+        self, path: str, includer: str | None, prelude: Sequence[str], findings: Findings, on_parsed: Callable[[], None]
+    ) -> FileSymbols:
+        """Resolves the file as if it followed the headers of `prelude`, and adds what a compiler would refuse in it."""
+        return self._guarded(lambda: self._resolve(path, includer, prelude, findings, on_parsed))
+
+    def declared(self) -> list[Declaration]:
+        """What the headers that have been read declare, in sight or not."""
+        return declared_in(self._declarations.table, self._files)
+
+    def _guarded(self, resolve: Callable[[], FileSymbols]) -> FileSymbols:
         frames = sys.getrecursionlimit()
         sys.setrecursionlimit(max(frames, _PYTHON_FRAMES))
         try:
-            return self._resolve(path, includer, on_parsed)
+            return resolve()
         except BaseException:
             # A header may be half read.
             self._files, self._declarations = Files(self._read, self._includes), Declarations()
@@ -66,13 +85,21 @@ class Resolver:
         finally:
             sys.setrecursionlimit(frames)
 
-    def _resolve(self, path: str, includer: str | None, on_parsed: Callable[[], None]) -> FileSymbols:
+    def _resolve(
+        self,
+        path: str,
+        includer: str | None,
+        prelude: Sequence[str],
+        findings: Findings | None,
+        on_parsed: Callable[[], None],
+    ) -> FileSymbols:
         files = self._files
         # The main file is not the header of the same path, which has no bodies and which other files share.
         header = files.get(includer or path)
         main = File(header.number, header.path)
         tokens = lex(self._read(main.path), main.number).tokens
         files.find_includes(main, tokens)
+        main.included = [files.get(each) for each in prelude] + main.included
         target, target_tokens = main, tokens
         if includer is not None:
             target = files.get(path)
@@ -88,7 +115,8 @@ class Resolver:
         recorder = Recorder(files, target, preprocessor)
         declarer = Declarer(self._declarations, main, preprocessor.sites)
         declarer.declare_all(members, self._declarations.table, None)
-        walker = Walker(TranslationUnit(files, declarer, recorder, _BASE_STEPS + _STEPS_A_TOKEN * len(stream)))
+        unit = TranslationUnit(files, declarer, recorder, _BASE_STEPS + _STEPS_A_TOKEN * len(stream))
+        walker = Walker(unit) if findings is None else ClassChecks(unit, target, findings)
         walker.walk_file(members)
         declarer.withdraw()
         recorder.note_expanded_macros()

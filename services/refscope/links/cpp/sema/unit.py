@@ -2,8 +2,9 @@
 
 Semantic analysis is one class for each translation unit, built up in layers: this, then `lookup`, `templates`,
 `evaluation`, `constants`, `conversions`, `overloads`, `calls`, `models`, `expressions`, `statements`, `ancestry`
-and `walker`. The few steps that a layer needs from a later one are declared here. All that it works out is forgotten
-with the unit, so no file's answer can depend on which files were resolved before it.
+and `walker`. To check a file, `name_checks`, `call_checks`, `operand_checks` and `class_checks` follow. The few steps
+that a layer needs from a later one are declared here. All that it works out is forgotten with the unit, so no file's
+answer can depend on which files were resolved before it.
 """
 
 from abc import ABC, abstractmethod
