@@ -17,6 +17,7 @@ _COMMANDS = {
     "callees": "calls",
     "locate": "locate",
     "impact": "impact",
+    "breaks": "breaks",
     "sources": "sources",
     "remove": "sources",
     "reindex": "ingest",

@@ -62,6 +62,10 @@ def view_file(
     return reader.on_source(source, lambda each: _view(_OpenFile(each, source, path), source, start, end, outline))
 
 
+def outline_of(snapshot: Snapshot, path: str) -> list[OutlineEntry]:
+    return _OpenFile(snapshot, "the source", path).outline()
+
+
 def _view(file: _OpenFile, source: str, start: int, end: int | None, outline: bool) -> FileView:
     first = bisect_left(file.numbers, start)
     past = len(file.numbers) if end is None else max(first, bisect_right(file.numbers, end))

@@ -41,4 +41,5 @@ FEATURES = (
     FeatureEntry("impact", "impact"),
     FeatureEntry("trace", "trace", "Go from what a compiler printed to the code."),
     FeatureEntry("recognise", "trace"),
+    FeatureEntry("breaks", "breaks"),
 )

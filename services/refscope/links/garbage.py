@@ -14,3 +14,9 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def collect_all() -> None:
+    """What was frozen too."""
+    gc.unfreeze()
+    gc.collect()

@@ -1,5 +1,6 @@
 // Starts the search page.
 
+import { breaksView } from "./breaks/view.js";
 import { callsView } from "./calls/view.js";
 import { diffView } from "./diff/view.js";
 import { entityView } from "./entity.js";
@@ -32,6 +33,7 @@ startRouter(
     about: aboutView,
     similar: similarView,
     diff: diffView,
+    breaks: breaksView,
     locate: locateView,
     impact: impactView,
     sources: sourcesView,

@@ -16,7 +16,7 @@ from refscope.links.cpp.graph import digest_of, reachable
 from refscope.links.cpp.sema.resolver import Resolver
 from refscope.links.cpp.texts import Texts
 from refscope.links.cpp.work import FileTable, Pending, Report, load_batches, load_file_table, unresolved
-from refscope.links.garbage import collector_paused
+from refscope.links.garbage import collect_all, collector_paused
 from refscope.links.linker import Piece
 
 _IDLE_SECONDS = 5
@@ -87,7 +87,7 @@ class _Session:
                 continue
             if self._resolver.is_full:
                 self._renew_resolver()
-                _collect_all()
+                collect_all()
             self._note_headers(file.includer or file.path)
             try:
                 symbols = self._resolver.resolve(file.path, file.includer, on_parsed=gc.freeze)
@@ -107,11 +107,6 @@ class _Session:
             else:
                 report.files[file.number] = FileResolution(layer, file.key, digest)
                 yield LayerFile(file.number, self._texts.first_line(file.path), self._texts.read(file.path), symbols)
-
-
-def _collect_all() -> None:
-    gc.unfreeze()
-    gc.collect()
 
 
 # By the owner of their work, each with the timer that will free it.
@@ -147,10 +142,10 @@ def _take_over(reader: IndexReader, table: FileTable) -> _Session | None:
             if session.go_on_to(reader, table):
                 return session
             del session
-            _collect_all()
+            collect_all()
     return None
 
 
 def _free(work: str) -> None:
     if _idle.pop(work, None):
-        _collect_all()
+        collect_all()

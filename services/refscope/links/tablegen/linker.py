@@ -74,7 +74,7 @@ def link_tablegen(request: LinkRequest) -> Linked:
 class _TableGenLinker:
     def __init__(self, store: Store, files: Sequence[StoredFile], known: Mapping[str, str]) -> None:
         self._store, self._known = store, known
-        self._files = _includable(files)
+        self._files = includable(files)
         self._digests = {path: file.digest for path, file in self._files.items()}
         self._reader = IndexReader(store)
         self._texts: dict[str, bytes] = {}
@@ -85,10 +85,10 @@ class _TableGenLinker:
         content = fingerprint(sorted(self._digests.items()))
         name, roots_name = derived_name(PLAN, content), derived_name(ROOTS, content)
         if owner := self._known.get(name):
-            (plan,) = self._plans([owner])
+            (plan,) = _plans(self._store, [owner])
             return Linked({name: owner, roots_name: owner} | self._reused(plan.units), plan.warnings)
 
-        earlier = self._plans(owners_of(self._known, PLAN))
+        earlier = _plans(self._store, owners_of(self._known, PLAN))
         directives = self._directives(earlier)
         graph = IncludeGraph(directives)
         roots = find_roots(graph, [path for path, file in self._files.items() if file.language == "tablegen"])
@@ -113,10 +113,6 @@ class _TableGenLinker:
         derived[name] = derived[roots_name] = owner = new_owner()
         self._store.put_blobs([Blob(f"{owner}/{PLAN}", pack(plan)), Blob(f"{owner}/{ROOTS}", pack([*units.values()]))])
         return Linked(derived, warnings)
-
-    def _plans(self, owners: list[str]) -> list[_Plan]:
-        blobs = self._store.get_blobs([f"{owner}/{PLAN}" for owner in owners]) if owners else {}
-        return [unpack(data, _Plan) for data in blobs.values()]
 
     def _reused(self, keys: Iterable[str]) -> dict[str, str]:
         names = (derived_name(part, key) for key in keys for part in _PARTS)
@@ -144,7 +140,19 @@ class _TableGenLinker:
                 self._texts[document.path] = document.content
 
 
-def _includable(files: Sequence[StoredFile]) -> dict[str, StoredFile]:
+def _plans(store: Store, owners: list[str]) -> list[_Plan]:
+    blobs = store.get_blobs([f"{owner}/{PLAN}" for owner in owners]) if owners else {}
+    return [unpack(data, _Plan) for data in blobs.values()]
+
+
+def stored_directives(store: Store, derived: Mapping[str, str]) -> dict[bytes, list[PreprocessorDirective]]:
+    """Of a source's TableGen files, by digest."""
+    return {
+        digest: found for plan in _plans(store, owners_of(derived, PLAN)) for digest, found in plan.directives.items()
+    }
+
+
+def includable(files: Sequence[StoredFile]) -> dict[str, StoredFile]:
     """The complete TableGen files, and the `.inc` files beside them."""
     found = {file.path: file for file in files if file.language == "tablegen" and not file.partial}
     folders = set(map(posixpath.dirname, found))
