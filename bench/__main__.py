@@ -21,6 +21,7 @@ import psutil
 from redis import Redis
 
 from bench.branches import measure_changes, measure_many_branches
+from bench.breaks import measure_breaks
 from bench.documents import measure_documents, measure_ranking
 from bench.load import measure_load
 from bench.peers import Peers
@@ -32,7 +33,7 @@ from bench.saves import core_checkout, measure_embedded, measure_saves
 from bench.trees import Tree, core_corpus, regular_files
 from tests.support.servers import private_cluster, private_redis
 
-PARTS = ("core", "saves", "monorepo", "cluster")
+PARTS = ("core", "saves", "monorepo", "breaks", "cluster")
 _SOURCE = "llvm"
 _BUILDS = 3
 _MEMORY_TARGET = 3e9
@@ -40,7 +41,8 @@ _LOAD_SECONDS = 120
 
 
 class Benchmark:
-    def __init__(self, llvm: Path, work: Path, with_server: bool) -> None:
+    def __init__(self, llvm: Path, earlier: Path | None, work: Path, with_server: bool) -> None:
+        self._earlier = earlier
         self.report, self._llvm, self._work, self._with_server = Report(), llvm, work, with_server
         self._paths = regular_files(llvm)
         self._core = Tree(llvm, core_corpus(self._paths), work / "core")
@@ -132,6 +134,11 @@ class Benchmark:
                 measure_documents(report, served, _SOURCE)
                 measure_changes(report, name, served, tree, _SOURCE, first.seconds)
 
+    def breaks(self) -> None:
+        self.report.section("A fork: LLVM 16's AMDGPU on 19")
+        store = Refscope(self._work / "breaks-store")
+        measure_breaks(self.report, store, self._earlier or _default_llvm(16), self._llvm, self._core_seconds)
+
     def cluster(self) -> None:
         self.report.section("Two nodes, four shards, one replica: the core corpus")
         with self._core_store.serving() as api:
@@ -149,16 +156,19 @@ class Benchmark:
                 nodes[1].stop()
 
 
-def _default_llvm() -> Path:
+def _default_llvm(release: int) -> Path:
     fetcher = Path(__file__).resolve().parents[2] / "shared/bin/llvm-source"
     if not fetcher.exists():
-        raise SystemExit("name a checkout of LLVM 19: `make bench LLVM=folder`, or --llvm")
-    return Path(subprocess.check_output([fetcher, "19"], text=True).strip())
+        raise SystemExit(f"name a checkout of LLVM {release}: `make bench LLVM=folder LLVM_16=folder`, or see --help")
+    return Path(subprocess.check_output([fetcher, str(release)], text=True).strip())
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("--llvm", type=Path, default=os.environ.get("LLVM") or None, help="the monorepo's folder")
+    parser.add_argument(
+        "--llvm-16", type=Path, default=os.environ.get("LLVM_16") or None, help="the same, for `breaks`"
+    )
     parser.add_argument("--only", choices=PARTS, action="append", help="run this part; may be repeated")
     parser.add_argument("--embedded", action="store_true", help="start no search server")
     arguments = parser.parse_args()
@@ -167,7 +177,9 @@ def main() -> int:
     memory = psutil.virtual_memory().total / 2**30
     print(f"{os.cpu_count()} cores ({platform.machine()}), {memory:.0f} GiB, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory(prefix="refscope-bench-") as work:
-        benchmark = Benchmark(arguments.llvm or _default_llvm(), Path(work), not arguments.embedded)
+        benchmark = Benchmark(
+            arguments.llvm or _default_llvm(19), arguments.llvm_16, Path(work), not arguments.embedded
+        )
         for part in arguments.only or (PARTS[:-1] if arguments.embedded else PARTS):
             getattr(benchmark, part)()
     for failure in benchmark.report.failures:

@@ -15,11 +15,12 @@ from typing import Any
 
 from clang import cindex
 
+from bench.generating import tablegen_steps
+
 FUNCTIONS = {"FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION", "FUNCTION_TEMPLATE"}
 CLASSES = {"CLASS_DECL", "STRUCT_DECL", "UNION_DECL", "CLASS_TEMPLATE", "CLASS_TEMPLATE_PARTIAL_SPECIALIZATION"}
 _PROJECTS = ("llvm", "clang", "mlir")
 _TARGET = re.compile(r"llvm/lib/Target/[^/]+(?=/)")
-_TABLEGEN_STEP = re.compile(r"set\(LLVM_TARGET_DEFINITIONS (\S+)\)|tablegen\(LLVM (\S+)([^)]*)\)")
 
 
 def argument_parser(description: str) -> argparse.ArgumentParser:
@@ -71,11 +72,10 @@ def _flags(path: str, tree: Path, installed: Path, scratch: Path) -> list[str]:
 
 def _generate(tree: Path, target: str, installed: Path, scratch: Path) -> Path:
     """Runs each TableGen step of the target's CMakeLists.txt that has not been run."""
-    folder, definitions = scratch / Path(target).name, ""
+    folder = scratch / Path(target).name
     folder.mkdir(parents=True, exist_ok=True)
-    for chosen, output, options in _TABLEGEN_STEP.findall((tree / target / "CMakeLists.txt").read_text()):
-        definitions = chosen or definitions
-        if output and not (folder / output).exists():
-            command = [installed / "bin/llvm-tblgen", *options.replace('"', "").split(), "-o", folder / output]
+    for definitions, output, options in tablegen_steps(tree / target):
+        if not (folder / output).exists():
+            command = [installed / "bin/llvm-tblgen", *options, "-o", folder / output]
             subprocess.run([*command, "-I.", f"-I{tree}/llvm/include", definitions], cwd=tree / target, check=True)
     return folder
