@@ -11,6 +11,7 @@ LLVM ERROR: no lane is <b>ever</b> wide enough
 0  llc 0x0000000100000010 _Z13giveUpTracingv + 52
 1  llc 0x0000000100000020
 """
+DIFF = "diff --git a/Lanes.cpp b/Lanes.cpp\nold mode 100644\nnew mode 100755\n"
 DROP = """(input, text) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([text], "build.log"));
@@ -25,7 +26,7 @@ def test_a_crash_in_the_search_box_leads_to_the_code_and_a_query_stays(page, scr
     expect(box(page)).to_have_value("giveUpTracing path:Lanes")
     expect(page.locator(".hit")).to_have_count(1)
 
-    paste(page, box(page), CRASH)
+    paste(page, box(page), DIFF + CRASH)
     expect(page.locator(".locate h2")).to_have_text("2 of 3 recognised lines lead to code in zz-traced")
     expect(page.locator(".printed code").first).to_contain_text("<b>ever</b>")
     expect(page.locator(".nowhere")).to_contain_text("the frame has no symbol")

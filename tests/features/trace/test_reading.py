@@ -10,6 +10,7 @@ from refscope.features.trace.recognition import recognise
 from refscope.languages.tablegen.diagnostic_formats import explained, needles, parse_format
 
 HERE = {"path": "/s/a.cpp", "line": 12}
+DIFF = "diff --git a/t b/t\n--- a/t\n+++ b/t\n@@ -1,2 +1,2 @@\n a.c:1:1: error: odd\n-LLVM ERROR: old\n+LLVM ERROR: new\n"
 
 
 @pytest.mark.parametrize(
@@ -127,9 +128,15 @@ def test_a_symbol_is_reduced_to_its_name(symbol, name):
         ("0  llc 0x0000000100000010 _ZN1a1fEi + 52\n1  llc 0x0000000100000020 main + 3\n", "output", True),
         ("a.c:3:1: error: odd\n    3 | int x;\n    4 | int y;\n", "output", True),
         ("addUse in:legalize*", "output", False),
+        (DIFF, "patch", True),
+        (f"Please review.\n{DIFF}", "patch", True),
+        (f"From 0123456789ab Mon Sep 17 00:00:00 2001\n\nIt fixes this:\nLLVM ERROR: odd\n---\n{DIFF}", "patch", True),
+        (f"+ git diff\n{DIFF}+ ninja\na.c:3:1: error: odd\n", "output", True),
+        (f"{DIFF}LLVM ERROR: odd\n", "output", True),
+        (f"LLVM ERROR: odd\n{DIFF}", "output", True),
     ],
 )
-def test_a_listing_is_told_from_output(paste, kind, certain):
+def test_listings_patches_and_output_are_told_apart(paste, kind, certain):
     found = recognise(paste.encode())
     assert (found.kind, found.certain) == (kind, certain)
 

@@ -1,30 +1,34 @@
-// Takes in pasted and dropped text. Only the server knows what a listing or a compiler's output looks like.
+// Takes in pasted and dropped text. Only the server knows what a listing, a patch or a compiler's output looks like.
 
 import { api } from "./session.js";
 
 // No query is this long, so such a text goes to the box for pasting, which can say what is wrong with it.
 const LONGEST_QUERY = 20_000;
 
+/** @typedef {{kind: "listing" | "output" | "patch", certain: boolean}} Recognised */
+
+// The search box asks, and then the view that it opens. A log of megabytes is sent only once.
+/** @type {{text: string, answer: Recognised} | undefined} */
+let last;
+
 /**
  * @param {string} text
  * @param {AbortSignal} [signal]
- * @returns {Promise<{kind: "listing" | "output", certain: boolean}>}
+ * @returns {Promise<Recognised>}
  */
-export function recognise(text, signal) {
-  return api.send("POST", "recognise", { body: text, signal });
+export async function recognise(text, signal) {
+  if (last?.text !== text) last = { text, answer: await api.send("POST", "recognise", { body: text, signal }) };
+  return last.answer;
 }
 
 /**
- * If the server cannot be asked, the text is searched for, and that search shows the reason.
+ * Null for what may be a query. If the server cannot be asked, the search or view that follows shows the reason.
  * @param {string} text
  */
-export async function isNoQuery(text) {
-  if (text.length > LONGEST_QUERY) return true;
-  if (!/\S\s+\S/.test(text)) return false;
-  return recognise(text).then(
-    ({ certain }) => certain,
-    () => false,
-  );
+export async function kindOf(text) {
+  const answer = /\S\s+\S/.test(text) ? await recognise(text).catch(() => null) : null;
+  if (answer?.certain) return answer.kind;
+  return text.length > LONGEST_QUERY ? "output" : null;
 }
 
 /**

@@ -6,9 +6,9 @@ import { completions, TYPING_PAUSE } from "../shared/completions.js";
 import { fill } from "../shared/dom.js";
 import { address } from "./addresses.js";
 import { focusFirstHit } from "./keys.js";
-import { impactAddress, looksLikePatch } from "./impact/address.js";
+import { impactAddress } from "./impact/address.js";
 import { locateAddress } from "./locate.js";
-import { isNoQuery, onDrop } from "./pastes.js";
+import { kindOf, onDrop } from "./pastes.js";
 import { navigate } from "./router.js";
 import { api } from "./session.js";
 
@@ -78,15 +78,16 @@ export function searchBox() {
     if (text.trim().includes("\n")) {
       event.preventDefault();
       receive(text);
-    } else if ((await isNoQuery(text)) && box.value.trim() === text.trim()) {
+    } else if ((await kindOf(text)) && box.value.trim() === text.trim()) {
       navigate(locateAddress(text), { replace: isTyping });
     }
   });
   onDrop(box.input, receive);
 
   async function receive(text, isFile) {
-    if (looksLikePatch(text)) return navigate(impactAddress(text));
-    if (isFile || (await isNoQuery(text))) return navigate(locateAddress(text));
+    const kind = await kindOf(text);
+    if (kind === "patch") return navigate(impactAddress(text));
+    if (kind || isFile) return navigate(locateAddress(text));
     box.input.focus();
     // Unlike setting the value, this can be undone, and counts as typing.
     document.execCommand("insertText", false, text.trim().replace(/\s*\n\s*/g, " "));

@@ -49,7 +49,7 @@ TRACE = Feature(
 
 RECOGNISE = Feature(
     name="recognise",
-    summary="Whether a paste is a listing, for `locate`, or a compiler's output, for `trace`.",
+    summary="Whether a paste is a listing for `locate`, a compiler's output for `trace`, or a patch for `impact`.",
     tag="Releases and calls",
     parameters=RecogniseParameters,
     answer=Recognised,

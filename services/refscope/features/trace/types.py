@@ -51,9 +51,9 @@ class Traced(Struct, frozen=True):
 
 
 class Recognised(Struct, frozen=True):
-    """`kind` is the likelier reading. Unless it is `certain`, the text may as well be neither, such as a query."""
+    """`kind` is the likelier reading. Unless it is `certain`, the text may be none of them, such as a query."""
 
-    kind: Literal["listing", "output"]
+    kind: Literal["listing", "output", "patch"]
     certain: bool
 
 

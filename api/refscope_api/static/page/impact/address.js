@@ -6,11 +6,6 @@ const LONGEST_IN_ADDRESS = 200_000;
 /** @type {Map<string, string | Blob>} */
 const held = new Map();
 
-/** @param {string} text */
-export function looksLikePatch(text) {
-  return /^(diff --git |--- .*\r?\n\+\+\+ .*\r?\n@@ -\d)/m.test(text);
-}
-
 /**
  * @param {string | Blob} patch
  * @param {Record<string, string>} options

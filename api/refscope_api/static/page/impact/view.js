@@ -4,10 +4,11 @@ import { h } from "../../shared/dom.js";
 import { warnings } from "../../shared/summary.js";
 import { forgetDraft, withDraft } from "../drafts.js";
 import { loadTemplates } from "../links.js";
+import { kindOf } from "../pastes.js";
 import { navigate, reload } from "../router.js";
 import { api, listSources } from "../session.js";
 import { button, failure, field, form, select, submit } from "../widgets.js";
-import { addressedPatch, impactAddress, looksLikePatch } from "./address.js";
+import { addressedPatch, impactAddress } from "./address.js";
 import { report } from "./report.js";
 
 /**
@@ -34,11 +35,9 @@ export async function impactView({ source = "", depth = "1", limit = "", tests =
   };
   const chooser = h("input", { type: "file", multiple: true, hidden: true });
   chooser.addEventListener("change", () => assessFiles(chooser.files));
-  paste.addEventListener("paste", (/** @type {ClipboardEvent} */ event) => {
+  paste.addEventListener("paste", async (/** @type {ClipboardEvent} */ event) => {
     const text = event.clipboardData?.getData("text") ?? "";
-    if (!looksLikePatch(text)) return;
-    event.preventDefault();
-    assess(text);
+    if ((await kindOf(text)) === "patch" && entry.isConnected) assess(text);
   });
   const names = sources.map((/** @type {{name: string}} */ { name }) => name);
   const entry = form(
