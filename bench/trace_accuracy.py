@@ -10,12 +10,11 @@ import random
 import re
 import subprocess
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from html import unescape
 from pathlib import Path
 
-from refscope.features.trace.tracing import MOST_CLUES, trace
+from refscope.features.trace.tracing import trace
 from refscope.features.trace.types import Lead
 from refscope.index.reader import IndexReader
 from refscope.settings import Settings
@@ -116,20 +115,15 @@ def main() -> None:
     def choose(items: Iterator[Path]) -> list[Path]:
         return random.Random(given.seed).sample(every := sorted(items), min(given.sample, len(every)))
 
-    cases = list(kinds[given.kind](given.tree, given.release, choose))[:MOST_CLUES]
-    settings = Settings(store=Settings.from_environment().store, query_seconds=3600)
-    leads = defaultdict(list)
-    # The blank lines keep each from being read as its neighbour's quoted source or callee.
-    for lead in trace(
-        IndexReader(open_store(settings), settings), "".join(f"{each[0]}\n\n" for each in cases).encode()
-    ).leads:
-        leads[lead.pasted_line // 2].append(lead)
-    misses = [(number, case) for number, case in enumerate(cases) if not case[2](leads[number])]
-    for number, (text, wanted, _) in misses:
-        print(
-            f"{text}\n    want {wanted}, got {[f'{each.name} {each.path}:{each.line}' for each in leads[number][:2]]}"
-        )
-    print(f"{len(cases) - len(misses)} right of {len(cases)}")
+    cases, right = list(kinds[given.kind](given.tree, given.release, choose)), 0
+    reader = IndexReader(open_store(Settings.from_environment()))
+    # Each is pasted alone, since the lines of one paste share an allowance of work.
+    for text, wanted, is_right in cases:
+        if is_right(leads := trace(reader, text.encode()).leads):
+            right += 1
+        else:
+            print(f"{text}\n    want {wanted}, got {[f'{each.name} {each.path}:{each.line}' for each in leads[:2]]}")
+    print(f"{right} right of {len(cases)}")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,9 @@ from refscope.features.trace.recognition import recognise
 from refscope.languages.tablegen.diagnostic_formats import explained, needles, parse_format
 
 HERE = {"path": "/s/a.cpp", "line": 12}
-DIFF = "diff --git a/t b/t\n--- a/t\n+++ b/t\n@@ -1,2 +1,2 @@\n a.c:1:1: error: odd\n-LLVM ERROR: old\n+LLVM ERROR: new\n"
+DIFF = (
+    "diff --git a/t b/t\n--- a/t\n+++ b/t\n@@ -1,2 +1,2 @@\n a.c:1:1: error: odd\n-LLVM ERROR: old\n+LLVM ERROR: new\n"
+)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +48,14 @@ DIFF = "diff --git a/t b/t\n--- a/t\n+++ b/t\n@@ -1,2 +1,2 @@\n a.c:1:1: error: 
         ("Assertion failed: f(x) (/s/a.cpp: f: 12)", Assertion(expression="f(x)", function="f", **HERE)),
         ('Assertion `x && "why"\' failed.', Assertion(expression='x && "why"')),
         ("x.mlir:1:2: error: custom op 'a' is unknown", Message(text="custom op 'a' is unknown", project="mlir")),
+        ("opt: /s/a.cpp:12: a::f(): Assertion `x &&", Assertion(expression="x &&", function="a::f()", **HERE)),
+        ("runner-1 |  #3 0x00007f0100000000 a::f(int) /s/a.cpp:12:3", Frame(symbol="a::f(int)", **HERE)),
+        ("runner-1 | 2.\tRunning pass 'Some Pass' on function '@f'", Pass(name="Some Pass", form="title")),
+        (
+            "x.mlir:1:2: error: unexpected error: 'a.b' op is odd",
+            Message(text="is odd", operation="a.b", project="mlir"),
+        ),
+        ("x.td.cpp:1:2: error: odd", Diagnostic(text="odd", severity="error", is_about_c=True)),
         ("*** Bad machine code: No such block ***", Message(text="No such block")),
         ("opt: error: opt: x.ll:1:2: error: expected type", Message(text="expected type", project="llvm")),
         ("loc(\"x.mlir\":1:2): error: 'a.b' op is odd", Message(text="is odd", operation="a.b", project="mlir")),
@@ -74,12 +84,18 @@ def test_each_form_is_read(line, clue):
         "// CHECK: a.c:1:1: error: odd",
         '  12 |   errs() << ": error: odd";',
         "; CHECK: LLVM ERROR: odd",
+        "; CHECK: 2. Running pass 'Some Pass' on function '@f'",
         "#1 on my list",
         "<stdin>:3:1: note: possible intended match here",
     ],
 )
 def test_quoted_source_and_prose_are_no_clues(line):
     assert read_clues([line] * 4) == []
+
+
+def test_filechecks_dump_is_skipped_only_if_it_ends():
+    lines = log_lines(b"<<<<<<\nLLVM ERROR: a\n<<<<<<\nLLVM ERROR: b\n>>>>>> \nLLVM ERROR: c\n<<<<<<\nLLVM ERROR: d\n")
+    assert [clue.text for _, clue in read_clues(lines)] == ["a", "c", "d"]
 
 
 @pytest.mark.parametrize(
@@ -92,6 +108,8 @@ def test_quoted_source_and_prose_are_no_clues(line):
         "10:00:00 \x1b[8mha:////4Fq+=\x1b[0m",
         "[3/9] Building\r\x1b[K",
         "^[[1m> > ",
+        "#12 34.56 ",
+        "[build] ",
     ],
 )
 def test_what_a_log_adds_is_taken_off(prefix):

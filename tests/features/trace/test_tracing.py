@@ -1,10 +1,13 @@
 import codecs
 
 import pytest
+from msgspec.structs import replace
 
 from refscope.errors import InputError, NotFoundError
 from refscope.features.trace import answering, tracing
+from refscope.features.trace.leads import diagnostics, follower, printers
 from refscope.features.trace.tracing import trace
+from refscope.index.reader import IndexReader
 from tests.features.trace.toy import SELECTOR, TOY
 
 SELECT = "toy::Selector::select"
@@ -23,7 +26,8 @@ Stack dump:
 
 @pytest.fixture(scope="module")
 def reader(index):
-    return index(toy=TOY, zebra={"lib/Selector.cpp": "\n\n\n" + SELECTOR, "lib/Only.cpp": "void toy::only() {}\n"})
+    other = {"lib/Only.cpp": "void toy::only() {}\n", "DiagnosticKinds.td": 'def e : E<"no table has this format">;\n'}
+    return index(toy=TOY, zebra={"lib/Selector.cpp": "\n\n\n" + SELECTOR, **other})
 
 
 def leads(reader, paste, source="toy"):
@@ -76,6 +80,8 @@ def test_a_crash_leads_line_by_line_and_says_what_led_nowhere(reader):
         ("LLVM ERROR: register r9 is reserved for threads", [(28, "message")]),
         ("fatal error: error in backend: slot 3 overlaps slot 4", [(30, "message")]),
         ("llc: error: frame of 4096 bytes is too large", [(31, "message")]),
+        ("LLVM ERROR: cannot lower: %2:gpr(s32) = G_FADD %0, %1 (in function: main)", [(38, "message")]),
+        (f"llc: /b/Selector.cpp:13: void {SELECT}(Node*, unsigned int): Assertion `Depth < 8 &&", [(13, "line")]),
         ("register r9 is reserved for r10", [(28, "message")]),
         ("a.c:1:1: warning: name hides a stranger that no format knows", []),
     ],
@@ -129,7 +135,8 @@ def test_clangs_diagnostics(reader, message, names):
 def test_a_diagnostic_has_its_definition_its_uses_and_its_group(reader):
     wanted = [("Diagnostic.td", 10, "definition"), ("Sema.cpp", 2, "use"), ("Diagnostic.td", 9, "group")]
     assert leads(reader, "warning: name hides a local [-Whiding]") == wanted
-    assert "has no table of Clang's diagnostics" in trace(reader, b"error: name hides a local", "zebra").warnings[0]
+    for message in b"error: name hides a local", b"error: no table has this format":
+        assert "has no table of Clang's diagnostics" in trace(reader, message, "zebra").lines[0].remark
 
 
 def test_mlirs_errors(reader):
@@ -194,16 +201,35 @@ def test_bounds_are_stated_and_spare_the_crash_at_the_end(reader, monkeypatch):
     assert [(each.line, each.same_as) for each in traced.lines] == [(1, None), (2, None), (6, 1), (7, 2), (51, None)]
     assert {each.pasted_line for each in traced.leads} == {1, 2, 6, 7, 51}
     assert traced.warnings == [
-        "3 of 6 distinct lines were not looked up, as the limit is 3",
+        "nothing was looked up for lines 3, 4, 5, 8, 9, 10, 13, 14, 15, 18, 19, 20 and 18 more, "
+        "as the limit is 3 distinct lines",
         "16 lines that repeat earlier ones are left out",
     ]
 
 
-def test_when_time_is_short_a_diagnostic_comes_without_its_uses_and_says_so(reader, monkeypatch):
-    monkeypatch.setattr(tracing, "_LEISURE_SHARE", -1)
+def test_past_a_bound_a_diagnostic_comes_without_its_uses_and_says_so(reader, monkeypatch):
+    monkeypatch.setattr(diagnostics, "MOST_WITH_USES", 0)
     traced = trace(reader, b"warning: name hides a local [-Whiding]", "toy")
     assert [each.relation for each in traced.leads] == ["definition", "group"]
-    assert traced.lines[0].remark == "time was too short to list uses of warn_hides"
+    assert traced.lines[0].remark == "the paste has too many diagnostics to list the uses of warn_hides"
+    assert traced.warnings == ["line 1 led to a doubtful or partial answer: see the remark on each"]
+
+
+def test_messages_share_an_allowance_and_one_that_is_hurried_says_so(reader, monkeypatch):
+    monkeypatch.setattr(printers, "ALLOWANCE", 1)
+    paste = b"LLVM ERROR: slot 1 overlaps slot 2\nLLVM ERROR: out of registers\n"
+    assert not trace(reader, paste, "toy").warnings
+    monkeypatch.setattr(printers, "_HURRIED_READ", 0)
+    traced = trace(reader, paste, "toy")
+    assert [each.pasted_line for each in traced.leads] == [1] and traced.lines[1].remark.endswith(follower.HURRIED)
+
+
+def test_what_the_clock_cuts_is_named(reader):
+    late = IndexReader(reader.store, replace(reader.settings, query_seconds=1e-9))
+    assert trace(late, b"LLVM ERROR: out of registers").warnings == [
+        "1 of 2 sources were not tried, as time ran out (REFSCOPE_QUERY_SECONDS)",
+        "nothing was looked up for line 1, as time ran out (REFSCOPE_QUERY_SECONDS)",
+    ]
 
 
 def test_a_store_of_the_first_format_says_what_it_lacks(format_1):

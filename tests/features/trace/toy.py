@@ -38,6 +38,7 @@ struct Legacy {
 }
 Result FoldPass::run(Function &F) { return all(); }
 bool operator<<(Stream &S, Node &N) { return true; }
+void lower() { reportFailure(MF, "toy-instruction-lowering", "cannot lower", MI); }
 }
 """
 OTHER = """\

@@ -45,8 +45,8 @@ export function traced(answer) {
       `${number(led)} of ${plural(distinct.length, "recognised line")} ${led === 1 ? "leads" : "lead"} to code`,
       sources.length === 1 && ` in ${sources[0]}`,
     ),
-    // Each line that led nowhere says so itself.
-    warnings(answer.warnings.filter((warning) => !warning.includes(" led nowhere: "))),
+    // Each line shows its own remark.
+    warnings(answer.warnings.filter((warning) => !/^lines? [\d, ]+(and [\d,]+ more )?led /.test(warning))),
     h("div.traced", null, inTurns(distinct, show, LINES_AT_ONCE, "line")),
   ];
 }

@@ -54,17 +54,21 @@ def answer(
         warnings.append(f"{left:,} lines that repeat earlier ones are left out")
     pasted.sort(key=lambda each: each.line)
     leads.sort(key=lambda each: each.pasted_line)
-    return Traced(pasted, leads, _led_nowhere(pasted, leads) + warnings)
+    return Traced(pasted, leads, _remarks(pasted, leads) + warnings)
 
 
-def _led_nowhere(pasted: list[PastedLine], leads: list[Lead]) -> list[str]:
+def _remarks(pasted: list[PastedLine], leads: list[Lead]) -> list[str]:
+    """As warnings, for a reader of the rows alone."""
     led, by_reason = {lead.pasted_line for lead in leads}, defaultdict(list)
     for each in pasted:
         if each.line not in led:
-            by_reason[each.remark].append(str(each.line))
-    return [f"{_named(numbers)} led nowhere: {reason}" for reason, numbers in by_reason.items()]
+            by_reason[each.remark].append(each.line)
+    warnings = [f"{named_lines(numbers)} led nowhere: {reason}" for reason, numbers in by_reason.items()]
+    if doubtful := [each.line for each in pasted if each.remark and each.line in led and not each.same_as]:
+        warnings.append(f"{named_lines(doubtful)} led to a doubtful or partial answer: see the remark on each")
+    return warnings
 
 
-def _named(numbers: list[str]) -> str:
+def named_lines(numbers: Sequence[int]) -> str:
     more = f" and {len(numbers) - _LINES_NAMED:,} more" if len(numbers) > _LINES_NAMED else ""
-    return f"line{'s' * (len(numbers) > 1)} {', '.join(numbers[:_LINES_NAMED])}{more}"
+    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_LINES_NAMED]))}{more}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from refscope.cost import keep, need
 from refscope.features.source_view import SourceView, open_sources
-from refscope.features.trace.answering import answer
+from refscope.features.trace.answering import answer, named_lines
 from refscope.features.trace.leads.findings import Outcome, nowhere
 from refscope.features.trace.leads.follower import Follower
 from refscope.features.trace.leads.frames import hopeless
@@ -18,32 +18,30 @@ from refscope.matching.budget import Budget
 
 MOST_CLUES = 2000
 # If not all can be followed, a crash at the end of a log matters more than the warnings before it.
-_URGENCY: tuple[What, ...] = ("assertion", "error", "check", "frame", "diagnostic", "pass")
+_URGENCY: tuple[What, ...] = ("assertion", "error", "check", "frame", "pass", "diagnostic")
 _SAMPLE = 4
-# After this share of the time, only what each line needs is looked up.
-_LEISURE_SHARE = 1 / 3
+# Choosing among sources must leave time to use the choice.
+_CHOOSING_SHARE = 1 / 3
 # A line that leads nowhere in the source that fits best is tried in this many more.
 _OTHER_SOURCES = 3
 _CLUE_BYTES = 300
+_OUT_OF_TIME = "time ran out (REFSCOPE_QUERY_SECONDS)"
 
 
 def trace(reader: IndexReader, raw: bytes, source: str | None = None) -> Traced:
-    lines = log_lines(raw)
+    # A server counts the time from here too, and fails a request that runs much longer.
+    budget, lines = Budget(reader.settings.query_seconds, 0), log_lines(raw)
     clues = read_clues(lines)
     keep(len(clues) * _CLUE_BYTES)
     distinct = sorted(dict.fromkeys(clue for _, clue in clues), key=_urgency)
 
     def follow_all() -> Traced:
-        tracer = _Tracer(open_sources(reader, [source] if source else []), distinct[:MOST_CLUES])
+        tracer = _Tracer(open_sources(reader, [source] if source else []), distinct[:MOST_CLUES], budget)
         outcomes = tracer.follow_all()
         warnings = tracer.warnings
-        if left := len(distinct) - len(outcomes):
-            limit = (
-                f"the limit is {MOST_CLUES:,}"
-                if len(outcomes) == MOST_CLUES
-                else "time ran out (REFSCOPE_QUERY_SECONDS)"
-            )
-            warnings.append(f"{left:,} of {len(distinct):,} distinct lines were not looked up, as {limit}")
+        if left := [number for number, clue in clues if clue not in outcomes]:
+            reason = f"the limit is {MOST_CLUES:,} distinct lines" if len(outcomes) == MOST_CLUES else _OUT_OF_TIME
+            warnings.append(f"nothing was looked up for {named_lines(left)}, as {reason}")
         return answer(lines, clues, outcomes, warnings)
 
     return again_if_gone(follow_all)
@@ -54,14 +52,13 @@ def _urgency(clue: Clue) -> tuple[bool, int, bool]:
 
 
 class _Tracer:
-    def __init__(self, sources: list[SourceView], clues: Sequence[Clue]) -> None:
-        seconds = sources[0].reader.settings.query_seconds
-        self._budget, self._leisure = Budget(seconds, 0), Budget(seconds * _LEISURE_SHARE, 0)
+    def __init__(self, sources: list[SourceView], clues: Sequence[Clue], budget: Budget) -> None:
+        self._budget, self._choosing = budget, Budget(sources[0].reader.settings.query_seconds * _CHOOSING_SHARE, 0)
         frames = [clue for clue in clues if isinstance(clue, Frame)]
         self._clues, self._hopeless = clues, {frame: reason for frame in frames if (reason := hopeless(frame))}
         functions = {function_name(frame.symbol).name for frame in frames}
         # Where nothing tells them apart, the last by name is taken, which is mostly the newest release.
-        self._followers = [Follower(source, functions, self._leisure) for source in reversed(sources)]
+        self._followers = [Follower(source, functions) for source in reversed(sources)]
         self.warnings: list[str] = []
 
     def follow_all(self) -> dict[Clue, Outcome]:
@@ -72,6 +69,8 @@ class _Tracer:
             if self._budget.overdue:
                 break
             outcomes[clue] = self._follow(clue, followers[: 1 + _OTHER_SOURCES])
+        if untried := len(self._followers) - len(followers):
+            self.warnings.append(f"{untried} of {len(self._followers)} sources were not tried, as {_OUT_OF_TIME}")
         if len(followers) > 1 and any(outcome.findings for outcome in outcomes.values()):
             chosen = followers[0].source.name
             self.warnings.append(f"of {len(followers)} sources, none fits better than {chosen}; name one to look there")
@@ -85,16 +84,16 @@ class _Tracer:
         return next((each for each in outcomes if each.findings), None) or followers[0].follow(clue)
 
     def _by_fit(self) -> list[Follower]:
-        """Tries a few clues in every source. Those with line numbers tell releases apart best."""
+        """Tries a few clues in each source that there is time for. Those with line numbers tell releases apart best."""
         if len(self._followers) == 1:
             return self._followers
         sample = sorted((each for each in self._clues if each not in self._hopeless), key=lambda each: not each.line)
 
         def fit(follower: Follower) -> tuple[int, int, int]:
-            if self._leisure.overdue:
-                return 0, 0, 0
             tried = [(clue, outcome) for clue in sample[:_SAMPLE] if (outcome := follower.follow(clue)).findings]
             on_its_line = sum(any(each.hit.line == clue.line for each in outcome.findings) for clue, outcome in tried)
             return len(tried) + on_its_line, on_its_line, sum(not outcome.remark for _, outcome in tried)
 
-        return sorted(self._followers, key=fit, reverse=True)
+        first, *others = self._followers
+        fits = {first: fit(first)} | {each: fit(each) for each in others if not self._choosing.overdue}
+        return sorted(fits, key=fits.__getitem__, reverse=True)

@@ -62,12 +62,13 @@ class AssertionFinder:
         message = literal_text(max(_ADJACENT_LITERALS.findall(clue.expression), key=len, default=""))
         if found := self._matching(wanted, message, [*self._tree.files(clue.path)[:MOST_RIVALS], *homes]):
             return self._ranked(found, wanted, "assertion", clue.line, function.name)
-        # Its message may have been reworded.
+        # Its message may have been reworded, or cut short in the paste.
         extents = [(self._tree.name_of(each).path, self._tree.extent(each)) for each in bodies[:MOST_RIVALS]]
         within = [each for path, lines in extents for each in self._statements(path) if each.line in lines]
         if alike := [each for each in within if each[:2] == wanted[:2]]:
-            findings = self._ranked(alike, wanted, "assertion", clue.line, function.name).findings
-            return Outcome(findings, "its message is another here")
+            begun = [each for each in alike if each.message.startswith(wanted.message)]
+            ranked = self._ranked(begun or alike, wanted, "assertion", clue.line, function.name)
+            return ranked if begun else ranked.remarking("its message is another here")
         hits = [self._tree.hit(self._tree.name_of(each)) for each in bodies[:MOST_RIVALS]]
         findings = [Finding(hit, "assertion", function_of(hit), "definition") for hit in hits]
         return Outcome(findings, "its function has no such assertion here" if hits else "no such assertion is here")

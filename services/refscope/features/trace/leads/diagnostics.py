@@ -13,9 +13,10 @@ from refscope.features.trace.reading.clues import Diagnostic
 from refscope.languages.tablegen.diagnostic_formats import explained, parse_format
 from refscope.links.tablegen.facts import Place
 from refscope.links.tablegen.messages import ClangDiagnostic, read_messages
-from refscope.matching.budget import Budget
 
 MOST_USES = 30
+# Each look-up of uses is a query, so a paste gets them for only this many diagnostics.
+MOST_WITH_USES = 300
 # A format that leaves more than this share of a message's prose to its arguments may fit by chance.
 _CHANCE_SHARE = 0.4
 _FEWEST_CHARACTERS = 4
@@ -34,10 +35,8 @@ class _Candidate(NamedTuple):
 
 
 class DiagnosticFinder:
-    """Uses take most of the time, so they are looked up only until `leisure` runs out."""
-
-    def __init__(self, tree: Tree, messages: MessageFinder, leisure: Budget) -> None:
-        self._tree, self._messages, self._leisure = tree, messages, leisure
+    def __init__(self, tree: Tree, messages: MessageFinder) -> None:
+        self._tree, self._messages = tree, messages
         self._parsed = cache(parse_format)
         self._findings: dict[Place, Outcome] = {}
 
@@ -57,7 +56,9 @@ class DiagnosticFinder:
         if clue.is_about_c and candidates:
             printers = [each for each in printers if each.place.path.startswith("clang")]
         if printers and (not candidates or printers[0].fit.explained > candidates[0].explained):
-            return self._messages.ranked(printers, project="clang" if clue.is_about_c else "")
+            ranked = self._messages.ranked(printers, project="clang" if clue.is_about_c else "")
+            lacks_table = not self._needles and printers[0].place.path.endswith("Kinds.td")
+            return ranked.remarking(missing_records("Clang's diagnostics", self._tree)) if lacks_table else ranked
         if candidates and not clue.is_tentative:
             listed = self._listed(candidates)
             return listed._replace(remark=listed.remark or "most of the message is left to its arguments")
@@ -96,7 +97,7 @@ class DiagnosticFinder:
     def _with_uses(self, diagnostic: ClangDiagnostic) -> Outcome:
         name = diagnostic.name
         if diagnostic.place not in self._findings:
-            is_late = self._leisure.overdue
+            is_late = len(self._findings) >= MOST_WITH_USES
             uses = [] if is_late else self._tree.find(ref=name, lang="cpp")
             uses.sort(key=lambda hit: hit.function is None or "test" in hit.path)
             findings = [self._definition(diagnostic)]
@@ -104,9 +105,8 @@ class DiagnosticFinder:
             if diagnostic.group_place:
                 findings.append(Finding(self._tree.hit(diagnostic.group_place), "diagnostic", name, "group"))
             more = f"{name} has {len(uses) - MOST_USES:,} more uses" if len(uses) > MOST_USES else None
-            self._findings[diagnostic.place] = Outcome(
-                findings, f"time was too short to list uses of {name}" if is_late else more
-            )
+            late = f"the paste has too many diagnostics to list the uses of {name}"
+            self._findings[diagnostic.place] = Outcome(findings, late if is_late else more)
         return self._findings[diagnostic.place]
 
 

@@ -22,6 +22,9 @@ class Outcome(NamedTuple):
     findings: list[Finding]
     remark: str | None = None
 
+    def remarking(self, more: str) -> "Outcome":
+        return Outcome(self.findings, f"{self.remark}; {more}" if self.remark else more)
+
 
 def nowhere(reason: str) -> Outcome:
     return Outcome([], reason)

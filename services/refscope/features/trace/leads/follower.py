@@ -12,22 +12,25 @@ from refscope.features.trace.leads.messages import MessageFinder
 from refscope.features.trace.leads.passes import follow_pass
 from refscope.features.trace.leads.tree import Tree
 from refscope.features.trace.reading.clues import Assertion, Check, Clue, Diagnostic, Frame, Message, Pass, Unreachable
-from refscope.matching.budget import Budget
+
+HURRIED = "the paste has too many messages to search for this one everywhere, so paste it alone"
 
 
 class Follower:
     """For one source. `functions` are the plain names of those in the paste's frames."""
 
-    def __init__(self, source: SourceView, functions: Collection[str], leisure: Budget) -> None:
+    def __init__(self, source: SourceView, functions: Collection[str]) -> None:
         self.source, self._tree = source, Tree(source)
         self._messages = MessageFinder(self._tree, functions)
-        self._diagnostics = DiagnosticFinder(self._tree, self._messages, leisure)
+        self._diagnostics = DiagnosticFinder(self._tree, self._messages)
         self._assertions = AssertionFinder(self._tree, self._messages)
         self._outcomes: dict[Clue, Outcome] = {}
 
     def follow(self, clue: Clue) -> Outcome:
         if clue not in self._outcomes:
-            self._outcomes[clue] = self._follow(clue)
+            before = self._messages.effort.hurried
+            outcome = self._follow(clue)
+            self._outcomes[clue] = outcome.remarking(HURRIED) if self._messages.effort.hurried > before else outcome
         return self._outcomes[clue]
 
     def _follow(self, clue: Clue) -> Outcome:

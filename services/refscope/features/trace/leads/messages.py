@@ -7,7 +7,7 @@ from propcache import cached_property
 
 from refscope.features.trace.leads.chunks import CodeChunks
 from refscope.features.trace.leads.findings import MOST_RIVALS, Finding, Outcome, function_of, nowhere, of_rivals
-from refscope.features.trace.leads.printers import Printer, find_printers
+from refscope.features.trace.leads.printers import Effort, Printer, find_printers
 from refscope.features.trace.leads.tree import Tree
 from refscope.features.trace.reading.clues import Message
 from refscope.links.tablegen.messages import Constraint, Operation, read_messages
@@ -34,6 +34,7 @@ class MessageFinder:
 
     def __init__(self, tree: Tree, functions: Collection[str]) -> None:
         self._tree, self._functions = tree, functions
+        self.effort = Effort()
 
     @cached_property
     def chunks(self) -> CodeChunks:
@@ -49,7 +50,7 @@ class MessageFinder:
 
     def printers(self, text: str, nearly_all: bool = False) -> list[Printer]:
         least = len(text) * _NEARLY_ALL * nearly_all
-        return [each for each in find_printers(self.chunks, text) if each.fit.explained >= least]
+        return [each for each in find_printers(self.chunks, text, self.effort) if each.fit.explained >= least]
 
     def follow(self, message: Message) -> Outcome:
         operations = self._operations.get(message.operation, [])[:MOST_RIVALS] if message.operation else []

@@ -4,10 +4,15 @@ Nothing tells which of the message's words were arguments. So each word is looke
 are taken in the order of how many they hold, rare ones counting for more. A chunk is read only if the words that it
 holds could explain about as much as the best fit so far. It is parsed only if the pairs of neighbouring words that it
 holds could too. Most messages are found in the first batch, which then rules out nearly all the other chunks.
+
+A message that is nowhere, such as one of GCC's, rules out nothing and takes about a second. So the messages of a paste
+share an allowance of work, after which each gets only the first two batches. It is counted in chunks and not in
+seconds, so that the answer is the same on a busy machine.
 """
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -22,6 +27,9 @@ LONGEST_MESSAGE = 1000
 _MOST_WORDS = 40
 _FIRST_BATCH, _LARGEST_BATCH = 16, 256
 _MOST_READ, _MOST_PARSED, _PARSED_A_BATCH = 3000, 100, 4
+_HURRIED_READ, _HURRIED_PARSED = 80, 8
+# In chunks read. Parsing one takes as long as reading fifteen.
+ALLOWANCE, _PARSING_COST = 20_000, 15
 # A fit that scores this share of the best one is its rival.
 _RIVAL_SHARE = 0.9
 # Literals may part in the middle of a pair, so a chunk can fit better than its pairs promise.
@@ -30,7 +38,8 @@ _WORD = re.compile(r"\w+", re.ASCII)
 _REPORTS = re.compile(rb"rror|[dD]iag|[rR]eport|[wW]arn|Check|assert|unreachable|emit|[fF]ail|errs\(|[rR]emark|Note")
 _ONLY_LOGS = re.compile(rb"DEBUG|dbgs\(|DBGS|MatchFailure|cl::desc|EXPECT_|ASSERT_")
 _PURPOSE_POINTS = _START_POINTS = 3
-# A long phrase is credible by itself. A short one must open the message, and be most of its statement's text.
+# A long phrase is credible by itself. A short one must open the message, and be most of its statement's text or
+# all that stands before the message's first colon.
 _LONG_PHRASE, _SHORT_PHRASE, _PRINTED_SHARE = 24, 12, 0.8
 
 
@@ -42,9 +51,21 @@ class Printer(NamedTuple):
     fit: Fit
 
 
-def find_printers(chunks: CodeChunks, message: str) -> list[Printer]:
+@dataclass
+class Effort:
+    """What one paste has `spent` of the allowance, and how many of its searches were `hurried` for lack of it."""
+
+    spent: int = 0
+    hurried: int = 0
+
+
+def find_printers(chunks: CodeChunks, message: str, effort: Effort) -> list[Printer]:
     """The best fit and its rivals, best first."""
-    return _Search(chunks, message[:LONGEST_MESSAGE]).run()
+    search, is_hurried = _Search(chunks, message[:LONGEST_MESSAGE]), effort.spent >= ALLOWANCE
+    is_whole = search.run(_HURRIED_READ, _HURRIED_PARSED) if is_hurried else search.run(_MOST_READ, _MOST_PARSED)
+    effort.spent += search.read + search.parsed * _PARSING_COST
+    effort.hurried += is_hurried and not is_whole
+    return search.rivals()
 
 
 def find_literals(chunks: CodeChunks, text: str) -> Iterator[tuple[Place, bytes]]:
@@ -72,9 +93,10 @@ class _Search:
         self._found: dict[Place, Printer] = {}
         self._best_score = self._best_reach = 0.0
         self._unparsed: list[tuple[float, int]] = []
-        self._parsed = 0
+        self.read = self.parsed = 0
 
-    def run(self) -> list[Printer]:
+    def run(self, most_read: int, most_parsed: int) -> bool:
+        """Whether it got to every chunk that could hold a rival."""
         weights = self._chunks.weights
         rarity, reach = np.zeros(len(weights)), np.zeros(len(weights))
         for word in self._words:
@@ -82,24 +104,30 @@ class _Search:
             rarity[holders] += np.log((2 + len(holders)) / (1 + np.count_nonzero(holders)))
             reach[holders] += len(word[0]) * weights[holders]
         waiting = np.argsort(-rarity * weights, kind="stable")[: np.count_nonzero(reach)]
-        read, size = 0, _FIRST_BATCH
-        while len(waiting) and read < _MOST_READ:
+        size = _FIRST_BATCH
+        while len(waiting) and self.read < most_read:
             need()
             batch = waiting[:size].tolist()
             promises = np.array([_promise(self._message, self._words, text) for text in self._chunks.texts(batch)])
             self._unparsed += zip(promises * weights[batch], batch, strict=True)
-            self._parse(self._parsed + _PARSED_A_BATCH)
+            self._parse(self.parsed + _PARSED_A_BATCH)
             waiting = waiting[size:][reach[waiting[size:]] >= self._best_reach * _RIVAL_SHARE]
-            read, size = read + size, min(4 * size, _LARGEST_BATCH)
-        self._parse(_MOST_PARSED)
+            self.read, size = self.read + len(batch), min(4 * size, _LARGEST_BATCH)
+        self._parse(most_parsed)
+        return not len(waiting) and not self._has_promise()
+
+    def rivals(self) -> list[Printer]:
         rivals = (each for each in self._found.values() if each.score >= self._best_score * _RIVAL_SHARE)
         return sorted(rivals, key=lambda each: (-each.score, each.place))
+
+    def _has_promise(self) -> bool:
+        return bool(self._unparsed) and self._unparsed[-1][0] > self._best_reach * _PAIR_SHARE
 
     def _parse(self, most: int) -> None:
         """The most promising chunks that have been read, until so many have been parsed in all."""
         self._unparsed.sort()
-        while self._unparsed and self._unparsed[-1][0] > self._best_reach * _PAIR_SHARE and self._parsed < most:
-            self._parsed += 1
+        while self._has_promise() and self.parsed < most:
+            self.parsed += 1
             for excerpt in self._chunks.excerpts(self._unparsed.pop()[1]):
                 for printer in _printers(excerpt, self._message):
                     self._found[printer.place] = max(printer, self._found.get(printer.place, printer))
@@ -139,6 +167,8 @@ def _is_credible(fit: Fit, message: str) -> bool:
         return True
     if " " not in fit.longest and len(fit.longest) >= fit.explained - 2:
         return False
-    is_opening = fit.start == 0 and fit.score >= fit.explained * _PRINTED_SHARE
+    is_opening = fit.start == 0 and (
+        fit.score >= fit.explained * _PRINTED_SHARE or message.startswith(f"{fit.longest}: ")
+    )
     is_phrase = len(fit.longest) >= (_SHORT_PHRASE if is_opening else _LONG_PHRASE) and " " in fit.longest
     return is_phrase or (fit.explained >= _SHORT_PHRASE and 2 * fit.score >= prose_length(message))

@@ -8,6 +8,8 @@ from refscope.features.trace.reading.clues import Assertion, Check, Clue, Diagno
 Found = dict[str, str]
 
 _PATH = r"(?P<path>(?:[A-Za-z]:)?[^:]++):(?P<line>\d{1,9}+)"
+# The number of an entry in a stack dump, behind any prefix but a comment's.
+_ENTRY = r"(?:(?![;#]|//)(?:.*\s)?\d++\.\s++)?"
 _CLASS = re.compile(r"(?:\w++::)*+(?:[A-Z]\w*+)(?:<.*)?")
 
 
@@ -31,10 +33,10 @@ def _pass(found: Found) -> Clue:
 
 # Text that the line must hold, which is quick to look for; the line's form; and what it gives.
 _FORMS: tuple[tuple[str, str, Callable[[Found], Clue]], ...] = (
-    # glibc, then macOS and the BSDs, then MSVC, then musl, then any of them cut short.
+    # glibc, even if its line was broken, then macOS and the BSDs, then MSVC, then musl, then any of them cut short.
     (
         "Assertion ",
-        rf"(?>(?:.*?: )??{_PATH}: )(?>(?P<function>.*?): Assertion [`'])(?P<expression>.*)' failed",
+        rf"(?>(?:.*?: )??{_PATH}: )(?>(?P<function>.*?): Assertion [`'])(?P<expression>.*(?=' failed)|.*)",
         _assertion,
     ),
     (
@@ -57,8 +59,8 @@ _FORMS: tuple[tuple[str, str, Callable[[Found], Clue]], ...] = (
     ("UNREACHABLE executed", rf"(?>(?P<text>.*?)UNREACHABLE executed)(?: at {_PATH})?!?$", _unreachable),
     ("LLVM ERROR: ", r"(?!\d++\s|[;#]|//)(?>.*?LLVM ERROR: )(?P<text>.+)", lambda found: Message(text=found["text"])),
     ("*** Bad machine", r"\*\*\* Bad machine code: (?P<text>.+) \*\*\*$", lambda found: Message(text=found["text"])),
-    ("Running pass '", r"(?:\d++\.\s++)?Running pass '(?P<title>.+?)'(?: on |\.?$)", _pass),
-    ('Running pass "', r'(?:\d++\.\s++)?Running pass "(?P<flag>[^"]++)"', _pass),
+    ("Running pass '", rf"{_ENTRY}Running pass '(?P<title>.+?)'(?: on |\.?$)", _pass),
+    ('Running pass "', rf'{_ENTRY}Running pass "(?P<flag>[^"]++)"', _pass),
     ("Running ", r"Running (?:pass|analysis): (?P<name>.+?)(?: on |$)", _pass),
     ("BISECT: ", r"BISECT: (?:NOT )?running pass \(\d++\) (?P<name>.+?)(?: on |$)", _pass),
     (

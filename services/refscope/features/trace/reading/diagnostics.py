@@ -32,6 +32,8 @@ _CHECK_NOTE = re.compile(
 )
 _OPERATION = re.compile(r"(?:custom op '(?P<custom>[\w.$]++)'|'(?P<name>[\w$]++\.[\w.$]++)' op) (?!is unknown)")
 _NAMED_OPERATION = re.compile(r"\b(?:operation|op) '([\w$]++\.[\w.$]++)'")
+# What `mlir-opt -verify-diagnostics` puts before a message.
+_UNEXPECTED = re.compile(r"^unexpected (?:error|warning|note|remark): ")
 _BACKEND = "error in backend: "
 
 
@@ -49,9 +51,10 @@ def read_diagnostic(line: str, following: str) -> Clue | None:
         return Check(path=place["path"], line=int(place["line"]), directive=directive, text=following.strip())
     if text.startswith(_BACKEND):
         return Message(text=text.removeprefix(_BACKEND))
-    if _OPERATION.match(text) or _NOT_FROM_CLANG.search(where):
+    text, is_about_c = _UNEXPECTED.sub("", text), bool(_C_FAMILY.search(where))
+    if _OPERATION.match(text) or (_NOT_FROM_CLANG.search(where) and not is_about_c):
         return read_message(text, "mlir" if _FROM_MLIR.search(where) else "lld" if "lld" in where else "llvm")
-    return replace(_with_flags(text, severity[1]), is_about_c=bool(_C_FAMILY.search(where)))
+    return replace(_with_flags(text, severity[1]), is_about_c=is_about_c)
 
 
 def read_message(text: str, project: str) -> Message:

@@ -11,6 +11,8 @@ _STARTS = tuple(
         (
             r"(?:\* )?frame #\d++: (?:0x[0-9a-f]++ ?)?(?:(?P<module>[^\s`]++)`)?(?P<rest>.*)",
             r"#\d++ ++0x[0-9a-fA-F]++(?: ++in\b)? *+(?P<rest>.*)",
+            # With a whole address, it is a frame behind any prefix.
+            r"(?>.*?\s#\d++ ++0x[0-9a-fA-F]{12,}+)(?: ++in\b)? *+(?P<rest>.*)",
             # gdb's inlined frames and ThreadSanitizer's have no address.
             r"#\d++ ++(?P<rest>(?=.* (?:at \S++$|from /|\(\S+\+0x)).*)",
             r"\d++\s++(?P<module>\S++)\s++0x[0-9a-f]{8,}+(?: ++|$)(?P<rest>.*)",

@@ -14,8 +14,8 @@ from refscope.features.trace.reading.frames import read_frame
 # A paste of so few lines may be messages alone, as from a bug's title.
 _FEW_LINES = 3
 _LINES_BETWEEN_CHECKS = 4096
-# FileCheck prints its whole input between these, with numbers before the lines.
-_DUMP_START, _DUMP_END = "<<<<<<", ">>>>>>"
+# FileCheck prints its whole input between these, with numbers before the lines. The stars end a test in lit's log.
+_DUMP_START, _DUMP_ENDS = "<<<<<<", (">>>>>>", "*" * 10)
 # The IR verifier prints a sentence, and below it the values that it is about.
 _SENTENCE = re.compile(r"[A-Za-z][\w.-]*+ \S++ [^=;{}]{4,200}+")
 _VALUE = re.compile(
@@ -36,14 +36,11 @@ def read_clues(lines: Sequence[str]) -> list[tuple[int, Clue]]:
 
 def _marked(lines: Sequence[str]) -> Iterator[tuple[int, Clue]]:
     above: Clue | None = None
-    skipped_to = 0
+    skipped_to, dumps = 0, _dumps(lines)
     for number, written in enumerate(lines, 1):
         if not number % _LINES_BETWEEN_CHECKS:
             need()
-        if written == _DUMP_START:
-            skipped_to = len(lines)
-        elif written == _DUMP_END or written.startswith("*" * 10):
-            skipped_to = 0
+        skipped_to = dumps.get(number, skipped_to)
         if not written or number <= skipped_to:
             above = None
             continue
@@ -63,6 +60,17 @@ def _marked(lines: Sequence[str]) -> Iterator[tuple[int, Clue]]:
         if clue:
             yield number, clue
         above = clue
+
+
+def _dumps(lines: Sequence[str]) -> dict[int, int]:
+    """The last line of each of FileCheck's dumps, by its first. One that was cut off must not hide what follows."""
+    dumps, start = {}, 0
+    for number, line in enumerate(lines, 1):
+        if line == _DUMP_START:
+            start = number
+        elif start and line.startswith(_DUMP_ENDS):
+            dumps[start], start = number, 0
+    return dumps
 
 
 def _unreachable(line: str) -> Clue | None:

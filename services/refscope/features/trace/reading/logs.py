@@ -19,8 +19,8 @@ _PREFIXES = re.compile(
     # `gh run view --log` puts the job and the step first, and GitLab the stream's number after.
     rf"(?:[^\t]*+\t[^\t]*+\t)?\ufeff?(?:\[{_TIME}\]|{_TIME}(?: \d\d[OE]\+?)?)(?:\s|$)"
     r"|##\[\w++\]|(?:Error|Warning): (?=\S+: (?:fatal error|error|warning): )"
-    # lit's internal shell, quoted mail, CTest and MSBuild.
-    r"| *+# \|(?: |$)|>(?: |(?=>++ ))|\d++: | *+\d++>"
+    # lit's internal shell, quoted mail, CTest, MSBuild, Docker's builder, and a tag such as an editor's `[build]`.
+    r"| *+# \|(?: |$)|>(?: |(?=>++ ++\S))|\d++: | *+\d++>|#\d++ \d++\.\d++(?: |$)|\[[\w.-]++\](?: |$)"
     "){0,8}+"
 )
 
