@@ -1,5 +1,7 @@
 """Known answers on a few files of LLVM 19."""
 
+from collections import defaultdict
+
 from refscope.features.trace.tracing import trace
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import ingest_path
@@ -22,13 +24,12 @@ def test_a_warning_an_assertion_and_a_crash(llvm, shared, tmp_path):
     files = {str(path.relative_to(tree)): path.read_bytes() for pattern in FILES for path in tree.glob(pattern)}
     ingest_path(store, write_tree(tmp_path / "tree", files), "llvm")
 
-    def places(paste, pasted_line=1):
-        leads = trace(IndexReader(store), paste.encode()).leads
-        return [f"{each.path.rpartition('/')[2]}:{each.line}" for each in leads if each.pasted_line == pasted_line]
-
-    first, *uses, last = places(WARNING)
+    paste = f"{(shared / 'pastes/cannot-select.txt').read_text().rstrip()}\n{WARNING}\n{ASSERTION}"
+    places = defaultdict(list)
+    for lead in trace(IndexReader(store), paste.encode()).leads:
+        places[lead.pasted_line].append(f"{lead.path.rpartition('/')[2]}:{lead.line}")
+    *_, (first, *uses, last), assertion = places.values()
     assert (first, last) == ("DiagnosticSemaKinds.td:483", "DiagnosticGroups.td:669") and "SemaDecl.cpp:8300" in uses
-    assert places(ASSERTION) == ["SelectionDAG.cpp:6024", "SelectionDAG.cpp:6023"]
-    crash = (shared / "pastes/cannot-select.txt").read_text()
-    firsts = [places(crash, line)[0] for line in (1, 16, 18, 19)]
+    assert assertion == ["SelectionDAG.cpp:6024", "SelectionDAG.cpp:6023"]
+    firsts = [places[line][0] for line in (1, 16, 18, 19)]
     assert firsts == [f"SelectionDAGISel.cpp:{line}" for line in (4367, 3185, 1230, 890)]
