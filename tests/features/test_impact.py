@@ -195,6 +195,11 @@ def test_the_tests_that_a_patch_changes_come_first_and_those_that_it_deletes_not
     assert basic not in lit_paths(answer) and names(answer.touched) == ["foldShift"]
 
 
+def test_a_patch_that_does_not_apply_is_not_said_to_touch_nothing(reader):
+    answer = impact(reader, edit(*SHIFT).replace("halve", "third"))
+    assert "No C++ or TableGen code is touched by the hunks that apply" in report_lines(answer)
+
+
 def test_hunks_that_do_not_apply_are_named_and_the_rest_counts(reader):
     new = TREE[FOLD].replace("return 0", "return 9").replace("area(2)", "area(3)")
     patch = unified(FOLD, TREE[FOLD], new, 1).replace("if (Eager)", "if (Lazy)") + unified("llvm/No.cpp", "a\n", "b\n")
@@ -225,7 +230,7 @@ def test_paths_rooted_elsewhere(reader, old, new, remark):
 
 
 @pytest.mark.parametrize(("stored", "holds"), [(0, "old"), (1, "between"), (3, "new")])
-def test_a_series_with_a_rename_counts_for_its_net_effect(reader, tmp_path, stored, holds):
+def test_a_series_with_a_rename_counts_for_its_net_effect_in_either_order(reader, tmp_path, stored, holds):
     values = ["bits + 1", "bits + 2", "bits + 2", "bits + 3"]
     values = ["bits" if value == values[stored] else value for value in values]
     paths = [FOLD if (step < 2) == (stored < 2) else "llvm/lib/Moved.cpp" for step in range(4)]
@@ -233,16 +238,51 @@ def test_a_series_with_a_rename_counts_for_its_net_effect(reader, tmp_path, stor
         text = TREE[FOLD].replace("halve(bits)", f"halve({value})")
         passing = "int passing() {}\n" * (step == 2)
         commit(tmp_path, ({paths[0]: None} if step == 2 else {}) | {path: text + passing})
-    answer = impact(reader, git(tmp_path, "format-patch", "-3", "--stdout"))
-    assert [(file.status, file.holds, file.failed) for file in answer.files] == [("renamed", holds, [])]
-    assert touched(answer) == [("changed", "function", "foldShift", 6)]
-    assert (answer.touched[0].path, answer.touched[0].caller_count) == (FOLD, 1)
+    for command in ("format-patch -3 --stdout", "log -p -3", "log -p -3 -U0"):
+        answer = impact(reader, git(tmp_path, *command.split()))
+        assert [(file.status, file.holds, file.failed) for file in answer.files] == [("renamed", holds, [])]
+        assert touched(answer) == [("changed", "function", "foldShift", 6)]
+        assert (answer.touched[0].path, answer.touched[0].caller_count) == (FOLD, 1)
 
 
-def test_a_log_has_the_newest_first(reader):
-    middle, last = (TREE[FOLD].replace("halve(bits)", each) for each in ("one", "two"))
-    answer = impact(reader, unified(FOLD, middle, last) + unified(FOLD, TREE[FOLD], middle))
-    assert (names(answer.touched), answer.warnings) == (["foldShift"], [])
+def test_a_log_that_renames_what_the_source_has_is_one_file(reader, tmp_path):
+    commit(tmp_path, {FOLD: TREE[FOLD].replace("halve(bits)", "bits")})
+    commit(tmp_path, {FOLD: TREE[FOLD]})
+    commit(tmp_path, {FOLD: None, "llvm/lib/Moved.cpp": TREE[FOLD]})
+    answer = impact(reader, git(tmp_path, "log", "-p", "-2"))
+    assert [(file.status, file.holds) for file in answer.files] == [("renamed", "between")]
+
+
+def test_a_copy_that_the_source_has_is_read_from_there(reader, tmp_path):
+    commit(tmp_path, {"llvm/Base.cpp": TREE[FOLD].replace("halve(bits)", "bits")})
+    commit(tmp_path, {FOLD: TREE[FOLD]})
+    patch = git(tmp_path, "show", "--find-copies-harder").replace(b"llvm/Base.cpp", HELPER.encode())
+    answer = impact(reader, patch)
+    assert [(file.status, file.holds) for file in answer.files] == [("copied", "new")]
+    assert all(each.in_source for each in answer.touched) and "foldShift" in names(answer.touched)
+
+
+def test_with_no_context_a_line_that_is_also_elsewhere_goes_where_git_says(reader, tmp_path):
+    new = TREE[FOLD].replace("  return id ==", "  int bits = shape.area(2);\n  return id ==")
+    commit(tmp_path, {FOLD: TREE[FOLD]})
+    commit(tmp_path, {FOLD: new})
+    answer = impact(reader, git(tmp_path, "show", "-U0"))
+    assert (answer.files[0].holds, names(answer.touched), answer.warnings) == ("old", ["foldCall"], [])
+    (warning,) = impact(reader, unified(FOLD, TREE[FOLD], new, 0)).warnings
+    assert warning == f"{FOLD}: too little context to be sure of the place: @@ -16,0 +17 @@ (line 3 of the patch)"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("  int corners", "private:\n  int corners", ["private:"]),
+        ("namespace llvm", "namespace toy", ["namespace llvm {", "namespace toy {"]),
+        ("namespace llvm", '/* Why. */ #include "A.h"\nnamespace llvm', ['/* Why. */ #include "A.h"']),
+        ("namespace llvm", "/*\n  A remark.\n*/\nnamespace llvm", []),
+    ],
+)
+def test_any_code_between_the_parts_counts_and_no_comment_does(reader, old, new, expected):
+    assert [each.name for each in impact(reader, edit(HEADER, old, new)).touched if each.kind == "lines"] == expected
 
 
 def test_a_store_with_no_symbols_says_so(format_1):

@@ -124,6 +124,18 @@ def test_a_hunk_that_moved_lost_context_or_fits_nowhere():
     assert sides_of("a\nb\n}\n\nc\n}\n\nd\n", stranger).fit.failed
 
 
+def test_a_moved_hunk_that_fits_twice_is_a_guess():
+    patch = unified("a.h", "a\nb\n", "a\nnew\nb\n")
+    assert [len(sides_of(text, patch).fit.guessed) for text in ("x\na\nb\n", "x\na\nb\na\nb\n")] == [0, 1]
+
+
+def test_a_long_series_that_fits_nowhere_is_not_applied_from_every_step():
+    patch = "".join(unified("a.h", f"{step}\n", f"{step + 1}\n") for step in range(100))
+    checks = []
+    sides = both_sides([TextLine("other")], read_patch(patch.encode()).diffs, range(101), lambda: checks.append(1))
+    assert len(sides.fit.failed) == 100 and len(checks) < 3000
+
+
 @pytest.mark.parametrize("context", [0, 1, 3])
 def test_any_step_of_a_series_gives_both_ends(context):
     chance = random.Random(context)

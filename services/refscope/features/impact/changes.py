@@ -64,40 +64,54 @@ class ChangedFile:
 
 
 def changed_files(source: SourceView, diffs: Sequence[FileDiff], root: Root, budget: Budget) -> list[ChangedFile]:
+    rooted = [_rooted(source, diff, root) for diff in diffs]
+    # `git log -p` prints the newest first. Read in the wrong order, a file's series also breaks at each rename.
+    first, second = sorted((_series(rooted), _series(rooted[::-1])[::-1]), key=len)
+    files = [_best_reading(source, each, budget) for each in first]
+    if any(_misfit(files)) and second != first:
+        return min(files, [_best_reading(source, each, budget) for each in second], key=_misfit)
+    return files
+
+
+def _misfit(files: list[ChangedFile]) -> tuple[int, int]:
+    fits = [file.sides.fit for file in files]
+    return sum(len(fit.failed) for fit in fits), sum(len(fit.fuzzed) + len(fit.guessed) for fit in fits)
+
+
+def _rooted(source: SourceView, diff: FileDiff, root: Root) -> FileDiff:
+    old, new = (root(path) or "../" * root.dropped.count("/") + path for path in (diff.old_path, diff.new_path))
+    if diff.status == "modified":
+        old = new = old if source.snapshot.place(old) and not source.snapshot.place(new) else new
+    return replace(diff, old_path=old, new_path=new)
+
+
+def _series(diffs: Sequence[FileDiff]) -> list[list[FileDiff]]:
+    """The diffs of each file, which is followed through its renames."""
     series: list[list[FileDiff]] = []
     latest: dict[str, list[FileDiff]] = {}
     for diff in diffs:
-        old, new = (root(path) or "../" * root.dropped.count("/") + path for path in (diff.old_path, diff.new_path))
-        if diff.status == "modified":
-            old = new = old if source.snapshot.place(old) and not source.snapshot.place(new) else new
-        if not (earlier := [] if diff.status == "copied" else latest.pop(old, [])):
+        if not (earlier := [] if diff.status == "copied" else latest.pop(diff.old_path, [])):
             series.append(earlier)
-        earlier.append(replace(diff, old_path=old, new_path=new))
-        latest[new] = earlier
-    return [_best_reading(source, each, budget) for each in series]
+        earlier.append(diff)
+        latest[diff.new_path] = earlier
+    return series
 
 
 def _best_reading(source: SourceView, diffs: list[FileDiff], budget: Budget) -> ChangedFile:
-    def best(readings: Iterator[ChangedFile]) -> ChangedFile:
-        return min(readings, key=lambda each: each.sides.fit.cost)
-
-    found = best(_readings(source, diffs, (0, len(diffs)), budget))
-    if found.sides.fit.failed and len(diffs) > 1:
-        found = best(_readings(source, diffs, (0, len(diffs), *range(1, len(diffs))), budget))
-    if found.sides.fit.failed and len(diffs) > 1 and len({diff.new_path for diff in diffs}) == 1:
-        # `git log -p` prints the newest first.
-        found = best(iter((found, *_readings(source, diffs[::-1], (0, len(diffs)), budget))))
+    found = min(_readings(source, diffs, budget), key=lambda each: each.sides.fit.cost)
     keep(len(found.sides.new or found.sides.old or ()) * _LINE_BYTES)
     return found
 
 
-def _readings(source: SourceView, diffs: list[FileDiff], steps: Sequence[int], budget: Budget) -> Iterator[ChangedFile]:
-    """One for each path that the file has after those numbers of diffs. A copy's last path comes first."""
+def _readings(source: SourceView, diffs: list[FileDiff], budget: Budget) -> Iterator[ChangedFile]:
+    """One for each path that the file has in the course of its diffs."""
     paths = [diffs[0].old_path, *(diff.new_path for diff in diffs)]
     is_copy = diffs[0].status == "copied"
-    for path in dict.fromkeys(paths[step] for step in (steps[::-1] if is_copy else steps)):
+    # The original of a copy is there on both sides, so it says nothing once the copy is there too.
+    first = int(is_copy and any(map(source.snapshot.place, paths[1:])))
+    for path in dict.fromkeys(paths[first:]):
         known = _stored_lines(source, path)
-        sides = both_sides(known, diffs, [step for step in steps if paths[step] == path], budget.check_time)
+        sides = both_sides(known, diffs, [step for step, each in enumerate(paths) if each == path], budget.check_time)
         if is_copy:
             sides = sides._replace(old=None)
         if is_copy and path == paths[0]:

@@ -16,11 +16,11 @@ class Fitted(NamedTuple):
     files: list[ChangedFile]
 
     @property
-    def cost(self) -> tuple[int, int]:
+    def cost(self) -> tuple[int, int, int]:
         """A new file applies anywhere, so only hunks in stored files count."""
         stored = [file for file in self.files if file.stored_path]
         fitting = sum(max(file.hunks, 1) - len(file.sides.fit.failed) for file in stored)
-        return -fitting, sum(file.sides.fit.doubt for file in stored)
+        return -fitting, -sum(file.sides.fit.is_exact for file in stored), sum(file.sides.fit.doubt for file in stored)
 
 
 def fit(sources: Sequence[SourceView], diffs: Sequence[FileDiff], budget: Budget) -> tuple[Fitted, list[str]]:
@@ -49,13 +49,14 @@ def _fit_to(source: SourceView, diffs: Sequence[FileDiff], budget: Budget) -> Fi
 def _warnings(source: str, file: ChangedFile) -> Iterator[str]:
     failed = file.sides.fit.failed
     if file.holds == "neither" and not file.stored_path and not any(diff.is_binary for diff in file.diffs):
-        yield f"{source} has no file {file.old_path}" + f", so these hunks are left out: {_listed(failed)}" * bool(
-            failed
-        )
+        left_out = f", so these hunks are left out: {_listed(failed)}" if failed else ""
+        yield f"{source} has no file {file.old_path}{left_out}"
     elif failed:
         yield f"{file.path}: left out, as they do not apply, {len(failed):,} of {file.hunks:,} hunks: {_listed(failed)}"
     if file.sides.fit.fuzzed:
         yield f"{file.path}: applied only with less context: {_listed(file.sides.fit.fuzzed)}"
+    if file.sides.fit.guessed:
+        yield f"{file.path}: too little context to be sure of the place: {_listed(file.sides.fit.guessed)}"
     if cut := [hunk for diff in file.diffs for hunk in diff.hunks if hunk.is_cut]:
         yield f"{file.path}: shorter than its header says, so the patch may be cut off: {_listed(cut)}"
 

@@ -14,6 +14,7 @@ from refscope.features.impact.types import Kind
 from refscope.index.arrays import line_starts, where
 from refscope.inputs.patches.applying import TextLine
 from refscope.languages.analysing import analyse
+from refscope.languages.cpp.syntax.lexer import lex
 from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
 
 Span = tuple[int, int]
@@ -66,6 +67,15 @@ class Outline:
         return [
             self.text[self.text.rfind(b"\n", 0, start) + 1 : self.text.find(b"\n", end - 1)] for start, end in spans
         ]
+
+    def without_comments(self) -> bytes:
+        """Every offset is kept."""
+        if self.language != "cpp":
+            return mask(self.text).syntax
+        code, lexer = bytearray(self.text), lex(self.text)
+        for start, end in zip(lexer.comment_starts, lexer.comment_ends, strict=True):
+            code[start:end] = b" " * (end - start)
+        return bytes(code)
 
     def names_in(self, span: Span, role: int) -> set[bytes]:
         names, starts, _, roles = self.analysis.references

@@ -20,7 +20,8 @@ def lit_paths(impact: Impact) -> Iterator[str]:
 def report_lines(impact: Impact) -> Iterator[str]:
     yield f"Files, in {impact.source}"
     yield from map(_file, impact.files)
-    yield from ("", "Touched" if impact.touched else "No C++ or TableGen code is touched")
+    reservation = " by the hunks that apply" * any(file.failed for file in impact.files)
+    yield from ("", "Touched" if impact.touched else f"No C++ or TableGen code is touched{reservation}")
     for touched in impact.touched:
         yield from _touched(touched)
     if impact.tests:

@@ -5,7 +5,6 @@ the same text first, so that overloads keep their partners. A pair is touched if
 happen to mark does not decide, so a function beside a new one is not blamed for a brace that the diff gave to either.
 """
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from itertools import groupby
@@ -18,7 +17,7 @@ from refscope.features.impact.outlines import Outline, Part
 from refscope.features.impact.types import Touched
 from refscope.languages.detection import language_of
 
-_NO_CODE = re.compile(r"[\s{};]*+(?:$|//|/\*|\*[ /]|\*$|(?:inline )?namespace\b|(?:public|private|protected):\s*$)")
+_NO_CODE = b"{}; \t\n\f"
 _LONGEST_NAME = 80
 
 
@@ -67,9 +66,9 @@ class _Side:
             steps[start] += 1
             steps[end] -= 1
         covered = np.maximum.reduceat(steps.cumsum(), outline.starts[:-1]) if outline.lines else steps
-        rows = [
-            row for row in self.changed.tolist() if not covered[row] and not _NO_CODE.match(outline.lines[row].text)
-        ]
+        rows = [row for row in self.changed.tolist() if not covered[row]]
+        code = outline.without_comments() if rows else b""
+        rows = [row for row in rows if code[slice(*outline.starts[row : row + 2])].strip(_NO_CODE)]
         for _, group in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
             run = [row for _, row in group]
             span = outline.starts.item(run[0]), outline.starts.item(run[-1] + 1)

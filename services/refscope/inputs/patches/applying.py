@@ -28,16 +28,21 @@ class TextLine:
 
 @dataclass
 class Fit:
-    """How well some hunks applied."""
+    """How well some hunks applied. Too little in the `guessed` ones says where they go.
+
+    `is_exact` says that the text is the very one that the patch was made from or led to.
+    """
 
     failed: list[Hunk] = field(default_factory=list)
     fuzzed: list[Hunk] = field(default_factory=list)
+    guessed: list[Hunk] = field(default_factory=list)
+    is_exact: bool = False
     doubt: int = 0
     matched_lines: int = 0
 
     @property
-    def cost(self) -> tuple[int, int, int]:
-        return len(self.failed), self.doubt, -self.matched_lines
+    def cost(self) -> tuple[int, bool, int, int]:
+        return len(self.failed), not self.is_exact, self.doubt, -self.matched_lines
 
 
 class _Place(NamedTuple):
@@ -47,6 +52,7 @@ class _Place(NamedTuple):
     rows: list[str]
     dropped: int
     doubt: int
+    is_guess: bool
 
 
 def apply_hunks(lines: list[TextLine], hunks: Sequence[Hunk], fit: Fit, check: Callable[[], None]) -> list[TextLine]:
@@ -66,6 +72,8 @@ def apply_hunks(lines: list[TextLine], hunks: Sequence[Hunk], fit: Fit, check: C
         fit.matched_lines += done - place.row
         if len(place.rows) < len(hunk.rows):
             fit.fuzzed.append(hunk)
+        elif place.is_guess and lines:
+            fit.guessed.append(hunk)
     return result + lines[done:]
 
 
@@ -91,9 +99,13 @@ class _Finder:
             head, tail = (max(min(fuzz, context - 1), 0) for context in (leading, trailing))
             rows = hunk.rows[head : len(marks) - tail]
             found = self._nearest([row[1:] for row in rows if row[0] != "+"], expected + head, first)
+            if found is None:
+                continue
+            row, doubt = found
             # What little context is left, such as a brace and an empty line, must not fit just anywhere.
-            if found and not (fuzz and found[1] >= _AMBIGUOUS):
-                return _Place(found[0], rows, head, found[1] + fuzz * _FUZZED)
+            if not (fuzz and doubt >= _AMBIGUOUS):
+                is_guess = doubt >= (_AMBIGUOUS if " " in marks else _MOVED)
+                return _Place(row, rows, head, doubt + fuzz * _FUZZED, is_guess)
         return None
 
     def _nearest(self, texts: list[str], expected: int, first: int) -> tuple[int, int] | None:

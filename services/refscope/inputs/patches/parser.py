@@ -18,6 +18,7 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")
 _HUNK = re.compile(r"@@ -(\d{1,10})(?:,(\d{1,10}))? \+(\d{1,10})(?:,(\d{1,10}))? @@")
 _GIT_HEADER = re.compile(
     r"(?P<move>rename|copy) (?P<end>from|to) (?P<path>.+)|(?P<life>new|deleted) file mode "
+    r"|index (?P<old>[0-9a-f]{7,})\.\.(?P<new>[0-9a-f]{7,})"
     r"|(?P<binary>Binary files |GIT binary patch)|(?:old|new) mode |(?:(?:dis)?similarity )?index "
 )
 _BINARY = re.compile(r"Binary files (.{1,1000}?) and (.{1,1000}) differ")
@@ -85,6 +86,8 @@ class _Parser:
                 setattr(diff, "old_path" if header["end"] == "from" else "new_path", header_path(header["path"]))
             elif header["life"]:
                 diff.status = "added" if header["life"] == "new" else "deleted"
+            elif header["old"]:
+                diff.old_blob, diff.new_blob = header["old"], header["new"]
             diff.is_binary |= bool(header["binary"])
             self._at += 1
         if self._is_at_file():

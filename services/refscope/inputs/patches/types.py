@@ -28,13 +28,16 @@ class Hunk(NamedTuple):
 class FileDiff:
     """Both paths are set, even for a file that is added or deleted, and have lost prefixes such as `a/` and `b/`.
 
-    Those of a modified file may differ, as in `diff -u Pass.cpp.orig Pass.cpp`.
+    Those of a modified file may differ, as in `diff -u Pass.cpp.orig Pass.cpp`. The blobs are the starts of
+    git's hashes of the two texts, if the diff gives them.
     """
 
     old_path: str = ""
     new_path: str = ""
     status: Status = "modified"
     is_binary: bool = False
+    old_blob: str = ""
+    new_blob: str = ""
     hunks: list[Hunk] = field(default_factory=list)
 
 

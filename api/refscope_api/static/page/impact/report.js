@@ -25,6 +25,7 @@ const HOLDS = { old: "the old side", new: "the new side", between: "part of the 
 export function report(impact, readdress, signal) {
   const { source, files, touched } = impact;
   const isOpen = touched.length <= OPEN_AT_FIRST;
+  const reservation = files.some((/** @type {Row} */ file) => file.failed.length) ? " by the hunks that apply" : "";
   return [
     // Here a cut list has a link to the whole, in place of the warning that names a flag.
     warnings(impact.warnings.filter((/** @type {string} */ text) => !/ --(limit|tests) /.test(text))),
@@ -38,7 +39,7 @@ export function report(impact, readdress, signal) {
       null,
       touched.length
         ? touched.map((/** @type {Row} */ each) => touchedItem(each, source, isOpen, readdress, signal))
-        : h("p.quiet", null, "No C++ or TableGen code is touched."),
+        : h("p.quiet", null, `No C++ or TableGen code is touched${reservation}.`),
     ),
     testsPart(impact, readdress),
   ];

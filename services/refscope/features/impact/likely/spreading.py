@@ -5,6 +5,7 @@ it has, so a helper of one pass leads firmly to that pass, and `getOpcode` leads
 strongest functions of a step are followed, so the cost does not depend on how widely the code is used.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from heapq import nlargest
@@ -24,6 +25,7 @@ _STEPS, _FOLLOWED, _MANY_FILES, _MANY_RECORDS = 4, 24, 100, 5000
 _SHARE, _GUESS_SHARE, _LEAST = 0.8, 0.25, 0.01
 # Code that builds or matches an operation of MLIR does not thereby run these.
 _CALLED_ON_OPERATIONS = ("fold", "canonicalize", "verify", "print", "parse")
+_IN_LIT_TESTS = re.compile(r"(?:^|/)test/")
 
 
 class Reach(NamedTuple):
@@ -57,7 +59,8 @@ class Spread:
         for (path, index, number), certainty in users.items():
             onward = Reach(share * certainty, reach.origin, reach.distance + 1)
             self._files[path] = max(self._files.get(path, onward), onward)
-            if number >= 0:
+            # Thousands of Clang's tests define an `f` or a `test`, and none of them is part of the program.
+            if number >= 0 and (certainty == 1 or not _IN_LIT_TESTS.search(path)):
                 self._next[index, number] = max(self._next.get((index, number), onward), onward)
 
     def run(self, edits: Sequence[Edit], dependents: Dependents) -> dict[str, Reach]:
