@@ -177,6 +177,20 @@ def test_the_likeliest_test_and_why(reader, patch, best, reason):
     assert ranking(answer)[0] == best and reason in answer.tests[0].reasons
 
 
+@pytest.mark.parametrize(("folder", "is_followed"), [("lib", True), ("test", False)])
+def test_a_call_by_name_is_not_followed_through_a_lit_test(tmp_path, folder, is_followed):
+    path, text = "lib/Geo/Shape.cpp", "struct Shape { int area(); };\nint Shape::area() { return 1; }\n"
+    tree = {
+        path: text,
+        f"{folder}/probe.cpp": "// RUN: true\nstruct S { void probe() { unknown().area(); } };\n",
+        "unittests/Geo/Check.cpp": "void check() { unknown().probe(); }\n",
+    }
+    store = open_store(Settings(store=str(tmp_path / "store")))
+    ingest_path(store, write_tree(tmp_path / "tree", tree), "tree")
+    (test,) = impact(IndexReader(store, PATIENT), unified(path, text, text.replace("1", "2"))).tests
+    assert ("leads to Shape::area" in test.reasons) == is_followed
+
+
 def test_a_record_is_used_by_cpp_and_by_tablegen(reader):
     (record,) = impact(reader, edit(INSTRS, "Wide<2>", "Wide<3>")).touched
     assert [(each.name, each.path, each.line) for each in record.users] == [("emit", EMIT, 4), (None, INSTRS, 14)]
@@ -238,7 +252,7 @@ def test_a_series_with_a_rename_counts_for_its_net_effect_in_either_order(reader
         text = TREE[FOLD].replace("halve(bits)", f"halve({value})")
         passing = "int passing() {}\n" * (step == 2)
         commit(tmp_path, ({paths[0]: None} if step == 2 else {}) | {path: text + passing})
-    for command in ("format-patch -3 --stdout", "log -p -3", "log -p -3 -U0"):
+    for command in ("format-patch -3 --stdout", "log -p -3", "log -p -3 -U0", "log -p -3 --reverse"):
         answer = impact(reader, git(tmp_path, *command.split()))
         assert [(file.status, file.holds, file.failed) for file in answer.files] == [("renamed", holds, [])]
         assert touched(answer) == [("changed", "function", "foldShift", 6)]
@@ -251,6 +265,15 @@ def test_a_log_that_renames_what_the_source_has_is_one_file(reader, tmp_path):
     commit(tmp_path, {FOLD: None, "llvm/lib/Moved.cpp": TREE[FOLD]})
     answer = impact(reader, git(tmp_path, "log", "-p", "-2"))
     assert [(file.status, file.holds) for file in answer.files] == [("renamed", "between")]
+
+
+@pytest.mark.parametrize(("first", "second", "holds"), [(FOLD, "llvm/Moved.cpp", "old"), (HELPER, FOLD, "new")])
+def test_a_new_file_may_take_the_path_of_a_renamed_one(reader, tmp_path, first, second, holds):
+    commit(tmp_path, {first: TREE[FOLD]})
+    commit(tmp_path, {first: None, second: TREE[FOLD]})
+    commit(tmp_path, {first: TREE[HELPER]})
+    answer = impact(reader, git(tmp_path, "format-patch", "-2", "--stdout"))
+    assert [(each.status, each.holds) for each in answer.files] == [("renamed", holds), ("added", holds)]
 
 
 def test_a_copy_that_the_source_has_is_read_from_there(reader, tmp_path):

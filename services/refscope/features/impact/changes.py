@@ -65,11 +65,11 @@ class ChangedFile:
 
 def changed_files(source: SourceView, diffs: Sequence[FileDiff], root: Root, budget: Budget) -> list[ChangedFile]:
     rooted = [_rooted(source, diff, root) for diff in diffs]
-    # `git log -p` prints the newest first. Read in the wrong order, a file's series also breaks at each rename.
-    first, second = sorted((_series(rooted), _series(rooted[::-1])[::-1]), key=len)
-    files = [_best_reading(source, each, budget) for each in first]
-    if any(_misfit(files)) and second != first:
-        return min(files, [_best_reading(source, each, budget) for each in second], key=_misfit)
+    series = _series(rooted)
+    files = _applied(source, series, budget)
+    # Nothing marks the order of `git log --reverse` or `--oneline`, or of patches that were joined by hand.
+    if any(_misfit(files)) and (backwards := _series(rooted[::-1])[::-1]) != series:
+        return min(files, _applied(source, backwards, budget), key=_misfit)
     return files
 
 
@@ -97,10 +97,17 @@ def _series(diffs: Sequence[FileDiff]) -> list[list[FileDiff]]:
     return series
 
 
-def _best_reading(source: SourceView, diffs: list[FileDiff], budget: Budget) -> ChangedFile:
-    found = min(_readings(source, diffs, budget), key=lambda each: each.sides.fit.cost)
-    keep(len(found.sides.new or found.sides.old or ()) * _LINE_BYTES)
-    return found
+def _applied(source: SourceView, series: list[list[FileDiff]], budget: Budget) -> list[ChangedFile]:
+    files, taken = [], set[str | None]()
+    for diffs in series:
+        readings = list(_readings(source, diffs, budget))
+        if diffs[0].status == "added" and diffs[0].new_path in taken:
+            # What the source has at that path may be the file that the patch renames to make way for this one.
+            readings.append(ChangedFile(diffs, both_sides(None, diffs, [0], budget.check_time), None))
+        files.append(found := min(readings, key=lambda each: each.sides.fit.cost))
+        taken.add(found.stored_path)
+        keep(len(found.sides.new or found.sides.old or ()) * _LINE_BYTES)
+    return files
 
 
 def _readings(source: SourceView, diffs: list[FileDiff], budget: Budget) -> Iterator[ChangedFile]:
@@ -109,7 +116,8 @@ def _readings(source: SourceView, diffs: list[FileDiff], budget: Budget) -> Iter
     is_copy = diffs[0].status == "copied"
     # The original of a copy is there on both sides, so it says nothing once the copy is there too.
     first = int(is_copy and any(map(source.snapshot.place, paths[1:])))
-    for path in dict.fromkeys(paths[first:]):
+    # Where both fit, the later path wins, as another file may have taken the earlier one.
+    for path in dict.fromkeys(reversed(paths[first:])):
         known = _stored_lines(source, path)
         sides = both_sides(known, diffs, [step for step, each in enumerate(paths) if each == path], budget.check_time)
         if is_copy:

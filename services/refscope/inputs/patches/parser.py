@@ -8,6 +8,7 @@ each case.
 
 import re
 from datetime import datetime
+from itertools import pairwise
 
 from refscope.errors import InputError
 from refscope.inputs.decoding import decode, with_lf_line_ends
@@ -22,6 +23,7 @@ _GIT_HEADER = re.compile(
     r"|(?P<binary>Binary files |GIT binary patch)|(?:old|new) mode |(?:(?:dis)?similarity )?index "
 )
 _BINARY = re.compile(r"Binary files (.{1,1000}?) and (.{1,1000}) differ")
+_COMMIT = re.compile(r"commit [0-9a-f]{7,}\b")
 _MERGE = re.compile(r"diff --(?:cc|combined) (.+)")
 # What a hunk may be followed by, although it starts as a row does: a mail's signature, a separator or the next file.
 _NO_ROW = re.compile(r"--+\s*$|--- ")
@@ -47,8 +49,11 @@ class _Parser:
         self._patch = Patch([], [])
 
     def parse(self) -> Patch:
+        commit_starts = [0]
         while self._at < len(self._lines):
             line = self._peek()
+            if _COMMIT.match(line) and self._peek(1).startswith(("Author: ", "Merge: ")):
+                commit_starts.append(len(self._patch.diffs))
             if line.startswith("diff --git "):
                 self._git_diff()
             elif self._is_at_file():
@@ -56,7 +61,9 @@ class _Parser:
             else:
                 self._other(line)
                 self._at += 1
-        return self._patch
+        # `git log` prints the newest commit first.
+        commits = [self._patch.diffs[start:end] for start, end in pairwise([*commit_starts, None])]
+        return self._patch._replace(diffs=[diff for commit in reversed(commits) for diff in commit])
 
     def _peek(self, ahead: int = 0) -> str:
         return self._lines[self._at + ahead] if self._at + ahead < len(self._lines) else ""

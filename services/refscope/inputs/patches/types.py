@@ -42,7 +42,7 @@ class FileDiff:
 
 
 class Patch(NamedTuple):
-    """In a series, one file may have several diffs."""
+    """In a series, one file may have several diffs. Those of a log come oldest first."""
 
     diffs: list[FileDiff]
     warnings: list[str]
