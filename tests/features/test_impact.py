@@ -179,16 +179,16 @@ def test_the_likeliest_test_and_why(reader, patch, best, reason):
 
 @pytest.mark.parametrize(("folder", "is_followed"), [("lib", True), ("test", False)])
 def test_a_call_by_name_is_not_followed_through_a_lit_test(tmp_path, folder, is_followed):
-    path, text = "lib/Geo/Shape.cpp", "struct Shape { int area(); };\nint Shape::area() { return 1; }\n"
+    path, text = "lib/Geo/Shape.cpp", "int area() { return 1; }\n"
     tree = {
         path: text,
-        f"{folder}/probe.cpp": "// RUN: true\nstruct S { void probe() { unknown().area(); } };\n",
-        "unittests/Geo/Check.cpp": "void check() { unknown().probe(); }\n",
+        f"{folder}/probe.cpp": "// RUN: true\nvoid probe() { area(); }\n",
+        "unittests/Geo/Check.cpp": "void check() { probe(); }\n",
     }
     store = open_store(Settings(store=str(tmp_path / "store")))
     ingest_path(store, write_tree(tmp_path / "tree", tree), "tree")
     (test,) = impact(IndexReader(store, PATIENT), unified(path, text, text.replace("1", "2"))).tests
-    assert ("leads to Shape::area" in test.reasons) == is_followed
+    assert ("leads to area" in test.reasons) == is_followed
 
 
 def test_a_record_is_used_by_cpp_and_by_tablegen(reader):
