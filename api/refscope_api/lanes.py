@@ -93,7 +93,7 @@ class _Seat(Meter):
         self.lane, self._lanes, self._is_gone = lane, lanes, is_gone
         self._started, self._seconds = time.thread_time(), 0.0
         self._next_look = time.monotonic() + _LOOK_SECONDS
-        self._deadline = time.monotonic() + settings.query_seconds + _GRACE_SECONDS
+        self._seated = time.monotonic()
 
     def check(self, more: int) -> None:
         super().check(more)
@@ -102,8 +102,8 @@ class _Seat(Meter):
             # A client that has closed only its sending side looks gone too, and it still gets a cheap answer.
             if self.lane is not self._lanes[0] and self._is_gone():
                 raise ClientGoneError
-            if self.lane is self._lanes[-1] and now > self._deadline:
-                raise out_of_time(self.settings.query_seconds)
+            if self.lane is self._lanes[-1] and now > self._seated + self.time_limit + _GRACE_SECONDS:
+                raise out_of_time(self.time_limit)
         if not self._fits(self.lane):
             lane = next(filter(self._fits, self._lanes[self._lanes.index(self.lane) :]))
             if not lane.enter_if_free():

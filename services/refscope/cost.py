@@ -31,6 +31,7 @@ class Meter:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.held = self.peak = 0
+        self.time_limit = settings.query_seconds
 
     def check(self, more: int) -> None:
         """Raises unless the request may go on, with this many bytes beyond those that it holds."""
@@ -75,6 +76,12 @@ def hold(owner: object, size: int) -> None:
     if size >= _LEAST_HELD and (meter := _meter.get()):
         keep(size)
         weakref.finalize(owner, meter.release, size)
+
+
+def allow_longer(times: int) -> None:
+    """For a feature that cannot give a short answer, and whose ordinary work is long."""
+    if meter := _meter.get():
+        meter.time_limit = times * meter.settings.query_seconds
 
 
 class AnswerRoom:

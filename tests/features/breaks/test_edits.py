@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refscope.errors import InputError, NotFoundError
+from refscope.cost import Meter, metered
+from refscope.errors import InputError, LimitError, NotFoundError
 from refscope.features.breaks.merging import merge
 from refscope.features.breaks.report import find_breaks
 from refscope.features.sources import list_sources
+from refscope.settings import Settings
 from tests.features.breaks.marked import cause, expected, reported
 
 ARCH = """namespace kit {{
@@ -126,3 +128,21 @@ def test_a_merge_keeps_each_side_that_is_alone_and_knows_where_the_fork_s_lines_
     assert merge(old, fork, fork) == (fork, {}, [])
     merged = merge(old, fork, new)
     assert all(merged.text.split(b"\n")[at] == fork.split(b"\n")[origin] for at, origin in merged.origins.items())
+
+
+def test_a_changed_overload_is_paired_with_its_own_successor(index):
+    def overloads(result, added=""):
+        return {
+            "a.cpp": f"{result} f(int A) {{\n  return A{added};\n}}\n{result} f(int A, char *More) {{ return 0; }}\n"
+        }
+
+    reader = index(before=overloads("int"), after=overloads("long"), ours=overloads("int", " + 1"))
+    assert cause(find_breaks(reader, "ours", "before", "after"), "f").now == "long f(int A)"
+
+
+def test_on_a_server_it_has_longer_than_a_query_and_its_refusal_says_what_to_do(reader):
+    with metered(meter := Meter(Settings(query_seconds=10))):
+        find_breaks(reader, "fork", "old", "new")
+    assert meter.time_limit == 30
+    with metered(Meter(Settings(max_query_bytes=10_000))), pytest.raises(LimitError, match="one folder at a time"):
+        find_breaks(reader, "fork", "old", "new")

@@ -4,6 +4,7 @@ import pytest
 
 from refscope.features.breaks.report import find_breaks
 from tests.features.breaks.marked import cause, expected, reported
+from tests.features.conftest import store  # noqa: F401
 
 SHARED = """
 class Target;

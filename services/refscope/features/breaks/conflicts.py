@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from refscope.features.breaks.fork import Fork
 from refscope.features.breaks.issues import Issue
+from refscope.features.breaks.likeness import likeness
 from refscope.features.breaks.sides import Side
 from refscope.features.breaks.types import Cause, Place
 from refscope.features.files import outline_of
@@ -69,12 +70,10 @@ def _in_file(fork: Fork, path: str, now: str) -> Iterator[Issue]:
 
 
 def _counterpart(function: _Function, others: list[_Function], siblings: list[_Function]) -> _Function | None:
-    """The overload with the same signature, or else the only one that matches none of `siblings`."""
-    heads = {each.head for each in siblings}
-    same = [each for each in others if each.head == function.head] or [
-        each for each in others if each.head not in heads
-    ]
-    return same[0] if len(same) == 1 else None
+    """The overload with the same signature, or else the likest of those that match none of `siblings`."""
+    taken = {each.head for each in siblings} - {function.head}
+    free = (each for each in others if each.head not in taken)
+    return max(free, key=lambda each: likeness(each.head, function.head), default=None)
 
 
 def _functions(fork: Fork, side: Side, path: str) -> defaultdict[str, list[_Function]]:

@@ -18,7 +18,7 @@ from refscope.links.cpp.sema.findings import Declaration
 MACRO = -1
 _MOST_TOKENS = 200
 _LONGEST = 600
-_FILES_CACHED = 8
+_FILES_CACHED = 24
 _BOUNDS = (t.SEMICOLON, t.OPEN_BRACE, t.CLOSE_BRACE)
 _MENTIONS_DEPRECATION = re.compile(rb"deprecated", re.IGNORECASE)
 _DEPRECATION = re.compile(r"(?:\[\[|__attribute__ ?\(\() ?(?:gnu::)?deprecated\b|\b[A-Z_]*_DEPRECATED[A-Z_]*\b")

@@ -1,8 +1,9 @@
 """Puts a report together."""
 
+import gc
 from collections.abc import Sequence
 
-from refscope.cost import need
+from refscope.cost import allow_longer, need
 from refscope.errors import LimitError
 from refscope.features.breaks.conflicts import both_changed
 from refscope.features.breaks.cpp import cpp_breaks
@@ -18,9 +19,12 @@ from refscope.links.garbage import collector_paused
 
 # The headers that any file of a target includes take about this much. On a server, that is the last lane at once.
 _LEAST_BYTES = 80 << 20
+# The largest targets take about as long as a query may. A client of the server waits for four times that.
+_QUERIES_OF_TIME = 3
 
 
 def find_breaks(reader: IndexReader, fork: str, old: str, new: str, paths: Sequence[str] = ()) -> Breaks:
+    allow_longer(_QUERIES_OF_TIME)
     try:
         return again_if_gone(lambda: _report(Fork(reader, (fork, old, new), paths)))
     except LimitError as error:
@@ -37,6 +41,8 @@ def _report(fork: Fork) -> Breaks:
         add_stand_ins(fork, before, fork.old)
         add_stand_ins(fork, after, fork.new)
         del before, after
+        # The records lie in cycles, and would otherwise be kept for as long as the first resolver.
+        gc.collect(0)
         cpp = cpp_breaks(fork)
     causes, rows = grouped(fork, [*cpp.issues, *tablegen.issues, *both_changed(fork)])
     errors, others = ({(row.path, row.line) for row in rows if row.severity == each} for each in ("error", "warning"))

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 
 from refscope.features.breaks.cpp_sides import CppSide
 from refscope.features.breaks.fork import Fork
-from refscope.features.breaks.likeness import likeness, squashed, words
+from refscope.features.breaks.likeness import WordIndex, likeness, squashed, words
 from refscope.features.breaks.quotes import MACRO, Quotes
 from refscope.features.search import search
 from refscope.links.cpp.fragments import is_compiled_alone
@@ -44,6 +44,7 @@ class Successors:
     def __init__(self, fork: Fork, old: CppSide, new: CppSide, old_quotes: Quotes, new_quotes: Quotes) -> None:
         self._fork, self._old, self._new = fork, old, new
         self._old_quotes, self._new_quotes = old_quotes, new_quotes
+        self._by_word = cache(lambda scope: WordIndex(self._members.get(scope, ()), len(scope)))
         self._indexed, self.of = cache(self._search), cache(self._successor)
 
     def _search(self, side: CppSide, name: str) -> list[Declaration]:
@@ -115,11 +116,15 @@ class Successors:
 
     def _moved(self, was: Declaration) -> Declaration | None:
         name, scope = last_of(was.qualified_name), scope_of(was.qualified_name)
-        nearby = (self._new.declared[each][0] for each in self._members.get(scope, ()) if last_of(each) == name)
+        nearby = (
+            self._new.declared[each][0] for each in self._by_word(scope).sharing_most(name) if last_of(each) == name
+        )
+        if not (namesakes := [*nearby, *self._indexed(self._new, name)]):
+            return None
         earlier = {each.qualified_name for each in self._indexed(self._old, name)}
         arrivals = {
             each.qualified_name: each
-            for each in reversed([*nearby, *self._indexed(self._new, name)])
+            for each in reversed(namesakes)
             if each.qualified_name not in earlier and each.qualified_name not in self._old.declared
             if _family(each.kind) == _family(was.kind)
         }
@@ -143,7 +148,7 @@ class Successors:
     def _renamed(self, was: Declaration) -> Declaration | None:
         name, scope = last_of(was.qualified_name), scope_of(was.qualified_name)
         scores: dict[str, float] = {}
-        for member in self._members.get(scope, ()):
+        for member in self._by_word(scope).sharing_most(name):
             is_fit = _family(self._new.declared[member][0].kind) == _family(was.kind) and member != was.qualified_name
             is_fit = is_fit and last_of(member) != last_of(scope_of(member))
             if is_fit and (alike := likeness(name, member[len(scope) :].removeprefix("::"))):
@@ -153,7 +158,11 @@ class Successors:
         for member in sorted(scores, key=scores.__getitem__, reverse=True)[:_MOST_RANKED]:
             now = self._best_overload(was, self._new.declared[member])
             ranked[now] = scores[member]
-            if member not in self._old.declared and was.kind == e.FUNCTION:
+            if (
+                member not in self._old.declared
+                and was.kind == e.FUNCTION
+                and scores[member] + 2 * _CREDIT >= _LEAST_SCORE
+            ):
                 is_same = self._signature(self._old_quotes, was) == self._signature(self._new_quotes, now)
                 is_in_place = self._follows(was, self._old) == self._follows(now, self._new)
                 ranked[now] += _CREDIT * (is_same + is_in_place)

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from refscope.features.breaks.fork import Fork
 from refscope.features.breaks.includes import include_name
-from refscope.features.breaks.likeness import likeness, words
+from refscope.features.breaks.likeness import WordIndex, likeness, words
 from refscope.features.breaks.quotes import Quote, cause_of
 from refscope.features.breaks.tablegen_names import Declared, RootNames, declared_by
 from refscope.features.breaks.types import Cause, Place
@@ -23,6 +23,7 @@ class TableGenCauses:
     def __init__(self, fork: Fork, old: RootNames, new: RootNames) -> None:
         self._fork, self._old, self._new = fork, old, new
         self.gone, self.gone_field = cache(self._gone), cache(self._gone_field)
+        self._arrivals = cache(self._find_arrivals)
 
     @cached_property
     def suspects(self) -> set[str]:
@@ -41,12 +42,14 @@ class TableGenCauses:
             file = include_name(elsewhere.place.path)
             message = f"the {declared.kind} {name} is in {file}, which is not included"
             return cause_of("not-included", name, message, was, elsewhere, f'include "{file}"')
-        arrivals = {
-            key[1]: each
-            for key, each in self._new.upstream.items()
-            if key not in self._old.upstream and each.kind == declared.kind
-        }
+        of_kind, index = self._arrivals(declared.kind)
+        arrivals = {other: of_kind[other] for other in index.sharing_most(name)}
         return self._replaced(name, f"the {declared.kind} {name} is gone", was, arrivals)
+
+    def _find_arrivals(self, kind: str) -> tuple[dict[str, Declared], WordIndex]:
+        old, new = self._old.upstream, self._new.upstream
+        found = {key[1]: each for key, each in new.items() if key not in old and each.kind == kind}
+        return found, WordIndex(found)
 
     def _elsewhere(self, name: str) -> Quote | None:
         new = self._fork.new.name
