@@ -44,7 +44,7 @@ def _why_swapped(fork: Fork, mended: int, broken: int) -> str | None:
         for path, file in source.files.items()
     )
     if as_new > as_old:
-        return f"{source.name} has more files of {new.name} ({as_new:,}) than of {old.name} ({as_old:,})"
+        return f"the fork has {as_new:,} files as they are only in {new.name}, and {as_old:,} as only in {old.name}"
     before, after = release_of(fork, old), release_of(fork, new)
     if before and after and before != after:
         return f"{old.name} is LLVM {before} and {new.name} is LLVM {after}" if before > after else None
