@@ -37,10 +37,14 @@ def readings(snapshot: Searchable, names: Iterable[Glob], ignore_case: bool = Fa
 
 
 def spellings(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> list[EntitySpelling]:
-    found = [each for reading in _READINGS for each in reading(snapshot, name, ignore_case).spellings()]
-    if name.literal is None or not found:
+    """A bare word stands for itself too unless it is an intrinsic's or a target's: `add` is more than a DAG node."""
+    by_kind = {reading: list(reading(snapshot, name, ignore_case).spellings()) for reading in _READINGS}
+    found = [each for some in by_kind.values() for each in some]
+    is_qualified = name.split_qualifier()[0] is not None
+    is_settled = found if is_qualified else by_kind[AsIntrinsic] or by_kind[AsTargetRecord]
+    if name.literal is None or not is_settled:
         found += conventional_spellings(snapshot, name, ignore_case)
-    return found
+    return list(dict.fromkeys(found))
 
 
 def defined_as(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> list[Glob]:

@@ -11,7 +11,7 @@ from refscope.links.tablegen.lookup import entities
 
 
 class AsDagNode(Reading):
-    """A record's name counts only in TableGen, since many are words such as `add` and `select`."""
+    """An opcode leads to its records only in TableGen, since many have names such as `add` and `select`."""
 
     def spellings(self) -> Iterator[EntitySpelling]:
         opcodes = {node.detail for node in self.nodes()}

@@ -18,7 +18,7 @@ from refscope.query.english import KEYWORDS
 from refscope.query.syntax import Term
 from refscope.query.terms.base import SymbolValued, warn_of_numbers
 from refscope.query.terms.entity_finders import CppNames, chain_finder
-from refscope.query.terms.old_links import warn_of_old_links
+from refscope.query.terms.old_links import has_old_links, may_be_newer_entity, warn_of_old_links
 from refscope.query.vocabulary import Vocabulary
 
 _BARE_SYMBOL = re.compile(r"(?:[\w*?]|::)(?:[\w*?|.-]|::)*+")
@@ -68,7 +68,8 @@ class EntityTerm(SymbolValued):
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:
         def finder(target: Target) -> Finder:
-            warn_of_old_links(target, "entity: joins no DAG node, MLIR operation or pass to its record")
+            if has_old_links(target) and any(may_be_newer_entity(target, each, ignore_case) for each in term.values):
+                warn_of_old_links(target, "entity: joins no DAG node, MLIR operation or pass to its record")
             snapshot = target.snapshot
             lookups = [
                 symbol_lookup(symbol, ignore_case, accepts)._replace(languages=where, role=role)
