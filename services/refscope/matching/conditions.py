@@ -15,6 +15,9 @@ from refscope.index.union import Union
 from refscope.matching.budget import Budget
 from refscope.matching.occurrences import Occurrences
 
+# For each of these segments that has any: its files that the query looks at, or None if it looks at all.
+FilesInScope = Callable[[list[int]], dict[int, Bools | None]]
+
 
 class Target(NamedTuple):
     """The sources that a query reads as one. Each has its `warnings`, which go into the answer."""
@@ -23,6 +26,7 @@ class Target(NamedTuple):
     snapshot: Union
     budget: Budget
     warnings: Sequence[dict[str, None]]
+    files_in_scope: FilesInScope
 
     def warn(self, member: int, text: str) -> None:
         self.warnings[member][text] = None

@@ -1,23 +1,20 @@
 """Warns when a query looks at files that lack what it reads: symbols, or any parse at all."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
 import numpy as np
 
 from refscope.index import tables, views
-from refscope.index.arrays import Bools
 from refscope.matching.conditions import Target
 from refscope.matching.plan import QueryPlan
 
-FilesInScope = Callable[[list[int]], dict[int, Bools | None]]
 
-
-def warn_of_unparsed_files(target: Target, plan: QueryPlan, files_in_scope: FilesInScope) -> None:
+def warn_of_unparsed_files(target: Target, plan: QueryPlan) -> None:
     if not (plan.symbols or plan.functions or plan.places):
         return
     parts, paths_of = target.snapshot.parts, defaultdict[int, list[str]](list)
-    for index, mask in files_in_scope([index for index, part in enumerate(parts) if part.info.unparsed]).items():
+    with_unparsed = [index for index, part in enumerate(parts) if part.info.unparsed]
+    for index, mask in target.files_in_scope(with_unparsed).items():
         for number in parts[index].info.unparsed:
             if mask is None or mask[number]:
                 path = target.snapshot.segments[index].paths[number]
@@ -29,7 +26,7 @@ def warn_of_unparsed_files(target: Target, plan: QueryPlan, files_in_scope: File
         target.warn(member, f"in {target.sources[member]}, {files} could not be parsed: {effect}")
 
 
-def warn_of_missing_symbols(target: Target, plan: QueryPlan, files_in_scope: FilesInScope) -> None:
+def warn_of_missing_symbols(target: Target, plan: QueryPlan) -> None:
     losses = {"can see no symbol there": plan.needs_symbols} if plan.needs_symbols else plan.uses_symbols
     if not (effect := ", and ".join(f"{' and '.join(terms)} {loss}" for loss, terms in losses.items())):
         return
@@ -37,7 +34,7 @@ def warn_of_missing_symbols(target: Target, plan: QueryPlan, files_in_scope: Fil
     layouts = snapshot.reader.cache.get_many([each.key(tables.LAYOUT) for each in snapshot.segments], views.Layout)
     unlinked = [layout.cpp_files & ~snapshot.resolution.linked_files(index) for index, layout in enumerate(layouts)]
     whole, listed = np.zeros((2, len(target.sources)), np.int64)
-    for index, mask in files_in_scope([index for index, files in enumerate(unlinked) if files.any()]).items():
+    for index, mask in target.files_in_scope([index for index, files in enumerate(unlinked) if files.any()]).items():
         part, files = snapshot.parts[index], unlinked[index] if mask is None else unlinked[index] & mask
         listed[part.members] += part.holds[:, files & layouts[index].partial].sum(axis=1)
         whole[part.members] += part.holds[:, files & ~layouts[index].partial].sum(axis=1)

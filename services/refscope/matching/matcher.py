@@ -14,7 +14,6 @@ its holders. Paging goes through one source's runs after another's, and keeps wh
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -76,16 +75,15 @@ class Matcher:
         self.places = {clause: clause.condition.place(target) for clause in plan.places}
         self.texts = {clause: TextFinder(clause.condition, target.budget) for clause in plan.texts}
         self.functions = {c: c.condition.definitions and c.condition.definitions(target) for c in plan.functions}
-        in_scope = partial(_files_in_scope, self.snapshot, plan.files)
-        warn_of_missing_symbols(target, plan, in_scope)
-        warn_of_unparsed_files(target, plan, in_scope)
+        warn_of_missing_symbols(target, plan)
+        warn_of_unparsed_files(target, plan)
 
         finders = [(finder, clause.negated) for clause, finder in self.finders.items()]
         finders += [(place.finder, clause.negated) for clause, place in self.places.items() if place.finder]
         indexes = list(range(len(self.snapshot.segments)))
         for finder, negated in finders:
             indexes = indexes if negated else finder.possible_among(indexes)
-        self.files = _files_in_scope(self.snapshot, plan.files, indexes)
+        self.files = target.files_in_scope(indexes)
         for finder in [*(finder for finder, _ in finders), *filter(None, self.functions.values())]:
             finder.expect_only(self.files)
         self._read_small_layouts()
@@ -226,10 +224,10 @@ class Matcher:
                     yield (other, later), self._matcher(other).chunk_keys(later)
 
 
-def _files_in_scope(
+def files_in_scope(
     snapshot: Searchable, clauses: Sequence[Clause[InFiles]], indexes: list[int]
 ) -> dict[int, Bools | None]:
-    """For each of these segments that has any: its live files that pass the clauses, or None if all do."""
+    """The live files that pass the clauses, as `FilesInScope` gives them."""
     masks = {index: snapshot.live_files(index) for index in indexes}
     for clause in clauses:
         passing = clause.condition.masks(snapshot, [snapshot.segments[index] for index in masks])

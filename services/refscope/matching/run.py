@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from math import inf
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ from refscope.languages.version import OLDEST_SOUND_VERSION
 from refscope.matching.budget import Budget
 from refscope.matching.conditions import Target
 from refscope.matching.found import Shared
-from refscope.matching.matcher import Matcher, Step
+from refscope.matching.matcher import Matcher, Step, files_in_scope
 from refscope.matching.plan import QueryPlan
 
 T = TypeVar("T")
@@ -58,7 +59,8 @@ class Run:
 
         def start(union: Union, group: list[int]) -> None:
             sources, notes = [self.targets[each][0] for each in group], [self._source_notes[each] for each in group]
-            self._matchers[group[-1]] = Matcher(Target(sources, union, self.budget, notes), self.plan, self.observe)
+            together = Target(sources, union, self.budget, notes, partial(files_in_scope, union, self.plan.files))
+            self._matchers[group[-1]] = Matcher(together, self.plan, self.observe)
 
         if self._unions.group(target)[-1] not in self._matchers:
             self._unions.open(target, start)

@@ -18,6 +18,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
+from propcache import cached_property
+
 from refscope.languages.tablegen.bits import WIDEST
 from refscope.languages.tablegen.class_filter import ClassFilter
 from refscope.languages.tablegen.conversions import conversion_to
@@ -46,6 +48,7 @@ T = TypeVar("T")
 _TYPE_ERRORS = (TypeError, AttributeError, LookupError, ValueError, ArithmeticError)
 FAILURES = (EvaluationError, RecursionError, *_TYPE_ERRORS)
 _STEPS_PER_RECORD = 8
+_LONGEST_STEM = 100
 
 
 def reason_for(error: Exception) -> str:
@@ -157,7 +160,7 @@ class Program:
     def run_for_classes(self, outline: FileOutline, classes: frozenset[str]) -> list[LazyRecord]:
         """As `run_for_class`, with the anonymous records whose classes are not known."""
         if classes not in self._class_filters:
-            self._class_filters[classes] = ClassFilter(classes, self.hierarchy, self._find_multiclass)
+            self._class_filters[classes] = ClassFilter(classes, self.hierarchy, self.find_multiclass)
         context = _RunContext(outline.source, [], self._class_filters[classes].passes, may_repeat=True)
         for statement in outline.statements:
             self._run_top_level(statement, context)
@@ -211,6 +214,9 @@ class Program:
         found = self._constants[name] if self._is_defined(name) else None
         return found if isinstance(found, LazyRecord) and found.layer else None
 
+    def guess_past(self, unknown: str) -> None:
+        """A part of a tree keeps most of its names if an unknown word is taken for a record of no class."""
+
     def precedes(self, record: LazyRecord, source: SourceText, offset: int) -> bool:
         """Whether the outermost def, defm or loop that makes the record starts before this place."""
         definition, frame, *_ = record.layers()[0]
@@ -253,16 +259,31 @@ class Program:
         return declared is not None
 
     def _may_generate(self, name: str) -> Iterator[tuple[SourceText, list[Statement]]]:
-        """Top-level statements that have not run, and may make a record of this name. None is given twice."""
+        """Top-level statements of the postponed files that may make a record of this name.
+
+        The defms whose names it starts with come first. Otherwise `atomic_swap_i32` would wait for every intrinsic.
+        """
+        for end in range(min(len(name), _LONGEST_STEM), 0, -1) if self._postponed else ():
+            for defm in self._postponed_defms.pop(name[:end], ()):
+                yield defm.outer.source, [defm]
         while self._postponed:
             outline = self._postponed.popleft().outline
             generating = (each for each in outline.statements if not _is_plain_def(each))
             yield outline.source, list(filter(self._makes_named_records, generating))
 
+    @cached_property
+    def _postponed_defms(self) -> dict[str, list[RecordDefinition]]:
+        found: dict[str, list[RecordDefinition]] = {}
+        for file in self._postponed:
+            for statement in file.outline.statements:
+                if isinstance(statement, RecordDefinition) and statement.keyword == "defm" and statement.name:
+                    found.setdefault(statement.name, []).append(statement)
+        return found
+
     def _find_class(self, name: str) -> RecordDefinition | None:
         return self._declared.classes.get(name) or self._neighbours().classes.get(name)
 
-    def _find_multiclass(self, name: str) -> RecordDefinition | None:
+    def find_multiclass(self, name: str) -> RecordDefinition | None:
         return self._declared.multiclasses.get(name) or self._neighbours().multiclasses.get(name)
 
     def _makes_named_records(self, statement: Statement) -> bool:
@@ -330,7 +351,7 @@ class Program:
             # After the first parent, a class wins over a multiclass of the same name.
             if index and definition.keyword == "defm" and call.name in self._declared.classes:
                 break
-            if not (multiclass := self._find_multiclass(call.name)):
+            if not (multiclass := self.find_multiclass(call.name)):
                 if not self._find_class(call.name):
                     self.report(context.source, call.start, EvaluationError(f"{call.name} is unknown"))
                 continue

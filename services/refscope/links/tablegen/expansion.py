@@ -13,7 +13,7 @@ from refscope.languages.tablegen.statements import parse
 from refscope.languages.tablegen.values import Diagnostic, OutOfStepsError
 from refscope.links.tablegen.backends.inputs import RootRecords
 from refscope.links.tablegen.backends.registry import write_headers
-from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place
+from refscope.links.tablegen.facts import INTRINSIC_PREFIX, IR_PREFIX, Entity, Generated, Kind, Place, Unevaluated
 from refscope.links.tablegen.message_records import find_messages
 from refscope.links.tablegen.messages import Messages
 from refscope.links.tablegen.mlir_entities import mlir_entity
@@ -46,7 +46,7 @@ class Expansion(NamedTuple):
     problems: set[Diagnostic]
     headers: list[tuple[str, bytes]]  # each with its path, which may come twice
     selected: set[Generated]  # an instruction, a tab and its namespace, with the chain of a pattern
-    unevaluated: set[Diagnostic]  # the statements whose patterns may be missing
+    unevaluated: set[Unevaluated]
     messages: Messages
 
 
@@ -61,7 +61,7 @@ class _Expander:
         self._result.problems.update(
             Diagnostic(path, 1, TOO_DENSE) for path in filter(self._readings.is_too_dense, texts)
         )
-        self._result.unevaluated.update(self._result.problems)
+        self._result.unevaluated.update(Unevaluated(*problem) for problem in self._result.problems)
         self._place = cache(_place)
         self._entities: dict[LazyRecord, Entity | None] = {}
 
@@ -89,7 +89,7 @@ class _Expander:
         return self._result
 
     def _collect_patterns(self, patterns: Patterns) -> None:
-        self._result.unevaluated.update(patterns.problems)
+        self._result.unevaluated.update(patterns.unevaluated)
         for pattern, products in patterns.found:
             chain = self._chain(pattern.layers())
             for product in products:

@@ -38,6 +38,15 @@ class Generated(NamedTuple):
     chain: tuple[Place, ...]
 
 
+class Unevaluated(NamedTuple):
+    """A statement whose patterns may be missing. Their chains could pass through its file and the `other_paths`."""
+
+    path: str
+    line: int
+    reason: str
+    other_paths: tuple[str, ...] = ()
+
+
 class Kind(StrEnum):
     INTRINSIC = "i"
     INSTRUCTION = "o"

@@ -1,16 +1,20 @@
 """Finds what each pattern produces, for `selects:`. Only results are evaluated, and never what a `Pat` matches."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from refscope.languages.tablegen.program import FAILURES, IncludedFile, Program
+from refscope.languages.tablegen.outline import FileOutline, RecordDefinition
+from refscope.languages.tablegen.program import FAILURES, IncludedFile, Program, reason_for
 from refscope.languages.tablegen.records import LazyRecord
-from refscope.languages.tablegen.values import Dag, Diagnostic, EvaluationError, OutOfStepsError, Value
+from refscope.languages.tablegen.values import Dag, EvaluationError, OutOfStepsError, Value
+from refscope.links.tablegen.facts import Unevaluated
 
 # A class of patterns -> the fields that may hold its results. LLVM and MLIR each have a class `Pattern`.
 _RESULT_FIELDS = {"Pattern": ("ResultInstrs", "resultPatterns"), "GICombineRule": ("Apply",)}
-_PRODUCTS = frozenset({"Instruction", "Op"})
+_INSTRUCTION = "Instruction"
+_PRODUCTS = frozenset({_INSTRUCTION, "Op"})
 # TableGen drops an instruction's own pattern if this is in it. Multiclasses pass it where they want none.
 _NO_PATTERN = "null_frag"
 _ITEMS_A_STEP = 16
@@ -20,51 +24,78 @@ class Patterns(NamedTuple):
     """Each pattern with the instructions that it produces, and the statements whose patterns may be missing."""
 
     found: list[tuple[LazyRecord, set[LazyRecord]]]
-    problems: list[Diagnostic]
+    unevaluated: list[Unevaluated]
 
 
 def find_patterns(program: Program, files: Sequence[IncludedFile], named: Sequence[LazyRecord]) -> Patterns:
     """`named` is what the program's run gave. An instruction with a `Pattern` list is a pattern of its own."""
-    program.problems = {}
+    # If that run failed somewhere, running the instructions again tells whether any were lost.
+    classes = frozenset({*_RESULT_FIELDS, _INSTRUCTION} if program.problems else _RESULT_FIELDS)
     finder = _PatternFinder(program)
-    for outline in (file.outline for file in files if file.wanted):
-        for offset, reason in outline.problems:
-            program.report(outline.source, offset, EvaluationError(reason))
-        for record in program.run_for_classes(outline, frozenset(_RESULT_FIELDS)):
-            finder.add(record)
-    for record in named:
-        if "Instruction" in finder.classes_of(record):
-            finder.add(record)
-    return Patterns(finder.found, list(program.problems.values()))
+    for file in files:
+        if file.wanted:
+            finder.add_file(file.outline, classes)
+    for record in filter(finder.may_be_instruction, named):
+        finder.add(record)
+    return finder.patterns
 
 
 class _PatternFinder:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self.found: list[tuple[LazyRecord, set[LazyRecord]]] = []
+        self.patterns = Patterns([], [])
         self._produced_by = cache(self._products_of_record)
 
-    def classes_of(self, record: LazyRecord) -> frozenset[str]:
+    def add_file(self, outline: FileOutline, classes: frozenset[str]) -> None:
+        self._program.problems = {}
+        for offset, reason in outline.problems:
+            self._program.report(outline.source, offset, EvaluationError(reason))
+        records = self._program.run_for_classes(outline, classes)
+        if problems := self._program.problems.values():
+            paths = tuple(sorted({outline.source.path, *self._multiclass_paths(outline)}))
+            self.patterns.unevaluated.extend(Unevaluated(*problem, paths) for problem in problems)
+        for record in records:
+            self.add(record)
+
+    def _multiclass_paths(self, outline: FileOutline) -> set[str]:
+        """The files of the multiclasses that this one's `defm`s lead to."""
+        reached, waiting = set[RecordDefinition](), list(outline.statements)
+        while waiting:
+            statement = waiting.pop()
+            waiting += (*statement.statements, *getattr(statement, "otherwise", ()))
+            if isinstance(statement, RecordDefinition) and statement.keyword != "def":
+                with suppress(EvaluationError):
+                    used = (self._program.find_multiclass(call.name) for call in statement.parents)
+                    new = set(filter(None, used)) - reached
+                    reached |= new
+                    waiting += new
+        return {multiclass.outer.source.path for multiclass in reached}
+
+    def may_be_instruction(self, record: LazyRecord) -> bool:
+        assert record.layer
         try:
-            return self._program.hierarchy.of(record.layer.definition).ancestors if record.layer else frozenset()
+            ancestry = self._program.hierarchy.of(record.layer.definition)
         except (*FAILURES, OutOfStepsError):
-            return frozenset()
+            return True
+        return _INSTRUCTION in ancestry.ancestors or ancestry.unknown_parent is not None
 
     def add(self, record: LazyRecord) -> None:
         try:
             with self._program.half_of_the_steps():
                 if products := self._products_of_pattern(record):
-                    self.found.append((record, products))
+                    self.patterns.found.append((record, products))
         except (*FAILURES, OutOfStepsError) as error:
-            outermost = record.layers()[0].definition
-            self._program.report(outermost.outer.source, outermost.start, error)
+            outermost, *inner = (layer.definition for layer in record.layers())
+            source, paths = outermost.outer.source, tuple(each.outer.source.path for each in inner)
+            line, _ = source.locate(outermost.start)
+            self.patterns.unevaluated.append(Unevaluated(source.path, line, reason_for(error), paths))
 
     def _products_of_pattern(self, record: LazyRecord) -> set[LazyRecord]:
         assert record.layer
         ancestry = self._program.hierarchy.of(record.layer.definition)
         if ancestry.unknown_parent:
             raise EvaluationError(f"the class {ancestry.unknown_parent} is unknown")
-        if "Instruction" in ancestry.ancestors:
+        if _INSTRUCTION in ancestry.ancestors:
             own = record.field("Pattern") if record.type_of("Pattern") else None
             return {record} if own and all(each.name != _NO_PATTERN for each in self._records_in(own)) else set()
         fields = (field for base, names in _RESULT_FIELDS.items() if base in ancestry.ancestors for field in names)

@@ -7,7 +7,6 @@ import msgspec
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.index.searchable import Searchable
-from refscope.languages.tablegen.values import Diagnostic
 from refscope.links.tablegen.facts import (
     ENTITIES,
     SELECTED,
@@ -15,6 +14,7 @@ from refscope.links.tablegen.facts import (
     UNEVALUATED,
     Generated,
     Kind,
+    Unevaluated,
     derived_name,
 )
 from refscope.links.tablegen.lookup import chains, entities, units_holding
@@ -28,7 +28,7 @@ def selecting(snapshot: Searchable, name: Glob, ignore_case: bool) -> set[Genera
     return {Generated(term.partition("\t")[0], chain) for term, chain in found}
 
 
-def unevaluated(snapshot: Searchable, names: Sequence[Glob]) -> list[Diagnostic]:
+def unevaluated(snapshot: Searchable, names: Sequence[Glob]) -> list[Unevaluated]:
     """The statements that could not be evaluated, and could make a pattern for an instruction of these names.
 
     A target's own instruction is seen only by the units that have its name. Any unit may use the others.
@@ -54,5 +54,5 @@ def _units_naming(snapshot: Searchable, names: Sequence[Glob]) -> set[str]:
     return found
 
 
-def _decode(data: bytes) -> Sequence[Diagnostic]:
-    return msgspec.msgpack.decode(data, type=list[Diagnostic])
+def _decode(data: bytes) -> Sequence[Unevaluated]:
+    return msgspec.msgpack.decode(data, type=list[Unevaluated])

@@ -19,7 +19,7 @@ from refscope.languages.version import ANALYSER_VERSION
 # A file that more roots than this include is a library. It is taken to define the same names for all of them.
 _MOST_SHARERS = 4
 # Raise this when what a unit stores changes, as with a new family of headers: the next ingest then redoes every unit.
-_LINK_VERSION = 5
+_LINK_VERSION = 6
 
 Variant = tuple[str, tuple[tuple[int, int], ...]]
 

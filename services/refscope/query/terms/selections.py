@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from refscope.index.globs import Glob
 from refscope.index.searchable import Searchable
-from refscope.languages.tablegen.values import Diagnostic
 from refscope.links.entities import readings
+from refscope.links.tablegen.facts import Unevaluated
 from refscope.links.tablegen.selections import selecting, unevaluated
 from refscope.matching.conditions import Condition, Finder, HasSymbol, Target
 from refscope.query.syntax import Term
@@ -37,14 +37,25 @@ def _record_names(snapshot: Searchable, name: Glob, ignore_case: bool) -> list[G
     return [name, *(each for reading in readings(snapshot, [name], ignore_case) for each in reading.products())]
 
 
-def _warn_of_unevaluated(target: Target, problems: set[Diagnostic]) -> None:
-    if problems:
-        # Tests hold malformed files on purpose, so theirs are the last to be named.
-        path, line, reason = min(problems, key=lambda problem: ("/test/" in f"/{problem.path}", problem))
-        others = f" and {len(problems) - 1:,} more" * (len(problems) > 1)
-        for member, source in enumerate(target.sources):
-            target.warn(
-                member,
-                f"in {source}, selects: may miss patterns: the statement at {path}:{line} ({reason}){others} "
-                "could not be evaluated",
-            )
+def _warn_of_unevaluated(target: Target, problems: set[Unevaluated]) -> None:
+    """Only of those that could add a hit in a file that the query looks at."""
+    in_scope = _paths_in_scope(target, {path for each in problems for path in (each.path, *each.other_paths)})
+    problems = {each for each in problems if not in_scope.isdisjoint((each.path, *each.other_paths))}
+    if not problems:
+        return
+    # Tests hold malformed files on purpose, so theirs are the last to be named.
+    path, line, reason, _ = min(problems, key=lambda problem: ("/test/" in f"/{problem.path}", problem))
+    more = len({(problem.path, problem.line) for problem in problems}) - 1
+    others = f" and {more:,} more" * bool(more)
+    for member, source in enumerate(target.sources):
+        target.warn(
+            member,
+            f"in {source}, selects: may miss patterns: the statement at {path}:{line} ({reason}){others} "
+            "could not be evaluated",
+        )
+
+
+def _paths_in_scope(target: Target, paths: set[str]) -> set[str]:
+    places = [(path, index, file) for path in paths for index, file in target.snapshot.places(path)]
+    masks = target.files_in_scope(sorted({index for _, index, _ in places}))
+    return {path for path, index, file in places if index in masks and ((mask := masks[index]) is None or mask[file])}
