@@ -41,9 +41,18 @@ if 0 then def NEVER : I<"never">;
 def shuffle : SDNode<"GPUISD::SHUF">;
 def FoldPass : Pass<"gpu-fold">;
 def ORPHAN : Missing { int Size = 1; }
+def GUESS {
+  string pasted = Absent # "x"; string cast = !cast<string>(Absent); bit same = !eq(Absent, 1);
+  bit is_int = !isa<int>(Absent); bit is_pass = !isa<Pass>(ORPHAN); bit sure = !isa<Pass>(ADD);
+}
+multiclass Late { def TWICE : I<"made">; }
+if 0 then def TWICE : I<"never">;
+defm "" : Late;
+include "More.inc"
+foreach n = !novel(1) in def LOST#n;
 """
 CPU = 'include "Base.td"\ndef ADD : Instruction<"plus"> { let Namespace = "CPU"; }\n'
-FILES = {"Base.td": BASE, "gpu/GPU.td": GPU, "cpu/CPU.td": CPU}
+FILES = {"Base.td": BASE, "gpu/GPU.td": GPU, "gpu/More.inc": "def INCLUDED;\n", "cpu/CPU.td": CPU}
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +107,8 @@ def test_records_that_other_statements_generate_are_made_on_demand(linked):
         ("GPUISD::SHUF", None, ["gpu/GPU.td shuffle"]),
         ("gpu-fold", None, ["gpu/GPU.td FoldPass"]),
         ("WHEN", None, ["gpu/GPU.td WHEN"]),
+        ("TWICE", None, ["gpu/GPU.td TWICE"]),
+        ("INCLUDED", None, ["gpu/GPU.td INCLUDED"]),
     ],
 )
 def test_spellings_and_paths(linked, name, path, found):
@@ -138,6 +149,16 @@ def test_a_value_that_is_not_certain_is_null_with_a_warning(linked):
 def test_a_miss_says_what_there_is(linked, name, path, said, suggestions):
     answer = ask(linked, name, path=path)
     assert (answer.records, answer.suggestions) == ([], suggestions) and said in answer.warnings[0]
+
+
+def test_nothing_is_worked_out_from_an_unknown_name(linked):
+    fields = ask(linked, "GUESS").records[0].fields
+    assert fields == dict.fromkeys(["pasted", "cast", "same", "is_int", "is_pass"]) | {"sure": "0"}
+
+
+def test_a_miss_tells_of_a_statement_that_may_have_made_the_record(linked):
+    assert "gpu/GPU.td:27" in ask(linked, "LOST1").warnings[1]
+    assert len(ask(linked, "LOST1", path="cpu/").warnings) == 1
 
 
 def test_bad_parameters(linked):

@@ -9,7 +9,7 @@ from refscope.errors import InputError
 from refscope.features.record.describing import chain_of, describe, warnings_on
 from refscope.features.record.files import TableGenFiles
 from refscope.features.record.finding import Candidate, find
-from refscope.features.record.misses import suggestions, what_else
+from refscope.features.record.misses import lost_names, suggestions, what_else
 from refscope.features.record.types import Namesake, Record, Records
 from refscope.features.source_view import open_sources
 from refscope.index.globs import Glob
@@ -83,7 +83,9 @@ class _Question:
 
     def _evaluated(self, choice: _Choice) -> Record | None:
         """A file's `#ifdef`s and `if`s may fall otherwise in each root, so one root may lack what another has."""
-        place, reason = choice.namesake, "no root makes it, as an `if` or `#ifdef` around it does not hold"
+        place, reason = choice.namesake, "an `if` or `#ifdef` around it does not hold"
+        if len(choice.roots) > _ROOTS_TRIED:
+            reason += f" in {_ROOTS_TRIED} of the {len(choice.roots):,} roots that include it; choose another by path"
         for unit, root in choice.roots[:_ROOTS_TRIED]:
             program = choice.files.program(unit, root)
             try:
@@ -104,6 +106,9 @@ class _Question:
         offers = next(filter(None, (suggestions(files, Glob.of(self._name)) for files in sources)), [])
         said = next(what_else(self._name, others), f"no TableGen record is named {self._name}")
         self._warnings.append(said + f"; did you mean {', '.join(offers)}?" * bool(offers))
+        if not others:
+            is_wanted = path_test(self._path or "*")
+            self._warnings += [warning for files in sources for warning in lost_names(files, is_wanted)]
         return offers
 
 

@@ -10,6 +10,7 @@ from refscope.index.globs import Glob
 from refscope.languages.tablegen.on_demand import written_defs
 from refscope.languages.tablegen.outline import FileOutline
 from refscope.links.entities.dag_nodes import AsDagNode
+from refscope.links.tablegen.lookup import generated
 from refscope.model import Hit, Match, Site
 from refscope.query.syntax import Query, Term
 
@@ -41,6 +42,9 @@ def find(files: TableGenFiles, name: Glob, ignore_case: bool = False) -> Found:
         made = [each for match in hit.matches for each in _made_at(files, hit, match)] if not hit.partial else []
         candidates |= dict.fromkeys(made)
         others += [] if made else [hit]
+    # A record may lie wholly in an `.inc` file, which is no TableGen to a query.
+    for record in generated(files.source.snapshot, name, ignore_case):
+        candidates.setdefault(Candidate(record.name, tuple(Site(link.path, link.line) for link in record.chain)))
     return Found(list(candidates), others)
 
 

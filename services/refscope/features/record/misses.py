@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from refscope.features.record.files import TableGenFiles
 from refscope.features.record.finding import find
@@ -30,6 +30,18 @@ def what_else(name: str, hits: Sequence[Hit]) -> Iterator[str]:
             yield f"{name} is known only from a listing of {hit.path}, which cannot be evaluated"
         else:
             yield f"{name} is {kind} at {hit.path}:{hit.line}{others}, not a record"
+
+
+def lost_names(files: TableGenFiles, is_wanted: Callable[[str], bool]) -> Iterator[str]:
+    """The first reason why the link step may have missed a record. Tests hold malformed files on purpose."""
+    from refscope.links.tablegen.linker import stored_warnings  # only a miss pays for loading the link step
+
+    source = files.source
+    for warning in stored_warnings(source.reader.store, source.snapshot.manifest.derived):
+        path, is_placed, _ = warning.partition(":")
+        if is_placed and "/test/" not in f"/{path}" and is_wanted(path):
+            yield f"not every record of {source.name} is known: {warning}"
+            return
 
 
 def suggestions(files: TableGenFiles, name: Glob) -> list[str]:

@@ -69,12 +69,21 @@ def _charge_for(value: Value, frame: Frame) -> Value:
     return value
 
 
+def _relied_on(value: Value, frame: Frame) -> Value:
+    """An unknown word may be a defvar in a file that is missing, so not even its name is certain."""
+    if type(value) is LazyRecord and not value.layer:
+        frame.evaluator.guess_past(value.name)
+    return value
+
+
 def paste(first: Evaluate, as_names: list[Evaluate], as_values: list[Evaluate]) -> Evaluate:
     def evaluate(frame: Frame) -> Value:
         head = first(frame)
         if type(head) is list:
             return _charge_for(join_lists(head, *(operand(frame) for operand in as_values)), frame)
-        return _charge_for(join_strings([to_string(head), *[to_string(part(frame)) for part in as_names]]), frame)
+        parts = [head, *[part(frame) for part in as_names]]
+        texts = [part if type(part) is str else to_string(_relied_on(part, frame)) for part in parts]
+        return _charge_for(join_strings(texts), frame)
 
     return evaluate
 
@@ -184,6 +193,8 @@ def operation(name: str, operands: list[Evaluate]) -> Evaluate:
         for value in (*values, result):
             if type(value) in _SIZED:
                 _charge_for(value, frame)
+            elif type(value) is LazyRecord:
+                _relied_on(value, frame)
         return result
 
     return evaluate
@@ -193,7 +204,7 @@ def cast(written_type: str, operand: Evaluate) -> Evaluate:
     def evaluate(frame: Frame) -> Value:
         value, type_name = operand(frame), frame.evaluator.type_named(written_type)
         if type_name in ("string", "code"):
-            return to_string(value)
+            return to_string(_relied_on(value, frame))
         if type_name.partition("<")[0] in _PLAIN_TYPES or not isinstance(value, str):
             return frame.evaluator.converted(value, type_name)
         return frame.evaluator.record(value) or LazyRecord(value, None)
@@ -203,15 +214,22 @@ def cast(written_type: str, operand: Evaluate) -> Evaluate:
 
 def is_a(written_type: str, operand: Evaluate) -> Evaluate:
     def evaluate(frame: Frame) -> Value:
-        return _has_type(operand(frame), frame.evaluator.type_named(written_type))
+        return _has_type(operand(frame), written_type, frame)
 
     return evaluate
 
 
-def _has_type(value: Value, type_name: str) -> bool:
+def _has_type(value: Value, written_type: str, frame: Frame) -> bool:
+    type_name = frame.evaluator.type_named(written_type)
     if plain := _PLAIN_TYPES.get(type_name.partition("<")[0]):
-        return isinstance(value, plain)
-    return isinstance(value, LazyRecord) and value.is_a(type_name)
+        return isinstance(_relied_on(value, frame), plain)
+    if not isinstance(value, LazyRecord):
+        return False
+    if value.is_a(type_name):
+        return True
+    if value.layer and (unknown := frame.evaluator.hierarchy.of(value.layer.definition).unknown_parent):
+        frame.evaluator.guess_past(f"the class {unknown}")
+    return False
 
 
 def dag_argument(written_type: str, *operands: Evaluate) -> Evaluate:
@@ -220,7 +238,7 @@ def dag_argument(written_type: str, *operands: Evaluate) -> Evaluate:
 
     def evaluate(frame: Frame) -> Value:
         value = argument(frame)
-        return value if _has_type(value, frame.evaluator.type_named(written_type)) else None
+        return value if _has_type(value, written_type, frame) else None
 
     return evaluate
 

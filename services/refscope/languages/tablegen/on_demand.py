@@ -3,9 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from refscope.languages.tablegen.outline import FileOutline, RecordDefinition, SourceText, Statement
 from refscope.languages.tablegen.program import Declarations, IncludedFile, Program
+from refscope.languages.tablegen.values import EvaluationError
 
 # For a generated name, the path, line and column of the outermost statement that makes each record of that name.
 Origins = Callable[[str], Iterable[tuple[str, int, int]]]
@@ -24,14 +26,17 @@ class OnDemandProgram(Program):
         for file in files:
             self._outlines.setdefault(file.outline.source.path, []).append(file.outline)
 
+    def guess_past(self, unknown: str) -> None:
+        raise EvaluationError(f"{unknown} is unknown")
+
     def _may_generate(self, name: str) -> Iterator[tuple[SourceText, list[Statement]]]:
-        for source, statement in self._conditional_defs.get(name) or self._statements_at(self._origins(name)):
+        for source, statement in chain(self._conditional_defs.get(name, ()), self._statements_generating(name)):
             if statement not in self._started:
                 self._started.add(statement)
                 yield source, [statement]
 
-    def _statements_at(self, places: Iterable[tuple[str, int, int]]) -> Iterator[tuple[SourceText, Statement]]:
-        for path, line, column in places:
+    def _statements_generating(self, name: str) -> Iterator[tuple[SourceText, Statement]]:
+        for path, line, column in self._origins(name):
             for outline in self._outlines.get(path, ()):
                 offset = outline.source.offset(line, column)
                 if after := bisect_right(outline.statements, offset, key=lambda statement: statement.start):

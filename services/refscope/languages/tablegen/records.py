@@ -57,6 +57,9 @@ class Evaluator(Protocol):
 
     def record(self, name: str) -> "LazyRecord | None": ...
 
+    def guess_past(self, unknown: str) -> None:
+        """Called where a value would rest on a name that no known file defines. It may raise."""
+
     def precedes(self, record: "LazyRecord", source: SourceText, offset: int) -> bool: ...
 
     def type_named(self, name: str) -> str:

@@ -152,6 +152,11 @@ def stored_directives(store: Store, derived: Mapping[str, str]) -> dict[bytes, l
     }
 
 
+def stored_warnings(store: Store, derived: Mapping[str, str]) -> list[str]:
+    """Of a source's TableGen files, as its ingest gave them."""
+    return [warning for plan in _plans(store, owners_of(derived, PLAN)) for warning in plan.warnings]
+
+
 def includable(files: Sequence[StoredFile]) -> dict[str, StoredFile]:
     """The complete TableGen files, and the `.inc` files beside them."""
     found = {file.path: file for file in files if file.language == "tablegen" and not file.partial}
