@@ -48,6 +48,8 @@ from tests.languages.cpp.views import analyse, bracketed, names, unbracketed
         ("int Op = Op; B.buildInstr(Op);", ""),
         ("R.create<toy::AddOp>(L, X); R.template replaceOpWithNewOp<SubOp>(O);", "toy::AddOp SubOp"),
         ("R.createOrFold<::toy::AddOp>(L); toy::SubOp::create(R, L);", "::toy::AddOp toy::SubOp"),
+        ("tosa::createOpAndInfer<AddOp>(R); replaceOpWithNewBufferizedOp<toy::LoadOp>(R);", "AddOp toy::LoadOp"),
+        ("OpBuilder::create<AddOp>(L); createLowerPass<FuncOp>(); createOp<T>(); generateOp<AddOp>();", "AddOp"),
         ("R.create(State); Module::create(L); Info::create<Info>(A); R.create<3>();", ""),
         ("B.buildInstr(); BuildMI(); MI.setDesc(get());", ""),
     ],

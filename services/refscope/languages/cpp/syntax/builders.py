@@ -1,5 +1,6 @@
 """Finds the calls that build an instruction, and the places where an opcode goes into a helper or comes out of one."""
 
+import re
 from typing import Final
 
 from refscope.index.analysis import CALL, DESCRIPTOR, INTRINSIC, RESULT, out_slot
@@ -62,6 +63,8 @@ BUILDERS: Final[dict[str, list[int]]] = {
 _OF_INTRINSICS: Final = frozenset(["CreateIntrinsic", "getDeclaration", "getOrInsertDeclaration", "getIntrinsic"])
 # MLIR's builders take the operation's class as a template argument, or are its own `create`.
 _OF_OPERATIONS: Final = frozenset(["create", "createOrFold", "replaceOpWithNewOp"])
+# A dialect's own wrappers of those, such as `createOpAndInfer<AddOp>` and `replaceOpWithNewBufferizedOp<LoadOp>`.
+_WRAPPER: Final = re.compile(r"(?:create|replace|gen)(?=[A-Z])\w*Op")
 
 
 class Builders(Opcodes):
@@ -174,7 +177,7 @@ class Builders(Opcodes):
             if isinstance(name, Name) and name.token.role == CALL:
                 if name.text in BUILDERS:
                     self._add_builder(name, suffix.children())
-                elif name.text in _OF_OPERATIONS and (operation := _operation(name)) is not None:
+                elif (operation := _operation(name)) is not None:
                     self.built.append((name.token.start, [operation.token]))
                 elif name.text not in TRANSPARENT:
                     self._add_call(name, name is chain.head, suffix.children())
@@ -229,10 +232,13 @@ def _is_output(type: TypeId) -> bool:
 
 def _operation(builder: Name) -> Name | None:
     """The class in `create<arith::AddIOp>` or `arith::AddIOp::create`."""
-    if (owner := builder.qualifier) is not None:
-        return owner if builder.text == "create" and owner.text.endswith("Op") else None
+    owner = builder.qualifier
     if not builder.arguments:
-        return None
+        return owner if owner is not None and builder.text == "create" and owner.text.endswith("Op") else None
     first = builder.arguments[0]
     name = first.specifiers.name if isinstance(first, TypeId) else first
-    return name if isinstance(name, Name) and name.token.kind == t.NAME else None
+    if not isinstance(name, Name) or name.token.kind != t.NAME:
+        return None
+    if name.text.endswith("Op") and _WRAPPER.match(builder.text):
+        return name
+    return name if builder.text in _OF_OPERATIONS and (owner is None or name.text.endswith("Op")) else None
