@@ -58,9 +58,9 @@ def guarded_server(browser, store, host):
 
 
 @pytest.fixture(scope="package")
-def scratch(browser, tmp_path_factory):
+def scratch(browser, host, tmp_path_factory):
     """A server whose store the tests change, each in sources of its own."""
-    with serving(store=tmp_path_factory.mktemp("store")) as running:
+    with serving(store=tmp_path_factory.mktemp("store"), cors_origins=host.url) as running:
         yield running
 
 

@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.api.harness import tar_of
 from tests.web.corpus import MARKUP, MARKUP_PATH, ROOT
 from tests.web.driving import (
     LEGALIZER,
@@ -16,6 +17,7 @@ from tests.web.driving import (
     make_inexact,
     release,
     until,
+    visit,
 )
 from tests.web.hosting import host_site
 
@@ -186,3 +188,15 @@ def test_a_query_with_no_hits_is_offered_one_that_has_some(page, embed):
     box(page).fill("addUse path:Taregt ")
     page.get_by_role("option").filter(has_text="Did you mean Target?").click()
     expect(box(page)).to_have_value("addUse path:Target")
+
+
+def test_a_builder_of_many_opcodes_names_a_few(page, embed, scratch):
+    calls = "".join(f"  emit(Toy::OP{number});\n" for number in range(100, 300))
+    code = f"void emit(unsigned Opc) {{ B.buildInstr(Opc); }}\nvoid all() {{\n{calls}}}\n"
+    scratch.ingest(tar_of({"a.cpp": code}), source="many")
+    visit(page, scratch.url, q="buildInstr source:many")
+    expect(page.locator(".hit .builds")).to_have_text("buildsOP100OP101OP102+197")
+    expect(page.locator(".hit .builds")).to_have_attribute("title", re.compile(r"OP139 and 160 more$"))
+    element = embed(server=scratch.url)
+    box(page).fill("buildInstr source:many ")
+    expect(element.locator(".hit small")).to_have_text("builds OP100, OP101, OP102 and 197 more")

@@ -3,6 +3,9 @@
 import { code, commonIndent } from "../shared/code.js";
 import { h } from "../shared/dom.js";
 import { pathLabel } from "../shared/summary.js";
+import { listed } from "../shared/text.js";
+
+const OPCODES_SHOWN = 3;
 
 export function hitGroups(box, hits, choose) {
   const groups = [];
@@ -18,7 +21,7 @@ export function hitGroups(box, hits, choose) {
       limit: 120,
       expandable: false,
     });
-    const builds = hit.builds?.length > 0 && h("small", null, `builds ${hit.builds.join(", ")}`);
+    const builds = hit.builds?.length > 0 && h("small", null, `builds ${listed(hit.builds, OPCODES_SHOWN)}`);
     groups.at(-1).append(box.option("hit", () => choose(hit), h("span.number", null, hit.line), text, builds));
     previous = hit;
   }

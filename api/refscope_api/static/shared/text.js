@@ -21,3 +21,13 @@ export function term(field, value) {
   if (field === "ref" && /^[A-Za-z_]\w*$/.test(value)) return value;
   return `${field}:${/^\w[\w./-]*(::[\w~]+)*$/.test(value) ? value : `"${value.replace(/["\\]/g, "\\$&")}"`}`;
 }
+
+/**
+ * The first few names, and how many more there are.
+ * @param {string[]} names
+ * @param {number} most
+ */
+export function listed(names, most) {
+  const first = names.slice(0, most).join(", ");
+  return names.length > most ? `${first} and ${number(names.length - most)} more` : first;
+}

@@ -2,12 +2,14 @@
 
 import { code, commonIndent } from "../../shared/code.js";
 import { h } from "../../shared/dom.js";
+import { listed } from "../../shared/text.js";
 import { entityAddress, fileAddress } from "../addresses.js";
 import { outsideLinks } from "../links.js";
 import { offerNames } from "../names/rows.js";
 import { sourceNames } from "./sources.js";
 
 const LABELS_SHOWN = 3;
+const LABELS_IN_TITLE = 40;
 
 /** A click on the row opens the line, unless it ends a selection or is on a C++ name. */
 export function lineRow(selector, place, query, text, ...extras) {
@@ -46,7 +48,7 @@ function labels(kind, hit, above) {
   const more = names.length > LABELS_SHOWN && h("span", null, `+${names.length - LABELS_SHOWN}`);
   return h(
     `span.note.${kind}`,
-    { title: names.join(", ") },
+    { title: listed(names, LABELS_IN_TITLE) },
     h("span", null, kind === "under" ? "case" : kind),
     links,
     more,
