@@ -72,12 +72,12 @@ func.func @f(%a: !num.wide) { // fold
 }
 """,
     "a.ll": "; RUN: opt -passes=fold\n",
-    "notes.md": "Use num.addi here.\nBut not num.addi.wide\n",
+    "notes.md": "Use num.addi.\nBut not num.addi.wide\nOr convert-num-to-low\n",
 }
 
 # The spellings of one thing, where it is defined, and where else it stands.
 THINGS = [
-    ("num.addi Num_AddIOp", "Num.td:3", "Num.td:8 a.mlir:5 lost.cpp:2 num.cpp:3 ops.h:1"),
+    ("num.addi Num_AddIOp", "Num.td:3", "Num.td:8 a.mlir:5 lost.cpp:2 notes.md:1 num.cpp:3 ops.h:1"),
     ("num.constant", "Num.td:4", "Num.td:8 a.mlir:6 num.cpp:4 num.cpp:6 num.cpp:7 ops.h:1 ops.h:3"),
     ("low.mlir.constant", "Low.td:3", "a.mlir:7 num.cpp:5 ops.h:2"),
     ("num.wide num::BigType BigType", "Num.td:5", "a.mlir:4"),
@@ -97,7 +97,7 @@ def indexed(module_project):
 
 @pytest.fixture(autouse=True)
 def whole_counts(monkeypatch):
-    monkeypatch.setattr("refscope.features.remarks.mlir._TEXT_SECONDS", inf)
+    monkeypatch.setattr("refscope.features.remarks.joined_names._TEXT_SECONDS", inf)
 
 
 @pytest.mark.parametrize(("names", "definition", "uses"), THINGS)
@@ -122,6 +122,12 @@ def test_any_spelling_finds_the_same(indexed, names, definition, uses):
         ("builds:num::ConstantOp", "num.cpp:4 num.cpp:6 num.cpp:7"),
         ("builds:low.mlir.constant", "num.cpp:5"),
         ("builds:linalg.conv_2d", "num.cpp:8"),
+        ("builds:linalg.conv*", "num.cpp:8"),
+        ("builds:LINALG.CONV_2D case:no", "num.cpp:8"),
+        ("entity:linalg.*_2d -path:yaml", "a.mlir:9 num.cpp:8"),
+        ("entity:linalg::Conv*Op lang:mlir", "a.mlir:9"),
+        ("entity:Conv2DOp lang:mlir|cpp", "a.mlir:9 num.cpp:8"),
+        ("builds:num::Conv*Op", ""),
         ("two|three|four|seven builds:num.constant", "num.cpp:4 num.cpp:6"),
         ("two|three|four|seven -builds:num.constant", "lost.cpp:1 num.cpp:5"),
         ("addi lang:text", "a.mlir:5 notes.md:1 notes.md:2"),
@@ -136,7 +142,8 @@ def test_queries(indexed, query, expected):
 @pytest.mark.parametrize(
     ("query", "said", "listed"),
     [
-        ("num.addi", "num.addi is also on 2 lines where it is no symbol", "notes.md:1 num.cpp:11"),
+        ("num.addi", "num.addi is also on 1 line where it is no symbol", "num.cpp:11"),
+        ("convert-num-to-low", "convert-num-to-low is also on 2 lines", "Passes.td:3 notes.md:3"),
         ("entity:num.addi lang:cpp", "num.addi is also on 1 line where it is no symbol", "num.cpp:11"),
         ("entity:num.constant lang:cpp", "a bare ConstantOp stayed unresolved on 1 line", "lost.cpp:1"),
         ("builds:low.mlir.constant", "a bare ConstantOp stayed unresolved on 1 line", "lost.cpp:1"),
@@ -156,7 +163,7 @@ def test_a_whole_answer_has_no_warning(indexed, query):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("num.add", ["num.addi"]),
+        ("num.add", ["num.addi", "num.addi.wide"]),
         ("def:low.", ["low.mlir.constant", "low.mlir.unused"]),
         ("builds:num.c", ["num.constant"]),
         ("builds:num.w", []),
@@ -174,10 +181,18 @@ def test_the_facet_of_text_narrows_to_its_own_lines(indexed):
     assert indexed.lines(text.narrowing.without) == "a.mlir:5"
 
 
+def test_a_hit_in_prose_does_not_hide_the_text_of_cpp(project):
+    project.ingest({"a.md": "Ask MI.getOpcode\n", "a.cpp": "int f() { return MI.getOpcode(); }\n"})
+    (advice,) = search(project.reader, "MI.getOpcode").advice
+    assert (project.lines("MI.getOpcode"), project.lines(advice.query)) == ("a.md:1", "a.cpp:1")
+
+
 def test_a_source_from_before_mlir_says_so(project, monkeypatch):
-    project.ingest({"a.mlir": "num.addi\n"}, "tests")
+    project.ingest({"a.mlir": "num.addi\n", "b.cpp": "int f;\n"}, "tests")
     project.ingest({"a.ll": "@num.addi\n"}, "ir")
-    monkeypatch.setattr("refscope.features.remarks.mlir.FIRST_MLIR_VERSION", ANALYSER_VERSION + 1)
-    for query, count in {"num.addi": 1, "addi lang:mlir": 1, "addi": 0}.items():
-        said = [text.partition(",")[0] for text in search(project.reader, query).warnings]
-        assert said == ["tests has its MLIR files as plain text"] * count
+    monkeypatch.setattr("refscope.features.remarks.beside.FIRST_MLIR_VERSION", ANALYSER_VERSION + 1)
+    missing = ["num.addi", "to-low", "addi lang:mlir", "addi -lang:mlir", "def:f", "addi in:f", "addi role:use path:a."]
+    whole = ["addi", "def:f lang:cpp", "def:f -lang:text", "def:f path:b.cpp", "num.addi -path:a.mlir"]
+    for query in missing + whole:
+        said = [text.partition(",")[0] for text in search(project.reader, query).warnings if "MLIR files" in text]
+        assert said == ["tests has its MLIR files as plain text"] * (query in missing), query

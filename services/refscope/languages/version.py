@@ -4,5 +4,5 @@
 ANALYSER_VERSION = 2
 # Every answer from files older than this warns. Version 1 lacks only symbols, and the queries that read those say so.
 OLDEST_SOUND_VERSION = 1
-# Before this, `.mlir` files were plain text.
+# Before this, `.mlir` files were plain text, in which a dot ended a name.
 FIRST_MLIR_VERSION = 2

@@ -110,7 +110,7 @@ def test_a_dotted_name_on_a_check_line_is_also_its_words_outside_ir():
 
 
 def test_text_keeps_every_other_word_once():
-    assert symbols_of("fadd.s f0, 1 # sum CHECK: f0", "a.s") == "fadd s f0 1 sum CHECK:check f0:check"
+    assert symbols_of("fadd.s f0, 1 # sum CHECK: f0", "a.s") == "fadd fadd.s s f0 1 sum CHECK:check f0:check"
 
 
 def test_check_lines_need_a_test_in_cpp_but_not_in_ir():

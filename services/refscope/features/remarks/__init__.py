@@ -21,6 +21,7 @@ from refscope.features.remarks.beside import (
     lines_of,
     quoting,
 )
+from refscope.features.remarks.joined_names import on_joined_name
 from refscope.features.remarks.mlir import on_mlir
 from refscope.index.globs import Glob, join_globs
 from refscope.index.symbols import UNKNOWN_CLASS
@@ -81,6 +82,7 @@ def _on_paths(run: Run, query: Query) -> Iterator[Remark]:
 
 
 def _on(run: Run, query: Query, term: Term) -> Iterator[Remark]:
+    yield from on_joined_name(run, query, term)
     if term.field == "symbol":
         yield from _unresolved(run, query, term)
         yield from (Remark(text) for value in term.values if value.literal and (text := unwritten_uses(value.literal)))

@@ -1,9 +1,13 @@
 """What remarks are made with: another query like the one that was asked, and its count on the same content."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from refscope.errors import LimitError
 from refscope.index.arrays import distinct
+from refscope.index.reader import Snapshot
+from refscope.languages.version import FIRST_MLIR_VERSION
+from refscope.links.entities import Reading, readings
 from refscope.matching.found import Shared
 from refscope.matching.run import Run
 from refscope.query.planning import plan_of
@@ -55,6 +59,21 @@ def count_beside(answer: Run, query: Query, seconds: float) -> Count:
     except LimitError:
         exact = False
     return Count(references, lines, exact)
+
+
+def readings_of(run: Run, query: Query, term: Term) -> Iterator[Reading]:
+    for snapshot in run.reader.snapshots(list({snapshot for _, snapshot in run.targets})):
+        yield from readings(snapshot, term.values, query.ignore_case)
+
+
+def sources_before_mlir(run: Run) -> list[tuple[str, Snapshot]]:
+    """Those that have MLIR as plain text, and no dotted names in plain text."""
+    older = {
+        source: snapshot
+        for source, snapshot in run.targets
+        if (published := run.catalog.sources.get(source)) and published.summary.analyser_version < FIRST_MLIR_VERSION
+    }
+    return list(zip(older, run.reader.snapshots(list(older.values())), strict=True))
 
 
 def lines_of(count: Count) -> str:

@@ -7,12 +7,14 @@ import numpy as np
 
 from refscope.index.analysis import NO_REFERENCES, USE, Analysis, References
 from refscope.languages import words
+from refscope.languages.dotted import dotted_names
 from refscope.languages.lit.checks import find_checks
 from refscope.languages.lit.credit import credit_checks
 from refscope.languages.lit.pieces import Bytes, Pieces
 from refscope.languages.lit.script import Script
 from refscope.languages.lit.statements import with_test_lines
 from refscope.languages.lit.symbols import IGNORED, Host, Symbols, find_symbols
+from refscope.languages.references import concatenate
 
 
 class LitTests:
@@ -46,7 +48,7 @@ class LitTests:
                 for names, starts, ends, roles, files in parts
                 if (rows := files[number]).start < rows.stop
             ]
-            analysis.references = _concatenate([analysis.references, *own] if analysis.references.names else own)
+            analysis.references = concatenate([analysis.references, *own] if analysis.references.names else own)
             analysis.functions, analysis.statements = functions[number], statements[number]
             if len(bindings := symbols.bindings[variable_rows[number]]):
                 analysis.bindings = np.full(len(analysis.references.names), -1)
@@ -69,22 +71,15 @@ class LitTests:
                 )
 
 
-def _concatenate(parts: list[References]) -> References:
-    """Extends the first part's list of names: copying a long one is slow."""
-    if len(parts) <= 1:
-        return parts[0] if parts else NO_REFERENCES
-    (names, *more_names), starts, ends, roles = zip(*parts, strict=True)
-    for more in more_names:
-        names += more
-    return References(names, np.concatenate(starts), np.concatenate(ends), np.concatenate(roles))
-
-
 def analyse_texts(files: Sequence[bytes], scripts: Sequence[Script]) -> list[Analysis]:
     """For languages with no analyser."""
-    plain = [
-        words.analyse(text) if s.is_empty else Analysis(NO_REFERENCES) for text, s in zip(files, scripts, strict=True)
-    ]
+    plain = [Analysis(_in_text(text) if s.is_empty else NO_REFERENCES) for text, s in zip(files, scripts, strict=True)]
     return _complete_tests(files, scripts, plain, Host.TEXT, by_position=False)
+
+
+def _in_text(text: bytes) -> References:
+    found = words.analyse(text).references
+    return concatenate([found, dotted_names(text, found.starts, found.ends)])
 
 
 def overlay(
@@ -101,5 +96,9 @@ def _complete_tests(
         pieces = Pieces(list(compress(files, is_test)))
         tests = LitTests(pieces, list(compress(scripts, is_test)))
         roles = np.full(len(pieces), USE if host is Host.TEXT else IGNORED, np.uint8)
-        tests.complete(list(compress(analyses, is_test)), tests.symbols(roles, host), by_position=by_position)
+        symbols = tests.symbols(roles, host)
+        if host is Host.TEXT:
+            is_plain = roles == USE
+            symbols.parts.append(dotted_names(pieces.text, pieces.starts[is_plain], pieces.ends[is_plain]))
+        tests.complete(list(compress(analyses, is_test)), symbols, by_position=by_position)
     return analyses

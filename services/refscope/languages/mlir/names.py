@@ -3,7 +3,8 @@
 import numpy as np
 
 from refscope.index.analysis import USE, References
-from refscope.languages.lit.pieces import Bools, Bytes, Offsets, Pieces, where
+from refscope.languages.dotted import runs_of_words
+from refscope.languages.lit.pieces import Bools, Bytes, Offsets, Pieces
 from refscope.languages.lit.symbols import IGNORED
 
 
@@ -16,20 +17,12 @@ def compounds(pieces: Pieces, roles: Bytes, known: References) -> list[Reference
     dotted[1:-1] &= (pieces.after[:-1] == ord(".")) & (pieces.starts[1:] - pieces.ends[:-1] == 1)
     parts = [known]
     for links in joined, dotted:
-        heads, tails = _runs(pieces, links)
+        heads, tails = runs_of_words(links, pieces.is_number)
         starts, ends = pieces.starts[heads], pieces.ends[tails]
         is_new = np.logical_and.reduce([~_is_among(starts, ends, part) for part in parts])
         starts, ends = starts[is_new], ends[is_new]
         parts.append(References(pieces.names(starts, ends), starts, ends, roles[heads[is_new]]))
     return parts[1:]
-
-
-def _runs(pieces: Pieces, joined: Bools) -> tuple[Offsets, Offsets]:
-    """The first and last pieces of each run of several. A run starts with no number, so `1.5` is none."""
-    heads, tails = where(~joined[:-1] & joined[1:]), where(joined[:-1] & ~joined[1:])
-    words = np.append(where(~pieces.is_number), len(pieces))
-    heads = words[words.searchsorted(heads)]
-    return heads[heads < tails], tails[heads < tails]
 
 
 def _is_among(starts: Offsets, ends: Offsets, known: References) -> Bools:

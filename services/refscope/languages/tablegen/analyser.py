@@ -19,6 +19,7 @@ from refscope.languages.density import check_density
 from refscope.languages.lit.fragments import guess_script
 from refscope.languages.lit.overlay import overlay
 from refscope.languages.lit.script import read_script
+from refscope.languages.references import concatenate
 from refscope.languages.tablegen.code_blocks import analyse_code
 from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
 from refscope.languages.tablegen.registrations import find_registered
@@ -82,12 +83,7 @@ def analyse(text: bytes) -> Analysis:
     functions = _scopes(text, syntax, words, kinds)
 
     code, qualified = analyse_code(text, masked.code)
-    references = References(
-        words.names + code.names,
-        np.concatenate((words.starts, code.starts)),
-        np.concatenate((words.ends, code.ends)),
-        np.concatenate((words.roles, code.roles)),
-    )
+    references = concatenate([words, code])
     ends = [directive.end for directive in directives]
     statements = _statements(masked.syntax, cuts, ends)
     return Analysis(references, functions, qualified, registered=find_registered(text, syntax), statements=statements)

@@ -5,6 +5,8 @@ import re
 import numpy as np
 
 from refscope.index.analysis import CALL, CASE, DECL, NO_REFERENCES, References
+from refscope.languages.dotted import dotted_names
+from refscope.languages.references import concatenate
 from refscope.languages.words import WORD_TABLE, blank_wide_punctuation, split_words
 
 _HIDDEN = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'""", re.DOTALL)
@@ -41,7 +43,10 @@ def analyse_code(text: bytes, blocks: list[tuple[int, int]]) -> tuple[References
         is_joined = index > 0 and ends[index - 1] + 2 == starts[index]
         qualifier = written.get(index - 1, names[index - 1])[-_LONGEST_QUALIFIED_NAME:] if is_joined else b""
         written[index] = qualifier.decode(errors="ignore").encode() + b"::" + names[index]
-    return words, References(list(written.values()), starts[qualified], ends[qualified], roles[qualified])
+    # A description's `arith.addi` is one name, but C++'s `MI.getOpcode()` is not.
+    is_plain = codes[ends] != ord("(")
+    references = concatenate([words, dotted_names(code, starts[is_plain], ends[is_plain])])
+    return references, References(list(written.values()), starts[qualified], ends[qualified], roles[qualified])
 
 
 def _blank(found: re.Match[bytes]) -> bytes:

@@ -1,4 +1,4 @@
-"""Every word is a reference. A text with RUN lines is a lit test too."""
+"""Every word is a reference, and so is every dotted name. A text with RUN lines is a lit test too."""
 
 from collections.abc import Sequence
 
