@@ -139,7 +139,7 @@ def test_llvm_tblgen_agrees_on_random_encodings(inherited, own):
         ("def X { bits<2> v; let v{5} = 0; }", None, "does not have"),
         ("class F<int n> { int r = F<!add(n, 1)>.r; } def X { int v = F<0>.r; }", None, "nest too deeply"),
         ("def X { int v = !foldl(0, !range(999), a, i, !foldl(a, !range(999), b, j, b)); }", None, "more work"),
-        ("def o; def X { dag v = !foldl((o), !range(60), d, i, (o d, d)); }", None, "longer than 1,048,576"),
+        ("def o; def X { dag v = !foldl((o !repr(!range(99))), !range(60), d, i, (o d, d)); }", None, "1,048,576"),
     ],
 )
 def test_a_value_that_is_not_certain_says_why(text, approximation, doubt):
