@@ -12,6 +12,7 @@ import pytest
 from inotify_simple import INotify
 
 from refscope.errors import ConflictError
+from refscope.features.search import find
 from refscope.index.catalog import read_catalog
 from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.reader import IndexReader
@@ -20,6 +21,7 @@ from refscope.ingest.service import IngestService, ingest_path, require_done
 from refscope.inputs import disk, events, folders, watching
 from refscope.inputs.documents import load_document
 from refscope.inputs.opening import InputOptions, open_input
+from refscope.links.opcodes.sides import Crossings
 from refscope.model import Document, TreeOptions
 from refscope.settings import Settings
 from refscope.store.opening import open_store
@@ -184,6 +186,36 @@ def test_a_save_resolves_with_the_headers_as_they_now_are(watch, store, tmp_path
         (tree / "a.cpp").write_text(user := user + "\n")
         watched.check()
         assert meaning() == {expected}
+
+
+@embedded_only
+def test_a_save_joins_only_the_helpers_that_it_bears_on(watch, store, tmp_path, monkeypatch):
+    def save(path, text):
+        """What is built afterwards, and the names that were joined."""
+        decoded.clear()
+        (tree / path).write_text(text) if text else (tree / path).unlink()
+        watched.catch_up()
+        return {match.symbol for hit in find(IndexReader(store), "builds:*") for match in hit.matches}, set(decoded)
+
+    decoded, sides = [], Crossings.sides
+    monkeypatch.setattr(Crossings, "sides", lambda self, name: decoded.append(name) or sides(self, name))
+    base, middle = "struct Base { virtual int pick(); };\n", '#include "base.h"\nstruct Mid : Base { int pick(); };\n'
+    files = {
+        "base.h": base + "void emit(int Op);\n",
+        "mid.h": middle,
+        "far.cpp": '#include "mid.h"\nint Mid::pick() { return T::FAR; }\n',
+        "emit.cpp": '#include "base.h"\nvoid emit(int Op) { B.buildInstr(Op); }\n',
+        "pick.cpp": '#include "base.h"\nvoid f(Base *X) { B.buildInstr(X->pick()); }\n',
+        "user.cpp": (user := '#include "base.h"\nvoid g() { emit(T::ADD); }\n'),
+    }
+    watched = watch(tree := write_tree(tmp_path / "main", files))
+    assert save("other.cpp", "int other;\n") == ({"FAR", "ADD"}, set())
+    assert save("user.cpp", user.replace("ADD", "SUB")) == ({"FAR", "SUB"}, {"emit"})
+    assert save("new.cpp", user) == ({"FAR", "SUB", "ADD"}, {"emit"})
+    assert save("user.cpp", None) == ({"FAR", "ADD"}, {"emit"})
+    assert save("mid.h", middle.replace(" : Base", "")) == ({"ADD"}, {"pick"})
+    assert save("mid.h", middle)[0] == {"FAR", "ADD"}
+    assert save("base.h", base + "void emit(int Op, int Other);\n")[0] == {"FAR"}
 
 
 def watch_count():

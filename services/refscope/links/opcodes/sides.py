@@ -1,7 +1,7 @@
 """Reads the crossings of a source that may meet, and finds which helper each call means."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,9 @@ from refscope.index.globs import Glob
 from refscope.index.layers import name_pattern
 from refscope.index.reader import Snapshot
 from refscope.index.symbols import ON_OBJECT, VIRTUAL, Symbol
+
+# What each method overrides.
+Overrides = dict[Symbol, set[Symbol]]
 
 
 class Side(NamedTuple):
@@ -34,34 +37,38 @@ class Side(NamedTuple):
         return self.segment, self.crossing.start
 
 
-def helpers(snapshot: Snapshot) -> Iterator[list[Side]]:
-    """For each definition of a helper, its own sides and those of the calls that may reach it."""
-    by_name = _sides_by_name(snapshot)
-    meanings = _Meanings(snapshot, by_name)
-    for sides in by_name.values():
-        bodies: defaultdict[tuple[int, int], list[Side]] = defaultdict(list)
-        calls: defaultdict[Hashable, list[Side]] = defaultdict(list)
-        for side in sides:
-            if side.is_call:
-                for target in meanings.targets_of_call(side):
-                    calls[target].append(side)
-            else:
-                bodies[side.place].append(side)
-        for own in bodies.values():
-            if reaching := [call for target in meanings.answered_by(own[0]) for call in calls.get(target, ())]:
-                yield own + reaching
+class Crossings:
+    """`names` are those of the helpers that have both a supply and a demand."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        tables = read_crossings(snapshot, list(snapshot.resolution.tables))
+        self._supplies = {index: table.supplies for index, table in tables.items()}
+        self._demands = {index: table.demands for index, table in tables.items()}
+        demanded = {name for groups in self._demands.values() for name in groups}
+        self.names = {name for groups in self._supplies.values() for name in groups.keys() & demanded}
+
+    def names_in(self, index: int) -> set[str]:
+        return {*self._supplies[index], *self._demands[index]}
+
+    def sides(self, name: str) -> list[Side]:
+        supplies = _decode(self._snapshot, self._supplies, name, True)
+        return supplies + _decode(self._snapshot, self._demands, name, False)
 
 
-def _sides_by_name(snapshot: Snapshot) -> dict[str, list[Side]]:
-    tables = read_crossings(snapshot, list(snapshot.resolution.tables))
-    supplies, demands = ({index: table[part] for index, table in tables.items()} for part in range(2))
-    demanded = {name for groups in demands.values() for name in groups}
-    names = {name for groups in supplies.values() for name in groups.keys() & demanded}
-    found = {
-        name: _that_may_meet(_decode(snapshot, supplies, name, True), _decode(snapshot, demands, name, False))
-        for name in sorted(names)
-    }
-    return {name: sides for name, sides in found.items() if sides}
+def helpers(sides: list[Side], meanings: "Meanings") -> Iterator[list[Side]]:
+    """For each definition among the sides of one name, its own sides and those of the calls that may reach it."""
+    bodies: defaultdict[tuple[int, int], list[Side]] = defaultdict(list)
+    calls: defaultdict[Hashable, list[Side]] = defaultdict(list)
+    for side in sides:
+        if side.is_call:
+            for target in meanings.targets_of_call(side):
+                calls[target].append(side)
+        else:
+            bodies[side.place].append(side)
+    for own in bodies.values():
+        if reaching := [call for target in meanings.answered_by(own[0]) for call in calls.get(target, ())]:
+            yield own + reaching
 
 
 def _decode(snapshot: Snapshot, groups: Mapping[int, Mapping[str, Raw]], name: str, is_supply: bool) -> list[Side]:
@@ -78,8 +85,9 @@ def _decode(snapshot: Snapshot, groups: Mapping[int, Mapping[str, Raw]], name: s
     return sides
 
 
-def _that_may_meet(supplies: list[Side], demands: list[Side]) -> list[Side]:
+def that_may_meet(sides: list[Side]) -> list[Side]:
     """Leaves out most sides before any symbol is read, such as the locations that are passed to a `BuildMI`."""
+    supplies, demands = [side for side in sides if side.is_supply], [side for side in sides if not side.is_supply]
     echoed = {slot for side in supplies for slot in side.crossing.echoes}
     offered = {(side.crossing.slot, opcode.traits) for side in supplies for opcode in side.crossing.opcodes}
     offered |= {(RESULT, traits) for slot, traits in offered if slot in echoed}
@@ -93,28 +101,44 @@ def _that_may_meet(supplies: list[Side], demands: list[Side]) -> list[Side]:
     return met + [side for side in supplies if side.crossing.slot in slots]
 
 
-class _Meanings:
-    """A call reaches a definition if one of its targets is among those that the definition answers to."""
+def read_meanings(snapshot: Snapshot, by_name: Mapping[str, list[Side]]) -> dict[str, "Meanings"]:
+    """A name's meanings do not depend on which others are read with it."""
+    names: defaultdict[int, set[str]] = defaultdict(set)
+    starts: defaultdict[int, list[int]] = defaultdict(list)
+    for name, sides in by_name.items():
+        for side in sides:
+            if side.crossing.lambda_start is None:
+                names[side.segment].add(name)
+                starts[side.segment].append(side.crossing.start)
+    found: dict[tuple[str, int, int], tuple[Symbol, int]] = {}
+    for index, rows in snapshot.resolution.named(names).items():
+        rows = rows.take(where(np.isin(rows.positions, starts[index])))
+        for number, position, marks in np.column_stack((rows.numbers, rows.positions, rows.marks)).tolist():
+            found[rows.symbols[number].name, index, position] = rows.symbols[number], marks
+    at = {
+        name: {side.place: meant for side in sides if (meant := found.get((name, *side.place)))}
+        for name, sides in by_name.items()
+    }
+    virtual = [name for name in at if any(marks & VIRTUAL for _, marks in at[name].values())]
+    overrides = read_overrides(snapshot, virtual)
+    return {name: Meanings(at[name], overrides.get(name)) for name in at}
 
-    def __init__(self, snapshot: Snapshot, by_name: Mapping[str, list[Side]]) -> None:
-        names: defaultdict[int, set[str]] = defaultdict(set)
-        starts: defaultdict[int, list[int]] = defaultdict(list)
-        for name, sides in by_name.items():
-            for side in sides:
-                if side.crossing.lambda_start is None:
-                    names[side.segment].add(name)
-                    starts[side.segment].append(side.crossing.start)
-        self._at: dict[tuple[int, int], tuple[Symbol, int]] = {}
-        virtual = set()
-        for index, rows in snapshot.resolution.named(names).items():
-            rows = rows.take(where(np.isin(rows.positions, starts[index])))
-            for number, position, marks in np.column_stack((rows.numbers, rows.positions, rows.marks)).tolist():
-                self._at[index, position] = rows.symbols[number], marks
-                if marks & VIRTUAL:
-                    virtual.add(rows.symbols[number].name)
-        self._overridden: defaultdict[Symbol, set[Symbol]] = defaultdict(set)
-        for relation in snapshot.resolution.ancestors([name_pattern(Glob.of(name)) for name in sorted(virtual)]):
-            self._overridden[relation.symbol].add(relation.ancestor)
+
+def read_overrides(snapshot: Snapshot, names: Collection[str]) -> dict[str, Overrides]:
+    found: dict[str, Overrides] = {name: {} for name in names}
+    for relation in snapshot.resolution.ancestors([name_pattern(Glob.of(name)) for name in sorted(names)]):
+        found[relation.symbol.name].setdefault(relation.symbol, set()).add(relation.ancestor)
+    return found
+
+
+class Meanings:
+    """Those of one name, which has `overrides` only if it is virtual somewhere.
+
+    A call reaches a definition if one of its targets is among those that the definition answers to.
+    """
+
+    def __init__(self, at: Mapping[tuple[int, int], tuple[Symbol, int]], overrides: Overrides | None) -> None:
+        self._at, self.overrides = at, overrides
 
     def targets_of_call(self, call: Side) -> list[Hashable]:
         if call.crossing.lambda_start is not None:
@@ -135,5 +159,5 @@ class _Meanings:
         if body.place in self._at:
             symbol = self._at[body.place][0]
             targets += [symbol, ("any overload", symbol.qualified_name, symbol.path)]
-            targets += [("override", ancestor) for ancestor in self._overridden[symbol]]
+            targets += [("override", ancestor) for ancestor in (self.overrides or {}).get(symbol, ())]
         return targets
