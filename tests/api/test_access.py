@@ -12,6 +12,8 @@ WRITES = [
     ("POST", "sources/absent/reindex"),
     ("DELETE", "jobs/absent"),
     ("POST", "jobs/absent/retry"),
+    # It changes nothing, but may name a folder.
+    ("GET", "origin?source=absent"),
 ]
 
 

@@ -39,7 +39,7 @@ def watching(tree, *arguments, **settings):
 @pytest.mark.parametrize("way", ["store", "server"])
 def test_it_keeps_the_options_follows_a_branch_and_catches_up(way, tmp_path):
     def sees(*expected):
-        hits = lambda: {(hit.path, hit.text) for hit in find(IndexReader(store), "probe")}  # noqa: E731
+        hits = lambda: {(hit.path, hit.text) for hit in find(reader, "probe")}  # noqa: E731
         eventually(lambda: hits() == {(path, f"int probe; // {word}") for path, word in expected}, 60)
 
     def saved(word):
@@ -49,7 +49,7 @@ def test_it_keeps_the_options_follows_a_branch_and_catches_up(way, tmp_path):
     with ExitStack() as stack:
         store = stack.enter_context(closing(open_store(Settings(store=str(tmp_path / "store")))))
         ingest_path(store, tree, options=InputOptions(include=("lib",), encoding="shift_jis"))
-        settings = {"store": tmp_path / "store"}
+        reader, settings = IndexReader(store), {"store": tmp_path / "store", "ingest_processes": 1}
         if way == "server":
             settings = {"server": stack.enter_context(serving(**settings)).url}
         # As a watcher that was killed leaves it.
@@ -62,7 +62,7 @@ def test_it_keeps_the_options_follows_a_branch_and_catches_up(way, tmp_path):
         git(tree, "add", "lib/*.cpp")
         git(tree, "commit", "-qm", "second")
         second = git(tree, "rev-parse", "HEAD")
-        eventually(lambda: list_sources(IndexReader(store))[0].revision == second)
+        eventually(lambda: list_sources(reader)[0].revision == second)
         IngestService(store, Settings()).remove("main")
         git(tree, "checkout", "-q", first)
         sees(("lib/a.cpp", "一"))

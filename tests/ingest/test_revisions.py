@@ -71,7 +71,11 @@ def test_git_runs_no_filter_and_writes_nothing(tree, tmp_path):
 
 
 @embedded_only
-def test_it_outlasts_a_reindex_and_a_backup_and_any_other_change_marks_it(service, store, settings, tree, tmp_path):
+def test_it_outlasts_a_reindex_and_a_backup_and_any_other_change_marks_it(
+    service, store, settings, tree, tmp_path, monkeypatch
+):
+    # The import then starts no process.
+    monkeypatch.setattr("refscope.ingest.service.usable_cores", lambda: 0)
     commit = git(tree, "rev-parse", "HEAD")
     service.ingest([str(tree)], options=InputOptions(include=("lib",)))
     service.reindex("main")

@@ -89,7 +89,7 @@ def _operation(feature: Feature[Any, Any]) -> Operation:
         method="POST" if feature.upload else "GET",
         path=f"{API}/{feature.name}",
         handler=partial(_handle, feature),
-        access="read",
+        access=feature.access,
         parameters=_with_format(feature),
         answer=feature.answer,
         status=200,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Annotated, Generic, Literal, NamedTuple, TypeVar
 
 from msgspec import Meta, Struct, inspect
 
@@ -62,6 +62,8 @@ class Feature(Generic[P, A]):
     file_name: str | None = None
     # What a server advises when the answer is too large to send.
     narrowing: str = "narrow the question, or lower its limit"
+    # Who may ask a server: anyone who may read, or only those who may write.
+    access: Literal["read", "write"] = "read"
 
     @cached_property
     def upload(self) -> str | None:

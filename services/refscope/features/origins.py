@@ -48,6 +48,8 @@ ORIGIN = Feature(
     parameters=OriginParameters,
     answer=SourceOrigin,
     run=_origin,
+    # A folder's path is not for every reader, and a machine's id may be no more than a digest of its name.
+    access="write",
 )
 
 

@@ -1,8 +1,9 @@
 """Tells which names have changed in a set of folders.
 
-The libraries that serve every system do not fit. watchdog either watches a whole tree, build folders included, or
-starts a thread for each folder, and watchfiles cannot add a folder to those that it watches. So this asks inotify, and
-where that cannot be had it says every second that anything may have changed.
+The two libraries that serve every system were tried on Linux. watchfiles 1.3 says nothing when the kernel's queue
+overflows, as it may in a switch of branch, so a write that follows is lost. watchdog 7.1 either watches a whole tree,
+build folders included, or starts a thread for each folder: 104 threads for 100 folders, and LLVM has thousands. So this
+asks inotify, and where that cannot be had it says every second that anything may have changed.
 """
 
 import errno
