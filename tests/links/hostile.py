@@ -78,6 +78,13 @@ CIRCULAR = {
     "growing template": "template <class T> struct A : A<A<T>> {};\n" + _body("A<S>().x"),
     "counting template": "template <int N> struct A { using T = typename A<N + 1>::T; };\n" + _body("A<0>::T().x"),
     "default argument": "template <class T = A<>> struct A { T t; };\n" + _body("A<>().t.t.x"),
+    "default of a variable": "template <int N = v<>> constexpr int v = N; template <int> struct A {};\n"
+    + _body("A<v<>>().x"),
+    "default of a function": "template <class T> T make();\n"
+    + "template <class T, class = decltype(s << make<T>())> S &operator<<(S &, T *);\n"
+    + "template <class T, class = decltype(s << make<T>())> S &operator<<(S &, T &);\n"
+    + "template <class T, class = decltype(h(make<T *>()))> S h(T);\n"
+    + _body("(s << missing).n; h(s).n"),
     "constant": "constexpr int a = b, b = a; template <int> struct A {};\n" + _body("A<a>().x"),
     "arrow": "struct A { A operator->(); };\n" + _body("A()->x"),
     "conversion": "struct B; struct A { A(B); }; struct B { B(A); }; void h(A); void h(B);\n" + _body("h(s)"),

@@ -37,4 +37,4 @@ def test_the_labels_are_the_same_when_interpreted():
 def test_the_resolver_s_version_is_raised_when_its_answers_change():
     """Stores would otherwise keep the old answers. If only a sample was added, record the digest alone."""
     digest = sha256("".join((SAMPLES / path).read_text() for path in sorted(FILES)).encode()).hexdigest()[:12]
-    assert (RESOLVER_VERSION, digest) == (2, "bd12b6c7cf79")
+    assert (RESOLVER_VERSION, digest) == (3, "9d49a03713aa")

@@ -1,3 +1,4 @@
+#include <type_traits>
 struct Cat { void feed(); };
 //> type Cat, method Cat::feed
 struct Dog { void feed(); };
@@ -66,3 +67,15 @@ void functions(Cat cat, Dog dog, Cage<Cat> cage) {
   open(cage).feed();
   //> function open, local cage, method Dog::feed
 }
+
+// A union can be copied only if its member can be trivially.
+template <class T> union Probe { T held; Probe(const Probe &) = default; };
+//> local T, type Probe, local T, field Probe::held, method Probe::Probe, type Probe
+template <class T, bool = std::is_copy_constructible<Probe<T>>::value> struct Bin { void fill(); };
+//> local T, namespace std, type std::is_copy_constructible, type Probe, local T, variable std::integral_constant::value, type Bin, method Bin::fill
+template <class T> struct Bin<T, true> { void fill(); };
+//> local T, type Bin, local T, method Bin::fill#1
+struct Fragile { Fragile(const Fragile &); };
+//> type Fragile, method Fragile::Fragile, type Fragile
+void fill_both(Bin<Fragile> &slow, Bin<int> &fast) { slow.fill(); fast.fill(); }
+//> function fill_both, type Bin, type Fragile, local slow, type Bin, local fast, local slow, method Bin::fill, local fast, method Bin::fill#1

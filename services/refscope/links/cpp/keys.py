@@ -14,7 +14,7 @@ from refscope.links.cpp.work import FileTable, Location
 from refscope.links.tablegen.headers import GeneratedHeader
 
 # Raise it with any change to `sema/` or `standard.h` that changes an answer. The next ingest then resolves all again.
-RESOLVER_VERSION = 2
+RESOLVER_VERSION = 3
 
 
 def is_resolvable(file: StoredFile) -> bool:

@@ -66,7 +66,10 @@ TRAIT(is_class, __is_class(T)) TRAIT(is_enum, __is_enum(T)) TRAIT(is_integral, _
 TRAIT(is_trivially_copyable, __is_trivially_copyable(T))
 TRAIT(is_trivially_copy_constructible, __is_trivially_copyable(T))
 TRAIT(is_trivially_move_constructible, __is_trivially_copyable(T))
+TRAIT(is_trivially_copy_assignable, __is_trivially_copyable(T))
+TRAIT(is_trivially_move_assignable, __is_trivially_copyable(T))
 TRAIT(is_trivially_destructible, __is_trivially_copyable(T))
+TRAIT(is_copy_constructible, __is_copyable(T)) TRAIT(is_move_constructible, __is_copyable(T))
 #undef TRAIT
 template <class T, class U> struct is_same : bool_constant<__is_same(T, U)> {};
 template <class B, class D> struct is_base_of : bool_constant<__is_base_of(B, D)> {};

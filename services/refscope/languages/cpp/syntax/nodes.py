@@ -363,6 +363,7 @@ class Class(Declared):
 
     def __init__(self, name: Name | None, first: Token) -> None:
         super().__init__(name, first)
+        self.is_union = first.text == "union"
         self.bases: list[TypeId] = []
         self.members: list[Node] | None = None
         # Nothing is declared with this nameless class, so its members belong to the scope around it.

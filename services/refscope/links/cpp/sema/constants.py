@@ -5,6 +5,7 @@ from typing import Final
 from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.nodes import (
     Binary,
+    Class,
     Conditional,
     Function,
     Group,
@@ -30,6 +31,7 @@ _TRAITS: Final = frozenset(
         *_KIND_TRAITS,
         "__is_base_of",
         "__is_const",
+        "__is_copyable",
         "__is_integral",
         "__is_reference",
         "__is_same",
@@ -159,12 +161,24 @@ class Constants(Evaluation):
             return self.truth(first.kind == types.BUILTIN and first.name not in _NOT_INTEGRAL)
         if trait == "__is_trivially_copyable":
             return self.is_trivially_copyable(first)
+        if trait == "__is_copyable":
+            return self._is_copyable(first)
         if first.kind != types.CLASS or last.kind != types.CLASS or first is last:
             return self.truth(first is last and first.kind == types.CLASS)
         scope = self.scope_of(last)
         if scope is not None and any(ancestor.type is first for ancestor, _ in self.ancestors(scope)):
             return self.truth(True)
         return self.truth(False) if scope is not None and self.is_fully_known(scope) else self.unknown
+
+    def _is_copyable(self, type: Type) -> Type:
+        """A union's defaulted copy is deleted unless it is trivial. Libraries use that to ask if a member's is."""
+        trivial = self.is_trivially_copyable(type)
+        if trivial is not self.truth(False):
+            return trivial
+        scope = self.scope_of(type)
+        node = None if scope is None or scope.definition is None else scope.definition.node
+        is_union = isinstance(node, Class) and node.is_union
+        return trivial if scope is not None and is_union and not self._has_own_copy(scope) else self.unknown
 
     def is_trivially_copyable(self, type: Type) -> Type:
         if type.kind == types.ARRAY:
@@ -179,7 +193,8 @@ class Constants(Evaluation):
                 self.ascend()
         return self._trivial[type.bare]
 
-    def _has_trivial_copy(self, scope: Scope, fields: list[Entity]) -> Type:
+    def _has_own_copy(self, scope: Scope) -> bool:
+        """It has a destructor, or a constructor from its own class, that is not defaulted."""
         for binding in self.own(scope, e.DESTRUCTOR) + self.own(scope, e.CONSTRUCTORS):
             function = None if binding.entity is None else binding.entity.node
             if isinstance(function, Function) and function.name is not None and function.last.text != "default":
@@ -187,7 +202,12 @@ class Constants(Evaluation):
                 copied = parameters[0].type.specifiers.name if len(parameters) == 1 else None
                 is_copy = copied is not None and copied.text == function.name.text and copied.arguments is None
                 if function.name.is_destructor or is_copy:
-                    return self.truth(False)
+                    return True
+        return False
+
+    def _has_trivial_copy(self, scope: Scope, fields: list[Entity]) -> Type:
+        if self._has_own_copy(scope):
+            return self.truth(False)
         parts = [base.type for base in self.bases(scope) if base.type is not None]
         parts += [self.evaluate_quietly(each.node.type, scope) for each in fields if isinstance(each.node, Variable)]
         answers = [self.is_trivially_copyable(part) for part in parts]

@@ -27,6 +27,7 @@ from refscope.links.cpp.sema.conversions import (
 )
 from refscope.links.cpp.sema.templates import Deduction, parameters_of
 from refscope.links.cpp.sema.types import LVALUE, RVALUE, Binding, Scope, Type
+from refscope.links.cpp.sema.unit import TranslationUnit
 
 _PLAIN_FUNCTION: Final = 1000
 _MOST_CANDIDATES: Final = 1000
@@ -54,6 +55,10 @@ class Candidate:
 
 
 class Overloads(Conversions):
+    def __init__(self, unit: TranslationUnit) -> None:
+        super().__init__(unit)
+        self._being_tested: set[tuple[Binding, tuple[Type | None, ...]]] = set()
+
     def choose(self, bindings: list[Binding], call: Call) -> list[Candidate]:
         """The best candidates: one, none if none takes these arguments, or several if it cannot be told."""
         if len(bindings) > _MOST_CANDIDATES or self.steps < 0:
@@ -154,30 +159,29 @@ class Overloads(Conversions):
         return (CONVERTED if is_derived else EXACT) + (ADJUSTED if adds_const else EXACT)
 
     def _is_ruled_out(self, candidate: Candidate) -> bool:
-        """Whether an `enable_if` or its like fails."""
-        if candidate.deduced is None:
+        """Whether an `enable_if` or its like fails. The condition may hold a call that has this very candidate."""
+        key = (candidate.binding, tuple(candidate.deduced or []))
+        if candidate.deduced is None or key in self._being_tested:
             return False
+        self._being_tested.add(key)
         scope = self._instantiated(candidate)
         template = parameters_of(candidate.binding.entity)
         written = [candidate.function.signature.returns or candidate.function.returns]
         written += [each.type for each in template if each.type is not None]
         written += [each.default for each in template if isinstance(each.default, TypeId)]
         written += [each.type for each in candidate.function.signature.parameters if each.initializer is not None]
-        return any(self.evaluate_quietly(each, scope).bare.inner is self.invalid for each in written)
+        fails = any(self.evaluate_quietly(each, scope).bare.inner is self.invalid for each in written)
+        self._being_tested.remove(key)
+        return fails
 
     def _instantiated(self, candidate: Candidate) -> Scope:
         template = parameters_of(candidate.binding.entity)
         scope = Scope(types.BLOCK_SCOPE, candidate.binding.scope)
-        was_recording = self.pause_recording()
         for index in range(len(template)):
             parameter, found = template[index], None if candidate.deduced is None else candidate.deduced[index]
             if found is None:
-                values: list[Type] = []
-                if parameter.default is not None:
-                    self.expand(parameter.default, scope, values)
-                found = self.pack([]) if parameter.is_pack else values[0] if values else self.unknown
+                found = self.pack([]) if parameter.is_pack else self.default_argument(parameter.default, scope)
             self.bind_parameter(parameter, found, scope)
-        self.is_recording = was_recording
         return scope
 
     def result(self, candidate: Candidate, call: Call) -> Type:

@@ -7,7 +7,7 @@ unknown and a specialization might fit, no definition is chosen.
 
 from typing import Final
 
-from refscope.languages.cpp.syntax.nodes import Class, Declared, Enum, Name, TemplateParameter
+from refscope.languages.cpp.syntax.nodes import Class, Declared, Enum, Name, Node, TemplateParameter
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.entities import Entity
@@ -103,12 +103,18 @@ class Templates(Lookup):
             parameters = parameters_of(declaration)
             default = parameters[index].default if index < len(parameters) else None
             if default is not None:
-                was_recording = self.pause_recording()
-                found: list[Type] = []
-                self.expand(default, self.template_scope(parameters[:index], earlier, template.scope), found)
-                self.is_recording = was_recording
-                return found[0] if found else self.unknown
+                return self.default_argument(default, self.template_scope(parameters[:index], earlier, template.scope))
         return self.unknown
+
+    def default_argument(self, default: Node | None, scope: Scope) -> Type:
+        if default is None or not self.descend():
+            return self.unknown
+        was_recording = self.pause_recording()
+        found: list[Type] = []
+        self.expand(default, scope, found)
+        self.is_recording = was_recording
+        self.ascend()
+        return found[0] if found else self.unknown
 
     def instance(self, template: Binding, given: list[Type]) -> Type:
         """Of a class template. Its members are not looked at until they are needed."""
