@@ -1,4 +1,4 @@
-"""Forks that edit upstream's files, and sources that are not what they are taken for."""
+"""Forks that edit upstream's files."""
 
 import pytest
 from hypothesis import given
@@ -45,16 +45,24 @@ def driver(header="kit/Arch.h", mark="", fork="", upstream="", call="width", com
     return DRIVER.format_map(locals())
 
 
+def overloads(result, added=""):
+    return f"{result} f(int A) {{\n  return A{added};\n}}\n{result} f(int A, char *More) {{ return 0; }}\n"
+
+
 OLD = {
     "llvm/CMakeLists.txt": "set(LLVM_VERSION_MAJOR 1)\n",
     "include/kit/Arch.h": ARCH.format(added="", width="int width(Arch A);"),
     "lib/Driver.cpp": driver(),
     "lib/Dropped.cpp": "int dropped;\n",
+    "lib/Untouched.cpp": "int untouched;\n",
+    "lib/Pair.cpp": overloads("int"),
 }
 NEW = {
     "llvm/CMakeLists.txt": "set(LLVM_VERSION_MAJOR 2)\n",
     "include/kit/Parser/Arch.h": ARCH.format(added="\n  theirs,", width="int widthInBits(Arch A);"),
     "lib/Driver.cpp": driver(header="kit/Parser/Arch.h", upstream=" * 2", call="widthInBits"),
+    "lib/Pair.cpp": overloads("long"),
+    "lib/Twin.cpp": "int theirs;\n",
 }
 EDITS = {
     "include/kit/Arch.h": ARCH.format(added="\n  toy,", width="int width(Arch A);"),
@@ -62,6 +70,8 @@ EDITS = {
         mark=" // ?both-changed", fork="  Steps += width(toy); // !renamed", comment=" /* why */", ours=" + toy"
     ),
     "lib/Dropped.cpp": "int dropped = 1; // ?both-changed\n",
+    "lib/Pair.cpp": overloads("int", " + 1").replace("{", "{ // ?both-changed", 1),
+    "lib/Twin.cpp": "int ours; // ?both-changed\n",
     "lib/Toy/Toy.cpp": """#include "kit/Arch.h" // !include
 #if LLVM_VERSION_MAJOR < 2
 int bits = kit::width(kit::toy);
@@ -74,7 +84,8 @@ int bits = kit::widthInBits(kit::toy) + kit::width(kit::toy); // !renamed
 
 @pytest.fixture(scope="module")
 def reader(index):
-    return index(old=OLD, new=NEW, fork=OLD | EDITS, other={"src/main.c": "int main() { return 0; }\n"})
+    """The fork is checked out with CRLF, which is no edit."""
+    return index(old=OLD, new=NEW, fork={path: text.replace("\n", "\r\n") for path, text in (OLD | EDITS).items()})
 
 
 def test_only_the_fork_s_lines_of_an_edited_file_are_checked_and_its_additions_survive(reader):
@@ -83,6 +94,7 @@ def test_only_the_fork_s_lines_of_an_edited_file_are_checked_and_its_additions_s
     assert found.warnings == []
     start = cause(found, "start")
     assert (start.was, start.was_at.source, start.now_at.source) == ("int start(Arch A)", "old", "new")
+    assert cause(found, "f").now == "long f(int A)"
 
 
 def test_with_a_path_the_fork_s_other_edits_are_still_in_sight(reader):
@@ -93,15 +105,15 @@ def test_with_a_path_the_fork_s_other_edits_are_still_in_sight(reader):
 @pytest.mark.parametrize(
     ("sources", "paths", "warning"),
     [
-        (("fork", "new", "old"), (), "may be swapped"),
+        (("fork", "new", "old"), (), "may be swapped, as the fork has"),
         (("new", "new", "old"), ("lib",), "new is LLVM 2 and old is LLVM 1"),
-        (("fork", "old", "other"), (), "old and other seem unrelated"),
-        (("other", "old", "new"), (), "other seems unrelated to old"),
+        (("old", "fork", "new"), (), "fork may not be the base of old, as it alone has files of its own"),
+        (("new", "old", "fork"), (), "old may not be the base of new, as they are LLVM 1 and 2"),
         (("fork", "old", "old"), (), "nothing can break"),
         (("old", "old", "new"), (), "nothing was checked"),
     ],
 )
-def test_sources_that_do_not_fit_get_a_warning(reader, sources, paths, warning):
+def test_sources_in_the_wrong_order_get_a_warning(reader, sources, paths, warning):
     assert warning in "\n".join(find_breaks(reader, *sources, paths).warnings)
 
 
@@ -128,16 +140,6 @@ def test_a_merge_keeps_each_side_that_is_alone_and_knows_where_the_fork_s_lines_
     assert merge(old, fork, fork) == (fork, {}, [])
     merged = merge(old, fork, new)
     assert all(merged.text.split(b"\n")[at] == fork.split(b"\n")[origin] for at, origin in merged.origins.items())
-
-
-def test_a_changed_overload_is_paired_with_its_own_successor(index):
-    def overloads(result, added=""):
-        return {
-            "a.cpp": f"{result} f(int A) {{\n  return A{added};\n}}\n{result} f(int A, char *More) {{ return 0; }}\n"
-        }
-
-    reader = index(before=overloads("int"), after=overloads("long"), ours=overloads("int", " + 1"))
-    assert cause(find_breaks(reader, "ours", "before", "after"), "f").now == "long f(int A)"
 
 
 def test_on_a_server_it_has_longer_than_a_query_and_its_refusal_says_what_to_do(reader):

@@ -9,8 +9,10 @@ from refscope.features.breaks.issues import Issue
 from refscope.features.breaks.likeness import likeness
 from refscope.features.breaks.sides import Side
 from refscope.features.breaks.types import Cause, Place
+from refscope.features.breaks.wording import some_of
 from refscope.features.files import outline_of
 from refscope.languages.cpp.syntax.lexer import lex
+from refscope.links.cpp.fragments import is_compiled_alone
 from refscope.model import OutlineEntry
 
 _LONGEST_HEAD = 400
@@ -26,14 +28,24 @@ class _Function(NamedTuple):
 
 def both_changed(fork: Fork) -> Iterator[Issue]:
     for path in fork.own:
-        if path not in fork.differing or path not in fork.old.files:
+        if path not in fork.differing:
             continue
-        now = fork.path_now(path)
-        if now is None:
+        if path not in fork.old.files:
+            if path in fork.new.files and not fork.is_asked(path):
+                message = f"the fork and upstream both added {path}"
+                yield _issue(fork, path, 0, Cause("warning", "both-changed", path, message, now=path))
+        elif (now := fork.path_now(path)) is None:
             message = f"the fork changed {path}, which is gone"
             yield _issue(fork, path, 0, Cause("warning", "both-changed", path, message, was=path))
         elif now in fork.new.files and not fork.new.has(now, fork.old.files[path].digest):
             yield from _in_file(fork, path, now)
+
+
+def hidden_by_conflicts(fork: Fork, read: set[str]) -> Iterator[str]:
+    """A merge takes the fork's side of a conflict, so the fork's code is not checked against upstream's side."""
+    headers = (path for path in read & fork.edited if not is_compiled_alone(path) and fork.path_now(path))
+    if paths := sorted(path for path in headers if fork.merged(path).conflicts):
+        yield f"what upstream changed is not seen where it conflicts with the fork's edits: in {some_of(paths)}"
 
 
 def _in_file(fork: Fork, path: str, now: str) -> Iterator[Issue]:

@@ -14,22 +14,20 @@ from refscope.features.breaks.cpp_comparison import Comparison, Outcome
 from refscope.features.breaks.cpp_sides import Checked, CppSide
 from refscope.features.breaks.fork import Fork
 from refscope.features.breaks.include_graph import IncludeGraph
-from refscope.features.breaks.includes import broken_includes
+from refscope.features.breaks.includes import broken_includes, mended_includes
 from refscope.features.breaks.issues import Issue
 from refscope.features.breaks.quotes import Quotes
 from refscope.features.breaks.types import Coverage
-from refscope.links.cpp.sema.findings import LOOKUP, Finding
 
 
 class CppBreaks(NamedTuple):
-    """`mended` counts the names that only the new base declares, and `broken` those that only the old one does."""
+    """`mended` counts the lines that build only on the new base. `read` has the files in sight on the old one."""
 
     issues: list[Issue]
     coverage: Coverage
     warnings: list[str]
     mended: int
-    broken: int
-    uses_base: bool
+    read: set[str]
 
 
 def cpp_breaks(fork: Fork) -> CppBreaks:
@@ -50,20 +48,21 @@ def cpp_breaks(fork: Fork) -> CppBreaks:
         before[each.path] = _on_old(each, set(counted), after.get(each.path))
 
     comparison = Comparison(fork, old, new, CppCauses(fork, old, new, quotes))
-    issues, unresolved, mended, broken = list[Issue](), 0, 0, 0
+    issues, unresolved, mended = list[Issue](), 0, 0
     for now, path in paths.items():
         found = list(broken_includes(fork, path, old.graph, new.graph))
+        mended += mended_includes(fork, path, old.graph, new.graph)
         if path in before and path in after:
             found += comparison.issues(path, now, before[path], after[path])
             was, still = before[path].unresolved, after[path].unresolved
             unresolved += len(was | still - _reported(found, after[path]))
-            mended, broken = mended + len(before[path].undeclared - still), broken + len(after[path].undeclared - was)
+            mended += len({fork.text(path).line_of(at) for at in before[path].mended if fork.owns(path, at)})
         issues += weighed_by_conditions(fork, path, found)
     unresolved += sum(len(before[path].unresolved) for path in before.keys() - after.keys())
     spelled = {name for path in own for name in old.graph.spelled_in(path) if name not in old.graph.includes[path]}
     coverage = Coverage("cpp", len(own), names, unresolved, sorted(name[1:-1] for name in spelled if name[0] == '"'))
-    uses_base = any(path in fork.old.files and path not in fork.whole for path in old.graph.includes)
-    return CppBreaks(issues, coverage, list(dict.fromkeys(old.warnings + new.warnings)), mended, broken, uses_base)
+    warnings = list(dict.fromkeys(old.warnings + new.warnings))
+    return CppBreaks(issues, coverage, warnings, mended, set(old.graph.includes))
 
 
 def _following_moves(fork: Fork, old: CppSide) -> Callable[[str, str], str | None]:
@@ -106,7 +105,6 @@ def _on_new(fork: Fork, path: str, checked: Checked, quotes: Quotes) -> Outcome:
             outcome.uses[own] = use
     unresolved = (fork.offset_before_rebase(path, start) for start in _starts(checked, lambda kind: not kind))
     outcome.unresolved.update(offset for offset in unresolved if offset is not None)
-    outcome.undeclared.update(_undeclared(outcome.checks) & outcome.unresolved)
     return outcome
 
 
@@ -123,8 +121,6 @@ def _on_old(checked: Checked, counted: set[int], after: Outcome | None) -> Outco
         if start in after.unresolved and symbols.symbols[number].kind == "macro" and symbols.symbols[number].path
     }
     unresolved = counted.intersection(_starts(checked, lambda kind: not kind))
-    return Outcome(checks, uses, unresolved, _undeclared(findings.checks) & unresolved, macros)
-
-
-def _undeclared(checks: dict[tuple[int, str], Finding]) -> set[int]:
-    return {at for (at, check), each in checks.items() if check == LOOKUP and each.is_fault and not each.is_doubtful}
+    sure = (key for key, each in findings.checks.items() if each.is_fault and not each.is_doubtful)
+    mended = {offset for offset, check in sure if (offset, check) not in after.checks} - after.unresolved
+    return Outcome(checks, uses, unresolved, mended, macros)

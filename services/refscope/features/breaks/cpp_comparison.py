@@ -26,14 +26,13 @@ class Outcome(NamedTuple):
     """What is kept of a file's check on one base, by offsets in the fork's file. Only the fork's own lines are in it.
 
     On the new base, `uses` are those of deprecated symbols. On the old one, they are those at the new one's faults and
-    uses, and `macros` are those whose names the new base leaves unresolved. Of the `unresolved` names, the
-    `undeclared` ones were looked for in scopes that are wholly known.
+    uses, `mended` are the faults that the new base does not have, and `macros` are those that it leaves unresolved.
     """
 
     checks: dict[tuple[int, str], Finding]
     uses: dict[int, Declaration]
     unresolved: set[int]
-    undeclared: set[int]
+    mended: set[int]
     macros: dict[int, Symbol]
 
 

@@ -1,12 +1,12 @@
 """Says which code is the fork's own, and lays the fork over each base."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, partial
 
 from refscope.features.breaks.merging import Merged, edits, merge
 from refscope.features.breaks.moves import Moves
-from refscope.features.breaks.sides import CHECKED_LANGUAGES, open_sides
+from refscope.features.breaks.sides import CHECKED_LANGUAGES, Side, open_sides
 from refscope.features.breaks.tree import Contents, Text, Tree
 from refscope.features.breaks.types import Place
 from refscope.index.reader import IndexReader
@@ -25,17 +25,33 @@ class Fork:
         self.source, self.old, self.new = open_sides(reader, names)
         self._folders = tuple(folder for path in paths for folder in self.source.folders_named(path))
         files = self.source.files
+        self.differing = self.unlike(self.old, files)
         # What the fork has taken from the new base is upstream's code already.
-        self.differing = {path for path, file in files.items() if not self.old.has(path, file.digest)}
-        changed = {path for path in self.differing if not self.new.has(path, files[path].digest)}
+        changed = self.unlike(self.new, self.differing)
         self.whole = {path for path in changed if path not in self.old.files} | set(filter(self.is_asked, files))
         self.edited = changed - self.whole
         own = filter(self.is_asked, files) if self._folders else changed
         self.own = sorted(path for path in own if files[path].language in CHECKED_LANGUAGES)
         self.merged, self._own_lines = cache(self._merge), cache(self._find_own_lines)
         self._moves = Moves(self.old.files, self.new.files, self.contents)
-        self.old_tree = Tree(self.old.name, self.old.files | files, {}, self.contents)
+        laid_over = {path: file for path, file in files.items() if path in self.differing or path in self.whole}
+        self.old_tree = Tree(self.old.name, self.old.files | laid_over, {}, self.contents)
         self.new_tree = self._rebased()
+
+    def unlike(self, base: Side, paths: Iterable[str]) -> set[str]:
+        """Those of these files of the fork that a base lacks, or has with other text.
+
+        A digest is of the bytes as they were saved, so it differs for every file of a checkout with CRLF.
+        """
+        ours, theirs = self.source.files, base.files
+        found = {path for path in paths if not base.has(path, ours[path].digest)}
+        pairs = {path: (ours[path], theirs[path]) for path in found if path in theirs}
+        pairs = {path: pair for path, pair in pairs.items() if abs(pair[0].size - pair[1].size) <= 1}
+        self.contents.fetch(file for pair in pairs.values() for file in pair)
+        for path, pair in pairs.items():
+            if len({self.contents.of(file).content.removesuffix(b"\n") for file in pair}) == 1:
+                found.remove(path)
+        return found
 
     def is_asked(self, path: str) -> bool:
         return f"/{path}/".startswith(self._folders)

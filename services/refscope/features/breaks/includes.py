@@ -39,3 +39,9 @@ def broken_includes(fork: Fork, path: str, old: IncludeGraph, new: IncludeGraph)
         if directive.header in lost and fork.owns(path, (token := directive.operands[0]).start):
             cause = missing_file(fork, directive.header, lost[directive.header], "#include")
             yield Issue(path, token.start, token.end, cause)
+
+
+def mended_includes(fork: Fork, path: str, old: IncludeGraph, new: IncludeGraph) -> int:
+    """How many of a file's headers only the new base has."""
+    lacking = (name for name in old.spelled_in(path) if name not in old.includes[path])
+    return sum(new.find(fork.path_now(path) or path, name) in fork.new.files for name in lacking)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from refscope.cost import allow_longer, need
 from refscope.errors import LimitError
-from refscope.features.breaks.conflicts import both_changed
+from refscope.features.breaks.conflicts import both_changed, hidden_by_conflicts
 from refscope.features.breaks.cpp import cpp_breaks
 from refscope.features.breaks.fork import Fork
 from refscope.features.breaks.issues import grouped
@@ -46,7 +46,8 @@ def _report(fork: Fork) -> Breaks:
         cpp = cpp_breaks(fork)
     causes, rows = grouped(fork, [*cpp.issues, *tablegen.issues, *both_changed(fork)])
     errors, others = ({(row.path, row.line) for row in rows if row.severity == each} for each in ("error", "warning"))
-    warnings = list(relation_warnings(fork, cpp.mended, cpp.broken, cpp.uses_base or tablegen.uses_base))
+    mended, read = cpp.mended + tablegen.mended, cpp.read | tablegen.read
+    warnings = [*relation_warnings(fork, mended, len(errors), read), *hidden_by_conflicts(fork, read)]
     if not fork.own:
         warnings.append(_nothing_own(fork))
     coverage = [each for each in (cpp.coverage, tablegen.coverage) if each.files]
