@@ -149,6 +149,13 @@ def test_intrinsics_are_split_by_prefix(project):
     )
 
 
+def test_a_fork_s_intrinsics_header_is_spelled_as_its_file_is(project):
+    main = 'class Intrinsic<string p> { string TargetPrefix = p; }\ninclude "IntrinsicsToy.td"'
+    toy = 'def int_toy_add : Intrinsic<"toy">;\ndef int_s390_add : Intrinsic<"s390">;'
+    found = texts(project, {"IR/Intrinsics.td": main, "IR/IntrinsicsToy.td": toy})
+    assert sorted(found) == ["IR/IntrinsicsS390.h", "IR/IntrinsicsToy.h"]
+
+
 def test_diagnostics_are_split_by_component(project):
     main = 'class Diagnostic { string Component = ?; }\nlet Component = "Sema" in { include "Kinds.td" }'
     found = texts(project, {"Basic/Diagnostic.td": main, "Basic/Kinds.td": "def err_odd : Diagnostic;"})

@@ -90,6 +90,9 @@ class Input:
     def _files(self) -> list[IncludedFile]:
         return self._root.reached_from(self._file)
 
+    def included_stems(self) -> list[str]:
+        return [posixpath.basename(file.outline.source.path).removesuffix(".td") for file in self._files]
+
     def own(self, class_name: str) -> list[LazyRecord]:
         """The named records of this class that the file itself makes, in order."""
         return self._root.of_class(class_name, self._file)

@@ -14,19 +14,14 @@ from refscope.links.tablegen.backends.text import (
 )
 from refscope.links.tablegen.facts import INTRINSIC_PREFIX
 
-# The build names each prefix's header. For the others, it is the prefix in capitals.
+# The build names each prefix's header. For the others, it is the prefix as a `.td` file spells it, or else in capitals.
 _FILE_NAMES = {
-    "aarch64": "AArch64",
     "amdgcn": "AMDGPU",
     "dx": "DirectX",
-    "hexagon": "Hexagon",
-    "loongarch": "LoongArch",
-    "mips": "Mips",
     "nvvm": "NVPTX",
     "ppc": "PowerPC",
     "spv": "SPIRV",
     "wasm": "WebAssembly",
-    "xcore": "XCore",
 }
 
 
@@ -47,10 +42,12 @@ def headers(given: Input) -> Iterator[Header]:
                 *section("GET_INTRINSIC_ARGKIND", enumerators(f"AK_{name}" for name in fields), keep=True),
             ],
         )
+    spellings = (stem.removeprefix("Intrinsics") for stem in given.included_stems())
+    file_names = {name.lower(): name for name in spellings} | _FILE_NAMES
     for prefix in filter(is_identifier, names):
         upper = prefix.upper()
         declaration = namespace("llvm::Intrinsic", enum(f"enum {upper}Intrinsics : unsigned", names[prefix]))
         yield (
-            f"Intrinsics{_FILE_NAMES.get(prefix, upper)}.h",
+            f"Intrinsics{file_names.get(prefix, upper)}.h",
             guarded(f"LLVM_IR_INTRINSIC_{upper}_ENUMS_H", declaration),
         )
