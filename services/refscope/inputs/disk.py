@@ -29,18 +29,22 @@ def mark_folder(location: str) -> Folder:
     return Folder(this_machine(), os.fsencode(path), os.stat(path).st_ino, time.time() - SETTLING_SECONDS)
 
 
+def location_in(folder: Folder, path: str) -> str:
+    """A stored path is UTF-8, whatever the locale."""
+    return os.fsdecode(folder.path + b"/" + path.encode())
+
+
 def touched(folder: Folder, paths: Iterable[str]) -> list[str]:
     """The paths whose content may have changed, by `stat` alone.
 
     Any write to a file moves its status time. A file also changes when a folder above it is swapped for another, which
     moves only that folder's time. The top folder's moves too often to be of use, so it is known by its inode.
     """
-    root = os.fsdecode(folder.path)
 
     @cache
     def is_touched(path: str) -> bool:
         try:
-            status = os.lstat(f"{root}/{path}")
+            status = os.lstat(location_in(folder, path))
         except OSError:
             return True
         if not path:

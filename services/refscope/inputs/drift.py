@@ -1,10 +1,10 @@
 """Compares files on disk with the digests that they had when they were ingested."""
 
 import errno
-import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from refscope.inputs.disk import location_in
 from refscope.inputs.documents import digest_of
 from refscope.inputs.types import InputFile
 from refscope.model import Folder
@@ -22,7 +22,7 @@ def drift(folder: Folder, stored: Mapping[str, bytes], encoding: str | None) -> 
     found = Drift([], [])
     for path, digest in stored.items():
         try:
-            if digest_of(InputFile(path, 0, f"{os.fsdecode(folder.path)}/{path}").read(), encoding) != digest:
+            if digest_of(InputFile(path, 0, location_in(folder, path)).read(), encoding) != digest:
                 found.changed.append(path)
         except OSError as error:
             # A stored path with a `%` may be the escaped form of a name that is still there.
