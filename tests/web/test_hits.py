@@ -171,4 +171,5 @@ def test_a_much_tested_entity_lists_its_test_files(page):
     page.locator("main").get_by_role("link", name="Entity").click()
     expect(page.locator(".busiest li")).to_have_text(["30 linestest/thorough.ll", "1 linetest/brief.ll"])
     page.locator(".busiest a").last.click()
-    expect(page.locator(".totals")).to_have_text("1 line in 1 file")
+    # As a list, it waits for the entity's many totals to go.
+    expect(page.locator(".totals")).to_have_text(["1 line in 1 file"])
