@@ -11,14 +11,14 @@ import posixpath
 import re
 import sys
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
 import msgspec
 
-from bench.tablegen_records import command_line, matching_paths, open_files, run_tblgen
+from bench.tablegen_records import Tally, command_line, matching_paths, open_files, run_tblgen
 from refscope.features.record.files import TableGenFiles
 from refscope.index.globs import Glob, Wild
 from refscope.languages.tablegen.outline import SourceText
@@ -27,7 +27,6 @@ from refscope.links.tablegen.selections import selecting
 
 Lines = frozenset[str]
 _COLUMNS = ("pairs", "not found", "chains", "invented")
-_MOST_SHOWN = 6
 _KEYWORD = re.compile(r"\b(?:defm?|multiclass)\b")
 
 
@@ -103,7 +102,7 @@ def compare(truth: defaultdict[str, set[Lines]], ours: defaultdict[str, set[Line
 
 def main() -> int:
     options = command_line(__doc__).parse_intermixed_args()
-    files, total = open_files(options.source), Counter[str]()
+    files, tally = open_files(options.source), Tally(_COLUMNS)
     every = selecting(files.source.snapshot, Glob((Wild.ANY,)), ignore_case=False)
     for path in matching_paths(files, options.patterns):
         if (dump := run_tblgen(options.tblgen, "--dump-json", options.tree, path)) is None:
@@ -112,14 +111,9 @@ def main() -> int:
         root = files.roots_reading(path)[0][1]
         position = next(visit.position for visit in root.visits if visit.path == path)
         included = {visit.path for visit in root.visits if visit.position[: len(position)] == position}
-        ours, counts = our_patterns(files, (each for each in every if each.chain[0].path in included)), Counter[str]()
-        for column, shown in compare(true_patterns(dump), ours):
-            counts[column] += 1
-            if shown and counts[column] <= _MOST_SHOWN:
-                print(f"  {column}: {shown}")
-        print(f"{path}: " + ", ".join(f"{counts[column]:,} {column}" for column in _COLUMNS), flush=True)
-        total += counts
-    print("all: " + ", ".join(f"{total[column]:,} {column}" for column in _COLUMNS))
+        ours = our_patterns(files, (each for each in every if each.chain[0].path in included))
+        tally.add(path, compare(true_patterns(dump), ours))
+    total = tally.finish()
     return 0 if total["pairs"] and not total["not found"] + total["invented"] else 1
 
 

@@ -13,7 +13,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -93,6 +93,29 @@ def matching_paths(files: TableGenFiles, patterns: list[str]) -> list[str]:
     return sorted(path for path in paths if any(fnmatch(path, pattern) for pattern in patterns))
 
 
+class Tally:
+    """Counts comparisons by column, and prints each file's counts with the first few of its differences."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self._columns, self._total = columns, Counter[str]()
+
+    def add(self, path: str, outcomes: Iterable[tuple[str, str]]) -> None:
+        counts = Counter[str]()
+        for column, shown in outcomes:
+            counts[column] += 1
+            if shown and counts[column] <= _MOST_SHOWN:
+                print(f"  {column}: {shown}")
+        self._print(path, counts)
+        self._total += counts
+
+    def finish(self) -> Counter[str]:
+        self._print("all", self._total)
+        return self._total
+
+    def _print(self, title: str, counts: Counter[str]) -> None:
+        print(f"{title}: " + ", ".join(f"{counts[column]:,} {column}" for column in self._columns), flush=True)
+
+
 def command_line(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tree", type=Path)
@@ -108,22 +131,17 @@ def main() -> int:
     parser.add_argument("--without", metavar="CLASS", help="leaves its records out; each target has every Intrinsic")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_intermixed_args()
-    files, total = open_files(options.source), Counter[str]()
+    files, tally = open_files(options.source), Tally(_COLUMNS)
     for path in matching_paths(files, options.patterns):
         if (dump := run_tblgen(options.tblgen, "--print-records", options.tree, path)) is None:
             print(f"{path}: llvm-tblgen rejects it")
             continue
-        records, counts = printed_records(dump), Counter[str]()
+        records = printed_records(dump)
         program = files.program(*files.roots_reading(path)[0])
         names = sorted(name for name, (classes, _) in records.items() if options.without not in classes)
-        for name in random.Random(options.seed).sample(names, min(options.sample, len(names))):
-            for column, shown in compare(program, name, *records[name]):
-                counts[column] += 1
-                if shown and counts[column] <= _MOST_SHOWN:
-                    print(f"  {column}: {shown}")
-        print(f"{path}: " + ", ".join(f"{counts[column]:,} {column}" for column in _COLUMNS), flush=True)
-        total += counts
-    print("all: " + ", ".join(f"{total[column]:,} {column}" for column in _COLUMNS))
+        sample = random.Random(options.seed).sample(names, min(options.sample, len(names)))
+        tally.add(path, (outcome for name in sample for outcome in compare(program, name, *records[name])))
+    total = tally.finish()
     return 0 if total["records"] and not total["wrong"] + total["wrong records"] else 1
 
 
