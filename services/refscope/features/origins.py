@@ -1,8 +1,10 @@
-"""What a client needs in order to compare a source with the folder that it came from.
+"""What a client needs in order to find a source's folder, and to compare the two.
 
 Every `find` asks, also as a client of a server, so this module must not load NumPy.
 """
 
+from bisect import bisect_right
+from itertools import accumulate
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
@@ -14,6 +16,8 @@ from refscope.model import Folder, TreeOptions
 
 if TYPE_CHECKING:
     from refscope.index.reader import IndexReader, Snapshot
+
+_MOST_LANDMARKS = 64
 
 
 class OriginParameters(Struct):
@@ -80,4 +84,41 @@ DIGESTS = Feature(
     parameters=DigestsParameters,
     answer=Digests,
     run=_digests,
+)
+
+
+class LandmarksParameters(Struct):
+    source: Annotated[str, Meta(description="The source's name.")]
+
+
+class Landmarks(Struct, frozen=True):
+    """`encoding` is the one that its files were read in, if the ingest named one."""
+
+    paths: list[str]
+    encoding: str | None
+
+
+def _spread_paths(snapshot: "Snapshot") -> list[str]:
+    runs = snapshot.manifest.runs
+    starts = [0, *accumulate(end - first for _, first, end in runs)]
+    count, paths = min(starts[-1], _MOST_LANDMARKS), []
+    for number in (each * starts[-1] // count for each in range(count)):
+        run = bisect_right(starts, number) - 1
+        segment, first, _ = runs[run]
+        paths.append(snapshot.segments[segment].paths[first + number - starts[run]])
+    return paths
+
+
+def _landmarks(reader: "IndexReader", params: LandmarksParameters) -> Landmarks:
+    options = _origin(reader, OriginParameters(params.source)).options
+    return Landmarks(reader.on_source(params.source, _spread_paths), options.encoding if options else None)
+
+
+LANDMARKS = Feature(
+    name="landmarks",
+    summary=f"Up to {_MOST_LANDMARKS} paths from all over a source, by which to recognise a checkout of it.",
+    tag="Sources",
+    parameters=LandmarksParameters,
+    answer=Landmarks,
+    run=_landmarks,
 )

@@ -30,6 +30,7 @@ FEATURES = (
     FeatureEntry("extent", "files"),
     FeatureEntry("origin", "origins"),
     FeatureEntry("digests", "origins"),
+    FeatureEntry("landmarks", "origins"),
     FeatureEntry("symbol", "symbol", "Say what the C++ name at a place means."),
     FeatureEntry("record", "record", "Show what a TableGen record holds."),
     FeatureEntry("about", "ranking", "Find a function by what it does."),
