@@ -46,6 +46,7 @@ def description(scratch_server):
         ("explain", {"q": "adduse"}, "advice"),
         ("file", {"source": "demo", "path": "lib/Legalizer.cpp"}, "outline"),
         ("extent", {"source": "demo", "path": "lib/Legalizer.cpp", "line": 8}, "function"),
+        ("tree", {"source": "demo", "path": "lib"}, "entries"),
         ("diff", {"old": "demo", "new": "next", "q": "addUse|emit"}, "changes"),
         ("about", {"words": ["legalize"]}, "functions"),
         ("similar", {"function": "legalizeMul"}, "functions"),

@@ -28,6 +28,7 @@ FEATURES = (
     FeatureEntry("explain", "suggest"),
     FeatureEntry("file", "files"),
     FeatureEntry("extent", "files"),
+    FeatureEntry("tree", "browse"),
     FeatureEntry("origin", "origins"),
     FeatureEntry("digests", "origins"),
     FeatureEntry("landmarks", "origins"),

@@ -22,7 +22,7 @@ from refscope.index.names import Pattern
 from refscope.index.resolution import Facts
 from refscope.index.resolution_tables import FileLayers, read_tables, table_owners
 from refscope.index.searchable import Searchable
-from refscope.index.segment import Segment, decode_files
+from refscope.index.segment import FileRun, Segment, decode_files
 from refscope.index.terms import ALL_PARTS
 from refscope.model import Document
 from refscope.settings import Settings
@@ -165,13 +165,28 @@ class Snapshot(Searchable):
 
     def place(self, path: str) -> tuple[int, int] | None:
         """The index of the file's segment, and its number there."""
-        runs = self.manifest.runs
-        if not (after := bisect_right(runs, path, key=lambda run: self.segments[run[0]].paths[run[1]])):
+        if not (after := self._runs_up_to(path)):
             return None
-        index, first, end = runs[after - 1]
+        index, first, end = self.manifest.runs[after - 1]
         paths = self.segments[index].paths
         number = bisect_left(paths, path, first, end)
         return (index, number) if number < end and paths[number] == path else None
+
+    def runs_below(self, prefix: str) -> list[FileRun]:
+        """The files in a folder at any depth, in path order. `prefix` is its path and a slash, or empty."""
+        found = []
+        for index, first, end in self.manifest.runs[max(self._runs_up_to(prefix) - 1, 0) :]:
+            segment = self.segments[index]
+            start, past = segment.paths.span_below(prefix, first, end)
+            if start < past:
+                found.append(FileRun(segment, start, past))
+            if past < end:
+                break
+        return found
+
+    def _runs_up_to(self, path: str) -> int:
+        """How many runs start at or before this path."""
+        return bisect_right(self.manifest.runs, path, key=lambda run: self.segments[run[0]].paths[run[1]])
 
     def find(self, path: str) -> StoredFile | None:
         place = self.place(path)

@@ -1,6 +1,7 @@
 """Reads one segment: its tables, its files and its text."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -10,7 +11,7 @@ from refscope.cost import need
 from refscope.index import tables, views
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts
 from refscope.index.cache import TableCache
-from refscope.index.codec import decompress, from_planes
+from refscope.index.codec import Int64s, decompress, from_planes
 from refscope.index.declarations import Declarations, StoredDeclaration
 from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.names import NameList, Pattern
@@ -64,6 +65,12 @@ class Segment:
     @cached_property
     def paths(self) -> views.Paths:
         return self.cache.get(self.key(tables.PATHS), views.Paths)
+
+    @cached_property
+    def file_offsets(self) -> Int64s:
+        """The sum of the sizes of the files before each one, and then that of all."""
+        sizes = from_planes(self.cache.get(self.key(tables.FILES), decode_files).sizes)
+        return np.concatenate(([0], sizes.cumsum()))
 
     @property
     def functions(self) -> views.Functions:
@@ -166,3 +173,11 @@ class Segment:
         known = self.excerpts[file.number]
         rows = zip(known.lines, text.decode().split("\n")[:-1], known.functions, known.tags, strict=True)
         return Document(file.path, file.digest, Excerpt(tuple(Row(*row) for row in rows), known.searched))
+
+
+class FileRun(NamedTuple):
+    """The files of a segment from `first` to before `end`."""
+
+    segment: Segment
+    first: int
+    end: int

@@ -1,5 +1,6 @@
 """A segment's tables, decoded for queries."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
 from heapq import heappop, heappush
@@ -64,6 +65,14 @@ class Paths(NameList):
     @cached_property
     def file_names(self) -> NameList:
         return NameList(frame(path.rpartition(b"/")[2] for path in self.framed.split(b"\n")[1:-1]))
+
+    def span_below(self, prefix: str, first: int, end: int) -> tuple[int, int]:
+        """Of the files `first` to before `end`, those in a folder, whose `prefix` is its path and a slash, or empty."""
+        if not prefix:
+            return first, end
+        first = bisect_left(self, prefix, first, end)
+        # "0" is the character after the slash.
+        return first, bisect_left(self, prefix[:-1] + "0", first, end)
 
 
 class Functions:

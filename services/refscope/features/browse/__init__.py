@@ -1,0 +1,30 @@
+"""Ways to a file other than a search: through its folders, or by part of its name."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from refscope.features.browse.tree import Entry, Tree, list_folder
+from refscope.features.feature import Feature
+
+__all__ = ["TREE", "Entry", "Tree", "TreeParameters", "list_folder"]
+
+
+class TreeParameters(Struct):
+    source: Annotated[str, Meta(description="The source's name.")]
+    path: Annotated[str, Meta(description="The folder's path in it; the root by default.")] = ""
+    limit: Annotated[int, Meta(ge=1, le=10_000, description="The most entries in a page.")] = 1000
+    cursor: Annotated[str, Meta(description="The `next_cursor` of the page before.")] = ""
+    recursive: Annotated[bool, Meta(description="List every file below the folder, and no folders.")] = False
+
+
+TREE = Feature(
+    name="tree",
+    summary="A folder's entries: its folders and then its files, by name.",
+    tag="Files",
+    parameters=TreeParameters,
+    answer=Tree,
+    run=lambda reader, p: list_folder(reader, p.source, p.path, p.limit, p.cursor, p.recursive),
+    rows=lambda tree: tree.entries,
+    narrowing="lower the limit",
+)
