@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 import msgspec
 
-from refscope.errors import InputError, QueryError, RefscopeError, UnavailableError
+from refscope.errors import InputError, LimitError, NotFoundError, QueryError, RefscopeError, UnavailableError
 from refscope.settings import Settings
 from refscope_api.schemas import Problem
 
@@ -20,6 +20,7 @@ _SCHEMES: dict[str, type[http.client.HTTPConnection]] = {
     "http": http.client.HTTPConnection,
     "https": http.client.HTTPSConnection,
 }
+_ERRORS: dict[int, type[RefscopeError]] = {404: NotFoundError, 429: UnavailableError, 503: UnavailableError}
 _CONNECT_SECONDS = 10
 # An upload is answered only once the server has unpacked and staged it.
 _WRITE_SECONDS = 3600
@@ -124,7 +125,10 @@ class Connection:
             return QueryError(problem.detail, problem.position, problem.hint or "", problem.advice)
         if problem.status == 401:
             return RefscopeError(f"{problem.detail}; set that variable here too")
-        error = (UnavailableError if problem.status in (429, 503) else RefscopeError)(problem.detail)
+        if problem.status == LimitError.status and "; " in problem.detail:
+            error: RefscopeError = LimitError(*problem.detail.split("; ", 1))
+        else:
+            error = _ERRORS.get(problem.status, RefscopeError)(problem.detail)
         error.advice = problem.advice
         return error
 

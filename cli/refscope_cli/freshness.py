@@ -20,12 +20,15 @@ class PrintedFiles:
     def sources(self) -> list[str]:
         return list(self._paths)
 
+    def note(self, source: str, path: str) -> None:
+        self._paths.setdefault(source, {})[path] = None
+
     def noting(self, hits: Iterable[Hit]) -> Iterator[Hit]:
         source = path = None
         for hit in hits:
             if hit.path != path or hit.source != source:
                 source, path = hit.source, hit.path
-                self._paths.setdefault(source, {})[path] = None
+                self.note(source, path)
             yield hit
 
     def warnings(self, client: IndexClient) -> Iterator[str]:

@@ -12,6 +12,7 @@ _COMMANDS = {
     "ingest": "ingest",
     "watch": "watch",
     "find": "find",
+    "show": "show",
     "diff": "diff",
     "callers": "calls",
     "callees": "calls",

@@ -1,0 +1,78 @@
+"""Reads a place as people and tools write it, and finds the source that has its file."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from refscope.errors import InputError, NotFoundError
+from refscope.features.files import FILE, FileParameters
+from refscope_cli.client import IndexClient
+
+LAST_LINE = 2**31 - 1
+
+# The numbers are only looked at, so that each colon gets its turn.
+_AFTER_PATH = re.compile(r":(?=([0-9]{1,18})(?:-([0-9]{1,18})|:([0-9]{1,18}))?(?::|\Z))")
+# Any later colons are in a grep row's text.
+_MOST_SPLITS = 8
+
+
+class Place(NamedTuple):
+    """A file, a position in it, or its lines from `line` to `last`. `column` counts from 1, as in a grep row."""
+
+    path: str
+    line: int | None = None
+    column: int | None = None
+    last: int | None = None
+
+    def checked(self) -> "Place":
+        if any(number is not None and not 1 <= number <= LAST_LINE for number in (self.line, self.column, self.last)):
+            raise InputError(f"lines and columns count from 1, up to {LAST_LINE:,}")
+        if self.line and self.last and self.last < self.line:
+            raise InputError(f"the range {self.line}-{self.last} ends before it starts")
+        return self
+
+
+def readings(text: str) -> list[Place]:
+    """What PATH, PATH:LINE, PATH:FIRST-LAST, PATH:LINE:COLUMN or a whole grep row may mean, longest path first.
+
+    A path may hold colons and numbers too, so only the stored paths can tell which is meant.
+    """
+    places = []
+    for found in islice(_AFTER_PATH.finditer(text), _MOST_SPLITS):
+        line, last, column = (int(number) if number else None for number in found.groups())
+        places.append(Place(text[: found.start()], line, column, last))
+    return [Place(text), *reversed(places)]
+
+
+def source_names(client: IndexClient, source: str | None) -> list[str]:
+    """That source, or else all of them."""
+    names = [each.name for each in client.sources()]
+    if not names:
+        raise NotFoundError("nothing is ingested yet; start with `refscope ingest FOLDER`")
+    if source is not None and source not in names:
+        raise NotFoundError(f"there is no source named {source!r}; the sources are {', '.join(names)}")
+    return names if source is None else [source]
+
+
+def has_file(client: IndexClient, source: str, path: str) -> bool:
+    with suppress(NotFoundError):
+        client.run(FILE, FileParameters(source, path, start=LAST_LINE, outline=False))
+        return True
+    return False
+
+
+def stored_place(client: IndexClient, text: str, sources: Sequence[str]) -> tuple[list[str], Place]:
+    """The first reading that is a stored path, with those of the sources that have it."""
+    for place in readings(text.removeprefix("./")):
+        if holders := [source for source in sources if has_file(client, source, place.path)]:
+            return holders, place.checked()
+    owner = f"{sources[0]} has no" if len(sources) == 1 else "no source has a"
+    raise NotFoundError(f"{owner} file {place.path!r}")
+
+
+def only_source(holders: Sequence[str], place: Place, option: str) -> str:
+    if len(holders) > 1:
+        raise InputError(f"{place.path} is in several sources; say which with {option}: {', '.join(holders)}")
+    return holders[0]
