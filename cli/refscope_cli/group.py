@@ -25,6 +25,7 @@ _COMMANDS = {
     "jobs": "jobs",
     "follow": "follow",
     "unfollow": "follow",
+    "mcp": "mcp",
     "serve": "services",
     "worker": "services",
     "doctor": "admin",

@@ -1,0 +1,1 @@
+"""`refscope mcp`: the features as tools of the Model Context Protocol."""
