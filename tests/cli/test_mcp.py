@@ -7,8 +7,9 @@ import subprocess
 
 import pytest
 
+from refscope import Index
 from refscope.query.terms import TERMS
-from tests.api.harness import COMMAND, LEGALIZER, MISSION, environment, refscope, unserved_port, write_tree
+from tests.api.harness import COMMAND, LEGALIZER, MISSION, environment, unserved_port, write_tree
 
 
 def test_the_sdk_s_client_is_served_before_and_after_an_ingest(tmp_path):
@@ -38,7 +39,8 @@ def test_the_sdk_s_client_is_served_before_and_after_an_ingest(tmp_path):
 
         for copies in 1, 2:
             files = {f"{number}.cpp": LEGALIZER for number in range(copies)}
-            assert refscope("ingest", write_tree(tmp_path / "demo", files), store=store).returncode == 0
+            with Index(store) as index:
+                index.ingest(write_tree(tmp_path / "demo", files))
             (answer,) = set(await asyncio.gather(*(call("search", query=MISSION) for _ in range(8))))
             assert not answer[0] and answer[1].startswith(f"addUse in:legalize*: {2 * copies} lines in ")
 

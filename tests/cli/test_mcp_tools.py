@@ -6,12 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from refscope import Index
 from refscope.errors import RefscopeError
 from refscope.settings import Settings
 from refscope_cli.mcp.paging import Pager
 from refscope_cli.mcp.tool import MOST_CHARACTERS, MOST_ROWS, Report
 from refscope_cli.mcp.toolbox import TOOLS, Toolbox, error_text
-from tests.api.harness import MANY_LINES, MISSION, refscope, write_tree
+from tests.api.harness import MANY_LINES, MISSION, write_tree
 
 CODE = """\
 namespace geo {
@@ -42,7 +43,8 @@ FILES = {
 @pytest.fixture(scope="module")
 def settings(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tools")
-    assert refscope("ingest", write_tree(folder / "geo", FILES), store=folder / "store").returncode == 0
+    with Index(folder / "store") as index:
+        index.ingest(write_tree(folder / "geo", FILES))
     return Settings(store=str(folder / "store"))
 
 

@@ -3,10 +3,11 @@ import os
 import pytest
 from click.testing import CliRunner
 
+from refscope import Index
 from refscope.errors import RefscopeError
 from refscope_cli.group import refscope as group
 from refscope_cli.places import Place, readings
-from tests.api.harness import LEGALIZER, LISTING, TREE, refscope, serving, write_tree
+from tests.api.harness import LEGALIZER, LISTING, TREE, serving, write_tree
 
 MULTIPLY = "".join(LEGALIZER.splitlines(keepends=True)[11:])
 RECORD = "def ADD : Inst {\n  let Size = 4;\n}\n"
@@ -32,8 +33,9 @@ def folder(tmp_path_factory):
     top = tmp_path_factory.mktemp("show")
     inputs = write_tree(top / "main", FILES), write_tree(top / "fork", {"lib/Legalizer.cpp": "// the fork's\n"})
     (top / "rows.txt").write_text(f"xref: /rows/Widget.cpp\n{LISTING}")
-    done = refscope("ingest", *inputs, top / "rows.txt", store=top / "store")
-    assert done.returncode == 0, done.stderr
+    with Index(top / "store") as index, pytest.warns(UserWarning, match="windows.txt is not UTF-8"):
+        for each in *inputs, top / "rows.txt":
+            index.ingest(each)
     (top / "main/lib/gone.txt").unlink()
     return top
 
