@@ -47,6 +47,7 @@ def description(scratch_server):
         ("file", {"source": "demo", "path": "lib/Legalizer.cpp"}, "outline"),
         ("extent", {"source": "demo", "path": "lib/Legalizer.cpp", "line": 8}, "function"),
         ("tree", {"source": "demo", "path": "lib"}, "entries"),
+        ("paths", {"q": "legal:3"}, "paths"),
         ("diff", {"old": "demo", "new": "next", "q": "addUse|emit"}, "changes"),
         ("about", {"words": ["legalize"]}, "functions"),
         ("similar", {"function": "legalizeMul"}, "functions"),

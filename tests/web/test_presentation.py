@@ -18,6 +18,7 @@ VIEWS = {
     "no hits": ({"q": "addUze"}, ".no-hits li"),
     "bad query": ({"q": "addUse bogus:x"}, ".problem"),
     "file": ({"view": "file", "source": "toy", "path": LEGALIZER, "line": "8-17", "q": "addUse"}, "mark"),
+    "folder": ({"view": "folder", "source": "toy", "path": "lib/Target/Toy"}, "[aria-level='4']"),
     "entity": ({"view": "entity", "name": "ADD32rr"}, "[aria-label=Tests] .hit"),
     "diff": ({"view": "diff", "old": "before", "new": "after", "q": "OP_*|emit|pick"}, ".pair.moved"),
     "calls": ({"view": "calls", "name": "leaf", "depth": 3}, ".site"),

@@ -29,6 +29,7 @@ FEATURES = (
     FeatureEntry("file", "files"),
     FeatureEntry("extent", "files"),
     FeatureEntry("tree", "browse"),
+    FeatureEntry("paths", "browse"),
     FeatureEntry("origin", "origins"),
     FeatureEntry("digests", "origins"),
     FeatureEntry("landmarks", "origins"),

@@ -37,7 +37,9 @@ export async function homeView(_, signal) {
         key("Enter"),
         " open, ",
         key("Esc"),
-        " back to the box",
+        " back to the box, ",
+        key("t"),
+        " go to a file",
       ),
       h("p.quiet", null, "Every answer is also in the ", h("a", { href: "docs" }, "REST API"), "."),
     ),
@@ -73,7 +75,8 @@ function indexed(sources, signal) {
     h(
       "p.quiet",
       null,
-      `${plural(sum("files"), "file")}, ${plural(sum("lines"), "line")}, ${plural(sum("functions"), "function")}`,
+      `${plural(sum("files"), "file")}, ${plural(sum("lines"), "line")}, ${plural(sum("functions"), "function")}. `,
+      h("a", { href: address({ view: "folder" }) }, "Browse the folders"),
     ),
     h("h2", null, "Try"),
     list,
@@ -81,7 +84,7 @@ function indexed(sources, signal) {
   ];
 }
 
-function nothingIndexed() {
+export function nothingIndexed() {
   const link = h("a", { href: address({ view: "sources" }) }, "add a listing or an archive");
   return [
     h("h1", null, "Nothing is indexed yet"),

@@ -1,6 +1,8 @@
 // Starts the search page.
 
 import { breaksView } from "./breaks/view.js";
+import { openQuickOpen } from "./browse/quick-open.js";
+import { folderView } from "./browse/view.js";
 import { callsView } from "./calls/view.js";
 import { diffView } from "./diff/view.js";
 import { entityView } from "./entity.js";
@@ -21,12 +23,14 @@ import { sourcesView } from "./sources/view.js";
 applyTheme();
 const box = searchBox();
 document.getElementById("search").append(box.element);
+document.getElementById("go-to-file").addEventListener("click", () => openQuickOpen());
 listenForKeys(box);
 startRouter(
   {
     home: homeView,
     search: searchView,
     file: fileView,
+    folder: folderView,
     entity: entityView,
     record: recordView,
     calls: callsView,

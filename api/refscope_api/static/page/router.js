@@ -37,6 +37,13 @@ export function reload() {
   return navigate(location.href);
 }
 
+/** Puts the start of a query in the search box, for the reader to finish. */
+export function startQuery(text) {
+  box.restore(text);
+  box.input.focus();
+  box.input.scrollLeft = box.input.scrollWidth;
+}
+
 /** Drops the views kept for Back, once what they show is out of date. */
 export function forgetVisits() {
   for (const [key, visit] of visits) if (visit !== current) drop(key);

@@ -10,15 +10,15 @@ export class Combobox {
   #optionCount = 0;
 
   /** `onedit` follows typing. `onenter` and `onleave` are Enter and the down arrow with no option to act on. */
-  constructor({ label, placeholder, onedit, onenter, onleave, onopen, onclose }) {
-    this.list = h("div.options", { id: "options", role: "listbox", "aria-label": "Suggestions" });
+  constructor({ id = "options", label, placeholder, onedit, onenter, onleave, onopen, onclose }) {
+    this.list = h("div.options", { id, role: "listbox", "aria-label": "Suggestions" });
     this.popup = h("div.popup", { hidden: true, onmousedown: (event) => event.preventDefault() }, this.list);
     this.input = h("input", {
       type: "text",
       role: "combobox",
       "aria-label": label,
       "aria-autocomplete": "list",
-      "aria-controls": "options",
+      "aria-controls": id,
       "aria-expanded": "false",
       placeholder,
       autocomplete: "off",
@@ -63,7 +63,7 @@ export class Combobox {
 
   /** An option for the list. `action` runs when it is chosen. */
   option(kind, action, ...children) {
-    const id = `option-${this.#optionCount++}`;
+    const id = `${this.list.id}-${this.#optionCount++}`;
     const element = h(
       `div.option.${kind}`,
       { id, role: "option", "aria-selected": "false", onclick: () => this.#actions.get(element)?.() },

@@ -4,10 +4,21 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from refscope.features.browse.paths import FoundPaths, find_paths
 from refscope.features.browse.tree import Entry, Tree, list_folder
 from refscope.features.feature import Feature
 
-__all__ = ["TREE", "Entry", "Tree", "TreeParameters", "list_folder"]
+__all__ = [
+    "PATHS",
+    "TREE",
+    "Entry",
+    "FoundPaths",
+    "PathsParameters",
+    "Tree",
+    "TreeParameters",
+    "find_paths",
+    "list_folder",
+]
 
 
 class TreeParameters(Struct):
@@ -26,5 +37,27 @@ TREE = Feature(
     answer=Tree,
     run=lambda reader, p: list_folder(reader, p.source, p.path, p.limit, p.cursor, p.recursive),
     rows=lambda tree: tree.entries,
+    narrowing="lower the limit",
+)
+
+
+class PathsParameters(Struct):
+    q: Annotated[
+        str,
+        Meta(max_length=1000, description="Parts of a path, and perhaps `:LINE`.", examples=["x86 isellow:120"]),
+    ] = ""
+    source: Annotated[str | None, Meta(description="The source to look in; all by default.")] = None
+    folder: Annotated[str, Meta(description="Only the files below this folder.")] = ""
+    limit: Annotated[int, Meta(ge=0, le=1000, description="The most paths.")] = 50
+
+
+PATHS = Feature(
+    name="paths",
+    summary="The files whose paths fit what was typed, the best first.",
+    tag="Files",
+    parameters=PathsParameters,
+    answer=FoundPaths,
+    run=lambda reader, p: find_paths(reader, p.q, p.source, p.folder, p.limit),
+    rows=lambda found: found.paths,
     narrowing="lower the limit",
 )

@@ -1,10 +1,12 @@
 // The source view: a file at a line or a range of lines, with its outline.
 
 import { fill, h } from "../../shared/dom.js";
-import { pathLabel, warnings } from "../../shared/summary.js";
+import { warnings } from "../../shared/summary.js";
 import { plural } from "../../shared/text.js";
 import { fileAddress } from "../addresses.js";
-import { fileTags } from "../hits/list.js";
+import { crumbs } from "../browse/crumbs.js";
+import { treePane } from "../browse/pane.js";
+import { listingTag } from "../hits/list.js";
 import { loadTemplates, outsideLinks } from "../links.js";
 import { NAMES, openNameMenu } from "../names/menu.js";
 import { navigate } from "../router.js";
@@ -23,13 +25,15 @@ export async function fileView({ source, path, line, q }, signal) {
   const [links, notices, missing] = [h("span.links"), h("div.notices"), h("div.notices")];
   const removal = h("div.notices");
   const place = { line: 0, go: (to) => navigate(fileAddress({ source, path, line: to }, q), { replace: true }) };
+  const pane = treePane(source, { path, folder: false });
   let shownRange = null;
 
   const head = h(
     "div.file-head",
     null,
-    h("h1", null, pathLabel(path)),
-    fileTags(file),
+    pane.toggle,
+    crumbs(source, path),
+    listingTag(file),
     h("span.quiet", null, file.partial ? plural(file.lines.length, "row") : plural(file.last_line, "line")),
     links,
     q && hitStepper(lines, place, notices),
@@ -42,7 +46,7 @@ export async function fileView({ source, path, line, q }, signal) {
     notices,
     missing,
     removal,
-    h("div.file-body", null, outline?.element, lines.element),
+    h("div.file-body", null, pane.element, outline?.element, lines.element),
   );
 
   function showRange(first, last, gently) {
@@ -108,6 +112,7 @@ export async function fileView({ source, path, line, q }, signal) {
       return isSameFile && (file.partial || (first >= lines.first && first <= lines.last));
     },
     shown(parameters, isReturn) {
+      pane.shown();
       if (!isReturn || parameters.line !== shownRange) showRange(...parseRange(parameters.line));
       shownRange = parameters.line;
       lines.element.focus({ preventScroll: true });

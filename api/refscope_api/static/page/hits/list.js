@@ -72,13 +72,14 @@ export class HitList {
       toggle.ariaExpanded = String(!body.hidden);
     });
     const title = h("h2", null, h("a", { href: fileAddress(hit, this.query) }, pathLabel(hit.path)));
-    this.#files.append(h("section.file", null, h("div.file-head", null, toggle, title, fileTags(hit)), body));
+    const tags = [listingTag(hit), h("span.tag", null, hit.source)];
+    this.#files.append(h("section.file", null, h("div.file-head", null, toggle, title, tags), body));
     this.#file = { source: hit.source, path: hit.path, body };
     this.#group = null;
   }
 }
 
-export function fileTags({ source, partial }) {
+export function listingTag({ partial }) {
   const title = "Only the rows of a listing are known of this file";
-  return [partial && h("span.tag.partial", { title }, "listing"), h("span.tag", null, source)];
+  return partial && h("span.tag.partial", { title }, "listing");
 }

@@ -3,6 +3,7 @@
 import { fill, h } from "../../shared/dom.js";
 import { warnings } from "../../shared/summary.js";
 import { number } from "../../shared/text.js";
+import { folderAddress } from "../browse/address.js";
 import { forgetVisits, reload } from "../router.js";
 import { api, listSources, serverFacts } from "../session.js";
 import { attempt, button, failure, table } from "../widgets.js";
@@ -55,7 +56,7 @@ export async function sourcesView(_, signal) {
     null,
     h("h1", null, "Sources"),
     listed,
-    server.writable && h("p.quiet", null, "To remove one file, open it from a search and choose Remove file."),
+    server.writable && h("p.quiet", null, "To remove one file, open it and choose Remove file."),
     problem,
     h("h2", null, "Add"),
     server.writable ? uploadForm(server.max_upload_bytes, (job) => jobs.follow(job), signal) : refusal,
@@ -69,7 +70,7 @@ function sourceCells(source) {
   const languages = Object.entries(source.languages).sort((a, b) => b[1] - a[1]);
   return [
     [
-      h("b", null, source.name),
+      h("a", { href: folderAddress(source.name) }, h("b", null, source.name)),
       source.stale && [" ", h("span.tag.caution", { title: "Reindexing would improve its answers" }, "stale")],
     ],
     source.revision && [

@@ -1,0 +1,106 @@
+"""How well paths fit what was typed.
+
+A path matches if it has each word's characters in order. Each part of a word, between its slashes, then gets a penalty
+for the closest way in which it fits, and the sum ranks the path. Ties go to a name in the case that was typed, then to
+the shorter name, and then to the shorter path.
+"""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from refscope.cost import need
+from refscope.features.browse.path_names import PathNames, fold
+from refscope.index.arrays import NOTHING, Bools, where
+from refscope.index.codec import Int64s
+from refscope.index.globs import Wild, join_globs
+from refscope.index.names import Pattern
+
+_PLACE = re.compile(r":(?:(\d{1,9})(?:-\d*|:\d*:?)?)?\Z")
+_LEADING_DOTS = re.compile(r"^(?:\.{1,2}/)+")
+_LENGTH_BITS = 16
+_ANY = Wild.ANY
+
+
+class Fit(IntEnum):
+    """The penalties. One scattered part must lose to two that are merely inside something."""
+
+    WHOLE = 0
+    STEM = 1  # the name, up to a dot
+    PREFIX = 2
+    IN_NAME = 3
+    IN_FOLDER = 4
+    INITIALS = 6
+    SCATTERED_IN_NAME = 9
+    SCATTERED = 14
+
+
+class Typed(NamedTuple):
+    """`text` is as it was typed, but for a `:line` at its end. `words` are folded."""
+
+    text: str
+    words: list[str]
+    line: int | None
+
+    @classmethod
+    def parse(cls, typed: str) -> "Typed":
+        text, line = typed.strip(), None
+        if place := _PLACE.search(text):
+            text, line = text[: place.start()], int(place[1] or 0) or None
+        words = (_LEADING_DOTS.sub("/", word) for word in fold(text).split())
+        return cls(text, list(dict.fromkeys(words)), line)
+
+
+def ranks(paths: PathNames, typed: Typed, live: Bools) -> tuple[Int64s, Int64s]:
+    """The numbers of the live files that match, and for each a rank: the lowest is the best, in any segment."""
+    matching, penalties = live.copy(), np.zeros(len(live), np.int64)
+    for word in typed.words:
+        need()
+        matching &= paths.path_has(word)
+        if not matching.any():
+            return NOTHING, NOTHING
+    for word in typed.words:
+        need()
+        folder, slash, name = word.rpartition("/")
+        if slash:
+            penalties += _folder_penalties(paths, folder)
+        if name:
+            penalties += _name_penalties(paths, name, matching)
+    found = where(matching)
+    rank = penalties[found] * 2 + _in_other_case(paths, typed)[found]
+    for lengths in (paths.name_lengths, paths.path_lengths):
+        rank = rank << _LENGTH_BITS | lengths[found].clip(max=(1 << _LENGTH_BITS) - 1)
+    return found, rank
+
+
+def _name_penalties(paths: PathNames, part: str, matching: Bools) -> Int64s:
+    """Each closer fit overwrites the looser ones."""
+    penalties = np.where(paths.name_has(part, matching), Fit.SCATTERED_IN_NAME, Fit.SCATTERED)
+    penalties[paths.initials.like(part, _ANY)] = Fit.INITIALS
+    penalties[paths.in_folders(_ANY, part, _ANY)] = Fit.IN_FOLDER
+    if len(inside := paths.names.like(_ANY, part, _ANY)):
+        penalties[inside] = Fit.IN_NAME
+        penalties[paths.names.like(part, _ANY)] = Fit.PREFIX
+        penalties[paths.names.like(part, ".", _ANY)] = Fit.STEM
+        penalties[paths.names.like(part)] = Fit.WHOLE
+    return penalties
+
+
+def _folder_penalties(paths: PathNames, folder: str) -> Int64s:
+    """For what stands before a word's last slash. It is best as the end of the file's own folder."""
+    penalties = np.ones(len(paths.folder_of), np.int64)
+    for part in filter(None, folder.split("/")):
+        loose = np.where(paths.in_folders(_ANY, part, _ANY), 1, Fit.SCATTERED_IN_NAME)
+        penalties += np.where(paths.in_folders(_ANY, f"/{part}/", _ANY), 0, loose)
+    penalties[paths.in_folders(_ANY, f"/{folder}/".replace("//", "/"))] = Fit.WHOLE
+    return penalties
+
+
+def _in_other_case(paths: PathNames, typed: Typed) -> Bools:
+    """Lower case alone asks for no case."""
+    marks, name = np.ones(len(paths.folder_of), np.bool_), re.split(r"[\s/\\]", typed.text)[-1]
+    if name != name.lower():
+        marks[paths.written_names.matching(Pattern(join_globs(_ANY, name, _ANY)))] = False
+    return marks

@@ -1,0 +1,102 @@
+"""Files found by part of their name."""
+
+import random
+
+import pytest
+
+from refscope.errors import NotFoundError
+from refscope.features.browse import find_paths
+from tests.features.test_tree import BRANCH, TRUNK
+
+# In the order in which `sil` ranks them.
+LADDER = [
+    "deep/down/here/sil",
+    "lib/Sil.cpp",
+    "lib/Silent.cpp",
+    "lib/Basil.cpp",
+    "fossil/a.cpp",
+    "lib/SelectInLoop.cpp",
+    "lib/Spoil.cpp",
+    "src/init/l.cpp",
+]
+OTHERS = ["IR/Value.h", "IR/more/Value.h", "AIR/Value.h", "c/value.h", "odd/Straße é <b>.txt", "odd/e\u0301tude.txt"]
+
+
+@pytest.fixture(scope="module")
+def reader(index):
+    return index(named=dict.fromkeys(LADDER + OTHERS, "word\n"), trunk=TRUNK, branch=BRANCH)
+
+
+def paths(reader, text, **options):
+    return [each.path for each in find_paths(reader, text, "named", **options).paths]
+
+
+@pytest.mark.parametrize(
+    ("text", "best"),
+    [
+        ("sil", LADDER),
+        ("value.h", ["c/value.h", "IR/Value.h"]),
+        ("Value.h", ["IR/Value.h", "AIR/Value.h", "IR/more/Value.h", "c/value.h"]),
+        ("ir/value", ["IR/Value.h", "IR/more/Value.h", "AIR/Value.h"]),
+        ("./IR\\Value.h", ["IR/Value.h"]),
+        ("value more", ["IR/more/Value.h"]),
+        ("STRASSE É", ["odd/Straße é <b>.txt"]),
+        ("étude", ["odd/e\u0301tude.txt"]),
+    ],
+)
+def test_closer_fits_come_first(reader, text, best):
+    assert paths(reader, text)[: len(best)] == best
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("sil", "lib/[S]elect[I]n[L]oop.cpp"),
+        ("selloop", "lib/[Sel]ectIn[Loop].cpp"),
+        ("i/val", "A[I]R/[Val]ue.h"),
+        ("strasse <b", "odd/[Straße] é [<b]>.txt"),
+    ],
+)
+def test_marks_show_why(reader, text, shown):
+    path = shown.replace("[", "").replace("]", "")
+    (marks,) = [each.marks for each in find_paths(reader, text, "named").paths if each.path == path]
+    assert "".join(f"[{c}]" if at in marks else c for at, c in enumerate(path)).replace("][", "") == shown
+
+
+@pytest.mark.parametrize(("end", "line"), [(":12", 12), (":12:3:", 12), (":12-20", 12), (":", None), (":0", None)])
+def test_a_line_may_follow(reader, end, line):
+    found = find_paths(reader, f"basil{end} ")
+    assert ([each.path for each in found.paths], found.line) == (["lib/Basil.cpp"], line)
+
+
+def test_a_path_from_outside_finds_the_file_that_it_ends_with(reader):
+    found = find_paths(reader, "/home/me/project/IR/Value.h:7:2:")
+    assert [(each.path, each.sources) for each in found.paths] == [("IR/Value.h", ["named"])]
+    assert (found.total, found.line) == (1, 7)
+    assert found.warnings == ["No path has all of that, but it ends with IR/Value.h."]
+
+
+def test_a_folder_or_a_source_narrows_it(reader):
+    assert paths(reader, "value", folder="IR") == ["IR/Value.h", "IR/more/Value.h"]
+    assert paths(reader, "*") == []
+    with pytest.raises(NotFoundError, match="no source named 'absent'"):
+        find_paths(reader, "value", "absent")
+
+
+def test_totals_and_sources_agree_with_brute_force(reader):
+    def fits(word, path):
+        rest = iter("/" + path.lower().replace("é", "e\u0301"))
+        return all(character in rest for character in word.lower().replace("é", "e\u0301"))
+
+    sources, pick = {"branch": BRANCH, "named": LADDER + OTHERS[:4], "trunk": TRUNK}, random.Random(3)
+    for _ in range(40):
+        words = ["".join(pick.choices("aAb0-/é", k=pick.randint(1, 4))) for _ in range(pick.randint(1, 2))]
+        expected = {
+            path: [name for name in sources if path in sources[name]]
+            for files in sources.values()
+            for path in files
+            if all(fits(word, path) for word in words)
+        }
+        whole, cut = (find_paths(reader, " ".join(words), limit=limit) for limit in (1000, 5))
+        assert {each.path: each.sources for each in whole.paths if not each.path.startswith("odd/")} == expected
+        assert (cut.total, cut.paths) == (len(whole.paths), whole.paths[:5])
