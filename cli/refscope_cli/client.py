@@ -36,7 +36,7 @@ class Watcher(Protocol):
 class IndexClient(Protocol):
     def run(self, feature: Feature[P, A], params: P) -> A: ...
 
-    def find(self, query: str, limit: int | None) -> HitResults:
+    def find(self, query: str, limit: int | None, context: int = 0) -> HitResults:
         """`limit` is a hint of how many hits will be read."""
 
     def sources(self) -> list[Source]: ...

@@ -30,9 +30,9 @@ class LocalClient:
 
         return open_ingest(self._reader.store, self._reader.settings)
 
-    def find(self, query: str, limit: int | None) -> HitResults:
+    def find(self, query: str, limit: int | None, context: int = 0) -> HitResults:
         # A stream reads each table once, so a large cache would only use memory.
-        return search.find(self._reader.with_small_cache(), query)
+        return search.find(self._reader.with_small_cache(), query, context)
 
     def run(self, feature: Feature[P, A], params: P) -> A:
         return feature.run(self._reader, params)

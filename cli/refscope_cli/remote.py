@@ -29,14 +29,15 @@ _OUTAGE_SECONDS = 60
 
 
 class _PagedHits:
-    def __init__(self, connection: Connection, query: str, limit: int | None) -> None:
-        self._connection, self._written_query, self._limit = connection, query, limit
+    def __init__(self, connection: Connection, query: str, limit: int | None, context: int) -> None:
+        self._connection, self._written_query, self._limit, self._context = connection, query, limit, context
         self._total: Total | None = None
         self.query = query
         self.warnings: list[str] = []
 
     def _page(self, **parameters: object) -> Page:
-        page = self._connection.get("/search", Page, q=self._written_query, explain=False, **parameters)
+        asked = {"q": self._written_query, "context": self._context, "explain": False}
+        page = self._connection.get("/search", Page, **asked, **parameters)
         self.query = page.query
         self.warnings = [warning for warning in page.warnings if warning not in PAGING_WARNINGS]
         return page
@@ -80,8 +81,8 @@ class RemoteClient:
         self._settings = settings
         self._connection = Connection(settings)
 
-    def find(self, query: str, limit: int | None) -> HitResults:
-        return _PagedHits(self._connection, query, limit)
+    def find(self, query: str, limit: int | None, context: int = 0) -> HitResults:
+        return _PagedHits(self._connection, query, limit, context)
 
     def run(self, feature: Feature[P, A], params: P) -> A:
         path = f"/{feature.name}"

@@ -10,6 +10,11 @@ from refscope.errors import Mend
 LANGUAGES = ("cpp", "tablegen", "llvm", "mir", "text", "mlir")
 ROLES = ("use", "def", "decl", "call", "case", "write", "run", "check")
 KINDS = ("method", "function", "field", "variable", "enumerator", "type", "namespace", "macro", "local")
+FACETS = (
+    "function", "path", "directory", "symbol", "role", "language", "source", "builds", "under",
+    "qualified_symbol", "kind",
+)  # fmt: skip
+MAX_CONTEXT = 100
 
 
 class Row(Struct, frozen=True):

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from refscope.errors import QueryError
-from refscope.features.facets import FACETS, facet
+from refscope.features.facets import facet
 from refscope.features.search import find
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import ingest_path
+from refscope.model import FACETS
 from refscope.settings import Settings
 from refscope.store.opening import open_store
 from tests.inputs.helpers import write_tree

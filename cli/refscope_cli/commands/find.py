@@ -1,80 +1,119 @@
-"""`refscope find`."""
+"""`refscope find`. What only a flag needs is imported late, as every search waits for this module."""
 
-from collections.abc import Iterable
-from contextlib import suppress
-from itertools import islice
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 import click
 
 from refscope.errors import RefscopeError
-from refscope.features.listing import listing_lines
-from refscope.model import Hit, Total
-from refscope_cli.arguments import TEXT, Count, QueryCommand, format_option, showing_query_errors
+from refscope.model import FACETS, MAX_CONTEXT
+from refscope_cli.arguments import TEXT, Count, QueryCommand, showing_query_errors
 from refscope_cli.client import IndexClient
-from refscope_cli.freshness import PrintedFiles
-from refscope_cli.hits import for_screen, grep_lines
 from refscope_cli.opening import open_client
-from refscope_cli.terminal import counted, tell, warn, write_jsonl, write_lines
+from refscope_cli.printing import Printing, Summary, print_hits
+from refscope_cli.terminal import tell, warn
 
 
-def _print(hits: Iterable[Hit], output: str, printed: PrintedFiles) -> None:
-    hits = printed.noting(hits)
-    if output == "jsonl":
-        write_jsonl(hits)
-    elif output == "listing":
-        write_lines(listing_lines(for_screen(hits)))
-    else:
-        write_lines(grep_lines(for_screen(hits)))
-        if len(printed.sources) > 1:
-            named = ", ".join(printed.sources)
-            warn([f"grep rows do not name their source, and these are from {named}; add source:NAME to the query"])
+def with_terms(query: str, sources: Sequence[str], ignore_case: bool) -> str:
+    """`--source` and `--ignore-case` are terms of the query, so the summary and every hint have them."""
+    names = (re.sub(r"[^\w.*?-]", r"\\\g<0>", name) for name in sources)
+    terms = [f"source:{'|'.join(names)}"] * bool(sources) + ["case:no"] * ignore_case
+    # An open quote or escape would swallow what follows. Otherwise they go last, where they cannot join a phrase.
+    is_open = query.count('"') % 2 or query.endswith("\\")
+    return " ".join([*terms, query] if is_open else [query, *terms])
 
 
-def _describe(total: Total) -> str:
-    if not total.lines:
-        return "no hits"
-    functions = f"{'' if total.exact else 'at least '}{counted(total.functions, 'function')}"
-    return f"{counted(total.lines, 'line')} in {functions}, {counted(total.files, 'file')}"
+def _refuse_senseless(output: str | None, files: bool, by: str | None, context: int | None, relative: bool) -> None:
+    instead = "--files" if files else f"--by {by}" if by else "--format count" if output == "count" else None
+    if files and by:
+        raise click.UsageError("--files and --by cannot be used together; --by path counts each file's lines.")
+    if context is not None and instead:
+        raise click.UsageError(f"--context means nothing with {instead}, which prints no lines.")
+    if relative and (output == "count" or by not in (None, "path", "directory")):
+        without_paths = "--format count" if output == "count" else instead
+        raise click.UsageError(f"--relative means nothing with {without_paths}, which prints no paths.")
+    if relative and output == "listing" and not instead:
+        raise click.UsageError("--relative means nothing with --format listing, whose paths start with the source.")
 
 
-def _print_advice(client: IndexClient, query: str) -> None:
+@contextmanager
+def _hinting_at_flags(query: str) -> Iterator[None]:
+    """Also if the query is refused, as `-C 3` is."""
+    try:
+        yield
+    finally:
+        if " -" in f" {query}":
+            from refscope_cli.grep_flags import flag_hints
+
+            for hint in flag_hints(query):
+                tell(f"hint: {hint}")
+
+
+def _conclude(client: IndexClient, query: str, summary: Summary) -> int:
+    tell(f"{summary.query}: {summary.totals or 'no hits'}")
+    if summary.totals:
+        return 0
     from refscope.features.suggest import EXPLAIN
 
     with suppress(RefscopeError):
         for reason in client.run(EXPLAIN, EXPLAIN.parameters(query)).warnings:
             tell(f"hint: {reason}")
+    return 1
 
 
 @click.command("find", cls=QueryCommand)
 @click.argument("words", metavar="QUERY", nargs=-1, required=True, type=TEXT)
-@format_option("listing", "grep", "jsonl", "count")
-@click.option("--limit", type=Count(2**62), metavar="N", help="Stop after N lines.")
-def find_command(words: tuple[str, ...], output: str, limit: int | None) -> int:
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["listing", "grep", "jsonl", "count"]),
+    help="What to print. By default listing, or grep for hits with --context or --relative.",
+)
+@click.option("--limit", type=Count(2**62), metavar="N", help="Stop after N lines, files or values.")
+@click.option("--source", "sources", multiple=True, type=TEXT, metavar="NAME", help="Only this source. Repeatable.")
+@click.option("--ignore-case", is_flag=True, help="Match symbols, functions, text and regexes in any case.")
+@click.option("--context", type=Count(MAX_CONTEXT, 0), metavar="N", help="Add N lines before and after each hit.")
+@click.option("--files", is_flag=True, help="Print only the files that have hits.")
+@click.option("--by", type=click.Choice(FACETS), metavar="FACET", help=f"Count the lines by {', '.join(FACETS)}.")
+@click.option("--relative", is_flag=True, help="Print paths from the current folder, in a checkout of the source.")
+def find_command(
+    words: tuple[str, ...],
+    output: str | None,
+    limit: int | None,
+    sources: tuple[str, ...],
+    ignore_case: bool,
+    context: int | None,
+    files: bool,
+    by: str | None,
+    relative: bool,
+) -> int:
     """Print every line that matches a query.
 
     Exits with 0 if there are hits, 1 if there are none, and 2 on an error.
 
     \b
     refscope find 'all addUse in legalize* functions'
-    refscope find 'BuildMI -has:constrainAllUses path:SPIRV'
+    refscope find 'BuildMI -has:constrainAllUses path:SPIRV' --context 2
     refscope find 'TargetOpcode::G_* role:case' --format grep
+    refscope find builds:G_FADD --by directory
     """
-    query = " ".join(words)
-    with showing_query_errors(query), open_client() as client:
-        hits = client.find(query, limit)
-        total, printed = None, PrintedFiles()
-        if output == "count":
-            total = hits.count()
-            write_lines([str(min(total.lines, limit or total.lines))])
+    _refuse_senseless(output, files, by, context, relative)
+    written = " ".join(words)
+    query = with_terms(written, sources, ignore_case)
+    output = output or ("grep" if (relative or context is not None) and not by else "listing")
+    with _hinting_at_flags(written), showing_query_errors(query), open_client() as client:
+        how = Printing(client, output, limit, relative)
+        if files or by:
+            from refscope_cli.tallies import print_counts, print_files
+
+            summary = print_counts(client, query, by, how) if by else print_files(client, query, how)
         else:
-            remaining = iter(hits)
-            _print(islice(remaining, limit), output, printed)
-            if next(remaining, None) is None:
-                total = hits.count()
-        warn([*hits.warnings, *printed.warnings(client)])
-        stopped = f"stopped after {counted(limit or 0, 'line')}, and there are more"
-        tell(f"{hits.query}: {_describe(total) if total else stopped}")
-        if total is None or total.lines:
-            return 0
-        _print_advice(client, query)
-        return 1
+            summary = print_hits(client, query, context or 0, how)
+        if len(how.printed.sources) > 1 and (output == "grep" or (files and output == "listing")):
+            rows, named = "paths" if files else "grep rows", ", ".join(how.printed.sources)
+            warn([f"{rows} do not name their source, and these are from {named}; add source:NAME to the query"])
+        # Reading each file of another clone would cost `--files` far more than its search does.
+        checkouts = how.relative.checkouts.values() if how.relative and not files else ()
+        warn([*summary.warnings, *how.printed.warnings(client, checkouts)])
+        return _conclude(client, query, summary)

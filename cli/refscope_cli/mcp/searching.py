@@ -6,8 +6,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from refscope.errors import InputError
-from refscope.features.facets import FACETS as FACET_NAMES
 from refscope.features.searching import FACETS, SEARCH, FacetParameters, SearchParameters
+from refscope.model import FACETS as FACET_NAMES
 from refscope.model import LANGUAGES, PAGE_IS_FULL, ROLES, Page, Total
 from refscope.query.terms import TERMS
 from refscope_cli.client import IndexClient

@@ -19,10 +19,12 @@ from refscope.index.symbols import Symbol
 from refscope.index.views import Stretches
 from refscope.matching.found import Found, Shared
 from refscope.matching.occurrences import spelling
+from refscope.matching.plan import QueryPlan
 from refscope.matching.run import Run, on_present_content
-from refscope.model import LANGUAGES, ROLES, Facet, FacetValue
+from refscope.model import FACETS, LANGUAGES, ROLES, Facet, FacetValue
 from refscope.query.parser import parse
 from refscope.query.planning import plan_of
+from refscope.query.syntax import Query
 
 _VALUE_BYTES = 150
 _Counts = Iterable[tuple[str, int]]
@@ -89,8 +91,8 @@ def _by_opcode(found: Found) -> _Counts:
     return _by_label(found, found.segment.labels.builders, found.helper_opcodes.builders)
 
 
-# Each counts one source's lines. That of `source` alone depends on which source it is.
-_COUNTERS: dict[str, Callable[[Found], _Counts] | None] = {
+# For each of FACETS. Each counts one source's lines.
+_COUNTERS: dict[str, Callable[[Found], _Counts]] = {
     "function": _by_function,
     "path": lambda found: _counted(_files(found), found.segment.paths.__getitem__),
     "directory": lambda found: _counted(_files(found), lambda file: found.segment.paths[file].rpartition("/")[0]),
@@ -99,31 +101,40 @@ _COUNTERS: dict[str, Callable[[Found], _Counts] | None] = {
     "language": lambda found: _counted(
         found.segment.layout.languages[_files(found)].astype(int), LANGUAGES.__getitem__
     ),
-    "source": None,
+    "source": lambda found: [(found.source, len(found.occurrences.line_heads()))],
     "builds": _by_opcode,
     "under": lambda found: _by_label(found, found.segment.labels.arms),
     "qualified_symbol": lambda found: _by_meaning(found, lambda symbol: symbol.qualified_name),
     "kind": lambda found: _by_meaning(found, lambda symbol: symbol.kind),
 }
-FACETS = tuple(_COUNTERS)
+
+
+def facet_counts(found: Found, by: str) -> _Counts:
+    """A value may come more than once."""
+    return _COUNTERS[by](found)
 
 
 def _counts(shared: Shared, by: str) -> _Counts:
-    if (counter := _COUNTERS[by]) is None:
+    if by == "source":
         return shared.lines_by_source()
-    return ((value, lines * times) for found, times in shared.by_copies() for value, lines in counter(found))
+    return ((value, lines * times) for found, times in shared.by_copies() for value, lines in facet_counts(found, by))
+
+
+def facet_plan(query: Query, by: str) -> QueryPlan:
+    if by not in FACETS:
+        raise RefscopeError(f"there is no facet {by!r}; choose one of {', '.join(FACETS)}")
+    plan = plan_of(query)
+    if by in ("qualified_symbol", "kind"):
+        plan.needs_symbols.append(f"the facet {by}")
+    return plan
 
 
 def facet(
     reader: IndexReader, text: str, by: str, limit: int = 100, exact: bool = False, narrow: bool = False
 ) -> Facet:
     """The values with the most lines first. Lines with no value, such as those outside functions, are left out."""
-    if by not in _COUNTERS:
-        raise RefscopeError(f"there is no facet {by!r}; choose one of {', '.join(FACETS)}")
     query = parse(text, reader.settings)
-    plan, settings = plan_of(query), reader.settings
-    if by in ("qualified_symbol", "kind"):
-        plan.needs_symbols.append(f"the facet {by}")
+    plan, settings = facet_plan(query, by), reader.settings
 
     def count(run: Run) -> Facet:
         totals: Counter[str] = Counter()

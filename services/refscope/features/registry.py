@@ -24,6 +24,8 @@ class FeatureEntry(NamedTuple):
 FEATURES = (
     FeatureEntry("search", "searching"),
     FeatureEntry("facets", "searching"),
+    FeatureEntry("files", "counting"),
+    FeatureEntry("counts", "counting"),
     FeatureEntry("suggest", "suggest"),
     FeatureEntry("explain", "suggest"),
     FeatureEntry("file", "files"),

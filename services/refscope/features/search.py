@@ -1,7 +1,8 @@
 """Answers a query: a page at a time with totals, or as a stream of every hit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import inf
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -24,13 +25,14 @@ from refscope.matching.plan import QueryPlan
 from refscope.matching.render import render
 from refscope.matching.run import Run, on_present_content
 from refscope.matching.tally import Tally
-from refscope.model import PAGE_IS_FULL, PAGE_TIMED_OUT, TOTALS_ARE_BOUNDS, Hit, Page, Total
+from refscope.model import MAX_CONTEXT, PAGE_IS_FULL, PAGE_TIMED_OUT, TOTALS_ARE_BOUNDS, Hit, Page, Total
 from refscope.query.parser import parse
 from refscope.query.planning import plan_of
 from refscope.query.syntax import Query
 
+T = TypeVar("T")
+
 MAX_LIMIT = 1000
-MAX_CONTEXT = 100
 _STREAM_BATCH = 1000
 
 
@@ -80,16 +82,24 @@ def _pager(run: Run, start: Position | MergedPosition) -> Pager | MergingPager:
 
 
 def _later_page(reader: IndexReader, plan: QueryPlan, cursor: Cursor, limit: int, context: int) -> Page:
+    def page(run: Run) -> Page:
+        pager = _pager(run, cursor.place)
+        hits = pager.hits(pager.take(limit), context)
+        warnings = list(dict.fromkeys(cursor.warnings + run.warnings))
+        return _page(run, hits, limit, pager.place, Total(*cursor.total), warnings)
+
+    return on_cursor_content(reader, plan, cursor, page)
+
+
+def on_cursor_content(reader: IndexReader, plan: QueryPlan, cursor: Cursor, work: Callable[[Run], T]) -> T:
+    """Runs `work` on the content that the cursor's first page saw."""
     run = Run(reader, plan, reader.settings.query_seconds, cursor.targets)
     snapshots = {snapshot for _, snapshot in cursor.targets}
     expired = CursorExpiredError("the cursor has expired and its content was replaced; start from the first page")
     if not snapshots <= run.catalog.snapshots():
         raise expired
     try:
-        pager = _pager(run, cursor.place)
-        hits = pager.hits(pager.take(limit), context)
-        warnings = list(dict.fromkeys(cursor.warnings + run.warnings))
-        return _page(run, hits, limit, pager.place, Total(*cursor.total), warnings)
+        return work(run)
     except ContentGoneError:
         if snapshots <= read_catalog(reader.store).snapshots():
             raise
@@ -118,8 +128,8 @@ def _page(
 class HitStream:
     """Every hit of a query, with no deadline. `warnings` is complete once the hits have been read or counted."""
 
-    def __init__(self, reader: IndexReader, query: Query) -> None:
-        self._reader, self._query, self._plan = reader, query, plan_of(query)
+    def __init__(self, reader: IndexReader, query: Query, context: int = 0) -> None:
+        self._reader, self._query, self._plan, self._context = reader, query, plan_of(query), context
         self.query = self._plan.query
         self._run = Run(reader, self._plan, inf)
         self._total: Total | None = None
@@ -154,12 +164,12 @@ class HitStream:
         self._total = tally.total(exact=True)
 
     def _next_batch(self, pager: Pager) -> list[Hit]:
-        hits = list(render(self._reader.store, pager.take(_STREAM_BATCH), self._run.notes))
+        hits = list(render(self._reader.store, pager.take(_STREAM_BATCH), self._run.notes, self._context))
         if pager.place:
             self._run.pin(pager.place.target)
         return hits
 
 
-def find(reader: IndexReader, query: str | Query) -> HitStream:
+def find(reader: IndexReader, query: str | Query, context: int = 0) -> HitStream:
     """A bad query or an unknown source is refused here, before any hit is asked for."""
-    return HitStream(reader, parse(query, reader.settings) if isinstance(query, str) else query)
+    return HitStream(reader, parse(query, reader.settings) if isinstance(query, str) else query, context)

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from refscope.features.facets import FACETS as FACET_NAMES
 from refscope.features.facets import facet
 from refscope.features.feature import Feature, QueryParameters
 from refscope.features.listing import listing_lines
-from refscope.features.search import MAX_CONTEXT, MAX_LIMIT, search
+from refscope.features.search import MAX_LIMIT, search
 from refscope.features.suggest import explained
 from refscope.index.reader import IndexReader
-from refscope.model import Facet, Page
+from refscope.model import FACETS as FACET_NAMES
+from refscope.model import MAX_CONTEXT, Facet, Page
 
 Exact = Annotated[bool, Meta(description="Counts for up to REFSCOPE_QUERY_SECONDS, not REFSCOPE_COUNT_SECONDS.")]
 

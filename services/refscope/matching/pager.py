@@ -16,21 +16,23 @@ from refscope.settings import Settings
 MOST_MATCHES_A_BATCH = 250_000
 
 
+def steps(run: Run, start: Position) -> Iterator[tuple[Position, Found]]:
+    """What is found from each place up to the next, through all the sources. It may be nothing."""
+    for target in range(start.target, len(run.targets)):
+        first = (start.run, start.line) if target == start.target else (0, 0)
+        for step in run.scan(target, *first):
+            yield max(Position(target, step.run, step.line), start), step.found
+
+
 class Pager:
     """Deals a run's hits out in order. `place` is where the next one is, or None once there are no more."""
 
     def __init__(self, run: Run, start: Position) -> None:
         self._run = run
-        self._steps = self._walk(start)
+        self._steps = steps(run, start)
         self._pending: tuple[Position, Found] | None = None
         self.place: Position | None = start
         self._taken: list[tuple[Position, Found]] = []
-
-    def _walk(self, start: Position) -> Iterator[tuple[Position, Found]]:
-        for target in range(start.target, len(self._run.targets)):
-            first = (start.run, start.line) if target == start.target else (0, 0)
-            for step in self._run.scan(target, *first):
-                yield max(Position(target, step.run, step.line), start), step.found
 
     def take(self, count: int) -> list[Found]:
         """This many lines, unless they run out, or the query's time does, or they have too many matches."""

@@ -20,7 +20,7 @@ class CaseTerm(TermType):
 
     name = "case"
     description = "matches in any case, with case:no"
-    details = "That holds for symbols, functions and text. `case:yes` is the default"
+    details = "That holds for symbols, functions, text and regexes. `case:yes` is the default"
     example = "adduse case:no"
 
     def conditions(self, term: Term, ignore_case: bool) -> Sequence[Condition]:

@@ -1,0 +1,68 @@
+"""`find --files` and `find --by`. Both follow the cursors to the end, so neither is cut by a time limit."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from refscope.features.counting import COUNTS, FILES, MAX_FILES, CountsParameters, FilesParameters
+from refscope.features.counting.types import CountsPage, FilesPage
+from refscope.features.feature import Feature, P
+from refscope.model import FacetValue
+from refscope_cli.client import IndexClient
+from refscope_cli.printing import Printing, Summary
+from refscope_cli.terminal import Screen, counted, write_jsonl, write_lines
+
+Page = TypeVar("Page", FilesPage, CountsPage)
+
+
+def _pages(client: IndexClient, feature: Feature[P, Page], params: P) -> Iterator[Page]:
+    yield (page := client.run(feature, params))
+    while page.next_cursor:
+        yield (page := client.run(feature, replace(params, cursor=page.next_cursor)))
+
+
+def print_files(client: IndexClient, query: str, how: Printing) -> Summary:
+    screen, files, lines, is_cut = Screen(sys.stdout), 0, 0, False
+    for page in _pages(client, FILES, FilesParameters(query, min((how.limit or MAX_FILES) + 1, MAX_FILES))):
+        rows = page.files[: how.limit and how.limit - files]
+        files, lines = files + len(rows), lines + sum(row.lines for row in rows)
+        shown = (replace(row, path=how.path(row.source, row.path)) for row in how.printed.noting(rows))
+        if how.output == "jsonl":
+            write_jsonl(shown)
+        elif how.output != "count":
+            write_lines(screen.show(row.path, "path") for row in shown)
+        if is_cut := len(rows) < len(page.files):
+            break
+    if how.output == "count":
+        write_lines([str(files)])
+    said = f"{counted(lines, 'line')} in {counted(files, 'file')}"
+    if is_cut:
+        said = f"stopped after {counted(files, 'file')}, and there are more"
+    return Summary(page.query, said if lines else None, page.warnings)
+
+
+def print_counts(client: IndexClient, query: str, by: str, how: Printing) -> Summary:
+    totals, lines = Counter[str](), 0
+    for page in _pages(client, COUNTS, CountsParameters(query, by)):
+        lines += page.lines
+        for row in page.values:
+            totals[how.path(row.source, row.value)] += row.lines
+    values = sorted(totals.items(), key=lambda item: (-item[1], item[0]))[: how.limit]
+    show = Screen(sys.stdout).show
+    if how.output == "jsonl":
+        write_jsonl(FacetValue(*each) for each in values)
+    elif how.output == "count":
+        write_lines([str(len(values))])
+    else:
+        # The top folder's path is empty.
+        row_format = "{0}:{1}" if how.output == "grep" else "{1}\t{0}"
+        write_lines(row_format.format(show(value or "."), count) for value, count in values)
+    said = f"{counted(lines, 'line')}, with {counted(len(totals), 'value')} of {by}"
+    if len(values) < len(totals):
+        said += f"; stopped after {len(values):,}"
+    if totals.total() < lines:
+        said += f"; lines with no {by} are left out"
+    return Summary(page.query, said if lines else None, page.warnings)
