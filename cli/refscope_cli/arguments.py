@@ -1,14 +1,18 @@
 """Arguments and options that several commands share."""
 
+import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from refscope.errors import InputError, QueryError, RefscopeError
 from refscope_cli.terminal import tell, visible
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -33,9 +37,10 @@ class QueryCommand(click.Command):
                 words.extend(remaining)
             elif argument in options_with_values:
                 value = next(remaining, None)
-                if value is None:
+                if value is not None:
+                    options += [argument, value]
+                elif not ctx.resilient_parsing:
                     raise click.BadOptionUsage(argument, f"Option {argument!r} requires an argument.", ctx)
-                options += [argument, value]
             elif (argument.startswith("--") and " " not in argument.partition("=")[0]) or args == ["-h"]:
                 options.append(argument)
             else:
@@ -47,6 +52,11 @@ class QueryCommand(click.Command):
                 raise
             hint = f"To search for that flag, leave its dashes out: {error.option_name.lstrip('-')}"
             raise click.UsageError(f"{error.message} {hint}", ctx) from None
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        if incomplete == "-" or incomplete.startswith("--"):
+            return super().shell_complete(ctx, incomplete)
+        return next(each for each in self.params if each.nargs == -1).shell_complete(ctx, incomplete)
 
 
 class _Text(click.ParamType[str]):
@@ -61,8 +71,15 @@ class _Text(click.ParamType[str]):
         except UnicodeError:
             raise InputError(f"the argument {value!r} is not UTF-8") from None
 
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> "list[CompletionItem]":
+        from refscope_cli.completion.values import complete_text
+
+        return complete_text(ctx, param, incomplete)
+
 
 TEXT = _Text()
+# It checks nothing, and has the shell complete file names.
+LOCAL_PATH = click.Path(readable=False)
 
 
 class Count(click.ParamType[int]):
@@ -82,6 +99,15 @@ def format_option(*choices: str) -> Callable[[F], F]:
     return click.option(
         "--format", "output", type=click.Choice(choices), default=choices[0], show_default=True, help="What to print."
     )
+
+
+def with_terms(query: str, sources: Sequence[str], ignore_case: bool) -> str:
+    """`--source` and `--ignore-case` are terms of the query, so the summary and every hint have them."""
+    names = (re.sub(r"[^\w.*?-]", r"\\\g<0>", name) for name in sources)
+    terms = [f"source:{'|'.join(names)}"] * bool(sources) + ["case:no"] * ignore_case
+    # An open quote or escape would swallow what follows. Otherwise they go last, where they cannot join a phrase.
+    is_open = query.count('"') % 2 or query.endswith("\\")
+    return " ".join([*terms, query] if is_open else [query, *terms])
 
 
 def _width(text: str) -> int:

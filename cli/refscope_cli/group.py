@@ -1,11 +1,15 @@
 """The `refscope` command and its subcommands."""
 
 import importlib
+from typing import TYPE_CHECKING
 
 import click
 
 from refscope.errors import RefscopeError
 from refscope.features.registry import FEATURES
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # The commands that are written by hand -> their modules under `commands`, in the order that --help shows.
 _COMMANDS = {
@@ -42,14 +46,22 @@ class _LazyGroup(click.Group):
         after_reading = names.index("sources")
         return [*names[:after_reading], *_DEFAULT_COMMANDS, *names[after_reading:]]
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        # Click would load every feature only to read its summary.
-        listed = {
+    def _listed(self, ctx: click.Context, start: str = "") -> dict[str, click.Command]:
+        """Click would load every feature only to read its summary."""
+        return {
             name: click.Command(name, help=entry.command)
             if (entry := _DEFAULT_COMMANDS.get(name))
             else self._load(name)
             for name in self.list_commands(ctx)
+            if name.startswith(start)
         }
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        listed = click.Group(commands=self._listed(ctx, incomplete), params=self.params)
+        return listed.shell_complete(ctx, incomplete)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        listed = self._listed(ctx)
         width = formatter.width - 6 - max(map(len, listed))
         with formatter.section("Commands"):
             formatter.write_dl([(name, command.get_short_help_str(width)) for name, command in listed.items()])

@@ -36,6 +36,10 @@ def _run_command() -> int:
 
     from refscope_cli.group import refscope
 
+    if "_REFSCOPE_COMPLETE" in os.environ:
+        from refscope_cli.completion.shells import register_shells
+
+        register_shells()
     try:
         status = refscope.main(prog_name="refscope", standalone_mode=False)
     except ClickException as error:

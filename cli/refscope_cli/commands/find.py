@@ -1,27 +1,17 @@
 """`refscope find`. What only a flag needs is imported late, as every search waits for this module."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import click
 
 from refscope.errors import RefscopeError
 from refscope.model import FACETS, MAX_CONTEXT
-from refscope_cli.arguments import TEXT, Count, QueryCommand, showing_query_errors
+from refscope_cli.arguments import TEXT, Count, QueryCommand, showing_query_errors, with_terms
 from refscope_cli.client import IndexClient
 from refscope_cli.opening import open_client
 from refscope_cli.printing import Printing, Summary, print_hits
 from refscope_cli.terminal import tell, warn
-
-
-def with_terms(query: str, sources: Sequence[str], ignore_case: bool) -> str:
-    """`--source` and `--ignore-case` are terms of the query, so the summary and every hint have them."""
-    names = (re.sub(r"[^\w.*?-]", r"\\\g<0>", name) for name in sources)
-    terms = [f"source:{'|'.join(names)}"] * bool(sources) + ["case:no"] * ignore_case
-    # An open quote or escape would swallow what follows. Otherwise they go last, where they cannot join a phrase.
-    is_open = query.count('"') % 2 or query.endswith("\\")
-    return " ".join([*terms, query] if is_open else [query, *terms])
 
 
 def _refuse_senseless(output: str | None, files: bool, by: str | None, context: int | None, relative: bool) -> None:

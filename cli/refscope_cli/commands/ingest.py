@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from refscope_cli.arguments import TEXT
+from refscope_cli.arguments import LOCAL_PATH, TEXT
 from refscope_cli.opening import open_client
 from refscope_cli.progress import report, watching
 from refscope_cli.terminal import tell
@@ -30,7 +30,7 @@ def tree_options(command: Callable[..., int]) -> Callable[..., int]:
 
 
 @click.command("ingest")
-@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=LOCAL_PATH)
 @click.option("--source", type=TEXT, metavar="NAME", help="By default a tree's folder, or else `listings`.")
 @tree_options
 @click.option("--rev", metavar="REF", help="Read a git repository at this ref, with no checkout.")

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from refscope.model import TreeOptions
 from refscope.settings import Settings
-from refscope_cli.arguments import TEXT
+from refscope_cli.arguments import LOCAL_PATH, TEXT
 from refscope_cli.client import IndexClient
 from refscope_cli.commands.ingest import tree_options
 from refscope_cli.opening import open_client
@@ -44,7 +44,7 @@ def _spelled(name: str, value: tuple[str, ...] | str | bool) -> str:
 
 
 @click.command("watch")
-@click.argument("folder")
+@click.argument("folder", type=LOCAL_PATH)
 @click.option("--source", type=TEXT, metavar="NAME", help="By default the folder's name.")
 @tree_options
 @click.option("--reset", is_flag=True, help="Keep none of the options that the source was ingested with.")

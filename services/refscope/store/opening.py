@@ -27,6 +27,17 @@ def store_folder(settings: Settings) -> Path:
     return Path(os.path.expanduser(settings.store))
 
 
+def store_exists(settings: Settings) -> bool:
+    """Unlike opening it, this creates nothing."""
+    if is_search_server(settings):
+        from refscope.store.elastic.store import has_indices
+
+        return has_indices(settings)
+    from refscope.store.database import FILE_NAME
+
+    return (store_folder(settings) / FILE_NAME).is_file()
+
+
 def open_store(settings: Settings) -> Store:
     """Creates the store if it is new. Each kind is imported late, as the search clients are slow to load."""
     if is_search_server(settings):

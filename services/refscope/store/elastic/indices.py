@@ -62,6 +62,9 @@ class Indices:
             self._create_opaque(self.records, _RECORD_FIELDS, 1)
         self._is_current = all(version == FORMAT_VERSION for version in present.values())
 
+    def exist(self) -> bool:
+        return self._present().keys() >= {self.blobs, self.records}
+
     def format(self) -> int:
         """The higher of the two indices', which is the one that an older refscope goes by."""
         return FORMAT_VERSION if self._is_current else max(self._present().values(), default=FORMAT_VERSION)

@@ -1,6 +1,7 @@
 """The store protocol over a search server."""
 
 from collections.abc import Collection, Iterable
+from contextlib import closing
 from typing import Any
 
 from refscope.errors import UnavailableError
@@ -13,6 +14,11 @@ from refscope.store.elastic.indices import Indices
 from refscope.store.elastic.records import Records
 from refscope.store.elastic.replies import ClusterHealth
 from refscope.store.protocol import Blob, Record
+
+
+def has_indices(settings: Settings) -> bool:
+    with closing(Client(parse_address(settings), settings.store_timeout_seconds)) as client:
+        return Indices(client, settings).exist()
 
 
 class SearchServerStore:

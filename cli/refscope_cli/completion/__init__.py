@@ -1,0 +1,1 @@
+"""Shell completion, through Click's scripts. None of this is imported unless a shell asks."""
