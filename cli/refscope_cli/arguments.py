@@ -48,10 +48,9 @@ class QueryCommand(click.Command):
         try:
             return super().parse_args(ctx, [*options, "--", *words])
         except click.NoSuchOption as error:
-            if error.possibilities:
-                raise
+            # Even if it is like one of ours: llc has --filetype.
             hint = f"To search for that flag, leave its dashes out: {error.option_name.lstrip('-')}"
-            raise click.UsageError(f"{error.message} {hint}", ctx) from None
+            raise click.UsageError(f"{error.format_message()} {hint}", ctx) from None
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
         if incomplete == "-" or incomplete.startswith("--"):

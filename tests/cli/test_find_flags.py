@@ -136,6 +136,7 @@ def test_a_reader_of_a_server_finds_its_own_clone_and_is_told_where_it_differs(d
         ("--relative --format=listing", "--relative means nothing with --format listing"),
         ("--context=101", "not in the range"),
         ("--by=colour", "is not one of"),
+        ("--filetype", "Did you mean '--files'? To search for that flag, leave its dashes out: filetype"),
     ],
 )
 def test_what_means_nothing_is_refused(find, flags, named):
