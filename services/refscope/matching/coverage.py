@@ -10,8 +10,11 @@ from refscope.matching.plan import QueryPlan
 
 
 def warn_of_unparsed_files(target: Target, plan: QueryPlan) -> None:
-    if not (plan.symbols or plan.functions or plan.places):
-        return
+    if plan.symbols or plan.functions or plan.places:
+        warn_of_unparsed(target)
+
+
+def warn_of_unparsed(target: Target) -> None:
     parts, paths_of = target.snapshot.parts, defaultdict[int, list[str]](list)
     with_unparsed = [index for index, part in enumerate(parts) if part.info.unparsed]
     for index, mask in target.files_in_scope(with_unparsed).items():
