@@ -17,6 +17,10 @@ _LISTINGS = [
     '<a class="scope" href="/source/xref/p/A.cpp#4">in g()</a><br/>',
     "Lines Matching refs:X\n3 ; A-NEXT: [[X:%[0-9]+]]:gpr = COPY $x0\n4 ; A-NEXT: RET [[X]]\n",
 ]
+_LUCENE = [
+    '+add* "B.addUse(" -path:test/a.c OR refs:A::b^2 0xffull\nB . addUse\n(0xFFull, A::b)',
+    "/a[b-d]+(e|f)?/ && !(x?z || 1.5)\nabde xyz 1.5.1",
+]
 _MLIR = """// RUN: mlir-opt %s --toy-fold | FileCheck %s
 // CHECK-LABEL: func @f
 module @m { func.func @f(%a: i32 {toy.x}) -> i32 {
@@ -45,6 +49,8 @@ _LIT = r"""RUN:~ DEFINE:~ FileCheck~ --check-prefixes=A,B -check-prefix=A%x -DX=
 _IR = r"""define~ declare~ @f( @"a~b"( %x ~=~ { } ) ; " \0A \0 !0 %ir.x %v.sub0 %subreg.s . -"""
 _FRAGMENTS = {
     "query": r"""all~ ~in~ ~functions calls~to~ definition~of~ - -- + " \ / | * ? :: : ~ operator () @ a é case:no""",
+    "opengrok": r"""~ ~ a B é İ 0x1f 1.5 ull . :: : " " / / ( ) [ ] { } + - ! * ? \ \u00e9 ^2 ^ | @ < ~AND~ ~OR~ ~&&~
+        ~TO~ NOT~ defs: path: type:c *:*""",
     "listing": r"""12~ ~~in~f() ~~function~in~A xref:~/a/b.cpp Lines~Matching~refs:a >~ ``` <br/> <b> </a> &amp; … a""",
     "patch": r"""diff~--git~ a/x~ b/x ---~ +++~ /dev/null @@~-1~+1~@@ @@~-0,0~+1,2~@@ + - ~ \ " \303 é rename~to~
         new~file~mode~ deleted~file~mode~ Binary~files~ ~and~ ~differ diff~--cc~""",
@@ -73,6 +79,8 @@ def fragments(target: str) -> list[bytes]:
 def seeds(target: str) -> list[bytes]:
     if target == "query":
         return [spec.example.encode() for spec in TERMS] + [b"all addUse in legalize* functions"]
+    if target == "opengrok":
+        return [query.encode() for query in _LUCENE]
     if target == "listing":
         return [listing.encode() for listing in _LISTINGS]
     if target == "patch":
@@ -89,7 +97,7 @@ def spliced(target: str, count: int) -> Iterator[bytes]:
     """Seeded runs of fragments, some of them put into a seed."""
     chance, parts, whole = random.Random(target), fragments(target), seeds(target)
     for _ in range(count):
-        data = b"".join(chance.choices(parts, k=chance.randrange(8 if target == "query" else 40)))
+        data = b"".join(chance.choices(parts, k=chance.randrange(8 if target in ("query", "opengrok") else 40)))
         if chance.random() < 0.3:
             seed = chance.choice(whole)[:400]
             cut = chance.randrange(len(seed))

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from refscope.errors import InputError, QueryError
+from refscope.features.file_search.query import Phrase, token_queries
+from refscope.features.file_search.tokens import Scanner, token_test
 from refscope.features.trace.reading.clues import Frame
 from refscope.features.trace.reading.lines import read_clues
 from refscope.features.trace.reading.logs import log_lines
@@ -22,6 +24,7 @@ from refscope.model import LANGUAGES, ROLES, Document
 from refscope.query.parser import parse
 from refscope.query.printer import unparse
 from refscope.settings import Settings
+from refscope_api.opengrok.lucene import FIELDS, translate
 
 # A query as understood can be longer than it was as typed.
 _ROOMY = Settings(max_query_length=1 << 20)
@@ -35,6 +38,25 @@ def query(data: bytes) -> None:
         assert 0 <= error.position <= len(text) and error.hint
         return
     assert parse(unparse(parsed), _ROOMY) == parsed
+
+
+def opengrok(data: bytes) -> None:
+    """Reads the first line as each field of a search, and looks for its terms in the whole input."""
+    text = data.decode(errors="replace")
+    for field in (*FIELDS, "type"):
+        try:
+            translated = translate([(field, text.partition("\n")[0])], _ROOMY).query
+            scanners = {each: Scanner(each, lambda: None) for each in token_queries(translated, excluded_too=True)}
+        except InputError:
+            continue
+        for asked, scanner in scanners.items():
+            tokens = list(scanner.tokenizer.token.finditer(scanner.tokenizer.fold(text)))
+            words, is_first = [token[0] for token in tokens], token_test(asked)
+            rest = list(asked.tokens[1:]) if isinstance(asked, Phrase) else []
+            rows = [at for at, word in enumerate(words) if is_first(word) and words[at + 1 :][: len(rest)] == rest]
+            starts = {start for start, _ in scanner.spans(text)}
+            assert starts >= {tokens[at].start() for at in rows}, "an anchor is too strict"
+            assert starts <= {token.start() for at in rows for token in tokens[at : at + 1 + len(rest)]}
 
 
 def listing(data: bytes) -> None:
@@ -148,6 +170,7 @@ def _check_references(text: bytes, references: References) -> None:
 
 TARGETS: dict[str, Callable[[bytes], None]] = {
     "query": query,
+    "opengrok": opengrok,
     "listing": listing,
     "patch": patch,
     "output": output,

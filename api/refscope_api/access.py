@@ -14,7 +14,7 @@ from flask import Flask, Response, request
 
 from refscope.errors import ForbiddenError
 from refscope.settings import Settings
-from refscope_api.problems import UnauthorizedError
+from refscope_api.problems import LoginError, UnauthorizedError
 
 _PROXY_HEADERS = ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP")
 
@@ -27,12 +27,16 @@ def is_loopback(host: str | None) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
+def _is_token(given: bytes, token: str) -> bool:
+    # Digests are compared so that timing does not reveal even the token's length.
+    digest = hashlib.sha256(token.encode(errors="surrogateescape")).digest()
+    return hmac.compare_digest(hashlib.sha256(given).digest(), digest) and bool(token)
+
+
 def _has_bearer_token(token: str) -> bool:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-    # WSGI decodes headers as Latin-1. Digests are compared so that timing does not reveal even the token's length.
-    given_digest = hashlib.sha256(given.strip(" \t").encode("latin-1", "replace")).digest()
-    digest = hashlib.sha256(token.encode(errors="surrogateescape")).digest()
-    return hmac.compare_digest(given_digest, digest) and bool(token) and scheme.lower() == "bearer"
+    # WSGI decodes headers as Latin-1.
+    return _is_token(given.strip(" \t").encode("latin-1", "replace"), token) and scheme.lower() == "bearer"
 
 
 def _unauthorized(action: str, variable: str) -> UnauthorizedError:
@@ -73,6 +77,21 @@ def require_read(settings: Settings) -> None:
     # `|` makes both comparisons, so that timing does not reveal which token matched.
     if settings.read_token and not _has_bearer_token(settings.read_token) | _has_bearer_token(settings.token):
         raise _unauthorized("reading", "REFSCOPE_READ_TOKEN")
+
+
+def require_login(settings: Settings) -> None:
+    """As `require_read`, but the token may also be the password of a Basic login, which is all that some clients send.
+
+    A browser sends a login again unasked, so no write may accept one.
+    """
+    # Werkzeug raises on a login that is not even ASCII.
+    login = request.authorization if request.headers.get("Authorization", "").isascii() else None
+    password = (login.password or "").encode() if login and login.type == "basic" else b""
+    if not _is_token(password, settings.read_token) | _is_token(password, settings.token):
+        try:
+            require_read(settings)
+        except UnauthorizedError as error:
+            raise LoginError(f"{error}, or as the password of any user name") from None
 
 
 def require_write(settings: Settings) -> None:

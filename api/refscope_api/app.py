@@ -19,9 +19,18 @@ from refscope_api.backend import Backend
 from refscope_api.link_templates import check_link_templates
 from refscope_api.metrics import count_request
 from refscope_api.openapi import describe_api
+from refscope_api.opengrok import rest_files, rest_search
+from refscope_api.opengrok.web import web_blueprint
 from refscope_api.routes import features, health, ingesting, sources
 
-OPERATIONS = (*features.operations, *sources.routes.operations, *ingesting.routes.operations, *health.routes.operations)
+OPERATIONS = (
+    *features.operations,
+    *sources.routes.operations,
+    *ingesting.routes.operations,
+    *health.routes.operations,
+    *rest_search.routes.operations,
+    *rest_files.routes.operations,
+)
 
 _REQUEST_ID = re.compile(r"[\w.:-]{1,128}", re.ASCII)
 _PROBES = ("/healthz", "/readyz", "/metrics")
@@ -87,4 +96,5 @@ def create_app(settings: Settings | None = None) -> _App:
         app.add_url_rule(rule, operation.name, view, methods=[operation.method])
     app.add_url_rule("/openapi.json", "openapi", lambda: Response(_description(), content_type="application/json"))
     app.register_blueprint(page.blueprint)
+    app.register_blueprint(web_blueprint(app.backend))
     return app

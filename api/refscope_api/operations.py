@@ -12,15 +12,17 @@ from typing import Any, Literal, TypeVar, get_type_hints
 import msgspec
 from flask import Response, request
 
-from refscope_api.access import require_read, require_write
+from refscope_api.access import require_login, require_read, require_write
 from refscope_api.backend import Backend
 from refscope_api.ignored import add_warning_headers, ignored_warnings
 from refscope_api.parameters import read_parameters
 
 Handler = TypeVar("Handler", bound=Callable[..., object])
-Access = Literal["open", "read", "write"]
+Access = Literal["open", "read", "login", "write"]
 
 API = "/api/v1"
+
+_GUARDS = {"read": require_read, "login": require_login, "write": require_write}
 
 
 def json_response(value: object, status: int = 200) -> Response:
@@ -48,7 +50,7 @@ class Operation:
     def respond(self, backend: Backend, /, **from_path: str) -> Response:
         if self.access != "open":
             backend.rate_limit.admit(request.remote_addr or "")
-            (require_write if self.access == "write" else require_read)(backend.settings)
+            _GUARDS[self.access](backend.settings)
         if self.parameters:
             # A write refuses unknown parameters, since a misspelt `source` would replace the wrong one.
             result = self.handler(backend, read_parameters(self.parameters, from_path, self.access == "write"))

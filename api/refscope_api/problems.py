@@ -23,6 +23,11 @@ _log = logging.getLogger(__name__)
 
 class UnauthorizedError(RefscopeError):
     status = 401
+    challenge = "Bearer"
+
+
+class LoginError(UnauthorizedError):
+    challenge = 'Basic realm="refscope", charset="UTF-8"'
 
 
 class TooManyRequestsError(RefscopeError):
@@ -57,10 +62,10 @@ def _respond(status: int, detail: str, error: RefscopeError | None = None) -> Re
     return Response(body, status, content_type=PROBLEM_TYPE)
 
 
-def _expected(error: RefscopeError) -> Response:
+def problem_response(error: RefscopeError) -> Response:
     response = _respond(error.status, str(error), error)
     if isinstance(error, UnauthorizedError):
-        response.headers["WWW-Authenticate"] = "Bearer"
+        response.headers["WWW-Authenticate"] = error.challenge
     elif isinstance(error, TooManyRequestsError):
         response.headers["Retry-After"] = str(error.retry_seconds)
     elif error.status == HTTPStatus.SERVICE_UNAVAILABLE:
@@ -81,12 +86,12 @@ def _from_flask(error: HTTPException) -> Response:
 
 def _unexpected(error: Exception) -> Response:
     if isinstance(error, OSError) and error.errno in _EXHAUSTED:
-        return _expected(UnavailableError(f"the server is out of room: {error.strerror}"))
+        return problem_response(UnavailableError(f"the server is out of room: {error.strerror}"))
     _log.error("request failed", exc_info=error)
     return _respond(500, "refscope met a bug; the server's log has the details under this request's id")
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(RefscopeError, _expected)
+    app.register_error_handler(RefscopeError, problem_response)
     app.register_error_handler(HTTPException, _from_flask)
     app.register_error_handler(Exception, _unexpected)

@@ -6,6 +6,11 @@ from tests.api.harness import LISTING, serving
 
 WRITE, READ = "write-secret-9f2", "read-secret-41c"
 TOOL = "https://tool.example"
+PUBLIC = [
+    "/healthz",
+    "/readyz",
+    *(f"/source/api/v1/{route}" for route in ("system/ping", "system/indextime", "suggest/config")),
+]
 WRITES = [
     ("POST", "ingest"),
     ("DELETE", "sources/absent"),
@@ -29,12 +34,13 @@ def guarded(tmp_path_factory):
 
 def test_every_route_under_the_api_needs_a_token(guarded):
     paths = guarded.get("/openapi.json").json["paths"]
-    routes = [(method.upper(), path) for path in paths for method in paths[path] if path not in ("/healthz", "/readyz")]
+    routes = [(method.upper(), path) for path in paths for method in paths[path] if path not in PUBLIC]
     assert len(routes) > 12
     for method, path in routes:
         answer = guarded.call(method, path.replace("{", "").replace("}", ""))
         assert "REFSCOPE_" in answer.problem(401)
-        assert answer.headers["WWW-Authenticate"] == "Bearer"
+        login = 'Basic realm="refscope", charset="UTF-8"'
+        assert answer.headers["WWW-Authenticate"] == (login if path.startswith("/source/") else "Bearer")
 
 
 @pytest.mark.parametrize("path", ["/", "/embed.js", "/docs", "/openapi.json", "/healthz", "/readyz"])

@@ -63,7 +63,9 @@ def test_full_answers_fit_their_schemas(description, path, query, filled):
 
 def test_the_description_is_valid_and_has_every_route(description):
     description.validate()
-    rules = {rule.rule for rule in create_app(Settings()).url_map.iter_rules()}
+    # OpenGrok's web URLs are pages too.
+    every = create_app(Settings()).url_map.iter_rules()
+    rules = {rule.rule for rule in every if not rule.endpoint.startswith("opengrok.")}
     described = {path.replace("{", "<").replace("}", ">") for path in description.raw_schema["paths"]}
     assert described == rules - PAGE_ROUTES
 

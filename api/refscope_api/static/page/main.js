@@ -1,5 +1,6 @@
 // Starts the search page.
 
+import { bookmarkView } from "./bookmark.js";
 import { breaksView } from "./breaks/view.js";
 import { openQuickOpen } from "./browse/quick-open.js";
 import { folderView } from "./browse/view.js";
@@ -31,6 +32,7 @@ startRouter(
     search: searchView,
     file: fileView,
     folder: folderView,
+    bookmark: bookmarkView,
     entity: entityView,
     record: recordView,
     calls: callsView,
