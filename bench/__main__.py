@@ -23,6 +23,7 @@ from redis import Redis
 from bench.branches import measure_changes, measure_many_branches
 from bench.breaks import measure_breaks
 from bench.documents import measure_documents, measure_ranking
+from bench.editor import measure_editor
 from bench.load import measure_load
 from bench.peers import Peers
 from bench.processes import Refscope
@@ -108,6 +109,7 @@ class Benchmark:
         ripgrep.check_answers(report, embedded)
         answers = measure_api(report, "Embedded", embedded, queries, ripgrep, 1 / 100)
         measure_command(report, embedded, tree.folder, queries, ripgrep)
+        measure_editor(report, embedded, tree.folder, _SOURCE, ripgrep.word_times)
         measure_load(embedded.settings.store, _LOAD_SECONDS, report)
         measure_changes(report, "Embedded", embedded, tree, _SOURCE, first.seconds)
         if not self._with_server:

@@ -10,7 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -20,6 +20,7 @@ import psutil
 from refscope.ingest.workers import live_workers
 from refscope.settings import Settings
 from refscope.store.opening import open_store
+from tests.support.editor import Editor, editing
 
 _SAMPLE_SECONDS = 0.25
 _START_SECONDS = 120
@@ -149,6 +150,9 @@ class Refscope:
             finally:
                 process.terminate()
                 process.communicate()
+
+    def editing(self, folder: Path, source: str) -> AbstractContextManager[Editor]:
+        return editing(folder, self._env, "--source", source)
 
     @contextmanager
     def _background(self, *arguments: str) -> Iterator[None]:

@@ -49,7 +49,7 @@ def find_checkout(client: IndexClient, source: str, folder: str | Path | None = 
     here = Path(os.path.realpath(written))
     above = [here, *here.parents]
     top = next((each for each in above if os.path.exists(each / ".git")), None)
-    ingested = _ingested_folder(client, source)
+    ingested = ingested_folder(client, source)
     if ingested and (ingested.is_relative_to(top or here) or (top is None and ingested in above)):
         return Checkout(source, ingested)
 
@@ -57,7 +57,7 @@ def find_checkout(client: IndexClient, source: str, folder: str | Path | None = 
     above += [each for each in written.parents if each not in above]
     found = _recognise(landmarks, _candidates(above, top or here, source, landmarks))
     # A folder that was ingested as another source is that one's checkout.
-    if ingested and (len(found) != 1 or found[0] in (_ingested_folder(client, s.name) for s in client.sources())):
+    if ingested and (len(found) != 1 or found[0] in (ingested_folder(client, s.name) for s in client.sources())):
         return Checkout(source, ingested)
     if len(found) == 1:
         return Checkout(source, found[0])
@@ -76,7 +76,7 @@ def _current_folder() -> Path:
         raise InputError("the current folder has been deleted") from None
 
 
-def _ingested_folder(client: IndexClient, source: str) -> Path | None:
+def ingested_folder(client: IndexClient, source: str) -> Path | None:
     # A server tells only those who may write to it.
     with suppress(RefscopeError):
         folder = client.run(ORIGIN, OriginParameters(source, this_machine())).folder

@@ -30,6 +30,7 @@ _COMMANDS = {
     "follow": "follow",
     "unfollow": "follow",
     "mcp": "mcp",
+    "lsp": "lsp",
     "serve": "services",
     "worker": "services",
     "doctor": "admin",

@@ -15,9 +15,9 @@ def local_settings(command: str) -> Settings:
     return settings
 
 
-def open_client() -> closing[IndexClient]:
+def open_client(settings: Settings | None = None) -> closing[IndexClient]:
     # Each is imported only when chosen: one loads NumPy, and the other HTTP and TLS.
-    settings = Settings.from_environment()
+    settings = settings or Settings.from_environment()
     if settings.server:
         from refscope_cli.remote import RemoteClient
 

@@ -1,4 +1,4 @@
-"""Installs OpenSearch, Java, Redis and geckodriver from conda-forge, once, into a cache that every checkout shares."""
+"""Installs servers and test programs from conda-forge, once, into a cache that every checkout shares."""
 
 import asyncio
 import fcntl
@@ -54,6 +54,10 @@ def redis_prefix() -> Path:
 
 def geckodriver_prefix() -> Path:
     return _installed("geckodriver", "geckodriver >=0.36")
+
+
+def neovim_prefix() -> Path:
+    return _installed("neovim", "nvim >=0.11")
 
 
 def opensearch_prefix(version: str = OPENSEARCH_VERSION) -> Path:

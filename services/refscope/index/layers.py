@@ -65,6 +65,17 @@ def name_pattern(name: Glob, ignore_case: bool = False, scope: Glob | None = Non
     return Pattern(join_globs(name, "\t", Wild.ANY, *inside), ignore_case)
 
 
+def namesake_pattern(symbol: Symbol) -> Pattern:
+    """Matches the terms of the symbols with this one's qualified name and kind, which lie together."""
+    return Pattern(join_globs(_start_of_term(symbol), Wild.ANY))
+
+
+def _start_of_term(symbol: Symbol) -> str:
+    # An operator's spelling is the one part of a name that can hold white space.
+    qualified = _NAME.join(" ".join(symbol.qualified_name.split()).rsplit(symbol.name, 1))
+    return f"{symbol.name}\t{qualified}{_FIELD}{_KIND_CODES[symbol.kind]}{_FIELD}"
+
+
 def build_layer(owner: str, files: Iterable[LayerFile]) -> list[Blob]:
     """The files may come in any order. Each is encoded as it arrives, so a generator need not hold them all."""
     builder = _LayerBuilder()
@@ -103,11 +114,8 @@ class _LayerBuilder:
 
     def _term(self, symbol: Symbol) -> bytes:
         if (term := self._terms.get(symbol)) is None:
-            name, qualified, kind, path, overload = symbol
-            # An operator's spelling is the one part of a name that can hold white space.
-            qualified = _NAME.join(" ".join(qualified.split()).rsplit(name, 1))
-            fields = qualified, _KIND_CODES[kind], self._paths.setdefault(path, len(self._paths)), overload
-            term = self._terms[symbol] = f"{name}\t{_FIELD.join(map(str, fields))}".encode()
+            path = self._paths.setdefault(symbol.path, len(self._paths))
+            term = self._terms[symbol] = f"{_start_of_term(symbol)}{path}{_FIELD}{symbol.overload}".encode()
         return term
 
     def add(self, file: LayerFile) -> None:

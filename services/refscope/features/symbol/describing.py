@@ -45,15 +45,15 @@ def _at(source: SourceView, path: str, line: int, column: int) -> SymbolInfo:
     if (number := segment.function_at(position)) >= 0:
         plain, qualified = segment.function_names()[number], segment.function_names(qualified=True)[number]
         info = replace(info, function=plain, qualified_function=qualified)
-    if reason := _why_no_symbols(source, file):
+    if reason := why_no_symbols(source, file):
         return replace(info, warnings=(reason,))
     if name is None:
         return replace(info, warnings=("there is no name there",))
 
-    uses = _meanings(source, file, position, name)
+    uses = meanings_at(source, file, position, name)
     resolved = list({use.symbol: use for use in uses if use.symbol.kind}.values())
     if len(resolved) == 1:
-        return _describe(source, resolved[0], info)
+        return describe(source, resolved[0], info)
     if resolved:
         candidates = tuple(Meaning(use.symbol.qualified_name or use.symbol.name, None, None) for use in resolved)
         reason = f"{name} is in a macro, and means {len(resolved):,} things where that is used"
@@ -64,7 +64,7 @@ def _at(source: SourceView, path: str, line: int, column: int) -> SymbolInfo:
     return replace(info, symbol=None, warnings=(f"{name} is a keyword or a number, or is not in code",))
 
 
-def _why_no_symbols(source: SourceView, file: SourceFile) -> str | None:
+def why_no_symbols(source: SourceView, file: SourceFile) -> str | None:
     stored = file.stored
     if stored.language != "cpp":
         return f"only C and C++ have symbols, and {stored.path} is {stored.language}"
@@ -75,7 +75,7 @@ def _why_no_symbols(source: SourceView, file: SourceFile) -> str | None:
     return None
 
 
-def _meanings(source: SourceView, file: SourceFile, position: int, name: str) -> list[Reference]:
+def meanings_at(source: SourceView, file: SourceFile, position: int, name: str) -> list[Reference]:
     """Those of the written name if it has any, or else also the names that a macro pastes together from it."""
     resolution, index = source.snapshot.resolution, file.index
     found = source.references(resolution.named({index: [name]}, {index: (position, position + 1)}))
@@ -85,12 +85,12 @@ def _meanings(source: SourceView, file: SourceFile, position: int, name: str) ->
     return found + [use for use in pasted if use.position == position]
 
 
-def _describe(source: SourceView, use: Reference, info: SymbolInfo) -> SymbolInfo:
+def describe(source: SourceView, use: Reference, info: SymbolInfo) -> SymbolInfo:
     symbol, places = use.symbol, Places(source, use.symbol.name)
     info = replace(info, symbol=symbol.name, qualified_symbol=symbol.qualified_name or None, kind=symbol.kind)
     declared = places.declaration(use)
     if symbol.kind in ("type", "method"):
-        ancestors = _ancestors(source, declared.symbol if declared else symbol)
+        ancestors = ancestors_of(source, declared.symbol if declared else symbol)
         names = tuple(dict.fromkeys(each.qualified_name for each in ancestors if not is_unknown(each)))
         info = replace(info, bases=names) if symbol.kind == "type" else replace(info, overrides=names)
         if any(map(is_unknown, ancestors)):
@@ -138,6 +138,6 @@ def _of_record(source: SourceView, symbol: Symbol, info: SymbolInfo) -> SymbolIn
     return replace(info, warnings=(f"{source.name} has {missing} of {name}",))
 
 
-def _ancestors(source: SourceView, symbol: Symbol) -> list[Symbol]:
+def ancestors_of(source: SourceView, symbol: Symbol) -> list[Symbol]:
     found = source.snapshot.resolution.ancestors([name_pattern(Glob.of(symbol.name))], lambda heir: heir == symbol)
     return [each.ancestor for each in sorted(found, key=lambda each: each.depth)]

@@ -4,6 +4,7 @@ from itertools import islice
 
 from refscope.features.source_view import Reference, SourceView, literal_term
 from refscope.index.analysis import DECL, DEF
+from refscope.index.layers import namesake_pattern
 from refscope.index.symbols import MARK_BITS, Symbol
 from refscope.model import Site
 from refscope.query.syntax import Query
@@ -14,7 +15,8 @@ class Places:
 
     def __init__(self, source: SourceView, name: str) -> None:
         self._source, self._name = source, name
-        self._by_path: dict[str | None, list[Reference]] = {}
+        self._by_path: dict[str, list[Reference]] = {}
+        self._everywhere: dict[tuple[str, str], list[Reference]] = {}
 
     def declaration(self, use: Reference) -> Reference | None:
         """Of the overload that this use selects."""
@@ -30,7 +32,7 @@ class Places:
             return definitions[0] if len({each.path for each in definitions}) == 1 else None
         found = [each for each in self._in(symbol.path) if each.symbol == symbol]
         # A macro's argument may stand in another file than the declaration that the macro makes of it.
-        found = found or [each for each in self._in(None) if each.symbol == symbol]
+        found = found or [each for each in self._same_name(None, symbol) if each.symbol == symbol]
         if symbol.kind in ("type", "macro"):
             found = [each for each in found if each.role == DEF] or found
         if symbol.kind == "macro" and symbol.path == use.path:
@@ -62,20 +64,21 @@ class Places:
         return next(islice(reversed(earlier), use.marks >> MARK_BITS, None), None)
 
     def _same_name(self, path: str | None, symbol: Symbol) -> list[Reference]:
-        wanted = symbol.qualified_name, symbol.kind
-        return [each for each in self._in(path) if (each.symbol.qualified_name, each.symbol.kind) == wanted]
-
-    def _in(self, path: str | None) -> list[Reference]:
         """In one file, or with None in all."""
+        wanted = symbol.qualified_name, symbol.kind
+        if path is not None:
+            return [each for each in self._in(path) if (each.symbol.qualified_name, each.symbol.kind) == wanted]
+        if wanted not in self._everywhere:
+            rows = self._source.snapshot.resolution.find([namesake_pattern(symbol)])
+            self._everywhere[wanted] = self._source.references(rows, roles=(DEF, DECL))
+        return self._everywhere[wanted]
+
+    def _in(self, path: str) -> list[Reference]:
         if path not in self._by_path:
-            resolution = self._source.snapshot.resolution
-            if path is None:
-                rows = resolution.named(dict.fromkeys(resolution.tables, (self._name,)))
-            elif self._source.snapshot.place(path):
+            rows = {}
+            if self._source.snapshot.place(path):
                 file = self._source.file(path)
-                rows = resolution.named({file.index: [self._name]}, {file.index: file.span})
-            else:
-                rows = {}
+                rows = self._source.snapshot.resolution.named({file.index: [self._name]}, {file.index: file.span})
             self._by_path[path] = self._source.references(rows, roles=(DEF, DECL))
         return self._by_path[path]
 

@@ -1,0 +1,1 @@
+"""The language server: it maps between the editor's text and the stored text, and asks `features/navigation`."""
