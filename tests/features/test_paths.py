@@ -49,6 +49,19 @@ def test_closer_fits_come_first(reader, text, best):
 
 
 @pytest.mark.parametrize(
+    ("text", "near", "first"),
+    [
+        ("value", "AIR", "AIR/Value.h"),
+        ("value", "IR/more/Gone.cpp", "IR/more/Value.h"),
+        ("value", "/IR/else/where/", "IR/Value.h"),
+        ("sil", "lib/Silent.cpp", LADDER[0]),
+    ],
+)
+def test_nearness_breaks_ties_and_no_more(reader, text, near, first):
+    assert paths(reader, text, near=near)[0] == first
+
+
+@pytest.mark.parametrize(
     ("text", "shown"),
     [
         ("sil", "lib/[S]elect[I]n[L]oop.cpp"),
@@ -97,6 +110,7 @@ def test_totals_and_sources_agree_with_brute_force(reader):
             for path in files
             if all(fits(word, path) for word in words)
         }
-        whole, cut = (find_paths(reader, " ".join(words), limit=limit) for limit in (1000, 5))
+        near = pick.choice(sorted(BRANCH))
+        whole, cut = (find_paths(reader, " ".join(words), limit=limit, near=near) for limit in (1000, 5))
         assert {each.path: each.sources for each in whole.paths if not each.path.startswith("odd/")} == expected
         assert (cut.total, cut.paths) == (len(whole.paths), whole.paths[:5])

@@ -92,6 +92,13 @@ def test_a_long_folder_is_never_cut_silently_and_a_change_reaches_the_tree(page,
     expect(row(page, "fresh.txt")).to_be_visible()
 
 
+def test_a_bookmark_of_a_moved_file_leads_on(page):
+    visit(page, view="file", source="toy", path="lib/Old/ToyLegalizerInfo.cpp", line=14)
+    expect(page.get_by_role("alert")).to_have_text("toy has no file 'lib/Old/ToyLegalizerInfo.cpp'")
+    page.get_by_role("link", name=LEGALIZER).click()
+    expect(page.locator(".line.selected")).to_have_attribute("data-line", "14")
+
+
 def test_go_to_file_asks_for_the_token_and_opens_a_line(page, guarded_server):
     visit(page, guarded_server)
     box(page).press("ControlOrMeta+p")

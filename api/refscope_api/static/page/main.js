@@ -2,6 +2,7 @@
 
 import { bookmarkView } from "./bookmark.js";
 import { breaksView } from "./breaks/view.js";
+import { orNamesakes } from "./browse/missing.js";
 import { openQuickOpen } from "./browse/quick-open.js";
 import { folderView } from "./browse/view.js";
 import { callsView } from "./calls/view.js";
@@ -30,9 +31,9 @@ startRouter(
   {
     home: homeView,
     search: searchView,
-    file: fileView,
-    folder: folderView,
     bookmark: bookmarkView,
+    file: orNamesakes(fileView),
+    folder: orNamesakes(folderView),
     entity: entityView,
     record: recordView,
     calls: callsView,

@@ -49,6 +49,7 @@ class PathsParameters(Struct):
     source: Annotated[str | None, Meta(description="The source to look in; all by default.")] = None
     folder: Annotated[str, Meta(description="Only the files below this folder.")] = ""
     limit: Annotated[int, Meta(ge=0, le=1000, description="The most paths.")] = 50
+    near: Annotated[str, Meta(description="A file or a folder. Among equal fits, the closest to it is first.")] = ""
 
 
 PATHS = Feature(
@@ -57,7 +58,7 @@ PATHS = Feature(
     tag="Files",
     parameters=PathsParameters,
     answer=FoundPaths,
-    run=lambda reader, p: find_paths(reader, p.q, p.source, p.folder, p.limit),
+    run=lambda reader, p: find_paths(reader, p.q, p.source, p.folder, p.limit, p.near),
     rows=lambda found: found.paths,
     narrowing="lower the limit",
 )

@@ -2,7 +2,7 @@
 
 A path matches if it has each word's characters in order. Each part of a word, between its slashes, then gets a penalty
 for the closest way in which it fits, and the sum ranks the path. Ties go to a name in the case that was typed, then to
-the shorter name, and then to the shorter path.
+the file nearest the reader's place, then to the shorter name, and then to the shorter path.
 """
 
 import re
@@ -20,7 +20,7 @@ from refscope.index.names import Pattern
 
 _PLACE = re.compile(r":(?:(\d{1,9})(?:-\d*|:\d*:?)?)?\Z")
 _LEADING_DOTS = re.compile(r"^(?:\.{1,2}/)+")
-_LENGTH_BITS = 16
+_TIE_BITS = 12
 _ANY = Wild.ANY
 
 
@@ -53,7 +53,7 @@ class Typed(NamedTuple):
         return cls(text, list(dict.fromkeys(words)), line)
 
 
-def ranks(paths: PathNames, typed: Typed, live: Bools) -> tuple[Int64s, Int64s]:
+def ranks(paths: PathNames, typed: Typed, live: Bools, distances: Int64s) -> tuple[Int64s, Int64s]:
     """The numbers of the live files that match, and for each a rank: the lowest is the best, in any segment."""
     matching, penalties = live.copy(), np.zeros(len(live), np.int64)
     for word in typed.words:
@@ -70,8 +70,8 @@ def ranks(paths: PathNames, typed: Typed, live: Bools) -> tuple[Int64s, Int64s]:
             penalties += _name_penalties(paths, name, matching)
     found = where(matching)
     rank = penalties[found] * 2 + _in_other_case(paths, typed)[found]
-    for lengths in (paths.name_lengths, paths.path_lengths):
-        rank = rank << _LENGTH_BITS | lengths[found].clip(max=(1 << _LENGTH_BITS) - 1)
+    for ties in (distances, paths.name_lengths, paths.path_lengths):
+        rank = rank << _TIE_BITS | ties[found].clip(max=(1 << _TIE_BITS) - 1)
     return found, rank
 
 

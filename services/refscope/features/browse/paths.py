@@ -13,8 +13,10 @@ from refscope.features.browse.path_names import fold, path_names
 from refscope.index import tables, views
 from refscope.index.arrays import NOTHING, Bools, firsts
 from refscope.index.catalog import read_catalog
+from refscope.index.codec import Int64s
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader, Snapshot, again_if_gone, unknown_source
+from refscope.index.segment import Segment
 
 # A match's hash is kept, joined with the others and sorted.
 _MATCH_BYTES = 24
@@ -42,14 +44,14 @@ _Held = dict[str, list[str]]
 
 
 def find_paths(
-    reader: IndexReader, text: str, source: str | None = None, folder: str = "", limit: int = 50
+    reader: IndexReader, text: str, source: str | None = None, folder: str = "", limit: int = 50, near: str = ""
 ) -> FoundPaths:
-    """`folder` keeps to the files below it."""
+    """`folder` keeps to the files below it. Of paths that fit equally well, those closest to `near` come first."""
     prefix = f"{folder.strip('/')}/".lstrip("/")
 
     def found() -> FoundPaths:
         snapshots, typed, warnings = _snapshots(reader, source), Typed.parse(text), []
-        total, best = _best(reader, snapshots, typed, prefix, limit)
+        total, best = _best(reader, snapshots, typed, prefix, limit, near)
         if not total and (best := _stored_ending(snapshots, typed.text, prefix)):
             (ending,) = best
             total, typed = 1, typed._replace(words=fold(ending).split())
@@ -69,7 +71,7 @@ def _snapshots(reader: IndexReader, source: str | None) -> dict[str, Snapshot]:
 
 
 def _best(
-    reader: IndexReader, snapshots: dict[str, Snapshot], typed: Typed, prefix: str, limit: int
+    reader: IndexReader, snapshots: dict[str, Snapshot], typed: Typed, prefix: str, limit: int, near: str
 ) -> tuple[int, _Held]:
     """The total, and the first paths.
 
@@ -87,7 +89,7 @@ def _best(
         live = np.logical_or.reduce(list(by_source.values()))
         live[:first] = live[end:] = False
         names = path_names(segment)
-        numbers, rank = ranks(names, typed, live)
+        numbers, rank = ranks(names, typed, live, _distances(segment, near))
         keep(len(numbers) * _MATCH_BYTES)
         hashes.append(names.hashes[numbers])
         # Numbers are in path order, which a stable sort keeps among equals.
@@ -99,6 +101,20 @@ def _best(
         for each, path in sorted(candidates)[:limit]
     }
     return int(firsts(np.sort(np.concatenate(hashes))).sum()), best
+
+
+def _distances(segment: Segment, near: str) -> Int64s:
+    """For each file, how many folders one must go up from `near` to have it below."""
+    parts = near.strip("/").split("/")
+    distances = np.full(segment.info.files, len(parts))
+    prefix, first, end = "", 0, segment.info.files
+    for part in parts:
+        prefix += f"{part}/"
+        first, end = segment.paths.span_below(prefix, first, end)
+        if first == end:
+            break
+        distances[first:end] -= 1
+    return distances
 
 
 def _holders(snapshots: dict[str, Snapshot]) -> dict[SegmentInfo, dict[str, Bools]]:

@@ -52,7 +52,7 @@ export function openQuickOpen(folder) {
     const q = here.view === "file" && /^:\d/.test(box.value) ? `/${here.path}${box.value}` : box.value;
     box.retire();
     arrival = attempt(fill(problem), async () => {
-      const parameters = { q, source, folder: folder?.path, limit: MOST_PATHS };
+      const parameters = { q, source, folder: folder?.path, near: here.path, limit: MOST_PATHS };
       if (q.trim()) return show(await api.getInTurn("paths", parameters, signal));
       fill(box.list);
       box.close();

@@ -14,6 +14,7 @@ import { treeKeys } from "./tree-keys.js";
 
 const ROW_HEIGHT = 22;
 const SPARE_ROWS = 20;
+const EXTENSION = /\.\w{1,5}$/;
 
 export class FolderTree {
   /** @type {Row[]} */
@@ -126,6 +127,7 @@ export class FolderTree {
       role: "treeitem",
       href: entryAddress(this.folders.source, entry),
       title: entry.name,
+      "aria-label": entry.name,
       tabindex: -1,
       "aria-level": level,
       "aria-posinset": position,
@@ -141,11 +143,20 @@ export class FolderTree {
         this.choose(entry);
       },
     };
-    const item = h(isActive ? "a.active" : "a", attributes, h("span", null, entry.name));
+    const item = h(isActive ? "a.active" : "a", attributes, nameParts(entry));
     item.style.setProperty("--index", index);
     item.style.setProperty("--level", level);
     return item;
   }
+}
+
+/**
+ * A name that is too long loses its middle, as often only the extension tells a file from its neighbour.
+ * @param {Entry} entry
+ */
+function nameParts({ name, folder }) {
+  const extension = (!folder && EXTENSION.exec(name)?.[0]) || "";
+  return [h("span", null, name.slice(0, name.length - extension.length)), h("span.extension", null, extension)];
 }
 
 /**
