@@ -46,6 +46,8 @@ export function treePane(source, entry) {
   function shown() {
     const chosen = preference("tree");
     setShown(BESIDE.matches && (chosen ? chosen === "shown" : ROOMY.matches));
+    // In a window that turns narrow, the tree would push the view off the screen.
+    BESIDE.onchange = () => element.isConnected && shown();
   }
 
   return { element, toggle, shown };
