@@ -20,11 +20,12 @@ LADDER = [
     "src/init/l.cpp",
 ]
 OTHERS = ["IR/Value.h", "IR/more/Value.h", "AIR/Value.h", "c/value.h", "odd/Straße é <b>.txt", "odd/e\u0301tude.txt"]
+TESTED = ["lib/Widget.cpp", "test/wid.ll", "test/widen.ll"]
 
 
 @pytest.fixture(scope="module")
 def reader(index):
-    return index(named=dict.fromkeys(LADDER + OTHERS, "word\n"), trunk=TRUNK, branch=BRANCH)
+    return index(named=dict.fromkeys(LADDER + OTHERS + TESTED, "word\n"), trunk=TRUNK, branch=BRANCH)
 
 
 def paths(reader, text, **options):
@@ -39,6 +40,7 @@ def paths(reader, text, **options):
         ("Value.h", ["IR/Value.h", "AIR/Value.h", "IR/more/Value.h", "c/value.h"]),
         ("ir/value", ["IR/Value.h", "IR/more/Value.h", "AIR/Value.h"]),
         ("./IR\\Value.h", ["IR/Value.h"]),
+        ("wid", ["test/wid.ll", "lib/Widget.cpp", "test/widen.ll"]),
         ("value more", ["IR/more/Value.h"]),
         ("STRASSE É", ["odd/Straße é <b>.txt"]),
         ("étude", ["odd/e\u0301tude.txt"]),
@@ -54,6 +56,8 @@ def test_closer_fits_come_first(reader, text, best):
         ("value", "AIR", "AIR/Value.h"),
         ("value", "IR/more/Gone.cpp", "IR/more/Value.h"),
         ("value", "/IR/else/where/", "IR/Value.h"),
+        ("widg", "test", "lib/Widget.cpp"),
+        ("wi", "test", "test/wid.ll"),
         ("sil", "lib/Silent.cpp", LADDER[0]),
     ],
 )
@@ -101,7 +105,7 @@ def test_totals_and_sources_agree_with_brute_force(reader):
         rest = iter("/" + path.lower().replace("é", "e\u0301"))
         return all(character in rest for character in word.lower().replace("é", "e\u0301"))
 
-    sources, pick = {"branch": BRANCH, "named": LADDER + OTHERS[:4], "trunk": TRUNK}, random.Random(3)
+    sources, pick = {"branch": BRANCH, "named": LADDER + OTHERS[:4] + TESTED, "trunk": TRUNK}, random.Random(3)
     for _ in range(40):
         words = ["".join(pick.choices("aAb0-/é", k=pick.randint(1, 4))) for _ in range(pick.randint(1, 2))]
         expected = {

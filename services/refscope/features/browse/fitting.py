@@ -2,7 +2,7 @@
 
 A path matches if it has each word's characters in order. Each part of a word, between its slashes, then gets a penalty
 for the closest way in which it fits, and the sum ranks the path. Ties go to a name in the case that was typed, then to
-the file nearest the reader's place, then to the shorter name, and then to the shorter path.
+the file nearest the reader's place, then to one that is no test, and then to the shorter name and path.
 """
 
 import re
@@ -70,7 +70,7 @@ def ranks(paths: PathNames, typed: Typed, live: Bools, distances: Int64s) -> tup
             penalties += _name_penalties(paths, name, matching)
     found = where(matching)
     rank = penalties[found] * 2 + _in_other_case(paths, typed)[found]
-    for ties in (distances, paths.name_lengths, paths.path_lengths):
+    for ties in (distances, paths.is_test, paths.name_lengths, paths.path_lengths):
         rank = rank << _TIE_BITS | ties[found].clip(max=(1 << _TIE_BITS) - 1)
     return found, rank
 

@@ -80,6 +80,7 @@ class PathNames:
         self.initials = FoldedNames(codes[initial_marks(self.written_names.framed) | (codes == ord("\n"))].tobytes())
         self.path_lengths = np.array(list(map(len, paths)))
         self.name_lengths = self.path_lengths - np.array(list(map(len, numbers)))[self.folder_of]
+        self.is_test = self.in_folders(Wild.ANY, "/test/", Wild.ANY).astype(np.int64)
         # The same for one path in every segment, and so a quick way to count distinct paths.
         self.hashes = np.array(list(map(hash, paths)))
 
