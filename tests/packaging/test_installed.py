@@ -129,6 +129,7 @@ def test_it_ingests_finds_and_serves(refscope: Path, tmp_path):
         (hit,) = json.loads(fetch(f"{url}api/v1/search?{urlencode({'q': QUERY})}"))["hits"]
         assert (hit["source"], hit["line"], hit["qualified_function"]) == ("toy", 2, "Toy::legalizeAdd")
         assert "/api/v1/search" in json.loads(fetch(f"{url}openapi.json"))["paths"]
+        assert "/source/xref/toy/" in fetch(f"{url}source/search?full=legalizeAdd")
         assets = re.findall(r'(?:src|href)="([^"]+\.(?:js|css)\b[^"]*)"', fetch(url) + fetch(f"{url}docs"))
         assert assets
         assert all(fetch(urljoin(url, asset)) for asset in [*assets, "embed.js"])

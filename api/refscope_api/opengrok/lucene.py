@@ -36,6 +36,7 @@ FIELDS: dict[str, Field] = {"full": "text", "defs": "definitions", "refs": "refe
 _FIELD_NAMES = (*FIELDS, "type", "hist")
 _DEEPEST = 20
 _OPERATORS = {"&&": "AND", "||": "OR", "!": "NOT"}
+_JOINED_NAME = re.compile(r"[A-Za-z_]\w*(?:\.\w+|::[A-Za-z_]\w*)+", re.ASCII)
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\(.)|(.)", re.DOTALL)
 _LEXEME = r"""
       (?P<kept> "(?:\\.|[^\\"])*" | {regex} | [~^][\d.]* | \*:\*(?![^\s)^]) )
@@ -159,17 +160,25 @@ class _Translator:
             return Regex(field, to_re2(text))
         if glob.literal is None:
             return self._wildcard(field, glob)
-        tokens = TOKENIZERS[field].split(glob.literal)
-        if not tokens:
-            return None
-        if is_phrase or len(tokens) == 1:
-            if field == "definitions" and len(tokens) > 1:
-                raise unsupported("a phrase of several names in defs", "leave out the quotes, or search full")
-            self._count(1)
-            return Phrase(field, tokens)
+        return self._literal(field, glob.literal, is_phrase)
+
+    def _literal(self, field: Field, text: str, is_phrase: bool) -> FileQuery | None:
+        """Without quotes, a word of several tokens asks for each of them anywhere in a file."""
+        tokens = TOKENIZERS[field].split(text)
         distinct = dict.fromkeys(tokens)
-        self._count(len(distinct))
-        return Clauses(tuple(Phrase(field, (token,)) for token in distinct))
+        self._count(1 if is_phrase else len(distinct))
+        if len(tokens) <= 1:
+            return Phrase(field, tokens) if tokens else None
+        each = Clauses(tuple(Phrase(field, (token,)) for token in distinct))
+        if field == "definitions" and _JOINED_NAME.fullmatch(text):
+            return Phrase(field, (text,)) if is_phrase else Clauses(should=(Phrase(field, (text,)), each))
+        if is_phrase and field == "definitions":
+            raise unsupported("a phrase of several names in defs", "leave out the quotes, or search full")
+        if not is_phrase and field == "text":
+            self.warnings[f"{text} is several tokens, which may lie anywhere in a file; quotes keep them in a row"] = (
+                None
+            )
+        return Phrase(field, tokens) if is_phrase else each
 
     def _wildcard(self, field: Field, glob: Glob) -> Wildcard:
         self._count(1)
@@ -202,7 +211,7 @@ def _refuse_unless_plain(node: tree.Item) -> None:
     if isinstance(node, tree.Range):
         raise unsupported("a range ([a TO b])", "use * and ?, or a /regex/")
     if not isinstance(node, tree.Term):
-        raise InputError(f"a term takes one sign, one field and one boost with a number, in that order: {node}")
+        raise InputError("a term takes one sign, one field and one boost with a number, in that order")
 
 
 def _flattened(root: tree.Item) -> Iterator[tuple[str, tree.Item]]:

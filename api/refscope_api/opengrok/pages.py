@@ -7,6 +7,7 @@ from msgspec import structs
 
 from refscope.errors import RefscopeError
 from refscope.features.file_search.search import FilePage
+from refscope.features.files import view_file
 from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope_api.assets import CONTENT_SECURITY_POLICY, static_version
@@ -72,6 +73,7 @@ def search_page(reader: IndexReader, asked: WebSearch, opens_direct_match: bool 
 def more_page(reader: IndexReader, asked: WebSearch, place: str) -> Response:
     """All of one file's matching lines."""
     source, path = split_path(place)
+    view_file(reader, source, path, end=1, outline=False)  # an absent file is an error, not one with no match
     page = find_files(
         reader, structs.replace(asked, project=(source,), projects=(), searchall=False), "fullpath", 0, 1, None, path
     )

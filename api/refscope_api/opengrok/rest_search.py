@@ -35,12 +35,16 @@ class SearchParameters(Fields, kw_only=True):
     sort: Annotated[Sort, Meta(description="`lastmodtime` is refused.")] = "relevancy"
 
 
-class OpenGrokHit(Struct, rename="camel"):
-    """`line` is HTML. A file that matches by its path alone has one hit, with an empty `lineNumber`."""
+class OpenGrokHit(Struct, rename="camel", omit_defaults=True):
+    """`line` is HTML. A file that matches by its path alone has one hit, with an empty `lineNumber`.
+
+    `path` repeats the file's key if its top folder has its project's name, which clients would otherwise drop.
+    """
 
     line: str
     line_number: str
     tag: str | None
+    path: str | None = None
 
 
 class OpenGrokResults(Struct, rename="camel"):
@@ -55,7 +59,9 @@ class OpenGrokResults(Struct, rename="camel"):
 
 
 def rest_hits(file: FileHits) -> list[OpenGrokHit]:
-    return [OpenGrokHit(marked(hit), str(hit.line), tag_of(hit)) for hit in file.hits] or [OpenGrokHit("...", "", None)]
+    path = f"/{file.source}/{file.path}" if file.path.startswith(f"{file.source}/") else None
+    hits = [OpenGrokHit(marked(hit), str(hit.line), tag_of(hit), path) for hit in file.hits]
+    return hits or [OpenGrokHit("...", "", None, path)]
 
 
 @routes.add("GET", f"{PREFIX}{API}/search", access="login", answer=OpenGrokResults)

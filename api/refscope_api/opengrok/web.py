@@ -99,7 +99,7 @@ def _bookmark(place: str = "") -> Response:
     """Needs no token, as it reads nothing. The page finds out what the path is, and only it can see the fragment."""
     asked = read_parameters(_Bookmark, {}, refuse_unknown=False)
     source, path = split_path(place)
-    view = "sources" if not source else "folder" if not path or place.endswith("/") else "bookmark"
+    view = "folder" if not path or place.endswith("/") else "bookmark"
     given = {name: value for name, value in {"view": view, "source": source, "path": path}.items() if value}
     fragment = f"#{quote(asked.fi, safe='')}" if asked.fi else ""
     return _redirect(f"{quote(request.script_root)}/?{urlencode(given, safe='/')}{fragment}")

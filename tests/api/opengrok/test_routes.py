@@ -17,6 +17,7 @@ ODD_PATH = 'odd/é <i>"#?%41&.html'
 FILES = TREE | {
     "lib/Info.h": "namespace toy {\nstruct Info {\n  int size(int from,\n           int to) { return 0; }\n};\n}\n",
     "lib/Toy.td": "multiclass M { def _rr; }\ndefm ADD : M;\n",
+    "demo/copy.ll": "define void @my.copy() {\n  call void @llvm.memcpy.p0()\n  ret void\n}\n",
     ODD_PATH: f"<script>hostile()</script> {MARKUP} &amp;\n",
 }
 LEGALIZER_PATH = "/demo/lib/Legalizer.cpp"
@@ -71,6 +72,8 @@ def test_a_search_has_opengroks_reply_on_each_store(each_server):
         ({"refs": '"addUse"'}, [2, 8, 13]),
         ({"def": '"emit"'}, [1]),
         ({"def": "addUse"}, []),
+        ({"def": "Info::legalizeMul"}, [12]),
+        ({"def": '"Info::legalizeMul"'}, [12]),
         ({"full": "Zero Src"}, [2, 13]),
         ({"full": ["Zero", "Src"]}, [2, 13]),
         ({"full": ["Zero", "often"]}, []),
@@ -120,9 +123,28 @@ def test_a_definition_has_a_tag_and_may_be_generated(get):
     assert lines_of(get("api/v1/search", defs="ADD_rr")) == {"/demo/lib/Toy.td": ["1", "2"]}
 
 
+def test_a_dotted_symbol_is_found_by_its_tokens(get):
+    for symbol in ("memcpy", "llvm.memcpy", '"llvm.memcpy"', '"memcpy.p0"', "mem*y", "/p[0-9]/"):
+        assert lines_of(get("api/v1/search", symbol=symbol)) == {"/demo/demo/copy.ll": ["2"]}
+    for symbol in ("emcpy", '"llvm.p0"'):
+        assert lines_of(get("api/v1/search", symbol=symbol)) == {}
+    assert lines_of(get("api/v1/search", defs="my.copy")) == {"/demo/demo/copy.ll": ["1"]}
+
+
+def test_a_hit_repeats_its_path_if_the_top_folder_has_the_projects_name(get):
+    for asked in ({"full": "memcpy"}, {"path": "copy.ll"}):
+        (hit,) = get("api/v1/search", **asked).json["results"]["/demo/demo/copy.ll"]
+        assert hit["path"] == "/demo/demo/copy.ll"
+
+
 @pytest.mark.parametrize(
     ("asked", "warning"),
-    [({"full": "-Zero"}, "exclusions alone"), ({"path": "*.cpp"}, "one token"), ({"full": "grow"}, "listings")],
+    [
+        ({"full": "-Zero"}, "exclusions alone"),
+        ({"full": "B.addUse"}, "several tokens"),
+        ({"path": "*.cpp"}, "one token"),
+        ({"full": "grow"}, "listings"),
+    ],
 )
 def test_an_answer_that_may_surprise_says_why(get, asked, warning):
     answer = get("api/v1/search", **asked)
@@ -151,7 +173,7 @@ def test_an_answer_that_may_surprise_says_why(get, asked, warning):
         ("api/v1/search?full=%22a", "not closed"),
         ("api/v1/search?full=a+AND", "not a valid query"),
         ("api/v1/search?full=a^1.2.3", "not a valid query"),
-        ("api/v1/search?full=--a", "one sign"),
+        (f"api/v1/search?full={'-' * 4000}a", "one sign"),
         ("api/v1/search?full=%22()%22", "nothing to search for"),
         ("api/v1/search?full=", "nothing to search for"),
         ("api/v1/search?full=%FF", "UTF-8"),
@@ -286,6 +308,7 @@ def test_the_results_page_leads_to_every_file_and_line(get):
     first = get("search", full="often OR Zero", n=1)
     assert len(scraped(first)) == 10 and b"Files 1 to 1 of 2" in first.body
     assert len(scraped(get(link(first, 'class="more"')))) == MANY_LINES
+    get("more/demo/absent.cpp", full="often").problem(404)
     second = get(link(first, 'rel="next"'))
     assert len(scraped(second)) == 1 and b'rel="next"' not in second.body and b'class="more"' not in second.body
     assert get(link(second, 'rel="prev"')).body == first.body
@@ -304,7 +327,7 @@ def test_text_stays_text(get):
         get("search", full="hostile"),
         get("search", full=f'"><i>{MARKUP}', project=MARKUP),
         get("search", path=f"*.{quote(MARKUP)} <i>*.x", type="c"),
-        get(f"more/demo/{quote(MARKUP)}", full="hostile"),
+        get(f"more/demo/{quote(ODD_PATH)}", full="hostile"),
         get(f"history/{quote(MARKUP)}", {"Accept": "text/html"}),
         get(f"raw/demo/{quote(MARKUP)}", {"Accept": "text/html"}),
     ]

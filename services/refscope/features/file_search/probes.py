@@ -9,7 +9,7 @@ from propcache import cached_property
 from refscope.cost import keep
 from refscope.features.file_search.query import Phrase, Regex, TokenQuery, Wildcard
 from refscope.features.file_search.texts import chunks_of, file_texts, files_of
-from refscope.features.file_search.tokens import Scanner, literals_of, token_test
+from refscope.features.file_search.tokens import TOKENIZERS, Scanner, literals_of, token_test
 from refscope.index import tables
 from refscope.index.arrays import Bools
 from refscope.index.codec import Int64s
@@ -19,7 +19,7 @@ from refscope.matching.conditions import Finder, HasSymbol, Target
 from refscope.matching.finders import Lookup, look_up
 from refscope.matching.literals import Need
 from refscope.matching.narrowing import Narrower
-from refscope.matching.occurrences import Occurrences, joined
+from refscope.matching.occurrences import Occurrences, joined, spelling
 from refscope.query.syntax import Term
 from refscope.query.terms import TERMS_BY_NAME
 
@@ -50,13 +50,14 @@ def probe_for(query: TokenQuery, target: Target, narrower: Narrower) -> Probe:
 class _SymbolProbe:
     def __init__(self, query: TokenQuery, target: Target) -> None:
         self._segments = target.snapshot.segments
-        if query.field == "definitions" and not isinstance(query, Regex):
+        if query.field == "references":
+            self._finder = look_up(target, [Lookup(tables.SYMBOLS, _holding_pattern(query))])
+        elif isinstance(query, Regex):
+            self._finder = look_up(target, [Lookup(tables.SYMBOLS, _pattern(query, False), role="def")])
+        else:
             (condition,) = TERMS_BY_NAME["def"].conditions(Term("def", (_glob(query),)), False)
             assert isinstance(condition, HasSymbol)
             self._finder = condition.finder(target)
-        else:
-            role = "def" if query.field == "definitions" else None
-            self._finder = look_up(target, [Lookup(tables.SYMBOLS, _pattern(query, False), role=role)])
 
     def possible(self, index: int, files: Bools) -> Bools:
         return files & bool(self._finder.possible_among([index]))
@@ -125,7 +126,7 @@ class _TextProbe:
 
 
 class _SymbolPhraseProbe:
-    """Names that are neighbours in the text, where the first is a symbol, and so is in code. Only its line is shown."""
+    """Names that are neighbours in the text, where the first is in a symbol, and so in code. Only its line is shown."""
 
     def __init__(self, first: Probe, text: Probe, target: Target) -> None:
         self._first, self._text, self._segments = first, text, target.snapshot.segments
@@ -137,9 +138,15 @@ class _SymbolPhraseProbe:
         return _by_file(self._segments[index].layout.files_at(self.matches(index, files, None).positions), files)
 
     def matches(self, index: int, files: Bools, most_lines: int | None) -> Occurrences:
-        starts = self._first.matches(index, files, None).positions
+        symbols = self._first.matches(index, files, None).sorted()
+        if not symbols.size:
+            return symbols
+        starts, lengths = symbols.positions, symbols.details >> tables.ROLE_BITS
+        of_names = np.array([len((spelling(name) or "").encode()) for name in symbols.names])
+        ends = np.maximum.accumulate(starts + np.where(lengths, lengths, of_names[symbols.name_numbers]))
         found = self._text.matches(index, _by_file(self._segments[index].layout.files_at(starts), files) > 0, None)
-        return found.take(np.isin(found.positions, starts))
+        before = starts.searchsorted(found.positions, "right") - 1
+        return found.take((before >= 0) & (found.positions < ends[before]))
 
 
 def _by_file(numbers: Int64s, files: Bools) -> Int64s:
@@ -156,3 +163,10 @@ def _pattern(query: TokenQuery, ignore_case: bool) -> Pattern:
     # With no alternatives, a literal rules out most names before the expression is tried.
     literal, *others = literals_of(query)
     return Pattern(join_globs(Wild.ANY, "" if others else literal, Wild.ANY), ignore_case, token_test(query))
+
+
+def _holding_pattern(query: TokenQuery) -> Pattern:
+    """Matches the symbols that hold such a token. In IR and MIR, `llvm.memcpy.p0` is one symbol."""
+    is_wanted, split = token_test(query), TOKENIZERS[query.field].split
+    glob = join_globs(Wild.ANY, _pattern(query, False).glob, Wild.ANY)
+    return Pattern(glob, accepts=lambda symbol: any(map(is_wanted, split(symbol))))

@@ -12,7 +12,10 @@ Field = Literal["text", "path", "definitions", "references"]
 
 
 class Phrase(Struct, frozen=True):
-    """These tokens in a row, on however many lines. One token is a phrase too."""
+    """These tokens in a row, on however many lines. One token is a phrase too.
+
+    Among definitions it has only one, which may be a dotted or a qualified name.
+    """
 
     field: Field
     tokens: tuple[str, ...]
