@@ -92,6 +92,18 @@ def test_a_long_folder_is_never_cut_silently_and_a_change_reaches_the_tree(page,
     expect(row(page, "fresh.txt")).to_be_visible()
 
 
+def test_several_sources_are_listed_and_told_apart(page):
+    visit(page, view="folder")
+    expect(page.locator(".entry-table a")).to_have_text(["after", "before", "listings", "odd", "toy"])
+    page.keyboard.type("tpick.cpp")
+    dialog = page.get_by_role("dialog")
+    expect(dialog.locator(".found small")).to_have_attribute("title", "after, before")
+    dialog.get_by_label("In").select_option("before")
+    expect(dialog.locator(".found small")).to_have_count(0)
+    dialog.get_by_label("File name").press("Enter")
+    expect(page.locator(".crumbs .tag")).to_have_text("before")
+
+
 def test_a_bookmark_of_a_moved_file_leads_on(page):
     visit(page, view="file", source="toy", path="lib/Old/ToyLegalizerInfo.cpp", line=14)
     expect(page.get_by_role("alert")).to_have_text("toy has no file 'lib/Old/ToyLegalizerInfo.cpp'")
