@@ -110,6 +110,11 @@ def test_a_function_is_linked_to_a_definition_that_does_not_see_its_declaration(
     assert (info.declared, info.defined) == (Site("lib/use.cpp", 3), Site("lib/shape.cpp", 6))
 
 
+def test_a_prototypes_parameter_is_not_defined_by_its_namesakes(at):
+    info = at(8, "Factor", HEADER)
+    assert (info.kind, info.declared, info.defined) == ("local", Site(HEADER, 8), None)
+
+
 def test_bases_and_overrides_come_nearest_first(at):
     assert at(4, "Square").bases == ("geo::Polygon", "geo::Shape")
     assert at(8, "area").overrides == ("geo::Polygon::area", "geo::Shape::area")

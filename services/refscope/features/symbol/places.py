@@ -43,6 +43,9 @@ class Places:
         symbol = declared.symbol
         if declared.role == DEF:
             return [declared]
+        # A prototype's parameter. All locals of a name are one symbol, so others would pass for its definition.
+        if symbol.kind == "local":
+            return []
         found = [each for each in self._same_name(None, symbol) if each.role == DEF]
         own = [each for each in found if each.symbol == symbol]
         if own or symbol.kind not in ("function", "variable"):
