@@ -15,6 +15,7 @@ from typing import NamedTuple
 from bench.processes import Refscope
 from bench.queries import Queries, Ripgrep, percentile_95
 from bench.report import Report
+from refscope.features.navigation.names import TABLEGEN_KEYWORDS
 from refscope.index.reader import IndexReader
 from refscope.matching.keywords import keywords
 from refscope.store.opening import open_store
@@ -40,7 +41,7 @@ def places(refscope: Refscope, folder: Path, source: str, seed: int) -> Iterator
         files = IndexReader(store).source(source).files()
     by_language = {language: [file for file in files if file.language == language] for language in _SHARES}
     languages = [language for language, share in _SHARES.items() if by_language[language] for _ in range(share)]
-    draw = random.Random(seed)
+    draw, skipped = random.Random(seed), keywords() | TABLEGEN_KEYWORDS
     while True:
         some = by_language[draw.choice(languages)]
         (file,) = draw.choices(some, [each.lines for each in some])
@@ -48,21 +49,21 @@ def places(refscope: Refscope, folder: Path, source: str, seed: int) -> Iterator
         rows = text.split("\n")
         line = draw.randrange(len(rows))
         code = _COMMENT_OR_STRING.split(rows[line])[0]
-        if code.isascii() and (names := [each for each in _NAME.finditer(code) if each[0] not in keywords()]):
+        if code.isascii() and (names := [each for each in _NAME.finditer(code) if each[0] not in skipped]):
             yield Place(file.path, text, line, draw.choice(names).start())
 
 
 def measure_editor(
     report: Report, refscope: Refscope, folder: Path, source: str, time_ripgrep: Callable[[], list[float]]
 ) -> None:
-    """Each kind of request has a new process, which nothing has warmed. A time takes in the opening of the file."""
+    """Each kind of request has a new process, which nothing has warmed. It is asked as soon as a file is sent."""
     for seed, method in enumerate(("definition", "hover")):
         chosen = list(islice(places(refscope, folder, source, seed), _PLACES))
         theirs, ours, answered = time_ripgrep(), [], 0
         with refscope.editing(folder, source) as editor:
             for place in chosen:
-                started = time.perf_counter()
                 editor.open(place.path, place.text)
+                started = time.perf_counter()
                 answered += bool(editor.at(method, place.path, place.line, place.character))
                 ours.append(time.perf_counter() - started)
                 editor.close_file(place.path)

@@ -60,6 +60,10 @@ defm ADD : Forms<"add">;
 def int_toy_rcp : Intrinsic;
 def Num : Dialect;
 def Num_AddOp : Op<Num, "add">;
+def wide;
+multiclass Widths { def wide : Typed<wide>; }
+class Typed<Dialect d> { int Num = 1; int Twice = !add(Num, Num); int wide = 0; }
+def Last : Typed<Num> { let wide = 1; }
 """,
     "lib/Base.td": """\
 class Instruction<string text> { string Namespace = "Toy"; string AsmString = text; }

@@ -6,7 +6,7 @@ vim.lsp.config('refscope', {
   -- Neovim would choose UTF-8, but most editors have only this.
   capabilities = { general = { positionEncodings = { 'utf-16' } } },
 })
-vim.filetype.add({ extension = { ll = 'llvm', mir = 'mir' } })
+vim.filetype.add({ extension = { ll = 'llvm', mir = 'mir', def = 'cpp', inc = 'cpp' } })
 vim.lsp.enable('refscope')
 
 local function wait(done)

@@ -60,6 +60,11 @@ def references(editor, path, marked):
         ("lib/Toy.td", ": |Forms", "lib/Toy.td:2 Forms"),
         ("lib/Toy.td", "_rr : |Instruction", "lib/Base.td:1 Instruction"),
         ("lib/Toy.td", "<|mnemonic>", "lib/Toy.td:2 mnemonic"),
+        ("lib/Toy.td", "Typed<|wide>", "lib/Toy.td:10 wide"),
+        ("lib/Toy.td", "let |wide", "lib/Toy.td:12 wide"),
+        ("lib/Toy.td", "!add(|Num", "lib/Toy.td:12 Num"),
+        ("lib/Toy.td", "Typed<|Num>", "lib/Toy.td:8 Num"),
+        (HEADER, "int |Value);", f"{HEADER}:7 Value"),
         ("lib/Toy.td", '"|Base.td', "lib/Base.td:1 "),
     ],
 )
@@ -69,10 +74,26 @@ def test_definition(editor, path, marked, expected):
     assert editor.messages == []
 
 
-@pytest.mark.parametrize("marked", ["|return isAdd", "|  Node Root", "/* |é"])
-def test_what_is_no_name_leads_nowhere(editor, marked):
-    assert not ask(editor, "definition", FOLD, marked)
-    assert ask(editor, "hover", FOLD, marked) is None
+@pytest.mark.parametrize(
+    ("path", "marked"),
+    [
+        (FOLD, "|return isAdd"),
+        (FOLD, "|  Node Root"),
+        (FOLD, "/* |é"),
+        (HEADER, "#|define"),
+        ("lib/Toy.td", "|let"),
+        ("lib/Toy.td", "!|add"),
+        ("test/add.mir", "|name:"),
+    ],
+)
+def test_what_is_no_name_leads_nowhere(editor, path, marked):
+    assert not ask(editor, "definition", path, marked)
+    assert not editor.messages
+
+
+def test_a_namespace_leads_to_a_place_that_opens_it(editor):
+    assert rows(editor, ask(editor, "definition", FOLD, "namespace |ir")) == [f"{HEADER}:2 ir"]
+    assert "`symbol:::ir role:def` lists all" in editor.messages[0]
 
 
 def test_a_numbered_register_says_why_it_leads_nowhere(editor):

@@ -30,7 +30,7 @@ class Request:
     def __init__(self, client: IndexClient, versions: Versions, buffers: Mapping[str, Lines], columns: Columns) -> None:
         self._client, self._versions, self._workspace = client, versions, versions.workspace
         self._buffers, self._columns = buffers, columns
-        self._uris = {path: uri for uri in buffers if (path := self._workspace.path_of(uri))}
+        self._uris = {path: uri for uri in buffers if (path := self._versions.path_of(uri))}
         self._files: dict[str, FileVersion] = {}
         self._known: dict[str, Version] = {}
         self._lost: list[str] = []
@@ -51,7 +51,7 @@ class Request:
 
     def _stored(self, uri: str) -> tuple[str, bytes]:
         source, root = self._workspace.source, self._workspace.root
-        if (path := self._workspace.path_of(uri)) is None:
+        if (path := self._versions.path_of(uri)) is None:
             raise NotFoundError(f"{uri} is outside {root}, which stands for the source {source}")
         if (digest := self._versions.stored_digests(self._client, path).get(path)) is None:
             raise NotFoundError(f"{source} has no file {path!r}; the workspace's root, {root}, stands for the source's")

@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from refscope.errors import ContentGoneError, NotFoundError, RefscopeError
+from refscope.features.navigation import LOOKUP, LookupParameters
 from refscope.settings import Settings
 from refscope_cli.client import IndexClient
 from refscope_cli.lsp.asking import Request
@@ -32,6 +33,7 @@ class Server(LanguageServer):
     def __init__(self, settings: Settings, source: str | None) -> None:
         super().__init__("refscope", version("refscope"), protocol_cls=Protocol)
         self._source, self._workers = source, Workers(settings)
+        self._is_remote = bool(settings.server)
         self._versions: Versions | None = None
         self._said: set[str] = set()
         for method in methods(None):
@@ -41,7 +43,7 @@ class Server(LanguageServer):
         async def get_ready(_: types.InitializedParams) -> None:
             # The first request will meet any error again, and report it.
             with suppress(RefscopeError):
-                await self._workers.run(self._open)
+                await self._workers.run(self._warm_up)
 
     def _handler(self, method: str) -> Callable[[Any], Awaitable[object]]:
         async def handle(params: Any) -> object:
@@ -77,6 +79,14 @@ class Server(LanguageServer):
             # The source may have been removed, and another may take its place.
             self._versions = None
             raise
+
+    def _warm_up(self, client: IndexClient) -> None:
+        """Loads the code and the tables that most requests need, while the user is still reading."""
+        source = self._open(client).workspace.source
+        if not self._is_remote:
+            import refscope.features.navigation.navigating  # noqa: F401
+
+            client.run(LOOKUP, LookupParameters(source, "refscope::absent"))
 
     def _open(self, client: IndexClient) -> Versions:
         """Not at the start, as the store or the server may be ready only later."""

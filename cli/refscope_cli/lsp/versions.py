@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from pathlib import Path
 from stat import S_ISREG
 from time import time
@@ -34,10 +35,12 @@ class Version(NamedTuple):
 
 
 class Versions:
-    """Shared by all requests. What it keeps is known by content or by a file's status, so none of it goes stale."""
+    """Shared by all requests. Texts and digests are known by content or by a file's status, so none goes stale."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self._lock = workspace, threading.Lock()
+        # Each request asks it of every open file, and following links is slow.
+        self.path_of = lru_cache(_DIGESTS_KEPT)(workspace.path_of)
         self._digests: LRUCache[Hashable, Any] = LRUCache(_DIGESTS_KEPT)
         self._texts: LRUCache[Hashable, Any] = LRUCache(_TEXTS_KEPT)
 

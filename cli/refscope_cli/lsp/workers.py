@@ -31,7 +31,7 @@ class _Cancellable(Meter):
 class Workers:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._turns = settings, threading.Semaphore(_MOST_AT_ONCE)
-        # A client serves one request at a time. The last one used has the warmest cache.
+        # A server's client serves one request at a time. A store's is shared, and so is its cache.
         self._idle: list[IndexClient] = []
         # They stay open until the process ends, when one may still be in use.
         self._opened, self._lock = ExitStack(), threading.Lock()
@@ -56,9 +56,12 @@ class Workers:
 
     def _with_client(self, work: Callable[[IndexClient], T], meter: Meter) -> T:
         with self._lock:
-            client = self._idle.pop() if self._idle else self._opened.enter_context(open_client(self._settings))
+            if not self._idle:
+                self._idle.append(self._opened.enter_context(open_client(self._settings)))
+            client = self._idle.pop() if self._settings.server else self._idle[0]
         try:
             with metered(meter):
                 return work(client)
         finally:
-            self._idle.append(client)
+            if self._settings.server:
+                self._idle.append(client)

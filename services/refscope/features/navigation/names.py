@@ -4,26 +4,44 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 from propcache import cached_property
 
 from refscope.features.navigation.cursor import Cursor, Written
 from refscope.features.navigation.marks import Mark, in_order, matching, warn
 from refscope.features.navigation.nearness import nearest
-from refscope.features.navigation.scopes import Occurrence, Scoped, scoped
+from refscope.features.navigation.occurrences import InFile
+from refscope.features.navigation.records import meant_in_tablegen, records_among
+from refscope.features.navigation.scopes import Scoped, scoped
 from refscope.features.navigation.subject import Subject
-from refscope.features.source_view import SourceFile, SourceView, literal_term
-from refscope.index import tables
-from refscope.index.analysis import CHECK, DECL, RUN, USE
+from refscope.features.source_view import SourceView, literal_term
+from refscope.index.analysis import CHECK, DECL, DEF, RUN, USE, WRITE
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
-from refscope.matching.finders import occurrences_of
 from refscope.matching.keywords import keywords
 from refscope.query.printer import unparse_term
 from refscope.query.syntax import Term
 
 _TABLEGEN, _CODE = literal_term("lang", ["tablegen"]), literal_term("lang", ["cpp", "tablegen"])
 _NOT_LOCAL = Term("kind", (Glob.of("local"),), negated=True)
+TABLEGEN_KEYWORDS = frozenset(
+    {
+        "assert",
+        "bit",
+        "bits",
+        "class",
+        "code",
+        "dag",
+        "def",
+        "defm",
+        "defset",
+        "deftype",
+        "defvar",
+        "dump",
+        "else",
+        "field",
+    }
+    | {"foreach", "if", "in", "int", "let", "list", "multiclass", "string", "then"}
+)
 # Where MLIR may leave out an operation's dialect.
 _BEFORE_OPERATION = re.compile(r"(?:\A|=)\s*\Z")
 
@@ -34,28 +52,41 @@ class _Use(NamedTuple):
     written: Written
     name: str
     role: int
-    in_file: list[Occurrence]
+    in_file: InFile
 
 
 class Named(Subject):
     """`doubt` says why a name in C++ has no symbol."""
 
-    def __init__(self, source: SourceView, file: SourceFile, use: _Use, doubt: str | None) -> None:
+    def __init__(self, source: SourceView, cursor: Cursor, use: _Use, doubt: str | None) -> None:
         super().__init__(source, use.name, (use.written.start, use.written.end))
-        self._file, self._use, self._doubt = file, use, doubt
+        self._file, self._use, self._doubt = cursor.file, use, doubt
+        self._function = cursor.function(use.written)
 
     @cached_property
     def defined(self) -> list[Mark]:
         for terms in self._searches():
             if found := list(matching(self.source, *terms)):
-                return found
+                return self._meant(found)
         return []
+
+    def _meant(self, found: list[Mark]) -> list[Mark]:
+        file, (written, name, role, _) = self._file.stored, self._use
+        if role == RUN or file.language in ("cpp", "text"):
+            return found
+        if file.language != "tablegen" or role == CHECK:
+            return records_among(found, name)
+        if role == DEF and (itself := [mark for mark in found if mark.place == (file.path, written.position)]):
+            return itself[:1]
+        is_member = written.before.endswith(".")
+        scope = -1 if is_member else self._function
+        return meant_in_tablegen(found, name, file.path, scope, is_field=is_member or role == WRITE)
 
     @cached_property
     def _is_record(self) -> bool:
         """In C++, with the scope that TableGen gives it, though no stored file declares that."""
         written = self._use.written
-        if self._file.stored.language != "cpp" or written.qualified == written.name:
+        if self._file.stored.language != "cpp" or written.qualified == written.name or not self.defined:
             return False
         return any(matching(self.source, literal_term("def", [written.qualified]), _TABLEGEN))
 
@@ -64,6 +95,8 @@ class Named(Subject):
         plain = literal_term("def", [name])
         if written.qualified != written.name:
             yield literal_term("def", [written.qualified]), _CODE
+        if written.qualified.startswith("std::"):
+            return
         if role == RUN or language in ("cpp", "text"):
             yield plain, _CODE, *[_NOT_LOCAL] * bool(self.source.snapshot.resolution.tables)
         # In IR and MLIR a lone word is a keyword or a type, though some record may share its name.
@@ -83,8 +116,10 @@ class Named(Subject):
         return marks or self._declared()
 
     def _declared(self) -> list[Mark]:
-        is_listed = self._file.stored.language != "cpp"
-        return [each.mark for each in self._use.in_file if is_listed and each.mark.role == DECL]
+        in_file = self._use.in_file
+        return (
+            [] if self._file.stored.language == "cpp" else [each.mark for each in in_file.where(in_file.roles == DECL)]
+        )
 
     def declarations(self) -> list[Mark]:
         return self._declared() or self.definitions()
@@ -95,7 +130,7 @@ class Named(Subject):
         term = literal_term("ref" if is_cpp else "entity", [name])
         reason = f"{self._doubt}, so these" if self._doubt and not self._is_record else "these"
         warn(self.source, f"{reason} are found by name, as by `{unparse_term(term)}`")
-        found = [*matching(self.source, term), *(each.mark for each in self._use.in_file)]
+        found = [*matching(self.source, term), *(each.mark for each in self._use.in_file.where())]
         return in_order(mark._replace(name=None) for mark in (found if is_cpp else found + self.defined))
 
 
@@ -104,7 +139,7 @@ def named(source: SourceView, cursor: Cursor, doubt: str | None) -> Subject | No
     undefined = []
     for use in _uses(source, cursor):
         local: Scoped | None = scoped(source, cursor, use.written, use.role, use.in_file)
-        subject = local or Named(source, cursor.file, use, doubt if use.role not in (RUN, CHECK) else None)
+        subject = local or Named(source, cursor, use, doubt if use.role not in (RUN, CHECK) else None)
         if subject.defined:
             return subject
         undefined.append(subject)
@@ -114,35 +149,25 @@ def named(source: SourceView, cursor: Cursor, doubt: str | None) -> Subject | No
 
 
 def _uses(source: SourceView, cursor: Cursor) -> Iterator[_Use]:
-    language = cursor.file.stored.language
+    file, language = cursor.file, cursor.file.stored.language
     for written in cursor.names():
-        if language == "cpp" and written.name in keywords():
+        if _is_keyword(written, language):
             continue
-        patterns = [Pattern(Glob.of(written.name))]
         if language == "mlir" and "." not in written.name and _BEFORE_OPERATION.search(written.before):
-            patterns.insert(0, Pattern(join_globs(Wild.ANY, ".", written.name)))
-        for pattern in patterns:
-            found = _occurrences(source, cursor.file, pattern)
-            if here := next((each.mark for each in found if each.mark.position == written.position), None):
-                yield _Use(written, here.name or "", here.role, [x for x in found if x.mark.name == here.name])
+            in_any_dialect = InFile(source, file, Pattern(join_globs(Wild.ANY, ".", written.name)))
+            if (here := in_any_dialect.at(written.position)) and (name := here.mark.name):
+                yield _Use(written, name, here.mark.role, InFile(source, file, Pattern(Glob.of(name))))
+        found = InFile(source, file, Pattern(Glob.of(written.name)))
+        if here := found.at(written.position):
+            yield _Use(written, written.name, here.mark.role, found)
         is_a_name = language not in ("cpp", "tablegen") or not set(written.name) & set(".-$")
         if written.position is None and is_a_name and not written.name.isdigit():
             yield _Use(written, written.name, USE, found)
 
 
-def _occurrences(source: SourceView, file: SourceFile, pattern: Pattern) -> list[Occurrence]:
-    key, (first, end) = file.segment.key(tables.SYMBOLS), file.span
-    postings = source.reader.term_search([key], [pattern]).postings(key)
-    if not postings.terms:
-        return []
-    found = occurrences_of(postings, has_qualifiers=False)
-    found = found.take((first <= found.positions) & (found.positions < end)).sorted()
-    functions = file.segment.layout.functions_at(found.positions)
-    columns = np.column_stack((found.positions, found.details, found.name_numbers, found.bindings, functions))
-    occurrences = []
-    for position, detail, number, binding, function in columns.tolist():
-        name = postings.terms[number]
-        length = detail >> tables.ROLE_BITS or len(name.encode())
-        mark = Mark(file.stored.path, position, length, file.segment, detail & tables.ROLE_MASK, name)
-        occurrences.append(Occurrence(mark, binding, function))
-    return occurrences
+def _is_keyword(written: Written, language: str) -> bool:
+    if language == "cpp":
+        return written.name in keywords() or written.before.strip() == "#"
+    return language == "tablegen" and (
+        written.sigil == "!" or (written.name in TABLEGEN_KEYWORDS and written.sigil != "$")
+    )

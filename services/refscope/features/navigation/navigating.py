@@ -47,7 +47,7 @@ def _navigate(source: SourceView, p: NavigateParameters) -> Spots:
         spots = calls_of(subject, p.to, p.limit)
         found = answer(source, spots, len(spots), p.limit, [p.path])
     else:
-        marks = [] if about and about.signature else _marks(subject, p.to)
+        marks = [] if about and (about.signature or about.kind == "namespace") else _marks(subject, p.to)
         found = answer(source, spots_at(marks), len(marks), p.limit, [p.path])
     start, end = subject.span
     return replace(found, name=subject.name, start=start, end=end, about=about, others=subject.others)

@@ -1,28 +1,15 @@
 """Names that mean something only in one file or function: values, labels, template arguments, FileCheck's variables."""
 
 from bisect import bisect_right
-from typing import NamedTuple
 
 from refscope.features.navigation.cursor import Cursor, Written
 from refscope.features.navigation.marks import Mark
+from refscope.features.navigation.occurrences import InFile, Occurrence
 from refscope.features.navigation.spots import spots_at
 from refscope.features.navigation.subject import Subject
 from refscope.features.source_view import SourceView
 from refscope.index.analysis import CHECK, DECL, DEF, RUN
-from refscope.index.arrays import COLUMN_BITS
-
-
-class Occurrence(NamedTuple):
-    """`binding` is as `index/tables.py` describes, and `function` is the number of the one around it, or -1."""
-
-    mark: Mark
-    binding: int
-    function: int
-
-    @property
-    def bound_line(self) -> int | None:
-        line, distance = self.mark.position >> COLUMN_BITS, self.binding // 2
-        return None if not self.binding else line - distance if self.binding % 2 else line + distance
+from refscope.index.arrays import COLUMN_BITS, Bools
 
 
 class Scoped(Subject):
@@ -38,7 +25,7 @@ class Scoped(Subject):
         return self._marks
 
 
-def scoped(source: SourceView, cursor: Cursor, written: Written, role: int, found: list[Occurrence]) -> Scoped | None:
+def scoped(source: SourceView, cursor: Cursor, written: Written, role: int, found: InFile) -> Scoped | None:
     """`found` has the name's occurrences in the file. None if it may mean something outside that."""
     language, function = cursor.file.stored.language, cursor.function(written)
     position = (cursor.line + 1 << COLUMN_BITS) - 1 if written.position is None else written.position
@@ -50,12 +37,13 @@ def scoped(source: SourceView, cursor: Cursor, written: Written, role: int, foun
     return Scoped(source, written, marks) if marks else None
 
 
-def _of_check_variable(found: list[Occurrence], position: int) -> list[Mark]:
-    here = next((each for each in found if each.mark.position == position), None)
-    if here is None:
+def _of_check_variable(in_file: InFile, position: int) -> list[Mark]:
+    here = in_file.at(position)
+    if here is None or not (here.binding or here.mark.role == DEF):
         return []
     line = position >> COLUMN_BITS if here.mark.role == DEF else here.bound_line
-    uses = [each.mark for each in found if line is not None and each.bound_line == line]
+    found = in_file.where((in_file.bindings != 0) | (in_file.positions >> COLUMN_BITS == line))
+    uses = [each.mark for each in found if each.bound_line == line]
     defining = [each.mark for each in found if each.mark.role == DEF and each.mark.position >> COLUMN_BITS == line]
     return sorted({*defining, *uses}, key=lambda mark: mark.position) if uses else []
 
@@ -69,40 +57,42 @@ def _sigils(found: list[Occurrence]) -> list[str]:
     ]
 
 
-def _of_value(written: Written, found: list[Occurrence], position: int, function: int, is_reused: bool) -> list[Mark]:
+def _of_value(written: Written, in_file: InFile, position: int, function: int, is_reused: bool) -> list[Mark]:
     """`%x` and `^x` belong to their function if that defines them. `@x`, `#x` and `!x` belong to the file."""
-    is_defined_here = any(each.mark.position == position and each.mark.role == DEF for each in found)
+    is_defined_here = bool(in_file.where((in_file.positions == position) & (in_file.roles == DEF)))
     sigil = written.sigil or "%" * is_defined_here
     if sigil in ("", "$") or (sigil == "@" and written.name.startswith("llvm.")):
         return []
-    found = [each for each in found if each.bound_line is None]
 
-    def with_sigil(some: list[Occurrence]) -> list[Mark]:
+    def with_sigil(chosen: Bools | bool) -> list[Mark]:
+        some = in_file.where((in_file.bindings == 0) & chosen)
         return [each.mark for each, own in zip(some, _sigils(some), strict=True) if own == sigil]
 
-    marks = with_sigil([each for each in found if each.function == function]) if sigil in "%^" else []
+    marks = with_sigil(in_file.functions == function) if sigil in "%^" else []
     if not any(mark.role == DEF for mark in marks):
         # Of the names with `%`, only a type's is defined outside functions.
-        is_global = sigil not in "%^" or any(each.function < 0 and each.mark.role == DEF for each in found)
-        marks = with_sigil(found) if is_global else marks
+        is_global = sigil not in "%^" or (in_file.functions[in_file.roles == DEF] < 0).any()
+        marks = with_sigil(True) if is_global else marks
     if sigil in "#!" and not any(mark.role == DEF for mark in marks):
         return []
     # MLIR's regions, and the parts of a split file, may each define the name again.
     return _under_one_definition(marks, position, DEF) if is_reused and sigil in "%#!" else marks
 
 
-def _of_argument(written: Written, found: list[Occurrence], position: int, function: int) -> list[Mark]:
+def _of_argument(written: Written, in_file: InFile, position: int, function: int) -> list[Mark]:
     """A template argument, a `foreach` variable, or the `$name` of an operand."""
-    inside = [each for each in found if each.function == function]
+    is_operand, is_inside = written.sigil == "$", in_file.functions == function
+    if not is_operand and DECL not in in_file.roles[is_inside]:
+        return []
+    inside = in_file.where(is_inside)
     named_as_operand = [sigil == "$" for sigil in _sigils(inside)]
-    is_operand = written.sigil == "$"
     marks = [each.mark for each, own in zip(inside, named_as_operand, strict=True) if own == is_operand]
     if is_operand:
         return marks if function >= 0 else []
     if written.lead or not any(mark.role == DECL and mark.position <= position for mark in marks):
         return []
     # `class X;` declares too.
-    is_class = any(each.mark.role == DEF and each.function != function for each in found) and function < 0
+    is_class = function < 0 and DEF in in_file.roles[~is_inside]
     return [] if is_class else _under_one_definition(marks, position, DECL)
 
 

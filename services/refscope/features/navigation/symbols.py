@@ -1,12 +1,14 @@
 """A C++ name that was resolved."""
 
 from collections.abc import Sequence
+from posixpath import commonpath
 
 from propcache import cached_property
 
 from refscope.features.navigation.cursor import Cursor, Written
 from refscope.features.navigation.marks import Mark, in_order, matching, of_reference, warn, warn_as_for
 from refscope.features.navigation.nearness import nearest
+from refscope.features.navigation.records import records_among
 from refscope.features.navigation.subject import Subject
 from refscope.features.remarks import unwritten_uses
 from refscope.features.remarks.beside import counted
@@ -64,13 +66,27 @@ class CppSymbol(Subject):
     def _located(self, found: list[Reference]) -> list[Mark]:
         marks = [*(of_reference(self.source, each) for each in found), *self.records]
         if not marks:
-            symbol = self.uses[0].symbol
-            # A namespace is opened many times, and a forward-declared type may have rival definitions.
-            namesakes = [of_reference(self.source, each) for each in self._namesakes(symbol, (DEF,))]
-            marks, self.others = nearest(self.source, self.uses[0].path, namesakes, f"symbol:::{self.name} role:def")
+            use, query = self.uses[0], f"symbol:::{self.name} role:def"
+            # A library's name, or a forward-declared type, may have rival definitions.
+            if not (namesakes := self._openings(use, query)) and (namesakes := self._namesakes(use.symbol, (DEF,))):
+                warn(self.source, f"no definition of {self.name} is in sight here, so any of that name may be meant")
+            marks, self.others = nearest(
+                self.source, use.path, (of_reference(self.source, x) for x in namesakes), query
+            )
         if not marks:
             warn(self.source, f"{self.source.name} has no declaration of {self.name}")
         return list({mark.place: mark for mark in marks}.values())
+
+    def _openings(self, use: Reference, query: str) -> list[Reference]:
+        """A namespace is opened in thousands of files, so the nearest in the order of paths stands for them."""
+        if use.symbol.kind != "namespace":
+            return []
+        search = self.source.snapshot.resolution.search([namesake_pattern(use.symbol)])
+        for index in sorted(self.source.snapshot.resolution.tables, key=lambda index: abs(index - use.segment)):
+            if found := self.source.references({index: search.find(index)}, (DEF,)):
+                warn(self.source, f"a namespace may be opened in many places; `{query}` lists all")
+                return [min(found, key=lambda each: (each.path != use.path, -len(commonpath([each.path, use.path]))))]
+        return []
 
     @cached_property
     def _generated(self) -> list[Symbol]:
@@ -97,7 +113,7 @@ class CppSymbol(Subject):
 
     def _records(self, name: str) -> list[Mark]:
         found = matching(self.source, literal_term("def", [name]), literal_term("lang", ["tablegen"]))
-        return [mark._replace(kind="record") for mark in in_order(found)]
+        return in_order(records_among(found, name.rpartition("::")[2]))
 
     def _namesakes(self, symbol: Symbol, roles: Sequence[int] = ()) -> list[Reference]:
         if symbol.kind == "local":
