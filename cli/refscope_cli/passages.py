@@ -6,8 +6,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from refscope.errors import LimitError, NotFoundError, UnavailableError
-from refscope.features.files import EXTENT, FILE, ExtentParameters, FileParameters
 from refscope.features.origins import DIGESTS, DigestsParameters
+from refscope.features.viewing import EXTENT, FILE, ExtentParameters, FileParameters
 from refscope.model import FileView
 from refscope_cli.client import IndexClient
 from refscope_cli.places import Place

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from refscope.errors import InputError, NotFoundError
+from refscope.features.viewing import FILE, FileParameters
 from refscope_cli.client import IndexClient
 
 LAST_LINE = 2**31 - 1
@@ -56,8 +57,6 @@ def source_names(client: IndexClient, source: str | None) -> list[str]:
 
 
 def has_file(client: IndexClient, source: str, path: str) -> bool:
-    from refscope.features.files import FILE, FileParameters
-
     with suppress(NotFoundError):
         client.run(FILE, FileParameters(source, path, start=LAST_LINE, outline=False))
         return True

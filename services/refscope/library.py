@@ -11,7 +11,7 @@ from refscope.cost import Meter, metered
 from refscope.features.search import find
 from refscope.features.searching import SEARCH, SearchParameters
 from refscope.features.sources import list_sources
-from refscope.features.suggest import explain
+from refscope.features.suggest.explanation import explain
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService, ingest_path, require_done
 from refscope.inputs.opening import InputOptions

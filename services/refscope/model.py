@@ -1,6 +1,6 @@
 """The types that inputs, the index, the API and the command line share. Field names are the JSON names."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -10,6 +10,8 @@ from refscope.errors import Mend
 LANGUAGES = ("cpp", "tablegen", "llvm", "mir", "text", "mlir")
 ROLES = ("use", "def", "decl", "call", "case", "write", "run", "check")
 KINDS = ("method", "function", "field", "variable", "enumerator", "type", "namespace", "macro", "local")
+# What a completion is.
+ValueKind = Literal["symbol", "function", "path", "source", "role", "language", "term", "value"]
 FACETS = (
     "function", "path", "directory", "symbol", "role", "language", "source", "builds", "under",
     "qualified_symbol", "kind",

@@ -1,6 +1,7 @@
 import shutil
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -94,3 +95,17 @@ def test_a_server_that_refuses_or_never_answers_gives_nothing():
             env = environment(server=f"http://127.0.0.1:{port}") | asking
             done = subprocess.run(COMMAND, env=env, capture_output=True, timeout=60)
             assert (done.returncode, done.stdout.strip(), done.stderr) == (0, b"", b"")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "printed"),
+    [
+        ([], {"_REFSCOPE_COMPLETE": "bash_complete", "COMP_WORDS": "refscope find addU", "COMP_CWORD": "2"}, "addUse"),
+        (["show", "lib/many.cpp:7"], {}, "often"),
+        (["find", "addUze", "--files"], {}, "Try: addUse"),
+    ],
+)
+def test_a_client_of_a_server_loads_no_numpy(demo_server, arguments, variables, printed):
+    timing = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+    done = subprocess.run(timing, env=environment(server=demo_server.url) | variables, capture_output=True, text=True)
+    assert printed in done.stdout + done.stderr and "numpy" not in done.stderr

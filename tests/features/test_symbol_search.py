@@ -8,7 +8,7 @@ import pytest
 from refscope.errors import QueryError
 from refscope.features.facets import facet
 from refscope.features.search import find, search
-from refscope.features.suggest import suggest
+from refscope.features.suggest.completion import suggest
 from refscope.index.analysis import CALL, CASE, DECL, DEF, USE
 from refscope.index.reader import IndexReader
 from refscope.index.symbols import PASTED, Inheritance, Symbol

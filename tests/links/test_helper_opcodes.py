@@ -3,7 +3,7 @@
 import pytest
 
 from refscope.features.facets import facet
-from refscope.features.suggest import suggest
+from refscope.features.suggest.completion import suggest
 
 HEADER = """\
 namespace Toy { enum { ADD, SUB, MUL, MOV, LOAD, STORE, NEG, NOT, JUMP, SP }; }

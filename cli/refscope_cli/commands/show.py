@@ -1,4 +1,4 @@
-"""`refscope show`. What loads NumPy is imported late, as `refscope --help` imports this module."""
+"""`refscope show`."""
 
 import os
 import sys
@@ -12,6 +12,7 @@ from refscope_cli.checkout import find_checkout
 from refscope_cli.client import IndexClient
 from refscope_cli.freshness import PrintedFiles
 from refscope_cli.opening import open_client
+from refscope_cli.passages import read_passage
 from refscope_cli.places import Place, has_file, only_source, readings, source_names, stored_place
 from refscope_cli.terminal import Screen, tell, warn, write_lines
 
@@ -65,8 +66,6 @@ def show_command(text: str, source: str | None) -> int:
     refscope show llvm/lib/IR/Value.cpp:315:18     (a grep row's position)
     refscope show llvm/lib/IR/Value.cpp:300-340    (those lines)
     """
-    from refscope_cli.passages import read_passage
-
     with open_client() as client:
         source, place = _choose(client, text, source_names(client, source))
         passage = read_passage(client, source, place)

@@ -11,6 +11,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from refscope.errors import RefscopeError
+from refscope.features.suggest import SUGGEST
 from refscope.settings import Settings
 from refscope.store.opening import is_search_server, store_exists
 from refscope_cli.arguments import QueryCommand, with_terms
@@ -84,8 +85,6 @@ def _words(client: IndexClient, before: str, typed: str) -> list[str]:
 
 def _continuations(client: IndexClient, before: str, typed: str) -> tuple[list[str], bool]:
     """Also whether there may be more. A suggestion that would change what has been typed is left out."""
-    from refscope.features.suggest import SUGGEST
-
     query = before + typed
     answer = client.run(SUGGEST, SUGGEST.parameters(query, _MOST_SUGGESTIONS))
     endings = []

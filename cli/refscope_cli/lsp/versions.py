@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 from cachetools import LRUCache
 
 from refscope.errors import ContentGoneError
-from refscope.features.files import FILE, FileParameters
 from refscope.features.origins import DIGESTS, DigestsParameters
+from refscope.features.viewing import FILE, FileParameters
 from refscope.inputs.decoding import decode_file
 from refscope.inputs.disk import SETTLING_SECONDS
 from refscope.inputs.documents import digest_of

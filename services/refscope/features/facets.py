@@ -11,7 +11,7 @@ from refscope.cost import keep
 from refscope.errors import RefscopeError
 from refscope.features.narrowing import Narrower
 from refscope.features.remarks import advice_of, remarks, texts_of
-from refscope.features.suggest import explained
+from refscope.features.suggest.explanation import explained
 from refscope.index.arrays import COLUMN_BITS, distinct
 from refscope.index.codec import Int64s
 from refscope.index.reader import IndexReader

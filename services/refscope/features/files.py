@@ -2,14 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
 
 from refscope.cost import keep
 from refscope.errors import NotFoundError
-from refscope.features.feature import Feature, LineNumber
 from refscope.index.arrays import COLUMN_BITS, holding
 from refscope.index.manifest import StoredFile
 from refscope.index.reader import IndexReader, Snapshot
@@ -117,40 +114,3 @@ def _statement_lines(file: _OpenFile, position: int) -> tuple[int, int] | None:
         if code and not code.startswith((b"//", b"/*", b"* ", b"*/")):
             rows.append(row)
     return file.numbers[min(rows)], file.numbers[max(rows)]
-
-
-class _PathParameters(Struct):
-    source: Annotated[str, Meta(description="The source's name.")]
-    path: Annotated[str, Meta(description="The file's path in it.")]
-
-
-class FileParameters(_PathParameters):
-    start: Annotated[LineNumber, Meta(description="The first line to send.")] = 1
-    end: Annotated[LineNumber | None, Meta(description="The last line to send; the file's last by default.")] = None
-    outline: Annotated[bool, Meta(description="Whether to list the whole file's functions.")] = True
-
-
-FILE = Feature(
-    name="file",
-    summary="A file's lines and outline.",
-    tag="Files",
-    parameters=FileParameters,
-    answer=FileView,
-    run=lambda reader, p: view_file(reader, p.source, p.path, p.start, p.end, p.outline),
-    narrowing="ask for fewer lines with start and end, or for no outline",
-)
-
-
-class ExtentParameters(_PathParameters):
-    line: Annotated[LineNumber, Meta(description="The line, from 1.")]
-    column: Annotated[int, Meta(ge=0, le=2**31 - 1, description="Code points from 0, as a match's `start`.")] = 0
-
-
-EXTENT = Feature(
-    name="extent",
-    summary="The statement and the function around a place.",
-    tag="Files",
-    parameters=ExtentParameters,
-    answer=Extent,
-    run=lambda reader, p: extent(reader, p.source, p.path, p.line, p.column),
-)

@@ -8,7 +8,7 @@ from refscope.features.facets import facet
 from refscope.features.feature import Feature, QueryParameters
 from refscope.features.listing import listing_lines
 from refscope.features.search import MAX_LIMIT, search
-from refscope.features.suggest import explained
+from refscope.features.suggest.explanation import explained
 from refscope.index.reader import IndexReader
 from refscope.model import FACETS as FACET_NAMES
 from refscope.model import MAX_CONTEXT, Facet, Page

@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from refscope.index import tables
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.matching.finders import written_pattern
 from refscope.matching.qualified import QualifiedName
+from refscope.model import ValueKind
 from refscope.query.values import SIGILS, is_symbol
 from refscope.query.vocabulary import Vocabulary
 
-ValueKind = Literal["symbol", "function", "path", "source", "role", "language", "term", "value"]
 # Many of the most used names are keywords and locals, which have no qualified name.
 _CANDIDATES_A_PLACE = 3
 

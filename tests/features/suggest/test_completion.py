@@ -2,7 +2,8 @@
 
 import pytest
 
-from refscope.features.suggest import Suggestion, Suggestions, suggest
+from refscope.features.suggest.answers import Suggestion, Suggestions
+from refscope.features.suggest.completion import suggest
 from refscope.query.parser import parse
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from refscope.errors import NotFoundError, QueryError
 from refscope.features.search import search
-from refscope.features.suggest import explain, explain_empty
+from refscope.features.suggest.explanation import explain, explain_empty
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from refscope.features.diff.verdicts import Verdict, judge, side_by_side
 from refscope.features.narrowing import candidates
 from refscope.features.remarks import advice_of, on_flags, texts_of
 from refscope.features.source_view import SourceView, open_sources
-from refscope.features.suggest import explained
+from refscope.features.suggest.explanation import explained
 from refscope.index.reader import IndexReader
 from refscope.matching.budget import Budget
 from refscope.model import Hit

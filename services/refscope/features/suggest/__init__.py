@@ -1,30 +1,28 @@
-"""Help while typing a query, and after one that found nothing."""
+"""Help while typing a query, and after one that found nothing.
 
-from typing import Annotated
+A shell's completion asks as a client of a server too, so this module must not load NumPy.
+"""
+
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
 from refscope.features.feature import Feature, QueryParameters
-from refscope.features.suggest.answers import Advice, Explanation, Suggestion, Suggestions
-from refscope.features.suggest.completion import suggest
-from refscope.features.suggest.explanation import explain, explain_empty, explained
+from refscope.features.suggest.answers import Explanation, Suggestions
 
-__all__ = [
-    "EXPLAIN",
-    "SUGGEST",
-    "Advice",
-    "Suggestion",
-    "Suggestions",
-    "explain",
-    "explain_empty",
-    "explained",
-    "suggest",
-]
+if TYPE_CHECKING:
+    from refscope.index.reader import IndexReader
 
 
 class SuggestParameters(Struct):
     q: Annotated[str, Meta(description="The query as far as it has been typed.", examples=["addUse in:leg"])] = ""
     limit: Annotated[int, Meta(ge=1, le=100, description="The most completions.")] = 10
+
+
+def _suggest(reader: "IndexReader", p: SuggestParameters) -> Suggestions:
+    from refscope.features.suggest.completion import suggest
+
+    return suggest(reader, p.q, p.limit)
 
 
 SUGGEST = Feature(
@@ -33,8 +31,14 @@ SUGGEST = Feature(
     tag="Suggestions",
     parameters=SuggestParameters,
     answer=Suggestions,
-    run=lambda reader, p: suggest(reader, p.q, p.limit),
+    run=_suggest,
 )
+
+
+def _explain(reader: "IndexReader", p: QueryParameters) -> Explanation:
+    from refscope.features.suggest.explanation import explain
+
+    return explain(reader, p.q)
 
 
 EXPLAIN = Feature(
@@ -43,5 +47,5 @@ EXPLAIN = Feature(
     tag="Suggestions",
     parameters=QueryParameters,
     answer=Explanation,
-    run=lambda reader, p: explain(reader, p.q),
+    run=_explain,
 )

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from refscope.errors import Mend
-from refscope.query.completions import ValueKind
+from refscope.model import ValueKind
 
 Reason = Literal["case", "spelling", "text", "part", "qualifier", "role", "filter", "apart"]
 
