@@ -26,6 +26,5 @@ _INSTEAD = {
 
 def flag_hints(query: str) -> Iterator[str]:
     for flags in _FLAGS.finditer(_QUOTED.sub('""', query)):
-        if letters := flags["letters"] + (flags["counted"] or ""):
-            instead = (f"for grep's -{each} write {_INSTEAD[each].format(flags['number'] or 'N')}" for each in letters)
-            yield f"{flags[0].split()[0]} is a negated symbol here; {', and '.join(instead)}"
+        for letter in flags["letters"] + (flags["counted"] or ""):
+            yield f"for grep's -{letter} write {_INSTEAD[letter].format(flags['number'] or 'N')}"
