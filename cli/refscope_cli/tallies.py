@@ -1,8 +1,8 @@
-"""`find --files` and `find --by`. Both follow the cursors to the end, so neither is cut by a time limit."""
+"""Files and counts, for `find` and the tool `count`. Both follow the cursors to the end, past any time limit."""
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -44,25 +44,42 @@ def print_files(client: IndexClient, query: str, how: Printing) -> Summary:
     return Summary(page.query, said if lines else None, page.warnings)
 
 
-def print_counts(client: IndexClient, query: str, by: str, how: Printing) -> Summary:
-    totals, lines = Counter[str](), 0
+def count_by(
+    client: IndexClient,
+    query: str,
+    by: str,
+    limit: int | None = None,
+    rename: Callable[[str, str], str] = lambda source, value: value,
+) -> tuple[list[tuple[str, int]], Summary]:
+    """The values with their lines, most first."""
+    totals, sources, lines = Counter[str](), set[str](), 0
     for page in _pages(client, COUNTS, CountsParameters(query, by)):
         lines += page.lines
         for row in page.values:
-            totals[how.path(row.source, row.value)] += row.lines
-    values = sorted(totals.items(), key=lambda item: (-item[1], item[0]))[: how.limit]
+            sources.add(row.source)
+            # The top folder's path is empty.
+            totals[rename(row.source, row.value) or "."] += row.lines
+    values = sorted(totals.items(), key=lambda item: (-item[1], item[0]))[:limit]
+    said = f"{counted(lines, 'line')}, with {counted(len(totals), 'value')} of {by}"
+    if len(sources) > 1 and by != "source":
+        said += f"; {len(sources):,} sources are added up"
+    if len(values) < len(totals):
+        said += f"; stopped after {len(values):,}"
+    if totals.total() < lines:
+        said += f"; lines with no {by} are left out"
+    elif totals.total() > lines:
+        said += "; a line counts once for each value that it has, and not at all if it has none"
+    return values, Summary(page.query, said if lines else None, page.warnings)
+
+
+def print_counts(client: IndexClient, query: str, by: str, how: Printing) -> Summary:
+    values, summary = count_by(client, query, by, how.limit, how.path)
     show = Screen(sys.stdout).show
     if how.output == "jsonl":
         write_jsonl(FacetValue(*each) for each in values)
     elif how.output == "count":
         write_lines([str(len(values))])
     else:
-        # The top folder's path is empty.
         row_format = "{0}:{1}" if how.output == "grep" else "{1}\t{0}"
-        write_lines(row_format.format(show(value or "."), count) for value, count in values)
-    said = f"{counted(lines, 'line')}, with {counted(len(totals), 'value')} of {by}"
-    if len(values) < len(totals):
-        said += f"; stopped after {len(values):,}"
-    if totals.total() < lines:
-        said += f"; lines with no {by} are left out"
-    return Summary(page.query, said if lines else None, page.warnings)
+        write_lines(row_format.format(show(value), count) for value, count in values)
+    return summary

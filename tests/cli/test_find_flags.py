@@ -69,7 +69,9 @@ def test_by(find):
     assert find(MISSION, "--by=source", "--format=count").stdout == "2\n"
     done = find("alarm|often|Src", "--by=function", "--limit=1", "--format=jsonl")
     assert rows(done) == [{"value": "many", "lines": MANY_LINES}]
-    assert done.stderr.endswith("2 values of function; stopped after 1; lines with no function are left out\n")
+    assert done.stderr.endswith("2 sources are added up; stopped after 1; lines with no function are left out\n")
+    assert "added up" not in find("addUse", "--by=path", "--source=demo").stderr
+    assert "counts once for each value that it has" in find("Lo|Hi", "--by=symbol").stderr
     assert find("alarm", "--by=function").stdout == find("absent", "--by=function", status=1).stdout == ""
 
 
@@ -146,9 +148,9 @@ def test_what_means_nothing_is_refused(find, flags, named):
 @pytest.mark.parametrize(
     ("words", "status", "hint"),
     [
-        ("-i Src", 0, "-i is a negated symbol here; for grep's -i write --ignore-case"),
-        ("Src -il", 0, "--ignore-case, and for grep's -l write --files"),
-        ("Src -C3", 0, "-C3 is a negated symbol here; for grep's -C write --context 3"),
+        ("-i Src", 0, "\nhint: for grep's -i write --ignore-case"),
+        ("Src -il", 0, "--ignore-case\nhint: for grep's -l write --files"),
+        ("Src -C3", 0, "\nhint: for grep's -C write --context 3"),
         ("-A 2 Src", 1, "for grep's -A write --context 2"),
         ("-n", 2, "for grep's -n write --format grep"),
     ],
