@@ -10,7 +10,7 @@ from refscope.features.origins import DIGESTS, DigestsParameters
 from refscope.features.viewing import EXTENT, FILE, ExtentParameters, FileParameters
 from refscope.model import FileView
 from refscope_cli.client import IndexClient
-from refscope_cli.places import Place
+from refscope_cli.places import Place, changes_on_disk
 from refscope_cli.terminal import counted
 
 # Such a record, as most patterns are, is not in a file's outline.
@@ -37,19 +37,24 @@ class Passage(NamedTuple):
 
 
 def read_passage(client: IndexClient, source: str, place: Place) -> Passage:
-    if place.line is None:
-        passage = Passage(_lines(client, FileParameters(source, place.path, outline=False)))
-    elif place.last is None:
-        passage = _around(client, source, place.path, place.line, place.column or 1)
-    else:
-        file = _lines(client, FileParameters(source, place.path, place.line, place.last, outline=False))
-        if not file.lines:
-            raise _not_stored(file, place.line, f"lines {place.line}-{place.last}")
-        passage = Passage(file)
-    if not passage.file.partial:
-        return passage
+    changes = changes_on_disk(client, source, place)
+    try:
+        passage = _passage(client, source, place)
+    except NotFoundError as error:
+        raise NotFoundError("; ".join([str(error), *changes])) from None
     gaps = f"{place.path} is known only from listings, so lines may be missing before, between and after these"
-    return passage._replace(warnings=(*passage.warnings, gaps))
+    return passage._replace(warnings=(*passage.warnings, *[gaps] * passage.file.partial, *changes))
+
+
+def _passage(client: IndexClient, source: str, place: Place) -> Passage:
+    if place.line is None:
+        return Passage(_lines(client, FileParameters(source, place.path, outline=False)))
+    if place.last is None:
+        return _around(client, source, place.path, place.line, place.column or 1)
+    file = _lines(client, FileParameters(source, place.path, place.line, place.last, outline=False))
+    if not file.lines:
+        raise _not_stored(file, place.line, f"lines {place.line}-{place.last}")
+    return Passage(file)
 
 
 def _around(client: IndexClient, source: str, path: str, line: int, column: int) -> Passage:

@@ -1,5 +1,6 @@
 """Reads a place as people and tools write it, and finds the source that has its file."""
 
+import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,7 +9,9 @@ from typing import NamedTuple
 
 from refscope.errors import InputError, NotFoundError
 from refscope.features.viewing import FILE, FileParameters
+from refscope_cli.checkout import Checkout, find_checkout
 from refscope_cli.client import IndexClient
+from refscope_cli.freshness import PrintedFiles
 
 LAST_LINE = 2**31 - 1
 
@@ -19,12 +22,25 @@ _MOST_SPLITS = 8
 
 
 class Place(NamedTuple):
-    """A file, a position in it, or its lines from `line` to `last`. `column` counts from 1, as in a grep row."""
+    """A file, a position in it, or its lines from `line` to `last`. `column` counts from 1, as in a grep row.
+
+    `checkout` is the one on this machine that the path led into, if it was such a path.
+    """
 
     path: str
     line: int | None = None
     column: int | None = None
     last: int | None = None
+    checkout: Checkout | None = None
+
+    @property
+    def location(self) -> str:
+        """The path, read as one on this machine."""
+        return os.fsdecode(self.path.encode())
+
+    @property
+    def is_on_disk(self) -> bool:
+        return os.path.isfile(self.location)
 
     def checked(self) -> "Place":
         if any(number is not None and not 1 <= number <= LAST_LINE for number in (self.line, self.column, self.last)):
@@ -70,6 +86,30 @@ def stored_place(client: IndexClient, text: str, sources: Sequence[str]) -> tupl
             return holders, place.checked()
     owner = f"{sources[0]} has no" if len(sources) == 1 else "no source has a"
     raise NotFoundError(f"{owner} file {place.path!r}")
+
+
+def in_checkouts(client: IndexClient, places: Sequence[Place], sources: Sequence[str]) -> dict[str, Place]:
+    """For each source, the first of these places on this machine that is a stored file of its checkout."""
+    found: dict[str, Place] = {}
+    if not places:
+        return found
+    # An absolute path may be in a clone that the current folder is not in.
+    shortest = places[-1].location
+    folder = os.path.dirname(shortest) if os.path.isabs(shortest) else None
+    for source in sources:
+        with suppress(InputError):
+            checkout = find_checkout(client, source, folder)
+            for place in places:
+                if (path := checkout.stored_path(place.location)) and has_file(client, source, path):
+                    found.setdefault(source, place._replace(path=path, checkout=checkout))
+    return found
+
+
+def changes_on_disk(client: IndexClient, source: str, place: Place) -> list[str]:
+    """Warnings. The place's line was most likely counted in the file on disk, and we count in the stored one."""
+    printed = PrintedFiles()
+    printed.note(source, place.path)
+    return list(printed.warnings(client, [place.checkout] if place.checkout else []))
 
 
 def only_source(holders: Sequence[str], place: Place, option: str) -> str:

@@ -9,10 +9,12 @@ import pytest
 from refscope import Index
 from refscope.errors import RefscopeError
 from refscope.settings import Settings
+from refscope.store.opening import store_exists
 from refscope_cli.mcp.paging import Pager
 from refscope_cli.mcp.tool import MOST_CHARACTERS, MOST_ROWS, Report
 from refscope_cli.mcp.toolbox import TOOLS, Toolbox, error_text
 from tests.api.harness import MANY_LINES, MISSION, write_tree
+from tests.support.fixtures import access
 
 CODE = """\
 namespace geo {
@@ -146,7 +148,10 @@ def test_going_on_sees_what_the_first_answer_saw_or_is_refused():
         ("sources", {}, ["1 source\ngeo: 5 files (cpp 4, tablegen 1), ingested 2"]),
         ("search", {"query": "spreed"}, ["spreed: no hits\nwarning: ", "Try: spread"]),
         ("search", {"query": "grow", "limit": "1", "cursor": "", "context": None}, ["[cut: hits 1-1 of 2. "]),
-        ("count", {"query": "size", "by": "qualified_symbol"}, ["2 values\n3 geo::Box::size\n2 geo::Bag::size"]),
+        ("count", {"query": "size", "by": "qualified_symbol"}, ["2 values", "\n3 geo::Box::size\n2 geo::Bag::size"]),
+        ("count", {"query": "size", "by": "function"}, ["4 lines, with 2 values of function; lines with no function"]),
+        ("count", {"query": "select", "by": "directory"}, ["\n1 ."]),
+        ("count", {"query": "spreed", "by": "path"}, ["spreed: no hits\nwarning: ", "Try: spread"]),
         ("read", {"name": "Box::size"}, ["geo.cpp:9-9  (geo): 1 of the file's 14 lines\n9 int Box::size()"]),
         ("read", {"name": "grow"}, ["2 definitions", "\n5   void grow(int by) {}\n", "\n6   void grow(long by) {}"]),
         ("read", {"name": "run"}, ["60 definitions fit", "first 50 are listed; search for `in:run`", "  50:22: "]),
@@ -159,7 +164,7 @@ def test_going_on_sees_what_the_first_answer_saw_or_is_refused():
         ("symbol", {"path": "geo.cpp", "line": 10, "name": "size"}, ["geo::Box::size", "give column: 46"]),
         ("symbol", {"name": "::geo::Bag::size"}, ["declared   geo.cpp:8"]),
         ("symbol", {"name": "size"}, ["2 symbols fit", "\n::geo::Box::size  (3 lines)\n::geo::Bag::size"]),
-        ("symbol", {"name": "grow"}, ["2 declarations fit", "  5:8: ", "  6:8: "]),
+        ("symbol", {"name": "grow"}, ["2 definitions fit", "  5:8: ", "  6:8: "]),
         ("callers", {"name": "Box::size"}, ["to depth 1: 1 call site\n", "└─ geo::both  geo.cpp:10"]),
         ("callees", {"name": "both"}, ["to depth 1: 1 call site\n", "└─ size  geo.cpp:10"]),
         ("record", {"name": "ADD_e64"}, ["ADD_e64: 1 record\n", "// Ops.td:3: defm ADD", "int Size = 8;"]),
@@ -208,6 +213,46 @@ def test_a_bad_call_says_why(call, tool, arguments, words):
     with pytest.raises(RefscopeError) as raised:
         call(tool, **arguments)
     assert words in error_text(raised.value)
+
+
+def test_count_reaches_every_value(tmp_path):
+    names = [f"name{number:05}" for number in range(10_050)]
+    with Index(tmp_path / "store") as index:
+        index.ingest(write_tree(tmp_path / "many", {"a.td": f"def X : Y<[{', '.join(names)}]>;\n"}))
+    call = caller(Settings(store=str(tmp_path / "store")))
+    answers = following(lambda cursor: call("count", query="name*", by="symbol", cursor=cursor))
+    assert rejoined(answers) == "".join(f"1 {name}\n" for name in names)
+
+
+def test_an_answer_from_a_file_that_has_been_edited_says_so(tmp_path):
+    with Index(tmp_path / "store") as index:
+        index.ingest(write_tree(tmp_path / "geo", {"geo.cpp": CODE}))
+    call = caller(Settings(store=str(tmp_path / "store")))
+    calls = [
+        ("search", {"query": "select"}),
+        ("read", {"name": "select"}),
+        ("read", {"path": f"{tmp_path}/geo/geo.cpp:13"}),
+        ("symbol", {"path": "geo.cpp:12:6"}),
+    ]
+    assert not any("warning" in call(tool, **arguments) for tool, arguments in calls)
+    (tmp_path / "geo/geo.cpp").write_text("\n\n" + CODE)
+    assert all("geo.cpp has changed since geo was ingested" in call(tool, **arguments) for tool, arguments in calls)
+    for tool, arguments in ("symbol", {"line": 14, "name": "select"}), ("read", {"line": 15}):
+        with pytest.raises(RefscopeError, match="has changed"):
+            call(tool, path="geo.cpp", **arguments)
+
+
+def test_an_absolute_path_may_be_in_another_clone(call, tmp_path):
+    clone = write_tree(tmp_path / "clone", FILES | {"geo.cpp": "\n" + CODE})
+    assert call("read", path=f"{clone}/Ops.td:3") == call("read", path="Ops.td:3")
+    assert "is not quite geo" in call("symbol", path=f"{clone}/geo.cpp:10:46")
+
+
+def test_it_creates_no_store(store_location):
+    chosen = access(store_location) | {"store": store_location if "://" in store_location else f"{store_location}/new"}
+    with pytest.raises(RefscopeError, match="there is no store"):
+        caller(Settings(**chosen))("sources")
+    assert not store_exists(Settings(**chosen))
 
 
 def test_concurrent_calls_through_a_server_answer_as_the_store_does(demo_store, demo_server):

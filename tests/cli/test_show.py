@@ -129,6 +129,14 @@ def test_a_path_is_first_one_from_the_current_folder(show, folder):
     assert printed == "deleted later\n" and "lib/gone.txt is gone" in told
 
 
+def test_another_clone_that_differs_is_said_to(show, folder):
+    clone = write_tree(folder / "clone", FILES | {"lib/Legalizer.cpp": "\n" * 9 + LEGALIZER})
+    for place, at in ("Legalizer.cpp:13", "clone/lib"), (f"{clone}/lib/Legalizer.cpp:13", "."):
+        _, printed, told = show(place, "--source", "main", at=at)
+        assert printed == MULTIPLY and "is not quite main" in told and "lib/Legalizer.cpp differs" in told
+    assert "warning" not in show("Ops.td:3", at="clone/lib")[2]
+
+
 def test_a_server_gives_the_same_also_past_its_limit_on_an_answer(show, demo_store):
     with serving(store=demo_store, max_answer_bytes=20_000) as server:
         assert show("lib/many.cpp", server=server.url)[1] == TREE["lib/many.cpp"]

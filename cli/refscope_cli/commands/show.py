@@ -1,48 +1,28 @@
 """`refscope show`."""
 
-import os
 import sys
-from contextlib import suppress
 
 import click
 
-from refscope.errors import InputError, NotFoundError
+from refscope.errors import NotFoundError
 from refscope_cli.arguments import TEXT
-from refscope_cli.checkout import find_checkout
 from refscope_cli.client import IndexClient
-from refscope_cli.freshness import PrintedFiles
 from refscope_cli.opening import open_client
 from refscope_cli.passages import read_passage
-from refscope_cli.places import Place, has_file, only_source, readings, source_names, stored_place
+from refscope_cli.places import Place, has_file, in_checkouts, only_source, readings, source_names, stored_place
 from refscope_cli.terminal import Screen, tell, warn, write_lines
-
-
-def _location(place: Place) -> str:
-    return os.fsdecode(place.path.encode())
-
-
-def _in_checkouts(client: IndexClient, places: list[Place], sources: list[str]) -> dict[str, Place]:
-    """For each source, the first of these places on this machine that is a stored file of its checkout."""
-    found: dict[str, Place] = {}
-    for source in sources if places else ():
-        with suppress(InputError):
-            checkout = find_checkout(client, source)
-            for place in places:
-                if (path := checkout.stored_path(_location(place))) and has_file(client, source, path):
-                    found.setdefault(source, place._replace(path=path))
-    return found
 
 
 def _choose(client: IndexClient, text: str, sources: list[str]) -> tuple[str, Place]:
     """As in any other command, a path is first of all one from the current folder."""
     written = readings(text)
     # Finding a checkout takes time, so a stored path goes before a file that has been deleted from the disk.
-    if not (found := _in_checkouts(client, [place for place in written if os.path.isfile(_location(place))], sources)):
+    if not (found := in_checkouts(client, [place for place in written if place.is_on_disk], sources)):
         try:
             holders, place = stored_place(client, text, sources)
             return only_source(holders, place, "--source"), place
         except NotFoundError:
-            if not (found := _in_checkouts(client, written, sources)):
+            if not (found := in_checkouts(client, written, sources)):
                 raise
     source = only_source(list(found), next(iter(found.values())), "--source")
     place = found[source].checked()
@@ -70,16 +50,16 @@ def show_command(text: str, source: str | None) -> int:
         source, place = _choose(client, text, source_names(client, source))
         passage = read_passage(client, source, place)
         if passage.is_outside:
+            warn(passage.warnings)
             statement = f"{place.path}:{passage.span}"
             tell(
                 f"line {place.line} of {place.path} is in no function; `refscope show {statement}` prints its statement"
             )
             return 1
-        file, screen, printed = passage.file, Screen(sys.stdout), PrintedFiles()
+        file, screen = passage.file, Screen(sys.stdout)
         # Without their numbers, a listing's rows would pass for consecutive lines.
         write_lines(screen.show(f"{line.line} {line.text}" if file.partial else line.text) for line in file.lines)
-        printed.note(source, file.path)
-        warn([*passage.warnings, *printed.warnings(client)])
+        warn(passage.warnings)
     if passage.name:
         tell(passage.heading)
     return 0

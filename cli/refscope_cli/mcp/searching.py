@@ -1,24 +1,26 @@
 """The tools that take a query."""
 
 import re
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Meta
 
-from refscope.errors import InputError
-from refscope.features.searching import FACETS, SEARCH, FacetParameters, SearchParameters
-from refscope.model import FACETS as FACET_NAMES
-from refscope.model import LANGUAGES, PAGE_IS_FULL, ROLES, Page, Total
+from refscope.errors import InputError, RefscopeError
+from refscope.features.searching import SEARCH, SearchParameters
+from refscope.features.suggest import EXPLAIN
+from refscope.model import FACETS, LANGUAGES, PAGE_IS_FULL, ROLES, Page, Total
 from refscope.query.terms import TERMS
 from refscope_cli.client import IndexClient
+from refscope_cli.freshness import PrintedFiles
 from refscope_cli.mcp.hits import hit_rows
 from refscope_cli.mcp.tool import MOST_CHARACTERS, MOST_ROWS, Arguments, Report, Tool, how_to_go_on
 from refscope_cli.places import source_names
+from refscope_cli.tallies import count_by
 from refscope_cli.terminal import counted
 
 # How many hits came before, and the feature's own cursor.
 _CURSOR = re.compile(r"([0-9]{1,12})\.(.+)")
-_MOST_VALUES = 10_000
 
 _Query = Annotated[str, Meta(description="Terms separated by spaces, as `search` describes them.")]
 
@@ -37,7 +39,7 @@ def _search(client: IndexClient, asked: SearchArguments) -> str:
     # Only the feature can make a cursor, so a page that is too long is asked for again, shorter.
     while True:
         page = client.run(SEARCH, SearchParameters(asked.query, limit, cursor, asked.context, exact=True))
-        head, rows, footer = _head(page), list(hit_rows(page.hits)), _footer(page, before) if limit else []
+        head, rows, footer = _head(client, page), list(hit_rows(page.hits)), _footer(page, before) if limit else []
         # Warnings are never left out, so very many of them must not squeeze the hits out either.
         room = max(MOST_CHARACTERS - sum(len(row) + 1 for row in head + footer), MOST_CHARACTERS // 4)
         excess = max(sum(len(row) + 1 for row in rows) / room, len(rows) / MOST_ROWS)
@@ -49,16 +51,19 @@ def _search(client: IndexClient, asked: SearchArguments) -> str:
     return "\n".join(head + rows + footer)
 
 
-def totals(total: Total) -> str:
+def _totals(total: Total) -> str:
     if total.exact and not total.lines:
         return "no hits"
     counts = f"{counted(total.lines, 'line')} in {counted(total.functions, 'function')}, {counted(total.files, 'file')}"
     return counts if total.exact else f"at least {counts}"
 
 
-def _head(page: Page) -> list[str]:
-    warnings = (f"warning: {warning}" for warning in page.warnings if warning != PAGE_IS_FULL)
-    return [f"{page.query}: {totals(page.total)}", *warnings]
+def _head(client: IndexClient, page: Page) -> list[str]:
+    printed = PrintedFiles()
+    for hit in page.hits:
+        printed.note(hit.source, hit.path)
+    warnings = (f"warning: {each}" for each in (*page.warnings, *printed.warnings(client)) if each != PAGE_IS_FULL)
+    return [f"{page.query}: {_totals(page.total)}", *warnings]
 
 
 def _footer(page: Page, before: int) -> list[str]:
@@ -85,18 +90,18 @@ SEARCH_TOOL = Tool(
 
 class CountArguments(Arguments):
     query: _Query
-    by: Annotated[str, Meta(description="What to count by.", extra_json_schema={"enum": list(FACET_NAMES)})]
+    by: Annotated[str, Meta(description="What to count by.", extra_json_schema={"enum": list(FACETS)})]
 
 
 def _count(client: IndexClient, asked: CountArguments) -> Report:
-    facet = client.run(FACETS, FacetParameters(asked.query, asked.by, _MOST_VALUES, exact=True))
-    if not facet.values:
+    values, summary = count_by(client, asked.query, asked.by)
+    reasons = []
+    if not summary.totals:
         source_names(client, None)
-    values = counted(len(facet.values), "value")
-    summary = f"{facet.query}: lines by {facet.by}, {f'the largest {values}' if facet.truncated else values}"
-    cut = ["there are more values than these; narrow the query to reach them"] * facet.truncated
-    rows = (f"{'' if facet.exact else 'at least '}{each.lines} {each.value}" for each in facet.values)
-    return Report(summary, rows, facet.warnings + cut)
+        with suppress(RefscopeError):
+            reasons = client.run(EXPLAIN, EXPLAIN.parameters(asked.query)).warnings
+    rows = (f"{lines} {value}" for value, lines in values)
+    return Report(f"{summary.query}: {summary.totals or 'no hits'}", rows, summary.warnings + reasons)
 
 
 COUNT_TOOL = Tool(

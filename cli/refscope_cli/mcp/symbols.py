@@ -13,7 +13,7 @@ from refscope_cli.client import IndexClient
 from refscope_cli.mcp.targets import PlaceArguments, asked_place, choices, look_up, name_query, position_of
 from refscope_cli.mcp.tool import Report, Tool
 from refscope_cli.passages import read_passage
-from refscope_cli.places import Place, readings
+from refscope_cli.places import Place, changes_on_disk, readings
 from refscope_cli.terminal import counted
 
 _MOST_MEANINGS = 10_000
@@ -34,10 +34,11 @@ def _symbol(client: IndexClient, asked: SymbolArguments) -> Report:
     if asked.column or not asked.name:
         return _describe(client, source, place, [])
     word = asked.name.rpartition("::")[2]
-    text = read_passage(client, source, place._replace(last=place.line)).file.lines[0].text
+    line = read_passage(client, source, place._replace(last=place.line))
+    text = line.file.lines[0].text
     columns = [found.start() + 1 for found in re.finditer(rf"(?<![\w$]){re.escape(word)}(?![\w$])", text)]
     if not columns:
-        raise NotFoundError(f"{word} is not written on line {place.line} of {place.path}")
+        raise NotFoundError("; ".join([f"{word} is not written on line {place.line} of {place.path}", *line.warnings]))
     column = place.column if place.column in columns else columns[0]
     others = ", ".join(str(each) for each in columns if each != column)
     again = f"{word} is on this line again, where it may mean something else; give column: {others}"
@@ -50,10 +51,10 @@ def _named(client: IndexClient, query: str) -> Report:
         symbols = "at least " * (meanings.truncated or not meanings.exact) + counted(len(meanings.values), "symbol")
         rows = (f"::{each.value}  ({counted(each.lines, 'line')})" for each in meanings.values)
         return Report(f"{symbols} fit; ask again with one of these names", rows, meanings.warnings)
-    for role in "def", "decl":
+    for role, noun in ("def", "definition"), ("decl", "declaration"):
         if (page := look_up(client, f"{query} role:{role}")).hits:
             if page.total.lines > 1 or page.next_cursor:
-                return choices(page, "declaration")
+                return choices(page, noun)
             break
     else:
         # What TableGen generates, or a library declares, is known only from its uses.
@@ -66,8 +67,9 @@ def _named(client: IndexClient, query: str) -> Report:
 def _describe(client: IndexClient, source: str, place: Place, warnings: list[str]) -> Report:
     assert place.line and place.column
     info = client.run(SYMBOL, SymbolParameters(place.path, place.line, place.column - 1, source))
+    changes = changes_on_disk(client, source, place)
     summary = f"{place.path}:{place.line}:{place.column}  ({source})"
-    return Report(summary, SYMBOL.renderings["text"](info), [*warnings, *info.warnings])
+    return Report(summary, SYMBOL.renderings["text"](info), [*warnings, *info.warnings, *changes])
 
 
 SYMBOL_TOOL = Tool(

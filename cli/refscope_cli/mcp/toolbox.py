@@ -10,8 +10,7 @@ import msgspec
 
 from refscope.errors import InputError, NotFoundError, QueryError, RefscopeError
 from refscope.settings import Settings
-from refscope.store.database import FILE_NAME
-from refscope.store.opening import is_search_server, store_folder
+from refscope.store.opening import is_search_server, store_exists, store_folder
 from refscope_cli.client import IndexClient
 from refscope_cli.local import LocalClient
 from refscope_cli.mcp import asking, reading, searching, symbols
@@ -62,14 +61,19 @@ class Toolbox:
         """A connection serves one call at a time. A store's reader serves any number, and keeps a cache."""
         if self._settings.server:
             return closing(RemoteClient(self._settings))
-        # Opening a store that is not there would create it.
-        if not is_search_server(self._settings) and not ((folder := store_folder(self._settings)) / FILE_NAME).exists():
-            raise NotFoundError(
-                f"there is no store in {folder}; run `refscope ingest FOLDER`, or set REFSCOPE_STORE or REFSCOPE_SERVER"
-            )
         with self._lock:
-            self._local = self._local or LocalClient(self._settings)
+            self._local = self._local or _open_existing(self._settings)
         return nullcontext(self._local)
+
+
+def _open_existing(settings: Settings) -> LocalClient:
+    """Opening a store that is not there would create it."""
+    if not store_exists(settings):
+        where = "on the search server" if is_search_server(settings) else f"in {store_folder(settings)}"
+        raise NotFoundError(
+            f"there is no store {where}; run `refscope ingest FOLDER`, or set REFSCOPE_STORE or REFSCOPE_SERVER"
+        )
+    return LocalClient(settings)
 
 
 def error_text(error: RefscopeError) -> str:
