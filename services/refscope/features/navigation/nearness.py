@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 from posixpath import commonpath
 
+from refscope.features.folders_of_tests import in_tests
 from refscope.features.navigation.marks import Mark, in_order, warn
 from refscope.features.remarks.beside import counted
 from refscope.features.source_view import SourceView
 
-_TEST_FOLDERS = frozenset({"test", "unittests"})
 _MOST = 50
 
 
@@ -28,7 +28,7 @@ def nearest(
     def distance(other: str) -> tuple[bool, bool, int, int]:
         above = other.split("/")[:-1]
         depth = depths.get(above[-1], -1) if above else -1
-        return other != path, not _TEST_FOLDERS.isdisjoint(above), -depth, -len(commonpath([path, other]))
+        return other != path, in_tests(other), -depth, -len(commonpath([path, other]))
 
     every = sorted(in_order(marks), key=lambda mark: distance(mark.path))
     kept = [mark for mark in every[:_MOST] if not narrow or distance(mark.path)[:3] == distance(every[0].path)[:3]]

@@ -2,7 +2,7 @@
 
 import { term } from "../../shared/text.js";
 
-export const TESTS = "path:test/*|unittests/*|*/test/*|*/unittests/*";
+export const TESTS = "path:test/*|tests/*|unittests/*|*/test/*|*/tests/*|*/unittests/*";
 
 /**
  * The leading `::` asks for the whole name: without it, `Value::get` would also find `llvm::Value::get`.

@@ -9,6 +9,7 @@ import numpy as np
 from propcache import cached_property
 
 from refscope.cost import keep
+from refscope.features.folders_of_tests import in_tests
 from refscope.features.impact.changes import ChangedFile
 from refscope.features.impact.types import TestKind
 from refscope.features.source_view import SourceView, literal_term
@@ -22,7 +23,6 @@ from refscope.matching.run import Run
 from refscope.query.planning import plan_of
 from refscope.query.syntax import Query
 
-_IN_TESTS = re.compile(r"(?:^|/)(?:unit)?tests?/")
 _UNIT_TEST = re.compile(r"(?:(?:^|/)unittests/.*|[^/]_test)\.(?:cpp|cc|mm)$")
 # libc++'s tests are run by lit, but their names say how, in place of a RUN line.
 _NAMED_LIT_TEST = re.compile(r"\.(?:pass|verify|fail)\.(?:cpp|c|mm)$")
@@ -30,7 +30,7 @@ _TEST_BYTES = 200
 
 
 def kind_of(path: str, has_run_line: bool) -> TestKind | None:
-    if not _IN_TESTS.search(path) or "/Inputs/" in path:
+    if not in_tests(path) or "/Inputs/" in path:
         return None
     return "lit" if has_run_line or _NAMED_LIT_TEST.search(path) else "unit" if _UNIT_TEST.search(path) else None
 
@@ -45,7 +45,7 @@ def kind_of_changed(file: ChangedFile) -> TestKind | None:
 
 def is_test_input(file: ChangedFile) -> bool:
     """Code in a lit test is no part of the program."""
-    return kind_of_changed(file) == "lit" or bool(_IN_TESTS.search(file.path) and "/Inputs/" in file.path)
+    return kind_of_changed(file) == "lit" or (in_tests(file.path) and "/Inputs/" in file.path)
 
 
 class Hits(NamedTuple):

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.cost import keep
+from refscope.features.folders_of_tests import TEST_PATHS
 from refscope.features.trace.leads.literals import Piece, pieces
 from refscope.features.trace.leads.tree import Tree
 from refscope.index import tables
 from refscope.index.arrays import Bools, holding
 from refscope.index.codec import Array
-from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.globs import Glob
 from refscope.index.names import Pattern
 from refscope.index.segment import unpack_text
 from refscope.links.tablegen.facts import Place
@@ -20,11 +21,6 @@ from refscope.model import LANGUAGES
 
 # Tests quote the messages that they expect, so what is found in them counts for less.
 _TEST_WEIGHT = 0.6
-_TEST_PATHS = [
-    Pattern(join_globs(*start, folder, Wild.ANY))
-    for folder in ("test/", "unittests/", "tests/")
-    for start in ((), (Wild.ANY, "/"))
-]
 _CODE = [LANGUAGES.index("cpp"), LANGUAGES.index("tablegen")]
 # A statement may run on from one chunk into the next.
 _OVERLAP_LINES = 12
@@ -65,7 +61,7 @@ class CodeChunks:
         is_code = np.isin(layout.languages, _CODE) & ~layout.partial & (np.diff(layout.file_lines) > 0)
         weights = (is_code if live is None else is_code & live).astype(float)
         if weights.any():
-            weights[np.concatenate([*map(self._segments[index].paths.matching, _TEST_PATHS)])] *= _TEST_WEIGHT
+            weights[np.concatenate([*map(self._segments[index].paths.matching, TEST_PATHS)])] *= _TEST_WEIGHT
         return weights
 
     def _weigh_chunks(self, index: int) -> None:

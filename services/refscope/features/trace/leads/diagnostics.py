@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from propcache import cached_property
 
+from refscope.features.folders_of_tests import in_tests
 from refscope.features.trace.leads.alignment import prose_length
 from refscope.features.trace.leads.findings import MOST_RIVALS, Finding, Outcome, nowhere
 from refscope.features.trace.leads.messages import MessageFinder, missing_records
@@ -99,7 +100,7 @@ class DiagnosticFinder:
         if diagnostic.place not in self._findings:
             is_late = len(self._findings) >= MOST_WITH_USES
             uses = [] if is_late else self._tree.find(ref=name, lang="cpp")
-            uses.sort(key=lambda hit: hit.function is None or "test" in hit.path)
+            uses.sort(key=lambda hit: hit.function is None or in_tests(hit.path))
             findings = [self._definition(diagnostic)]
             findings += [Finding(hit, "diagnostic", name, "use") for hit in uses[:MOST_USES]]
             if diagnostic.group_place:
