@@ -104,6 +104,17 @@ def test_several_sources_are_listed_and_told_apart(page):
     expect(page.locator(".crumbs .tag")).to_have_text("before")
 
 
+def test_the_top_bar_shows_every_link_and_leaves_room_for_a_query(page):
+    visit(page, view="folder", source="toy")
+    for width in (860, 1279, 1280, 1920):
+        page.set_viewport_size({"width": width, "height": 600})
+        expect(page.get_by_role("link", name="Settings")).to_be_in_viewport(ratio=1)
+        assert page.locator("#search").bounding_box()["width"] > 400
+        # What sticks below the bar relies on `--top` for its height.
+        bar = page.locator(".top")
+        expect(bar).to_have_css("min-height", f"{bar.bounding_box()['height']:g}px")
+
+
 def test_a_bookmark_of_a_moved_file_leads_on(page):
     visit(page, view="file", source="toy", path="lib/Old/ToyLegalizerInfo.cpp", line=14)
     expect(page.get_by_role("alert")).to_have_text("toy has no file 'lib/Old/ToyLegalizerInfo.cpp'")
