@@ -18,9 +18,9 @@ from refscope.index.codec import Int64s
 from refscope.index.globs import Wild, join_globs
 from refscope.index.names import Pattern
 
-_PLACE = re.compile(r":(?:(\d{1,9})(?:-\d*|:\d*:?)?)?\Z")
+# After `:line:` may come a compiler's column and message, or the text of grep's row.
+_PLACE = re.compile(r":(?:(\d{1,9})(?:-\d*|:.*)?)?\Z", re.DOTALL)
 _LEADING_DOTS = re.compile(r"^(?:\.{1,2}/)+")
-_TIE_BITS = 12
 _ANY = Wild.ANY
 
 
@@ -38,7 +38,7 @@ class Fit(IntEnum):
 
 
 class Typed(NamedTuple):
-    """`text` is as it was typed, but for a `:line` at its end. `words` are folded."""
+    """`text` is as it was typed, up to a `:line`. `words` are folded."""
 
     text: str
     words: list[str]
@@ -53,9 +53,11 @@ class Typed(NamedTuple):
         return cls(text, list(dict.fromkeys(words)), line)
 
 
-def ranks(paths: PathNames, typed: Typed, live: Bools, distances: Int64s) -> tuple[Int64s, Int64s]:
-    """The numbers of the live files that match, and for each a rank: the lowest is the best, in any segment."""
-    matching, penalties = live.copy(), np.zeros(len(live), np.int64)
+def ranks(paths: PathNames, typed: Typed, folder: str, near: str) -> tuple[Int64s, Int64s]:
+    """The numbers of the files below `folder` that match, and for each a rank of its own. The lowest is the best."""
+    count = len(paths.paths)
+    matching, penalties = np.zeros(count, np.bool_), np.zeros(count, np.int64)
+    matching[slice(*paths.paths.span_below(folder, 0, count))] = True
     for word in typed.words:
         need()
         matching &= paths.path_has(word)
@@ -63,16 +65,30 @@ def ranks(paths: PathNames, typed: Typed, live: Bools, distances: Int64s) -> tup
             return NOTHING, NOTHING
     for word in typed.words:
         need()
-        folder, slash, name = word.rpartition("/")
+        above, slash, name = word.rpartition("/")
         if slash:
-            penalties += _folder_penalties(paths, folder)
+            penalties += _folder_penalties(paths, above)
         if name:
             penalties += _name_penalties(paths, name, matching)
     found = where(matching)
     rank = penalties[found] * 2 + _in_other_case(paths, typed)[found]
-    for ties in (distances, paths.is_test, paths.name_lengths, paths.path_lengths):
-        rank = rank << _TIE_BITS | ties[found].clip(max=(1 << _TIE_BITS) - 1)
-    return found, rank
+    distances = _distances(paths, near)[found]
+    rank = rank * (distances.max(initial=0) + 1) + distances
+    return found, rank * count + paths.precedence[found]
+
+
+def _distances(paths: PathNames, near: str) -> Int64s:
+    """For each file, how many folders one must go up from `near` to have it below."""
+    parts = near.strip("/").split("/")
+    distances = np.full(len(paths.paths), len(parts))
+    prefix, first, end = "", 0, len(distances)
+    for part in parts:
+        prefix += f"{part}/"
+        first, end = paths.paths.span_below(prefix, first, end)
+        if first == end:
+            break
+        distances[first:end] -= 1
+    return distances
 
 
 def _name_penalties(paths: PathNames, part: str, matching: Bools) -> Int64s:

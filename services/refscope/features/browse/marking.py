@@ -7,7 +7,8 @@ from refscope.index.arrays import where
 
 def matched_characters(path: str, words: list[str]) -> list[int]:
     """The indexes of the path's characters that show why it matches, ascending."""
-    owners = [index for index, character in enumerate(path) for _ in fold(character)]
+    # Folding may turn one character into several, though never one of ASCII.
+    owners = range(len(path)) if path.isascii() else [at for at, each in enumerate(path) for _ in fold(each)]
     folded, name_start = fold(path), len(fold(path[: path.rfind("/") + 1]))
     # One byte for each character keeps the indexes, and only ASCII has initials.
     initials = where(initial_marks(path.encode("ascii", "replace")))

@@ -1,15 +1,21 @@
-"""A segment's paths as lists that a typed word can be matched against, all files at once."""
+"""Paths as lists that a typed word can be matched against, all files at once."""
 
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
+from refscope.features.folders_of_tests import in_tests
+from refscope.index import tables
 from refscope.index.arrays import Bools, where
 from refscope.index.codec import Int64s
 from refscope.index.globs import Wild, join_globs
 from refscope.index.names import NameList, Pattern, frame
-from refscope.index.segment import Segment
+from refscope.index.reader import IndexReader, Snapshot
 from refscope.index.substrings import find_all
+from refscope.index.views import Paths
 
 # The memory that a byte of the lists takes, with its offset, and that a file takes beside its name.
 _BYTE_GROWTH, _FILE_BYTES = 6, 64
@@ -52,7 +58,7 @@ class FoldedNames(NameList):
                 within = found < ends[waiting]
                 waiting = waiting[within]
                 cursors[waiting], done[waiting] = found[within] + 1, count + 1
-            elif done.max() < count:
+            elif done.max(initial=-1) < count:
                 break
         return done
 
@@ -67,22 +73,32 @@ class FoldedNames(NameList):
 
 
 class PathNames:
-    """Folders are listed apart from file names, as each is then matched once for all of its files."""
+    """A file's number is its place in `paths`, and its column in `held`, which has a row for each source.
 
-    def __init__(self, segment: Segment) -> None:
-        paths, self.written_names = segment.paths.framed.split(b"\n")[1:-1], segment.paths.file_names
+    Folders are listed apart from file names, as each is then matched once for all of its files.
+    """
+
+    def __init__(self, paths: list[bytes], held: Bools) -> None:
+        self.paths, self.held = Paths(frame(paths)), held
+        self.written_names = self.paths.file_names
         numbers: dict[bytes, int] = {}
-        self.folder_of = np.array([numbers.setdefault(path[: path.rfind(b"/") + 1], len(numbers)) for path in paths])
+        folder_of = [numbers.setdefault(path[: path.rfind(b"/") + 1], len(numbers)) for path in paths]
+        self.folder_of = np.array(folder_of, np.int64)
         # Each starts with a slash, so that the first part of a path is found as any other is.
         self.folders = FoldedNames(frame(b"/" + folder for folder in numbers))
         self.names = FoldedNames(self.written_names.framed)
         codes = np.frombuffer(self.written_names.framed, np.uint8)
         self.initials = FoldedNames(codes[initial_marks(self.written_names.framed) | (codes == ord("\n"))].tobytes())
-        self.path_lengths = np.array(list(map(len, paths)))
-        self.name_lengths = self.path_lengths - np.array(list(map(len, numbers)))[self.folder_of]
-        self.is_test = self.in_folders(Wild.ANY, "/test/", Wild.ANY).astype(np.int64)
-        # The same for one path in every segment, and so a quick way to count distinct paths.
-        self.hashes = np.array(list(map(hash, paths)))
+        path_lengths = np.array(list(map(len, paths)), np.int64)
+        name_lengths = path_lengths - np.array(list(map(len, numbers)), np.int64)[self.folder_of]
+        is_test = np.array([in_tests(folder.decode()) for folder in numbers], np.bool_)[self.folder_of]
+        # Each file's place among those that fit equally well: tests last, then by length, then in path order.
+        self.precedence = np.empty(len(paths), np.int64)
+        self.precedence[np.lexsort((path_lengths, name_lengths, is_test))] = np.arange(len(paths))
+
+    def number_of(self, path: str) -> int | None:
+        number = bisect_left(self.paths, path)
+        return number if number < len(self.paths) and self.paths[number] == path else None
 
     def in_folders(self, *pieces: str | Wild) -> Bools:
         """Marks the files whose folder matches this glob."""
@@ -101,10 +117,29 @@ class PathNames:
         return marks
 
 
-def path_names(segment: Segment) -> PathNames:
-    def made() -> tuple[PathNames, int]:
-        names = PathNames(segment)
-        listed = len(names.names.framed) + len(names.folders.framed)
-        return names, listed * _BYTE_GROWTH + segment.info.files * _FILE_BYTES
+def path_names(reader: IndexReader, snapshots: Sequence[Snapshot]) -> PathNames:
+    """One list for all of their segments, as matching each segment apart takes more than twice as long."""
 
-    return segment.cache.computed(segment.key("path-names"), made)
+    def made() -> tuple[PathNames, int]:
+        names = PathNames(*_distinct_paths(reader, snapshots))
+        listed = (len(names.names.framed) + len(names.folders.framed)) * _BYTE_GROWTH
+        return names, listed + len(names.paths.framed) + len(names.paths) * _FILE_BYTES + names.held.nbytes
+
+    return reader.cache.computed(f"path names of {' '.join(each.id for each in snapshots)}", made)
+
+
+def _distinct_paths(reader: IndexReader, snapshots: Sequence[Snapshot]) -> tuple[list[bytes], Bools]:
+    """In order, with a row for each snapshot that marks its own. A segment is read once, however many share it."""
+    infos = list(dict.fromkeys(info for each in snapshots for info in each.manifest.segments))
+    lists = reader.cache.get_many([reader.segment(info).key(tables.PATHS) for info in infos], Paths)
+    stored = {info: each.framed.split(b"\n")[1:-1] for info, each in zip(infos, lists, strict=True)}
+    paths = sorted(dict.fromkeys(chain.from_iterable(stored.values())))
+    number_of = {path: number for number, path in enumerate(paths)}
+    numbers = {info: np.array([number_of[path] for path in own]) for info, own in stored.items()}
+    held = np.zeros((len(snapshots), len(paths)), np.bool_)
+    for marks, snapshot in zip(held, snapshots, strict=True):
+        for index, first, end in snapshot.manifest.runs:
+            marks[numbers[snapshot.manifest.segments[index]][first:end]] = True
+    # A segment keeps the files that its sources have since lost.
+    kept = where(held.sum(axis=0) > 0)
+    return [paths[number] for number in kept.tolist()], held[:, kept]

@@ -1,25 +1,21 @@
 """Finds files by part of their name, as an editor's quick-open does."""
 
-from collections import defaultdict
+import posixpath
+import re
+from itertools import compress
 
 import numpy as np
 from msgspec import Struct
 
-from refscope.cost import keep
 from refscope.errors import NotFoundError
 from refscope.features.browse.fitting import Typed, ranks
 from refscope.features.browse.marking import matched_characters
-from refscope.features.browse.path_names import fold, path_names
-from refscope.index import tables, views
-from refscope.index.arrays import NOTHING, Bools, firsts
+from refscope.features.browse.path_names import PathNames, fold, path_names
 from refscope.index.catalog import read_catalog
-from refscope.index.codec import Int64s
-from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader, Snapshot, again_if_gone, unknown_source
-from refscope.index.segment import Segment
 
-# A match's hash is kept, joined with the others and sorted.
-_MATCH_BYTES = 24
+# What a diff or a build puts before a path that starts at the source's root.
+_BEFORE_ROOT = re.compile(r"[ab]/|/|(?:\.\./)*")
 
 
 class FoundPath(Struct, frozen=True):
@@ -39,10 +35,6 @@ class FoundPaths(Struct, frozen=True):
     warnings: list[str]
 
 
-# Paths, each with the sources that have it.
-_Held = dict[str, list[str]]
-
-
 def find_paths(
     reader: IndexReader, text: str, source: str | None = None, folder: str = "", limit: int = 50, near: str = ""
 ) -> FoundPaths:
@@ -51,12 +43,22 @@ def find_paths(
 
     def found() -> FoundPaths:
         snapshots, typed, warnings = _snapshots(reader, source), Typed.parse(text), []
-        total, best = _best(reader, snapshots, typed, prefix, limit, near)
-        if not total and (best := _stored_ending(snapshots, typed.text, prefix)):
-            (ending,) = best
-            total, typed = 1, typed._replace(words=fold(ending).split())
-            warnings.append(f"No path has all of that, but it ends with {ending}.")
-        rows = [FoundPath(path, sorted(names), matched_characters(path, typed.words)) for path, names in best.items()]
+        names = path_names(reader, list(snapshots.values()))
+        numbers, rank = ranks(names, typed, prefix, near)
+        top = rank.argpartition(limit)[:limit] if limit < len(rank) else np.arange(len(rank))
+        total, best = len(numbers), numbers[top[rank[top].argsort()]].tolist()
+
+        def row(number: int, words: list[str]) -> FoundPath:
+            path, sources = names.paths[number], list(compress(snapshots, names.held[:, number]))
+            return FoundPath(path, sources, matched_characters(path, words))
+
+        named = _named_file(names, typed.text, prefix, is_last_resort=not total)
+        rows = [row(number, typed.words) for number in best if number != named]
+        if named is not None:
+            rows.insert(0, row(named, fold(names.paths[named]).split()))
+            if named not in numbers:
+                total += 1
+                warnings.append(f"What was typed ends with {rows[0].path}, which comes first.")
         return FoundPaths(total, rows[:limit], typed.line, warnings)
 
     return again_if_gone(found)
@@ -70,67 +72,17 @@ def _snapshots(reader: IndexReader, source: str | None) -> dict[str, Snapshot]:
     return dict(zip(names, reader.snapshots([catalog.sources[name].snapshot for name in names]), strict=True))
 
 
-def _best(
-    reader: IndexReader, snapshots: dict[str, Snapshot], typed: Typed, prefix: str, limit: int, near: str
-) -> tuple[int, _Held]:
-    """The total, and the first paths.
+def _named_file(names: PathNames, text: str, prefix: str, is_last_resort: bool) -> int | None:
+    """The file that a whole path names, as pasted from a compiler's message or a diff.
 
-    A segment is matched once, however many sources share it. A path ranks the same in every segment, so one that is
-    among the first of all is among the first of each segment that has it, and none of its sources is missed.
+    It is the longest stored path that the text ends with. While other files fit, the rest of the text may be no more
+    than `_BEFORE_ROOT`, or `x86/README.md` would name the root's README.
     """
-    holders = _holders(snapshots)
-    reader.cache.get_many([reader.segment(info).key(tables.PATHS) for info in holders], views.Paths)
-    hashes, candidates = [NOTHING], defaultdict[tuple[int, str], list[tuple[SegmentInfo, int]]](list)
-    for info, by_source in holders.items():
-        segment = reader.segment(info)
-        first, end = segment.paths.span_below(prefix, 0, info.files)
-        if first == end:
-            continue
-        live = np.logical_or.reduce(list(by_source.values()))
-        live[:first] = live[end:] = False
-        names = path_names(segment)
-        numbers, rank = ranks(names, typed, live, _distances(segment, near))
-        keep(len(numbers) * _MATCH_BYTES)
-        hashes.append(names.hashes[numbers])
-        # Numbers are in path order, which a stable sort keeps among equals.
-        top = rank.argsort(kind="stable")[:limit]
-        for each, number in zip(rank[top].tolist(), numbers[top].tolist(), strict=True):
-            candidates[each, segment.paths[number]].append((info, number))
-    best = {
-        path: [name for info, number in candidates[each, path] for name, live in holders[info].items() if live[number]]
-        for each, path in sorted(candidates)[:limit]
-    }
-    return int(firsts(np.sort(np.concatenate(hashes))).sum()), best
-
-
-def _distances(segment: Segment, near: str) -> Int64s:
-    """For each file, how many folders one must go up from `near` to have it below."""
-    parts = near.strip("/").split("/")
-    distances = np.full(segment.info.files, len(parts))
-    prefix, first, end = "", 0, segment.info.files
-    for part in parts:
-        prefix += f"{part}/"
-        first, end = segment.paths.span_below(prefix, first, end)
-        if first == end:
-            break
-        distances[first:end] -= 1
-    return distances
-
-
-def _holders(snapshots: dict[str, Snapshot]) -> dict[SegmentInfo, dict[str, Bools]]:
-    """For each segment, the files of it that each source has."""
-    holders = defaultdict[SegmentInfo, dict[str, Bools]](dict)
-    for name, snapshot in snapshots.items():
-        for index, info in enumerate(snapshot.manifest.segments):
-            live = snapshot.live_files(index)
-            holders[info][name] = np.ones(info.files, np.bool_) if live is None else live
-    return holders
-
-
-def _stored_ending(snapshots: dict[str, Snapshot], text: str, prefix: str) -> _Held:
-    """For a path from a compiler's message or a diff, which starts outside the source."""
-    parts = text.replace("\\", "/").split("/")
-    for ending in ("/".join(parts[first:]) for first in range(1, len(parts))):
-        if ending.startswith(prefix) and (names := [name for name, each in snapshots.items() if each.place(ending)]):
-            return {ending: names}
-    return {}
+    if "/" not in (text := text.replace("\\", "/")):
+        return None
+    text = posixpath.normpath(text)
+    for start in (0, *(slash.end() for slash in re.finditer("/", text))):
+        may_start = text.startswith(prefix, start) and (is_last_resort or _BEFORE_ROOT.fullmatch(text, 0, start))
+        if may_start and (number := names.number_of(text[start:])) is not None:
+            return number
+    return None
