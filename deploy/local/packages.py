@@ -1,9 +1,9 @@
 """Installs servers and test programs from conda-forge, once, into a cache that every checkout shares."""
 
-import asyncio
 import fcntl
 import os
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -79,10 +79,11 @@ def java_home() -> Path:
 def _installed(name: str, requirement: str, *further: str) -> Path:
     def install(prefix: Path) -> None:
         print(f"Installing {requirement} from conda-forge into {prefix}", file=sys.stderr)
-        try:
-            asyncio.run(_install([requirement, *further], prefix, cache_folder() / "packages"))
-        except Exception as error:  # rattler's errors share no base class
-            raise ServiceError(f"cannot install {requirement} from conda-forge: {error}") from None
+        script, packages = Path(__file__).with_name("conda.py"), cache_folder() / "packages"
+        command = [sys.executable, "-P", str(script), str(prefix), str(packages), requirement, *further]
+        if (done := subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)).returncode:
+            reason = done.stdout.strip() or f"the installer ended with status {done.returncode}"
+            raise ServiceError(f"cannot install {requirement} from conda-forge: {reason}")
 
     return installed_once(name, install)
 
@@ -98,13 +99,6 @@ def installed_once(name: str, install: Callable[[Path], None]) -> Path:
                 install(prefix)
             complete.touch()
     return prefix
-
-
-async def _install(requirements: list[str], prefix: Path, packages: Path) -> None:
-    import rattler
-
-    records = await rattler.solve(["conda-forge"], requirements, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix, cache_dir=packages, show_progress=sys.stderr.isatty())
 
 
 @contextmanager

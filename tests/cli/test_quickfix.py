@@ -4,7 +4,6 @@ from pathlib import Path
 
 from deploy.local.packages import neovim_prefix
 from tests.api.harness import environment
-from tests.web.driving import installed
 
 # The manual's setting, and then a visit to each row.
 SESSION = r"""
@@ -26,7 +25,7 @@ def test_neovim_opens_the_rows_from_a_subfolder(demo_store, tmp_path):
     script.write_text(SESSION)
     env = environment(store=demo_store) | {f"XDG_{name}_HOME": str(tmp_path) for name in ("CACHE", "DATA", "STATE")}
     env |= {"PATH": f"{Path(sys.executable).parent}:{env['PATH']}", "SHELL": "/bin/sh"}
-    neovim = [installed(neovim_prefix) / "bin/nvim", "--headless", "--clean", "-n", "-l", script, visits]
+    neovim = [neovim_prefix() / "bin/nvim", "--headless", "--clean", "-n", "-l", script, visits]
     done = subprocess.run(neovim, cwd=checkout / "lib", env=env, capture_output=True, timeout=120)
     assert done.returncode == 0, done.stderr
     assert visits.read_text().splitlines() == [f"{checkout}/lib/Legalizer.cpp:8 Lo", f"{checkout}/notes.txt:1 alarm"]

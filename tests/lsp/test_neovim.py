@@ -4,13 +4,12 @@ from pathlib import Path
 
 from deploy.local.packages import neovim_prefix
 from tests.api.harness import COMMAND, environment
-from tests.web.driving import installed
 
 
 def test_neovim_jumps_across_languages_and_lists_references_in_an_edited_buffer(project, tmp_path):
     script, seen = Path(__file__).with_name("session.lua"), tmp_path / "seen.json"
     homes = {f"XDG_{name}_HOME": str(tmp_path) for name in ("CACHE", "CONFIG", "DATA", "STATE")}
-    neovim = [installed(neovim_prefix) / "bin/nvim", "--headless", "--clean", "-n"]
+    neovim = [neovim_prefix() / "bin/nvim", "--headless", "--clean", "-n"]
     done = subprocess.run(
         [*neovim, "-l", script, json.dumps([*COMMAND, "lsp"]), seen],
         cwd=project,

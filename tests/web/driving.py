@@ -2,9 +2,6 @@
 
 import re
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
@@ -80,12 +77,6 @@ def answer_questions(page: Page, *answers: bool) -> list[str]:
 
 def by_name(url: str) -> str:
     return url.replace("127.0.0.1", HOST_NAME)
-
-
-def installed(prefix: Callable[[], Path]) -> Path:
-    """Installing from conda-forge needs an event loop, and Playwright holds this thread's."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(prefix).result()
 
 
 def release(page: Page, held: Route) -> None:

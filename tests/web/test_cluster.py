@@ -6,13 +6,12 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from deploy.local.packages import redis_prefix
 from tests.api.harness import tar_of
 from tests.chaos.rig import Rig
 from tests.ingest.harness import cpp_files, trapped
 from tests.support.servers import private_redis
 from tests.web.corpus import LISTING
-from tests.web.driving import add_listing, answer_questions, box, choose_files, installed, visit
+from tests.web.driving import add_listing, answer_questions, box, choose_files, visit
 
 # Its analysis stops at the gate until a test opens that.
 GATED = trapped(cpp_files("gated", 4), "GATE")
@@ -20,7 +19,6 @@ GATED = trapped(cpp_files("gated", 4), "GATE")
 
 @pytest.fixture(scope="module")
 def running(browser, new_search_url, tmp_path_factory):
-    installed(redis_prefix)
     folder = tmp_path_factory.mktemp("cluster")
     with private_redis() as redis, closing(Rig(folder, new_search_url(), {"broker": redis.url})) as rig:
         yield rig.launch(workers=2)

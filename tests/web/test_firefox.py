@@ -15,7 +15,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 from deploy.local.packages import geckodriver_prefix
 from tests.api.harness import serving, tar_of, unserved_port
 from tests.web.corpus import LISTING, ROOT
-from tests.web.driving import HOST_NAME, MISSION, by_name, installed
+from tests.web.driving import HOST_NAME, MISSION, by_name
 
 BOX = "input[role=combobox]"
 
@@ -27,7 +27,7 @@ def driver():
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up("no Firefox found: install firefox-esr or firefox")
     # With both programs named, Selenium downloads nothing itself.
-    geckodriver = shutil.which("geckodriver") or installed(geckodriver_prefix) / "bin/geckodriver"
+    geckodriver = shutil.which("geckodriver") or geckodriver_prefix() / "bin/geckodriver"
     service = webdriver.FirefoxService(str(geckodriver))
     options = webdriver.FirefoxOptions()
     options.binary_location = program
