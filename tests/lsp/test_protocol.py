@@ -10,19 +10,20 @@ from tests.api.harness import COMMAND, environment
 
 def test_bad_messages_get_the_protocols_errors_and_the_server_goes_on(project, tmp_path):
     env = environment(store=project.parent / "store", log_level="debug")
+    (root := tmp_path / "c#%41 é").symlink_to(project)
     with (
         (tmp_path / "log").open("w") as log,
         subprocess.Popen([*COMMAND, "lsp"], env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log) as lsp,
     ):
 
-        def send(body):
+        def send(body, header=b"Content-Length", miscount=0):
             body = body if isinstance(body, bytes) else json.dumps({"jsonrpc": "2.0"} | body).encode()
-            lsp.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            lsp.stdin.write(b"%b: %d\r\n\r\n%b" % (header, len(body) + miscount, body))
             lsp.stdin.flush()
 
-        def answer(body):
+        def answer(body, **framing):
             """Reading fails on anything but whole messages."""
-            send(body)
+            send(body, **framing)
             while True:
                 length = int(lsp.stdout.readline().removeprefix(b"Content-Length: "))
                 assert lsp.stdout.readline().startswith(b"Content-Type: ") and lsp.stdout.readline() == b"\r\n"
@@ -39,7 +40,12 @@ def test_bad_messages_get_the_protocols_errors_and_the_server_goes_on(project, t
 
         good = definition((project / "lib/Fold.cpp").as_uri())
         assert error(good) == (7, ErrorCodes.ServerNotInitialized)
-        start = {"id": 1, "method": "initialize", "params": {"capabilities": {}, "rootUri": project.as_uri()}}
+        # An editor may know a later protocol, and give only folders.
+        later = {
+            "textDocument": {"hover": {"contentFormat": ["html"]}, "documentSymbol": {"symbolKind": {"valueSet": [99]}}}
+        }
+        folders = [{"uri": root.as_uri(), "name": "toy"}]
+        start = {"id": 1, "method": "initialize", "params": {"capabilities": later, "workspaceFolders": folders}}
         assert answer(start)["result"]["capabilities"]["positionEncoding"] == "utf-16"
         for body in (b"{", b"\xff\xfe\xfd", b"[" * 100_000):
             assert error(body) == (None, ErrorCodes.ParseError)
@@ -50,7 +56,8 @@ def test_bad_messages_get_the_protocols_errors_and_the_server_goes_on(project, t
         for uri in ("untitled:1", "file:///a%00b", "file://[", f"{project.as_uri()}/%ff%0a", project.as_uri()):
             assert error(definition(uri)) == (7, LSPErrorCodes.RequestFailed)
         send({"method": "textDocument/didChange", "params": 3})
-        assert answer(good)["result"][0]["uri"] == (project / "include/Instr.h").as_uri()
+        assert answer(good, miscount=-5)["error"]["code"] == ErrorCodes.ParseError
+        assert answer(good, header=b"content-length")["result"][0]["uri"] == (root / "include/Instr.h").as_uri()
 
         assert answer({"id": 3, "method": "shutdown"})["result"] is None
         assert error(good) == (7, ErrorCodes.InvalidRequest)

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+from io import FileIO
 
 import click
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ def lsp_command(source: str | None, url: str | None) -> int:
 
     The workspace's root stands for the source's root.
     """
+    from refscope_cli.lsp.protocol import Input
     from refscope_cli.lsp.server import Server
 
     settings = Settings.from_environment()
@@ -33,5 +35,5 @@ def lsp_command(source: str | None, url: str | None) -> int:
     # The protocol gets stdout to itself: whatever else is printed goes to stderr.
     messages = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    server.start_io(stdout=messages)
+    server.start_io(Input(FileIO(0, closefd=False)), messages)
     return 0 if server.protocol.is_shut_down else 1

@@ -1,5 +1,8 @@
 """What pygls leaves undone: a request that is malformed or out of turn gets an answer, and edits count lines aright."""
 
+import re
+from contextlib import suppress
+from io import BufferedReader
 from typing import Any
 
 from lsprotocol import types
@@ -8,6 +11,34 @@ from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from refscope_cli.lsp.text import Columns, Lines, split_lines
+
+_LENGTH = re.compile(rb"content-length:[ \t]*(\d{1,9})\s*\Z", re.IGNORECASE)
+
+
+class Input(BufferedReader):
+    """pygls reads a length only in one spelling, at the start of a line.
+
+    After one wrong length, the next header follows the rest of a body, and no later message would be seen.
+    """
+
+    def readline(self, size: int | None = -1, /) -> bytes:
+        line = super().readline(size)
+        return b"Content-Length: %b\r\n" % found[1] if (found := _LENGTH.search(line)) else line
+
+
+def _keep_needed_capabilities(params: Any) -> None:
+    """lsprotocol refuses any value that a later protocol has added, so such an editor could not start."""
+    with suppress(AttributeError, KeyError, TypeError):
+        general, documents = (params["capabilities"].get(key) or {} for key in ("general", "textDocument"))
+        formats = (documents.get("hover") or {}).get("contentFormat") or ()
+        is_nested = (documents.get("documentSymbol") or {}).get("hierarchicalDocumentSymbolSupport")
+        params["capabilities"] = {
+            "general": {"positionEncodings": general.get("positionEncodings")},
+            "textDocument": {
+                "hover": {"contentFormat": [each for each in formats if each == "markdown"]},
+                "documentSymbol": {"hierarchicalDocumentSymbolSupport": is_nested},
+            },
+        }
 
 
 class _Answered:
@@ -34,6 +65,8 @@ class Protocol(LanguageServerProtocol):
         # A method that pygls does not know would be refused for having no parameters.
         if "jsonrpc" in data and isinstance(method := data.get("method"), str) and not self.get_message_type(method):
             data.setdefault("params", None)
+        if data.get("method") == types.INITIALIZE:
+            _keep_needed_capabilities(data.get("params"))
         try:
             return super().structure_message(data)  # type: ignore[no-untyped-call, unused-ignore]
         except JsonRpcException:

@@ -1,6 +1,7 @@
 """Serves the requests of `methods.py` on stdio."""
 
 import json
+from asyncio import CancelledError
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from importlib.metadata import version
@@ -41,8 +42,8 @@ class Server(LanguageServer):
 
         @self.feature(types.INITIALIZED)
         async def get_ready(_: types.InitializedParams) -> None:
-            # The first request will meet any error again, and report it.
-            with suppress(RefscopeError):
+            # The first request will meet any error again, and report it. An early exit cancels this.
+            with suppress(RefscopeError, CancelledError):
                 await self._workers.run(self._warm_up)
 
     def _handler(self, method: str) -> Callable[[Any], Awaitable[object]]:
@@ -91,7 +92,7 @@ class Server(LanguageServer):
     def _open(self, client: IndexClient) -> Versions:
         """Not at the start, as the store or the server may be ready only later."""
         if not (versions := self._versions):
-            root = self.workspace.root_uri or next(iter(self.workspace.folders), None)
+            root = self.workspace.root_uri or next((each.uri for each in self.workspace.folders.values()), None)
             versions = self._versions = Versions(open_workspace(client, root, self._source))
         return versions
 

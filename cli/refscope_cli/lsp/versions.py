@@ -60,7 +60,10 @@ class Versions:
         """Against the stored file that has this digest."""
         if buffer is not None:
             present = digest_of("\n".join(buffer).encode(errors="surrogatepass"))
-            return Version() if present == digest else self._compared(client, path, digest, present, lambda: buffer)
+            # A byte-order mark that the editor keeps takes a column, and the stored text has none.
+            if present == digest and not buffer[0].startswith("\ufeff"):
+                return Version()
+            return self._compared(client, path, digest, present, lambda: buffer)
         location = self.workspace.location(path)
         try:
             if (on_disk := self._digest_on_disk(location)) == digest:
