@@ -50,6 +50,23 @@ bool Folder::run(Instr &I) {
 """,
     "lib/é saved.cpp": '\ufeffint first; /* 😀 */ int second = first;\r\n#include "Instr.h"\r\n\f\r\n'
     "int third(ir::Instr &Saved) { return second + Saved.getOpcode(); }\r\n",
+    "lib/marked.cpp": "\ufeffint one; int two = one;\n",
+    "mini/Ahead.cpp": """\
+#define GET_INSTRINFO_OPERAND_ENUM
+#include "MiniGenInstrInfo.inc"
+namespace ir { struct Folder; }
+ir::Folder *Ahead;
+int Index = llvm::Toy::OpName::wide;
+""",
+    "mini/Mini.td": """\
+include "../lib/Base.td"
+def ins;
+class Target;
+def Mini : Target;
+def LOAD : Instruction<"load"> {
+  bit UseNamedOperandTable = 1; dag OutOperandList = (ins); dag InOperandList = (ins ins:$wide);
+}
+""",
     "lib/Toy.td": """\
 include "Base.td"
 multiclass Forms<string mnemonic> {

@@ -148,6 +148,16 @@ def test_hover(editor):
     assert 'defm ADD : Forms<"add">;' in ask(editor, "hover", "test/add.mir", "|ADD_rr").contents.value
 
 
+def test_hover_describes_a_forward_declared_type_by_its_definition(editor):
+    paragraphs = ask(editor, "hover", "mini/Ahead.cpp", "ir::|Folder").contents.value.split("\n\n")
+    assert paragraphs == ["type `ir::Folder`", "```cpp\nstruct Folder : Pass\n```", "Bases: ir::Pass", f"{HEADER}:17"]
+
+
+def test_an_operands_enumerator_is_not_taken_for_a_record_of_its_name(editor):
+    assert not ask(editor, "definition", "mini/Ahead.cpp", "OpName::|wide")
+    assert "is generated from the instructions' operands named $wide" in editor.messages[0]
+
+
 def test_document_symbols(editor):
     def outline(path):
         def nested(symbols):
@@ -227,9 +237,10 @@ def test_references_tell_of_what_edits_removed_and_added(editor):
     assert "what was added to lib/New.cpp, test/rcp.ll since the ingest is not listed" in editor.messages[0]
 
 
-def test_an_editor_may_keep_the_byte_order_mark(editor):
-    editor.open(SAVED, FILES[SAVED])
-    assert references(editor, SAVED, "= |first") == [f"{SAVED}:1 first"] * 2
+@pytest.mark.parametrize(("path", "name"), [(SAVED, "first"), ("lib/marked.cpp", "one")])
+def test_an_editor_may_keep_the_byte_order_mark(editor, path, name):
+    editor.open(path, FILES[path])
+    assert references(editor, path, f"= |{name}") == [f"{path}:1 {name}"] * 2
 
 
 @pytest.mark.parametrize(("path", "reason"), [("../other/notes.txt", "is outside"), ("lib/New.cpp", "toy has no file")])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from propcache import cached_property
@@ -65,10 +66,15 @@ class Named(Subject):
 
     @cached_property
     def defined(self) -> list[Mark]:
-        for terms in self._searches():
-            if found := list(matching(self.source, *terms)):
-                return self._meant(found)
-        return []
+        answers = chain([self._as_qualified], (list(matching(self.source, *terms)) for terms in self._searches()))
+        return self._meant(found) if (found := next(filter(None, answers), None)) else []
+
+    @cached_property
+    def _as_qualified(self) -> list[Mark]:
+        written = self._use.written
+        if written.qualified == written.name:
+            return []
+        return list(matching(self.source, literal_term("def", [written.qualified]), _CODE))
 
     def _meant(self, found: list[Mark]) -> list[Mark]:
         file, (written, name, role, _) = self._file.stored, self._use
@@ -85,16 +91,12 @@ class Named(Subject):
     @cached_property
     def _is_record(self) -> bool:
         """In C++, with the scope that TableGen gives it, though no stored file declares that."""
-        written = self._use.written
-        if self._file.stored.language != "cpp" or written.qualified == written.name or not self.defined:
-            return False
-        return any(matching(self.source, literal_term("def", [written.qualified]), _TABLEGEN))
+        languages = (self.source.file(mark.path).stored.language for mark in self._as_qualified)
+        return self._file.stored.language == "cpp" and "tablegen" in languages
 
     def _searches(self) -> Iterator[tuple[Term, ...]]:
         language, (written, name, role, _) = self._file.stored.language, self._use
         plain = literal_term("def", [name])
-        if written.qualified != written.name:
-            yield literal_term("def", [written.qualified]), _CODE
         if written.qualified.startswith("std::"):
             return
         if role == RUN or language in ("cpp", "text"):

@@ -15,7 +15,7 @@ from refscope.features.navigation.subject import Subject
 from refscope.features.navigation.symbols import CppSymbol, cpp_symbol
 from refscope.features.navigation.types import Spots, Way
 from refscope.features.source_view import SourceView
-from refscope.features.symbol.describing import describe, why_no_symbols
+from refscope.features.symbol.describing import describe, identify, why_no_symbols
 from refscope.features.symbol.types import SymbolInfo
 from refscope.index.analysis import DECL, DEF
 from refscope.index.reader import IndexReader
@@ -79,6 +79,9 @@ def _about(subject: Subject) -> SymbolInfo | None:
     if not isinstance(subject, CppSymbol) or len(subject.uses) > 1:
         return None
     use, info = subject.uses[0], SymbolInfo(source=subject.source.name)
-    if use.symbol.path or use.symbol.kind == "local" or not subject.records:
+    if use.symbol.path or use.symbol.kind == "local":
         return describe(subject.source, use, info)
-    return replace(info, symbol=use.symbol.name, qualified_symbol=subject.name, kind=use.symbol.kind)
+    # A forward-declared type is described by its definition. For what has none, the spots say where it may be from.
+    if not subject.records and (declared := subject.declared(use)):
+        return describe(subject.source, declared[0], info)
+    return identify(subject.source, use.symbol, info)

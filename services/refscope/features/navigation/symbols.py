@@ -68,12 +68,16 @@ class CppSymbol(Subject):
         if not marks:
             use, query = self.uses[0], f"symbol:::{self.name} role:def"
             # A library's name, or a forward-declared type, may have rival definitions.
-            if not (namesakes := self._openings(use, query)) and (namesakes := self._namesakes(use.symbol, (DEF,))):
+            if not (namesakes := self._openings(use, query)) and (namesakes := self._rivals(use.symbol)):
                 warn(self.source, f"no definition of {self.name} is in sight here, so any of that name may be meant")
             marks, self.others = nearest(
                 self.source, use.path, (of_reference(self.source, x) for x in namesakes), query
             )
-        if not marks:
+        if not marks and _is_operand(self.uses[0].symbol):
+            operand = f"${self.uses[0].symbol.name}"
+            made = f"{self.name} is generated from the instructions' operands named {operand}"
+            warn(self.source, f'{made}; `"{operand}" lang:tablegen` finds that name')
+        elif not marks:
             warn(self.source, f"{self.source.name} has no declaration of {self.name}")
         return list({mark.place: mark for mark in marks}.values())
 
@@ -90,11 +94,10 @@ class CppSymbol(Subject):
 
     @cached_property
     def _generated(self) -> list[Symbol]:
-        """Those that TableGen may have made, as no stored file declares them."""
+        """Those that TableGen may have made from a record, as no stored file declares them."""
         unplaced = (use.symbol for use in self.uses if not use.symbol.path and use.symbol.kind != "namespace")
-        return [
-            each for each in unplaced if "::" in each.qualified_name and not each.qualified_name.startswith("std::")
-        ]
+        scoped = (each for each in unplaced if "::" in each.qualified_name and not _is_operand(each))
+        return [each for each in scoped if not each.qualified_name.startswith("std::")]
 
     @cached_property
     def records(self) -> list[Mark]:
@@ -115,10 +118,8 @@ class CppSymbol(Subject):
         found = matching(self.source, literal_term("def", [name]), literal_term("lang", ["tablegen"]))
         return in_order(records_among(found, name.rpartition("::")[2]))
 
-    def _namesakes(self, symbol: Symbol, roles: Sequence[int] = ()) -> list[Reference]:
-        if symbol.kind == "local":
-            return []
-        return self.source.references(self.source.snapshot.resolution.find([namesake_pattern(symbol)]), roles)
+    def _rivals(self, symbol: Symbol) -> list[Reference]:
+        return [] if symbol.kind == "local" else self._places[symbol.name].defined_as(symbol)
 
     def references(self) -> list[Mark]:
         found = [each for use in self.uses for each in self._references(use)]
@@ -143,7 +144,7 @@ class CppSymbol(Subject):
         # A definition is another symbol if its file does not include the declaration.
         meant = {symbol, *(one.symbol for each in self.declared(use) for one in places.definitions(each))}
         meant = {each for each in meant if each.path} or meant
-        namesakes = self._namesakes(symbol)
+        namesakes = self.source.references(self.source.snapshot.resolution.find([namesake_pattern(symbol)]))
         accepted = {each for each in {one.symbol for one in namesakes} if any(may_be(each, one) for one in meant)}
         found, name = [each for each in namesakes if each.symbol in accepted], symbol.qualified_name
         if symbol.overload >= 0 and (unsure := sum(each.symbol.overload < 0 for each in found)):
@@ -160,6 +161,11 @@ class CppSymbol(Subject):
 def _usual(symbol: Symbol) -> str:
     """As code writes it: `AMDGPU::V_MOV_B32`."""
     return "::".join(symbol.qualified_name.split("::")[-2:])
+
+
+def _is_operand(symbol: Symbol) -> bool:
+    """`AMDGPU::OpName::offset` comes from no record, though one may share its name."""
+    return not symbol.path and _usual(symbol).startswith("OpName::")
 
 
 def _in_file(source: SourceView, path: str, name: str) -> list[Reference]:

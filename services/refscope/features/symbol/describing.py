@@ -85,16 +85,22 @@ def meanings_at(source: SourceView, file: SourceFile, position: int, name: str) 
     return found + [use for use in pasted if use.position == position]
 
 
-def describe(source: SourceView, use: Reference, info: SymbolInfo) -> SymbolInfo:
-    symbol, places = use.symbol, Places(source, use.symbol.name)
+def identify(source: SourceView, symbol: Symbol, info: SymbolInfo, declared: Reference | None = None) -> SymbolInfo:
+    """Its names, its kind and its ancestors."""
     info = replace(info, symbol=symbol.name, qualified_symbol=symbol.qualified_name or None, kind=symbol.kind)
-    declared = places.declaration(use)
     if symbol.kind in ("type", "method"):
         ancestors = ancestors_of(source, declared.symbol if declared else symbol)
         names = tuple(dict.fromkeys(each.qualified_name for each in ancestors if not is_unknown(each)))
         info = replace(info, bases=names) if symbol.kind == "type" else replace(info, overrides=names)
         if any(map(is_unknown, ancestors)):
             info = replace(info, warnings=("a base stayed unresolved, so there may be more ancestors than are listed",))
+    return info
+
+
+def describe(source: SourceView, use: Reference, info: SymbolInfo) -> SymbolInfo:
+    symbol, places = use.symbol, Places(source, use.symbol.name)
+    declared = places.declaration(use)
+    info = identify(source, symbol, info, declared)
     if declared is None:
         return _without_declaration(source, places, symbol, info)
     definitions = places.definitions(declared)

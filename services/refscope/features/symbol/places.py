@@ -27,8 +27,7 @@ class Places:
             return None
         if not symbol.path:
             # Only a forward declaration was in sight, so a definition is this type's only if it has no rival.
-            rivals = self._same_name(None, symbol) if symbol.kind == "type" else []
-            definitions = [each for each in rivals if each.role == DEF]
+            definitions = self.defined_as(symbol) if symbol.kind == "type" else []
             return definitions[0] if len({each.path for each in definitions}) == 1 else None
         found = [each for each in self._in(symbol.path) if each.symbol == symbol]
         # A macro's argument may stand in another file than the declaration that the macro makes of it.
@@ -46,13 +45,17 @@ class Places:
         # A prototype's parameter. All locals of a name are one symbol, so others would pass for its definition.
         if symbol.kind == "local":
             return []
-        found = [each for each in self._same_name(None, symbol) if each.role == DEF]
+        found = self.defined_as(symbol)
         own = [each for each in found if each.symbol == symbol]
         if own or symbol.kind not in ("function", "variable"):
             return own
         # The file that defines it need not include the one that declared it. They are linked by name.
         others = [each for each in found if each.symbol.path != symbol.path and not self._is_file_local(each)]
         return others if len(others) == 1 else []
+
+    def defined_as(self, symbol: Symbol) -> list[Reference]:
+        """Every definition that has its qualified name and its kind."""
+        return [each for each in self._same_name(None, symbol) if each.role == DEF]
 
     def overloads(self, symbol: Symbol) -> list[Reference]:
         first: dict[int, Reference] = {}
