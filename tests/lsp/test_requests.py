@@ -57,6 +57,7 @@ def references(editor, path, marked):
         ("test/rcp.ll", "call float @one(float %|x", "test/rcp.ll:5 x"),
         ("test/add.mlir", "num.|add", "lib/Toy.td:9 Num_AddOp"),
         ("test/add.mlir", "%a, |%a", "test/add.mlir:1 a"),
+        ("lib/Toy.td", "def |wide :", "lib/Toy.td:11 wide"),
         ("lib/Toy.td", ": |Forms", "lib/Toy.td:2 Forms"),
         ("lib/Toy.td", "_rr : |Instruction", "lib/Base.td:1 Instruction"),
         ("lib/Toy.td", "<|mnemonic>", "lib/Toy.td:2 mnemonic"),

@@ -66,6 +66,9 @@ class Named(Subject):
 
     @cached_property
     def defined(self) -> list[Mark]:
+        written, _, role, in_file = self._use
+        if role == DEF and self._file.stored.language == "tablegen" and (itself := in_file.at(written.position)):
+            return [itself.mark]
         answers = chain([self._as_qualified], (list(matching(self.source, *terms)) for terms in self._searches()))
         return self._meant(found) if (found := next(filter(None, answers), None)) else []
 
@@ -82,8 +85,6 @@ class Named(Subject):
             return found
         if file.language != "tablegen" or role == CHECK:
             return records_among(found, name)
-        if role == DEF and (itself := [mark for mark in found if mark.place == (file.path, written.position)]):
-            return itself[:1]
         is_member = written.before.endswith(".")
         scope = -1 if is_member else self._function
         return meant_in_tablegen(found, name, file.path, scope, is_field=is_member or role == WRITE)
