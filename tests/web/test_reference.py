@@ -1,5 +1,7 @@
 """Swagger UI at /docs. The `page` fixture fails a test that breaches the content policy or calls another host."""
 
+import json
+
 import pytest
 from playwright.sync_api import Locator, Page, expect
 
@@ -24,15 +26,34 @@ def test_the_reference_shows_every_route_and_can_send_one(page, scheme):
     expect(send_search(page)).to_contain_text('"query": "addUse in:legalize*"')
 
 
-def test_every_route_and_schema_opens(page):
+def test_every_route_opens(page):
     page.goto("/docs")
     routes = page.locator(".opblock-summary-control")
     expect(routes.first).to_be_visible()
-    routes.evaluate_all("(buttons) => buttons.forEach((button) => button.click())")
-    expect(page.locator(".responses-wrapper")).to_have_count(routes.count())
-    page.get_by_role("button", name="Expand all").evaluate_all("(all) => all.forEach((button) => button.click())")
-    expect(page.locator(".models .json-schema-2020-12-property").first).to_be_visible()
-    expect(page.get_by_text("Could not render")).to_have_count(0)
+    # Each click draws all that is open again, so one route is open at a time.
+    for route in routes.all():
+        route.dispatch_event("click")
+        expect(page.locator(".responses-wrapper")).to_have_count(1)
+        assert "Could not render" not in page.text_content("body")
+        route.dispatch_event("click")
+        expect(page.locator(".responses-wrapper")).to_have_count(0)
+
+
+def test_every_schema_opens(page):
+    schemas = page.request.get("/openapi.json").json()["components"]["schemas"]
+    page.goto("/docs")
+    models = page.locator(".models article[data-json-schema-level='0']")
+    expect(models).to_have_count(len(schemas))
+    # A schema opens with those that it refers to.
+    texts = {name: json.dumps(schema) for name, schema in schemas.items()}
+    for number, name in enumerate(schemas):
+        if not any(f'/schemas/{name}"' in text for other, text in texts.items() if other != name):
+            model = models.nth(number)
+            button = model.locator(".json-schema-2020-12-expand-deep-button").first
+            button.dispatch_event("click")
+            expect(model.locator(".json-schema-2020-12-property").first).to_be_attached()
+            assert "Could not render" not in model.text_content()
+            button.dispatch_event("click")
 
 
 def test_the_reference_sends_a_token(page, guarded_server):
