@@ -130,15 +130,15 @@ class BruteForce:
 
     def hits(self, query):
         """(source, path, line, text, function, matches), with the function as the analyser gave it."""
-        judges = {source: _Judge(query, self._members(source)) for source in self.sources}
-        return [
-            (source, file.path, line.number, line.text, line.function, matches)
-            for source in sorted(self.sources)
-            for file in self.sources[source]
-            if judges[source].wants_file(source, file)
-            for line in file.lines
-            if (matches := judges[source].matches(file, line))
-        ]
+        # Only `symbol:` can find other lines in a file for the source that holds it.
+        asks_members = any(term.field == "symbol" for term in query.terms)
+        common, hits = _Judge(query, {}), []
+        for source in sorted(self.sources):
+            judge = _Judge(query, self._members(source)) if asks_members else common
+            for file in self.sources[source]:
+                if judge.wants_file(source, file):
+                    hits += [(source, file.path, *row) for row in judge.rows(file)]
+        return hits
 
     @cache  # noqa: B019
     def _members(self, source):
@@ -157,7 +157,7 @@ class BruteForce:
 
 class _Judge:
     def __init__(self, query, members):
-        self.members = members
+        self.members, self.rows = members, cache(self._rows)
         self.query, self.fold = query, query.ignore_case
         self.on_line = self.terms("ref", "def", "call", "symbol", "derives", "overrides", "text", "full", "regex")
         self.places = self.terms("in", "has", "with", "under")
@@ -178,6 +178,10 @@ class _Judge:
 
         terms = self.terms("path", "lang", "source")
         return all(any(holds(term.field, value) for value in term.values) != term.negated for term in terms)
+
+    def _rows(self, file):
+        judged = ((line, self.matches(file, line)) for line in file.lines)
+        return [(line.number, line.text, line.function, matches) for line, matches in judged if matches]
 
     def matches(self, file, line):
         found = []

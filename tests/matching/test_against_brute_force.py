@@ -3,6 +3,7 @@
 import random
 import uuid
 from collections import Counter
+from functools import cache
 
 import pytest
 from msgspec.structs import replace
@@ -59,11 +60,13 @@ RESOLVED = [
 ]  # fmt: skip
 
 
+@cache
 def symbols_of(path, text):
     """Some C++ files stay unlinked."""
     return invent_symbols(path, text) if path.endswith((".cpp", ".h")) and len(text) % 7 else None
 
 
+@cache
 def other_symbols_of(path, text):
     return invent_symbols(path, text, "other") if symbols_of(path, text) else None
 

@@ -3,6 +3,7 @@
 import random
 import uuid
 from collections import defaultdict
+from functools import cache
 
 from refscope.index.analysis import DEF
 from refscope.index.layers import LayerFile, build_layer
@@ -20,13 +21,17 @@ def _class(qualified):
     return Symbol(qualified.rpartition("::")[2], qualified, "type", "include/Toy.h")
 
 
+@cache
+def _scopes_with(name):
+    """So that some members are inherited, and others hide those of a base."""
+    return [scope for scope in CLASSES if random.Random(scope + name).random() < 0.6] or ["llvm::Base"]
+
+
 def _invent(rng, name):
     kind = rng.choice(["", "local", "method", "method", "field", "function", "enumerator"])
     if kind in ("", "local"):
         return Symbol(name, "" if kind else name, kind)
-    # So that some members are inherited, and others hide those of a base.
-    scopes = [scope for scope in CLASSES if random.Random(scope + name).random() < 0.6] or ["llvm::Base"]
-    scope = rng.choice(scopes) + "::" if kind in ("method", "field") else rng.choice(["", "llvm::"])
+    scope = rng.choice(_scopes_with(name)) + "::" if kind in ("method", "field") else rng.choice(["", "llvm::"])
     return Symbol(name, scope + name, kind, rng.choice(["", "include/Toy.h", "lib/Öl/a.h"]), rng.randrange(-1, 2))
 
 
