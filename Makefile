@@ -70,7 +70,7 @@ chaos: .venv/has-dev compile services ## Inject every fault during ingests, and 
 fuzz: .venv/has-dev .venv/has-fuzz compile ## Fuzz the parsers and the analysers
 	$(BIN)/python -m fuzz $(ARGS)
 
-bench: .venv/has-dev compile services ## Measure refscope beside ripgrep, cscope and GNU Global
+bench: .venv/has-dev compile services ## Measure refscope beside ripgrep, csearch, cscope and GNU Global
 	$(BIN)/python -m bench $(ARGS)
 
 .venv/has-%: pyproject.toml

@@ -22,13 +22,14 @@ from redis import Redis
 
 from bench.branches import measure_changes, measure_many_branches
 from bench.breaks import measure_breaks
+from bench.compiler import measure_clang
 from bench.documents import measure_documents, measure_ranking
-from bench.editor import measure_editor
 from bench.load import measure_load
 from bench.peers import Peers
 from bench.processes import Refscope
-from bench.queries import Queries, Ripgrep, measure_api, measure_command
-from bench.release import RELEASE, time_release
+from bench.queries import Queries
+from bench.race import Race
+from bench.release import RELEASE, Release
 from bench.report import Report
 from bench.saves import core_checkout, measure_embedded, measure_saves
 from bench.trees import Tree, core_corpus, regular_files
@@ -67,9 +68,10 @@ class Benchmark:
     def core(self) -> None:
         report, core, peers = self.report, self._core, self._peers
         report.section(f"The core corpus: {len(core.paths):,} files, {core.bytes / 1e6:.0f} MB")
-        report.ratio("Embedded ingest", self._core_seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 4)
+        report.ratio("Embedded ingest", self._core_seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 3)
         report.ratio("Embedded: the store, with the text", self._core_bytes, core.bytes, "bytes", "source", 0.8)
         peers.compare(report, self._core_store, self._core_seconds)
+        measure_clang(report, self._llvm, core, self._work / "generated", self._core_seconds)
         measure_ranking(report, "Embedded", self._core_store, _SOURCE)
         measure_many_branches(report, "Embedded", self._core_store, core, self._core_queries, self._core_seconds)
         if not self._with_server:
@@ -98,24 +100,22 @@ class Benchmark:
     def monorepo(self) -> None:
         report, tree = self.report, Tree(self._llvm, self._paths, self._work / "monorepo")
         report.section(f"The monorepo: {len(tree.paths):,} files, {tree.bytes / 1e6:,.0f} MB")
-        embedded = Refscope(self._work / "monorepo-store")
+        release, embedded = Release(self._work / "release"), Refscope(self._work / "monorepo-store")
         first = embedded("ingest", tree.folder, "--source", _SOURCE)
+        report.ratio("Embedded: ingest", first.seconds, release.embedded_seconds(tree), "s", RELEASE, 1)
         paces = first.seconds / tree.bytes * 1e8, self._core_seconds / self._core.bytes * 1e8
         report.ratio("Embedded: ingest of 100 MB", *paces, "s", "core corpus", 1.5)
         report.ratio("Embedded: peak memory of all processes", first.peak_bytes, _MEMORY_TARGET, "bytes", "limit", 1)
-        report.ratio("Embedded: the store, with the text", embedded.stored_bytes(), tree.bytes, "bytes", "source", 0.8)
-        queries = Queries(embedded, _SOURCE)
-        ripgrep = Ripgrep(tree.folder, queries)
-        ripgrep.check_answers(report, embedded)
-        answers = measure_api(report, "Embedded", embedded, queries, ripgrep, 1 / 100)
-        measure_command(report, embedded, tree.folder, queries, ripgrep)
-        measure_editor(report, embedded, tree.folder, _SOURCE, ripgrep.word_times)
+        report.ratio("Embedded: the store, with the text", embedded.stored_bytes(), tree.bytes, "bytes", "source", 0.6)
+        race = Race(report, embedded, tree, _SOURCE, self._work / "searchers")
+        race.compare_indexes(first.seconds)
+        answers = race.on_embedded_store()
         measure_load(embedded.settings.store, _LOAD_SECONDS, report)
         measure_changes(report, "Embedded", embedded, tree, _SOURCE, first.seconds)
         if not self._with_server:
             return
         with self._search_server() as (url, broker):
-            release_seconds = time_release(url, broker, tree, self._work / "release")
+            release_seconds = release.served_seconds(url, broker, tree)
         with self._search_server() as (url, broker):
             served = Refscope(url, broker=broker)
             with served.working(2):
@@ -131,7 +131,7 @@ class Benchmark:
                         f"{name}: Redis's peak", redis.info()["used_memory_peak"], tree.bytes, "bytes", "source"
                     )
                 report.ratio(f"{name}: the store", served.stored_bytes(), tree.bytes, "bytes", "source")
-                same = measure_api(report, name, served, queries, ripgrep, 1 / 30) == answers
+                same = race.on_search_server(served) == answers
                 report.check("Both stores give the same totals and first pages", same)
                 measure_documents(report, served, _SOURCE)
                 measure_changes(report, name, served, tree, _SOURCE, first.seconds)
@@ -174,8 +174,8 @@ def main() -> int:
     parser.add_argument("--only", choices=PARTS, action="append", help="run this part; may be repeated")
     parser.add_argument("--embedded", action="store_true", help="start no search server")
     arguments = parser.parse_args()
-    if missing := [name for name in ("rg", "cscope", "gtags") if not shutil.which(name)]:
-        raise SystemExit(f"{', '.join(missing)} not found; on Debian: apt-get install ripgrep cscope global")
+    if missing := [name for name in ("rg", "cscope", "gtags", "csearch") if not shutil.which(name)]:
+        raise SystemExit(f"{', '.join(missing)} not found; on Debian: apt-get install ripgrep cscope global codesearch")
     memory = psutil.virtual_memory().total / 2**30
     print(f"{os.cpu_count()} cores ({platform.machine()}), {memory:.0f} GiB, Python {platform.python_version()}")
     with tempfile.TemporaryDirectory(prefix="refscope-bench-") as work:

@@ -76,17 +76,23 @@ class Api:
 
     def get(self, route: str, **parameters: str | int) -> tuple[float, Any]:
         started = time.perf_counter()
+        body = self._exchange("GET", f"{route}?{urlencode(parameters)}")
+        return time.perf_counter() - started, json.loads(body)
+
+    def post(self, route: str, value: object) -> Any:
+        return json.loads(self._exchange("POST", route, json.dumps(value).encode()))
+
+    def _exchange(self, method: str, target: str, sent: bytes | None = None) -> bytes:
         try:
-            self._connection.request("GET", f"{route}?{urlencode(parameters)}")
+            self._connection.request(method, target, sent)
             response = self._connection.getresponse()
             body = response.read()
         except OSError:
             self._connection.close()
             raise
-        seconds = time.perf_counter() - started
         if response.status != 200:
-            raise ConnectionError(f"{route} {parameters} gave {response.status}: {body[:300]!r}")
-        return seconds, json.loads(body)
+            raise ConnectionError(f"{target} gave {response.status}: {body[:300]!r}")
+        return body
 
 
 class Refscope:
@@ -113,12 +119,10 @@ class Refscope:
 
     @contextmanager
     def serving(self) -> Iterator[Api]:
-        with socket.socket() as free:
-            free.bind(("127.0.0.1", 0))
-            port = free.getsockname()[1]
+        port = free_port()
         with self._background("serve", "--port", str(port)):
             api = Api(port)
-            for _ in _waiting("the API"):
+            for _ in waiting("the API"):
                 with suppress(OSError):
                     api.get("/readyz")
                     break
@@ -132,7 +136,7 @@ class Refscope:
             stack.callback(store.close)
             for _ in range(workers):
                 stack.enter_context(self._background("worker", "--concurrency", "1"))
-            for _ in _waiting("the workers"):
+            for _ in waiting("the workers"):
                 if len(live_workers(store)) >= workers:
                     break
             yield
@@ -165,7 +169,13 @@ class Refscope:
                 process.wait()
 
 
-def _waiting(what: str) -> Iterator[None]:
+def free_port() -> int:
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return int(free.getsockname()[1])
+
+
+def waiting(what: str) -> Iterator[None]:
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         yield

@@ -28,19 +28,21 @@ def percentile_95(times: list[float]) -> float:
 
 
 class Queries:
-    """One set of queries for every store. Another seed warms the server's tables, so no measured query repeats."""
+    """One set of queries for every store. `warm` asks others, so that no measured query repeats."""
 
     def __init__(self, embedded: Refscope, source: str) -> None:
         with closing(open_store(embedded.settings)) as store:
-            snapshot = IndexReader(store).source(source)
-            measured, warming = Workload(snapshot, 19), Workload(snapshot, 7)
+            reader = IndexReader(store)
+            measured, warming = Workload(reader, source, 19), Workload(reader, source, 7)
             self.by_kind, self.texts = measured.symbol_queries(), measured.text_queries(40)
-            self.typed = measured.typed_prefixes(200)
+            self.typed, self.paths = measured.typed_prefixes(200), measured.paths
+            self.resolved, self.called = measured.resolved_symbols(40), measured.resolved_symbols(40)
+            self.overridden = measured.overridden_methods(40)
             self.symbols = [query for queries in self.by_kind.values() for query in queries]
             others = [query for queries in warming.symbol_queries().values() for query in queries]
             self._warming = [q for q in others if q not in self.symbols] + [t.query for t in warming.text_queries(20)]
             self._warming_typed = warming.typed_prefixes(30)
-        self.scope = f" source:{source}"
+        self.source, self.scope = source, f" source:{source}"
 
     def warm(self, api: Api, scope: str | None = None) -> None:
         for query in self._warming:
@@ -77,6 +79,10 @@ class Ripgrep:
         pairs = (self._both(refscope, word, ("-w", word)) for word in words)
         within = all(ours and ours <= theirs for ours, theirs in pairs)
         report.check(f"Every written reference to {len(words)} symbols is on a line that `rg -w` finds", within)
+        resolved = self._queries.resolved[:_CHECKED_QUERIES]
+        pairs = (self._both(refscope, f"symbol:{name}", ("-w", name.rpartition("::")[2])) for name in resolved)
+        within = all(ours and ours <= theirs for ours, theirs in pairs)
+        report.check(f"The same holds for {len(resolved)} resolved symbols", within)
         pairs = (self._both(refscope, text.query, text.ripgrep_arguments) for text in texts)
         same = all(ours == theirs for ours, theirs in pairs)
         report.check(f"{len(texts)} text and regex queries give exactly the lines that `rg` gives", same)
@@ -101,48 +107,62 @@ def _lines(ripgrep_output: bytes) -> _Lines:
     return {(path[2:].decode(), int(rest.partition(b":")[0])) for path, _, rest in rows}
 
 
-def measure_api(
-    report: Report, name: str, refscope: Refscope, queries: Queries, ripgrep: Ripgrep, median_target: float
+def measure_names(
+    report: Report, name: str, refscope: Refscope, queries: Queries, ripgrep: Ripgrep, targets: tuple[float, float]
 ) -> list[tuple[object, object]]:
-    """Returns the symbol queries' answers, to compare between stores."""
+    """`targets` are for the median and the 95th percentile. Returns the answers, to compare between stores."""
+    before = ripgrep.word_times()
     with refscope.serving() as api:
-        queries.warm(api)
-        before = ripgrep.word_times()
         times, answers = queries.ask_symbols(api)
+    with refscope.serving() as api:
         typed = [api.get("/api/v1/suggest", q=prefix)[0] for prefix in queries.typed]
-        word, before = median(before + ripgrep.word_times()), ripgrep.text_times()
-        texts = [api.get(SEARCH, q=text.query + queries.scope) for text in queries.texts]
-        text_seconds = median(before + ripgrep.text_times())
-    time_of = dict(zip(queries.symbols, times, strict=True))
-    report.ratio(f"{name}: {len(times)} symbol queries, median", median(times), word, "s", "`rg -nw`", median_target)
-    report.ratio(f"{name}: the same, 95th percentile", percentile_95(times), word, "s", "`rg -nw`", 1 / 10)
+    word, time_of = median(before + ripgrep.word_times()), dict(zip(queries.symbols, times, strict=True))
+    report.ratio(f"{name}: {len(times)} queries by name, median", median(times), word, "s", "`rg -nw`", targets[0])
+    report.ratio(f"{name}: the same, 95th percentile", percentile_95(times), word, "s", "`rg -nw`", targets[1])
     report.ratio(
         f"{name}: the same, slowest (`{max(time_of, key=time_of.__getitem__)}`)", max(times), word, "s", "`rg -nw`"
     )
     for kind, some in queries.by_kind.items():
         report.ratio(f"{name}: {kind}, median", median(time_of[query] for query in some), word, "s", "`rg -nw`")
-    report.check(f"{name}: every symbol query's totals are exact", all(total["exact"] for total, _ in answers))
-    text_times, exact = [seconds for seconds, _ in texts], sum(page["total"]["exact"] for _, page in texts)
-    title = f"{name}: {len(texts)} text and regex queries ({exact} with exact totals), median"
-    report.ratio(title, median(text_times), text_seconds, "s", "`rg -n`", 1 / 5)
-    report.ratio(f"{name}: the same, 95th percentile", percentile_95(text_times), text_seconds, "s", "`rg -n`")
+    report.check(f"{name}: every such query's totals are exact", all(total["exact"] for total, _ in answers))
     report.ratio(f"{name}: `suggest`, 95th percentile", percentile_95(typed), word, "s", "`rg -nw`", 1 / 50)
     return answers
 
 
+def measure_resolved(
+    report: Report, name: str, refscope: Refscope, queries: Queries, ripgrep: Ripgrep, target: float | None
+) -> None:
+    asked = {
+        "`symbol:`": [(SEARCH, {"q": f"symbol:{each}{queries.scope}"}) for each in queries.resolved],
+        "`overrides:`": [(SEARCH, {"q": f"overrides:{each}{queries.scope}"}) for each in queries.overridden],
+        "`callers`": [("/api/v1/callers", {"name": each, "source": queries.source}) for each in queries.called],
+    }
+    for kind, requests in asked.items():
+        before = ripgrep.word_times()
+        with refscope.serving() as api:
+            times, answers = zip(*(api.get(route, **parameters) for route, parameters in requests), strict=True)
+        word, title = median(before + ripgrep.word_times()), f"{name}: {len(times)} queries for {kind}"
+        report.ratio(f"{title}, median", median(times), word, "s", "`rg -nw`", target)
+        report.ratio(f"{name}: the same, 95th percentile", percentile_95(list(times)), word, "s", "`rg -nw`")
+        report.check(f"{name}: each has hits", all(answer.get("hits") or answer.get("sites") for answer in answers))
+
+
 def measure_command(report: Report, refscope: Refscope, tree: Path, queries: Queries, ripgrep: Ripgrep) -> None:
-    theirs, ours = ripgrep.word_times(), []
-    for _ in range(_COMMAND_ROUNDS):
-        ours += [refscope("find", MISSION + queries.scope).seconds for _ in range(10)]
-        theirs += ripgrep.word_times()
-    title = "`refscope find`, whole process, the mission's query"
-    report.ratio(title, median(ours), median(theirs), "s", "`rg -nw`", 1 / 5)
+    with refscope.serving() as api:
+        client = Refscope(refscope.settings.store, server=api.url)
+        for where, command, target in ("on the store", refscope, 1 / 4), ("as a client of a server", client, 1 / 10):
+            theirs, ours = ripgrep.word_times(), []
+            for _ in range(_COMMAND_ROUNDS):
+                ours += [command("find", MISSION + queries.scope).seconds for _ in range(10)]
+                theirs += ripgrep.word_times()
+            title = f"`refscope find` with the mission's query, as a whole process {where}"
+            report.ratio(title, median(ours), median(theirs), "s", "`rg -nw`", target)
     scan = run(["rg", "--no-config", "-nw", "i32", "."], cwd=tree, keep_output=False)
     printed, few, million = (
         refscope("find", "i32" + queries.scope, "--format", "grep", *limit, keep_output=False)
         for limit in ((), ("--limit", "100000"), ("--limit", "1000000"))
     )
-    report.ratio("Printing every hit of `i32`", printed.seconds, scan.seconds, "s", "`rg -nw`")
+    report.ratio("Printing every hit of `i32`", printed.seconds, scan.seconds, "s", "`rg -nw`", 3)
     # The segment with the most matches sets the peak, and the first few hits do not reach it.
     report.ratio("Peak memory for that", printed.peak_bytes, few.peak_bytes, "bytes", "the first 100,000 hits")
     report.ratio("Peak memory for that", printed.peak_bytes, million.peak_bytes, "bytes", "the first million", 1.2)

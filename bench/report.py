@@ -18,6 +18,9 @@ class Report:
         row = measure, _amount(ours, unit), f"{against} {_amount(theirs, unit)}", _fraction(ratio), target
         print(f"| {' | '.join(row)} |", flush=True)
 
+    def skip(self, measure: str, reason: str) -> None:
+        print(f"| {measure} | not run: {reason} | | | |", flush=True)
+
     def check(self, claim: str, holds: bool) -> None:
         if not holds:
             self.failures.append(claim)

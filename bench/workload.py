@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from refscope.features.symbol import SYMBOL, SymbolParameters
+from refscope.features.symbol.types import SymbolInfo
 from refscope.index import tables
 from refscope.index.manifest import StoredFile
 from refscope.index.names import NameList
-from refscope.index.reader import Snapshot
+from refscope.index.reader import IndexReader
 from refscope.index.terms import decode_popular
 from refscope.languages.analysing import analyse
 from refscope.model import ROLES
@@ -16,10 +18,13 @@ from refscope.query.printer import quote
 
 _VERY_COMMON = ("i32", "getOpcode", "ptr", "const", "return", "void", "llvm", "i64", "size_t", "MI")
 _PLAIN_WORD = re.compile(r"[A-Za-z_]\w+", re.ASCII)
+_QUALIFIED = re.compile(r"\w+(::\w+)+", re.ASCII)
+_SPECIAL = re.compile(r"[][\\.+*?()|{}^$]")
 
 
 class TextQuery(NamedTuple):
     query: str
+    regex: str
     ripgrep_arguments: tuple[str, ...]
 
 
@@ -34,9 +39,10 @@ class _Context(NamedTuple):
 
 
 class Workload:
-    def __init__(self, snapshot: Snapshot, seed: int) -> None:
-        self._snapshot, self._random = snapshot, random.Random(seed)
-        self._files = [file for file in snapshot.files() if file.size]
+    def __init__(self, reader: IndexReader, source: str, seed: int) -> None:
+        self._snapshot, self._source, self._random = reader.source(source), source, random.Random(seed)
+        self._files = [file for file in self._snapshot.files() if file.size]
+        self.paths = {file.path for file in self._files}
         self._code = [file for file in self._files if file.language == "cpp" and file.functions]
 
     def symbol_queries(self) -> dict[str, list[str]]:
@@ -75,12 +81,40 @@ class Workload:
                 continue
             if len(queries) % 2:
                 regex = f"{words[0]}.*{words[-1]}"
-                queries[regex] = TextQuery(f"/{regex}/", ("-e", regex))
+                queries[regex] = TextQuery(f"/{regex}/", regex, ("-e", regex))
             else:
                 text = line[line.index(self._random.choice(words)) :][: self._random.randint(4, 24)]
                 escaped = text.replace("\\", "\\\\").replace('"', '\\"')
-                queries[text] = TextQuery(f'"{escaped}"', ("-F", "-e", text))
+                queries[text] = TextQuery(f'"{escaped}"', _SPECIAL.sub(r"\\\g<0>", text), ("-F", "-e", text))
         return list(queries.values())
+
+    def resolved_symbols(self, count: int) -> list[str]:
+        """The qualified names of functions and methods, each as likely as it is often called."""
+        names: dict[str, None] = {}
+        while len(names) < count:
+            file = self._random.choice(self._code)
+            references = analyse(file.path, self._text(file))[1].references
+            if calls := (references.roles == ROLES.index("call")).nonzero()[0].tolist():
+                info = self._symbol_at(file, references.starts.item(self._random.choice(calls)))
+                if info.kind in ("function", "method") and info.defined and _QUALIFIED.fullmatch(info.qualified_symbol):
+                    names[info.qualified_symbol] = None
+        return list(names)
+
+    def overridden_methods(self, count: int) -> list[str]:
+        """The qualified names of virtual methods, each as likely as it is often overridden."""
+        names: dict[str, None] = {}
+        while len(names) < count:
+            file = self._random.choice(self._code)
+            function = self._random.choice(analyse(file.path, self._text(file))[1].functions)
+            overridden = self._symbol_at(file, function.name_start).overrides
+            if overridden and _QUALIFIED.fullmatch(overridden[-1]):
+                names[overridden[-1]] = None
+        return list(names)
+
+    def _symbol_at(self, file: StoredFile, offset: int) -> SymbolInfo:
+        *above, before = self._text(file)[:offset].split(b"\n")
+        place = SymbolParameters(file.path, len(above) + 1, len(before.decode()), self._source)
+        return SYMBOL.run(self._snapshot.reader, place)
 
     def typed_prefixes(self, count: int) -> list[str]:
         """What a search box sends: the start of a symbol, and now and then of a function or a path."""
