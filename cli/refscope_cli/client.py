@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from refscope.features.feature import A, Feature, P
-from refscope.model import Hit, Source, Total
+from refscope.model import Hit, PlainLines, Source, Total
 
 if TYPE_CHECKING:
     from refscope.ingest.job import Job
@@ -21,6 +21,9 @@ class HitResults(Protocol):
     def warnings(self) -> list[str]: ...
 
     def __iter__(self) -> Iterator[Hit]: ...
+
+    def plain_lines(self) -> Iterator[PlainLines]:
+        """The same hits with only what grep prints. A file's may come in pieces."""
 
     def count(self) -> Total:
         """Lines and files are always exact; `exact` is false if the functions are a lower bound."""

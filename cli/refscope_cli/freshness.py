@@ -15,7 +15,7 @@ from refscope.features.origins import (
     OriginParameters,
 )
 from refscope.inputs.disk import this_machine, touched
-from refscope.model import Folder, Hit
+from refscope.model import Folder, Hit, PlainLines
 from refscope_cli.client import IndexClient
 from refscope_cli.terminal import some_of
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from refscope.inputs.drift import Drift
     from refscope_cli.checkout import Checkout
 
-Row = TypeVar("Row", bound="Hit | FileCount")
+Row = TypeVar("Row", bound="Hit | FileCount | PlainLines")
 
 
 class PrintedFiles:

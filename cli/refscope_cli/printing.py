@@ -8,10 +8,10 @@ from typing import NamedTuple
 from msgspec import structs
 
 from refscope.features.listing import listing_lines, with_context
-from refscope.model import Hit, Line, Total
+from refscope.model import Hit, Line, PlainLines, Total
 from refscope_cli.client import IndexClient
 from refscope_cli.freshness import PrintedFiles
-from refscope_cli.terminal import Screen, counted, write_jsonl, write_lines
+from refscope_cli.terminal import Screen, counted, write_jsonl, write_lines, write_pieces
 
 
 class Printing:
@@ -42,6 +42,9 @@ def print_hits(client: IndexClient, query: str, context: int, how: Printing) -> 
         total = hits.count()
         write_lines([str(min(total.lines, how.limit or total.lines))])
         return Summary(hits.query, _describe(total), hits.warnings)
+    if how.output == "grep" and not (context or how.limit or sys.stdout.isatty()):
+        write_pieces(_grep_rows(lines, how) for lines in how.printed.noting(hits.plain_lines()))
+        return Summary(hits.query, _describe(hits.count()), hits.warnings)
     remaining = iter(hits)
     shown = how.printed.noting(islice(remaining, how.limit))
     if how.relative:
@@ -97,6 +100,13 @@ def _for_screen(hits: Iterable[Hit]) -> Iterable[Hit]:
 
 def _grep_lines(hits: Iterable[Hit]) -> Iterator[str]:
     return (f"{hit.path}:{hit.line}:{hit.matches[0].start + 1 if hit.matches else 1}:{hit.text}" for hit in hits)
+
+
+def _grep_rows(lines: PlainLines, how: Printing) -> bytes:
+    """As `_grep_lines`, for a pipe that may be given millions."""
+    path = how.path(lines.source, lines.path).encode(errors="surrogateescape")
+    row, columns = path.replace(b"%", b"%%") + b":%d:%d:%b\n", [start + 1 for start in lines.starts]
+    return b"".join(map(row.__mod__, zip(lines.numbers, columns, lines.texts, strict=True)))
 
 
 def _grep_lines_with_context(hits: Iterable[Hit]) -> Iterator[str]:

@@ -13,7 +13,7 @@ import msgspec
 from refscope.errors import ForbiddenError, RefscopeError, TooLargeError, UnavailableError
 from refscope.features.feature import A, Feature, P
 from refscope.ingest.job import Job
-from refscope.model import PAGING_WARNINGS, Hit, Page, Source, Total
+from refscope.model import PAGING_WARNINGS, Hit, Page, PlainLines, Source, Total
 from refscope.settings import Settings
 from refscope_api.schemas import JobList, Server, SourceList
 from refscope_cli.client import HitResults, Watcher
@@ -58,6 +58,11 @@ class _PagedHits:
                 break
             page = self._page(limit=size, cursor=page.next_cursor)
         self._total = Total(lines, page.total.functions, files, page.total.exact)
+
+    def plain_lines(self) -> Iterator[PlainLines]:
+        for hit in self:
+            start = hit.matches[0].start if hit.matches else 0
+            yield PlainLines(hit.source, hit.path, [hit.line], [start], [hit.text.encode()])
 
     def count(self) -> Total:
         if self._total is None and (total := self._page(limit=0, exact=True).total).exact:

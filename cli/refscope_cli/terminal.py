@@ -22,7 +22,7 @@ _CODES: dict[Style, str] = {
 }
 # C0 but for the tab, DEL, C1, and the marks that reorder or break a line on screen.
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_LINES_PER_WRITE = 256
+_LINES_PER_WRITE, _BYTES_PER_WRITE = 256, 1 << 15
 _NAMED = 3
 
 
@@ -50,7 +50,7 @@ class Screen:
         return visible(text)
 
 
-def _write(data: bytes) -> None:
+def _write(data: bytes | bytearray) -> None:
     try:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
@@ -64,6 +64,17 @@ def write_lines(lines: Iterable[str]) -> None:
     remaining, size = iter(lines), 1 if sys.stdout.isatty() else _LINES_PER_WRITE
     while batch := list(islice(remaining, size)):
         _write("\n".join([*batch, ""]).encode(errors="surrogateescape"))
+
+
+def write_pieces(pieces: Iterable[bytes]) -> None:
+    """For a pipe. Small pieces are gathered, as each write costs a system call."""
+    gathered = bytearray()
+    for piece in pieces:
+        gathered += piece
+        if len(gathered) >= _BYTES_PER_WRITE:
+            _write(gathered)
+            gathered.clear()
+    _write(gathered)
 
 
 def write_jsonl(values: Iterable[object]) -> None:

@@ -75,6 +75,16 @@ class Line(Struct, frozen=True):
     text: str
 
 
+class PlainLines(Struct, frozen=True):
+    """Hits of one file, as columns: each line's number, its first match's `start`, and its text in UTF-8."""
+
+    source: str
+    path: str
+    numbers: list[int]
+    starts: list[int]
+    texts: list[bytes]
+
+
 class Copy(Struct, frozen=True):
     """Where another source has a hit's line, in the file of the same path."""
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 import pytest
 
-from tests.api.harness import COMMAND, MANY_LINES, MISSION, environment, refscope, serving, write_tree
+from refscope import Index
+from tests.api.harness import COMMAND, LISTING, MANY_LINES, MISSION, environment, refscope, serving, write_tree
 
 
 def on_terminal(*arguments, **settings):
@@ -38,6 +39,20 @@ def test_a_listing_on_stdout_and_totals_on_stderr(both_ways):
 def test_grep_rows_count_columns_from_one(both_ways):
     done = both_ways("find", "Src source:demo", "--format", "grep")
     assert done.stdout == 'lib/Legalizer.cpp:13:17:  B.addUse("é", Src);\n'
+
+
+def test_grep_rows_are_the_same_with_and_without_a_limit(tmp_path):
+    tree = write_tree(tmp_path / "odd", {"100%s %d/é.ll": "; 😀\n%é = add %d, %s\n" * 3000})
+    (tmp_path / "rows.txt").write_text(f"xref: /rows/Widget.cpp\n{LISTING}")
+    with Index(tmp_path / "store") as index:
+        index.ingest(tree)
+        index.ingest(tmp_path / "rows.txt")
+    whole, limited = (
+        refscope("find", "/add|$/", "--format", "grep", *limit, store=tmp_path / "store").stdout
+        for limit in ((), ("--limit", 10_000))
+    )
+    assert whole == limited and "Widget.cpp:" in whole
+    assert whole.endswith("100%s %d/é.ll:5999:4:; 😀\n100%s %d/é.ll:6000:6:%é = add %d, %s\n")
 
 
 def test_every_hit_is_printed_past_the_first_page(both_ways):

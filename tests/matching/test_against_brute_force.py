@@ -207,6 +207,12 @@ def test_both_stores_agree_with_a_scan(readers, brute_force, query):
         assert {page.total for page in found} == {total}
         assert len(found) == max(1, -(-len(scanned) // limit))
     assert find(readers[0], query).count() == total
+    plain = [
+        (lines.source, lines.path, number, text.decode(), start)
+        for lines in find(readers[0], query).plain_lines()
+        for number, start, text in zip(lines.numbers, lines.starts, lines.texts, strict=True)
+    ]
+    assert plain == [(h.source, h.path, h.line, h.text, h.matches[0].start) for page in found for h in page.hits]
 
 
 SHARED = [

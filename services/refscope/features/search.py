@@ -1,6 +1,7 @@
 """Answers a query: a page at a time with totals, or as a stream of every hit."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from math import inf
 from typing import TypeVar
 
@@ -19,13 +20,15 @@ from refscope.matching.cursor import (
     make_cursor,
     read_cursor,
 )
+from refscope.matching.found import Found
 from refscope.matching.merging import MergingPager
 from refscope.matching.pager import Pager
+from refscope.matching.plain_lines import plain_lines
 from refscope.matching.plan import QueryPlan
 from refscope.matching.render import render
 from refscope.matching.run import Run, on_present_content
 from refscope.matching.tally import Tally
-from refscope.model import MAX_CONTEXT, PAGE_IS_FULL, PAGE_TIMED_OUT, TOTALS_ARE_BOUNDS, Hit, Page, Total
+from refscope.model import MAX_CONTEXT, PAGE_IS_FULL, PAGE_TIMED_OUT, TOTALS_ARE_BOUNDS, Hit, Page, PlainLines, Total
 from refscope.query.parser import parse
 from refscope.query.planning import plan_of
 from refscope.query.syntax import Query
@@ -33,7 +36,7 @@ from refscope.query.syntax import Query
 T = TypeVar("T")
 
 MAX_LIMIT = 1000
-_STREAM_BATCH = 1000
+_STREAM_BATCH, _PLAIN_BATCH = 1000, 4000
 
 
 def search(
@@ -151,23 +154,32 @@ class HitStream:
         return self._total or on_present_content(self._reader, self._plan, inf, count_all)
 
     def __iter__(self) -> Iterator[Hit]:
-        def begin(run: Run) -> tuple[Pager, Tally, list[Hit]]:
+        return self._stream(
+            _STREAM_BATCH, lambda batch: render(self._reader.store, batch, self._run.notes, self._context)
+        )
+
+    def plain_lines(self) -> Iterator[PlainLines]:
+        """The same hits, with no context. A file's may come in pieces."""
+        return self._stream(_PLAIN_BATCH, partial(plain_lines, self._reader.store))
+
+    def _stream(self, size: int, show: Callable[[list[Found]], Iterator[T]]) -> Iterator[T]:
+        def next_batch(pager: Pager) -> list[T]:
+            shown = list(show(pager.take(size)))
+            if pager.place:
+                self._run.pin(pager.place.target)
+            return shown
+
+        def begin(run: Run) -> tuple[Pager, Tally, list[T]]:
             self._run, pager, tally = run, Pager(run, FIRST_LINE), Tally()
             self._remarks = texts_of(remarks(run, self._query))
             run.observe = tally.add
-            return pager, tally, self._next_batch(pager)
+            return pager, tally, next_batch(pager)
 
-        pager, tally, hits = on_present_content(self._reader, self._plan, inf, begin)
-        yield from hits
+        pager, tally, first = on_present_content(self._reader, self._plan, inf, begin)
+        yield from first
         while pager.place:
-            yield from self._next_batch(pager)
+            yield from next_batch(pager)
         self._total = tally.total(exact=True)
-
-    def _next_batch(self, pager: Pager) -> list[Hit]:
-        hits = list(render(self._reader.store, pager.take(_STREAM_BATCH), self._run.notes, self._context))
-        if pager.place:
-            self._run.pin(pager.place.target)
-        return hits
 
 
 def find(reader: IndexReader, query: str | Query, context: int = 0) -> HitStream:
