@@ -43,6 +43,8 @@ int runBoth(Leaf &L, Base &B) { L.run(); B.run(); return L.getWidth(); }
 
 def fill(store, work):
     tree = shutil.copytree(services.CHECKOUT / "examples/tree", work / "tree")
+    # Only a segment of several chunks has grams.
+    (tree / "long.txt").write_text(f"{'.' * 999}\n" * 130 + "COPY\n")
     ingest_path(store, tree, "toy")
     (tree / "README.md").unlink()
     (tree / "lib/Target/Toy/Fork.cpp").write_text("void legalizeFork() {\n  B.addUse(Größe);\n}\n", "utf-8")

@@ -19,6 +19,7 @@ from refscope.index.collectors import (
     StretchCollector,
 )
 from refscope.index.crossings import CrossingCollector, CrossingsTable
+from refscope.index.grams import build_grams
 from refscope.index.manifest import SegmentInfo
 from refscope.index.names import frame
 from refscope.index.terms import Numbering, build_terms
@@ -141,12 +142,11 @@ class _Builder:
 
 
 def _text_blobs(segment: str, text: bytes, cuts: Int64s) -> list[Blob]:
-    """The text in chunks of whole lines, and the index of the words in each."""
-    blobs, numbering, words = [], Numbering(), []
-    for number, (start, end) in enumerate(pairwise(cuts.tolist())):
-        chunk = text[start:end]
-        blobs.append(Blob(f"{segment}/{tables.TEXT}/{number}", compress(chunk)))
-        words.append(numbering.number(set(keep_words(chunk).split())))
+    """The text in chunks of whole lines, and the indexes of the grams and the words in each."""
+    texts, numbering = [text[start:end] for start, end in pairwise(cuts.tolist())], Numbering()
+    blobs = [Blob(f"{segment}/{tables.TEXT}/{number}", compress(chunk)) for number, chunk in enumerate(texts)]
+    blobs += build_grams(segment, texts)
+    words = [numbering.number(set(keep_words(chunk).split())) for chunk in texts]
     chunks = np.arange(len(words), dtype=np.int32).repeat([len(found) for found in words]) if words else NOTHING
     numbers = np.concatenate(words) if words else NOTHING
     return blobs + build_terms(f"{segment}/{tables.WORDS}", numbering.terms(), numbers, (chunks,))

@@ -58,6 +58,10 @@ class Segment:
     def chunk_key(self, number: int) -> str:
         return f"{self.info.id}/{tables.TEXT}/{number}"
 
+    @property
+    def has_grams(self) -> bool:
+        return self.info.analyser_version >= tables.FIRST_WITH_DECLARATIONS
+
     @cached_property
     def layout(self) -> views.Layout:
         return self.cache.get(self.key(tables.LAYOUT), views.Layout)

@@ -7,9 +7,10 @@ from refscope.model import ROLES
 
 LAYOUT, PATHS, FILES, EXCERPTS, FUNCTIONS = "layout", "paths", "files", "excerpts", "functions"
 STATEMENTS, LABELS, TEXT = "statements", "labels", "text"
-# Segments of an analyser version before this one lack the next four.
+# Segments of an analyser version before this one lack the next five.
 FIRST_WITH_DECLARATIONS = 2
 INCLUDES, DECLARATIONS, CAVEATS, CROSSINGS = "includes", "declarations", "caveats", "crossings"
+GRAMS = "grams"
 # Lists of names, by function. They are large, and most queries need only one of them.
 FUNCTION_NAMES, QUALIFIED_NAMES = "function-names", "qualified-names"
 

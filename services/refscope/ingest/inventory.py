@@ -8,6 +8,7 @@ import msgspec
 from refscope.index import layers, tables
 from refscope.index.catalog import Published
 from refscope.index.codec import damaged, decompress
+from refscope.index.grams import Pages
 from refscope.index.helper_opcodes import helper_opcode_owners, read_helper_opcodes
 from refscope.index.manifest import SegmentInfo
 from refscope.index.reader import IndexReader
@@ -55,7 +56,11 @@ class Inventory:
         segment = self._reader.segment(info)
         newer = _NEWER_TABLES if info.analyser_version >= tables.FIRST_WITH_DECLARATIONS else ()
         self._read([segment.key(name) for name in (*_SEGMENT_TABLES, *newer)])
-        self._read([segment.chunk_key(number) for number in range(len(segment.layout.chunk_lines) - 1)])
+        chunks = len(segment.layout.chunk_lines) - 1
+        self._read([segment.chunk_key(number) for number in range(chunks)])
+        if segment.has_grams:
+            pages = Pages(info.id, chunks)
+            self._read([pages.key(slot) for slot in pages.first_slots])
         for index in _SEGMENT_INDEXES:
             self._term_index(segment.key(index))
         if info.documents and not self._reader.store.documents:

@@ -26,6 +26,7 @@ from refscope.index.searchable import Searchable
 from refscope.matching.conditions import InFiles, Target
 from refscope.matching.coverage import warn_of_missing_symbols, warn_of_unparsed_files
 from refscope.matching.found import Found, Shared
+from refscope.matching.gram_filter import GramFilter
 from refscope.matching.meanings import Meanings
 from refscope.matching.narrowing import Narrower
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences
@@ -89,6 +90,10 @@ class Matcher:
         self._read_small_layouts()
         self.meanings = Meanings(self.snapshot, self.files)
         self.narrower = Narrower(self.snapshot, list(self.files))
+        self.gram_filters = {
+            clause: GramFilter(self.snapshot, self.files, finder.need, finder.may_ignore_case)
+            for clause, finder in self.texts.items()
+        }
         self._open: dict[int, SegmentMatcher] = {}
         self._progress: dict[int, _Progress] = {}
         self._read_ahead: dict[tuple[int, int], list[bytes]] = {}

@@ -1,4 +1,7 @@
-"""Narrows a text or regex search to the chunks whose words could make up its literals."""
+"""Narrows a search to the chunks whose words could make up its literals.
+
+That suits a search for whole tokens. For any text `gram_filter.py` is quicker, but format 1 stored no grams.
+"""
 
 from collections.abc import Sequence
 

@@ -134,7 +134,11 @@ class SegmentMatcher:
             edges = layout.region_starts >> COLUMN_BITS
             chunks &= self._chunks_touching(edges[regions], edges[regions + 1])
         for clause, finder in self._owner.texts.items():
-            if not clause.negated:
+            if clause.negated:
+                continue
+            if self.segment.has_grams:
+                chunks = self._owner.gram_filters[clause].narrow(self.index, chunks)
+            else:
                 chunks = self._owner.narrower.narrow(self.index, finder.need, finder.may_ignore_case, chunks)
         return chunks
 
