@@ -20,6 +20,7 @@ from refscope_api.link_templates import check_link_templates
 from refscope_api.metrics import count_request
 from refscope_api.openapi import describe_api
 from refscope_api.opengrok import rest_files, rest_search
+from refscope_api.opengrok.serving import tidy_path
 from refscope_api.opengrok.web import web_blueprint
 from refscope_api.routes import features, health, ingesting, sources
 
@@ -46,6 +47,7 @@ class _App(Flask):
         given = environ.get("HTTP_X_REQUEST_ID", "")
         environ[problems.REQUEST_ID] = given if _REQUEST_ID.fullmatch(given) else uuid.uuid4().hex
         environ["refscope.started"] = time.perf_counter()
+        tidy_path(environ)
         with logs.bound(request_id=environ[problems.REQUEST_ID]):
             return super().wsgi_app(environ, start_response)
 

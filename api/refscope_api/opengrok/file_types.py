@@ -22,6 +22,10 @@ _EXTENSIONS = {
 }
 TYPES = tuple(_EXTENSIONS)
 
+# Programs in which OpenGrok's ctags finds definitions, and refscope only words.
+_OTHER_PROGRAMS = " ".join(each for name, each in _EXTENSIONS.items() if name not in ("c", "cxx", "json"))
+WITHOUT_DEFINITIONS = Extensions(tuple(f".{each}" for each in f"{_OTHER_PROGRAMS} sh cmake ml rb tcl kt scala".split()))
+
 
 def files_of_type(name: str) -> Extensions:
     if name.lower() not in _EXTENSIONS:

@@ -24,7 +24,7 @@ from refscope.features.file_search.query import (
     Regex,
     Wildcard,
 )
-from refscope.features.file_search.tokens import TOKENIZERS
+from refscope.features.file_search.tokens import TOKENIZERS, literals_of, token_test
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.settings import Settings
 from refscope_api.opengrok.file_types import files_of_type
@@ -73,7 +73,7 @@ def translate(fields: Iterable[tuple[str, str]], settings: Settings) -> Translat
             must_not += query.must_not
         else:
             must.append(query)
-    whole, warnings = Clauses(tuple(must), tuple(should), tuple(must_not)), list(translator.warnings)
+    whole, warnings = Clauses(tuple(must), tuple(should), tuple(must_not)), list(dict.fromkeys(translator.warnings))
     if _has_only_exclusions(whole):
         warnings.append("exclusions alone match no file; add a term to exclude from, or *:*")
     return Translation(whole, warnings)
@@ -92,7 +92,7 @@ def _has_only_exclusions(query: FileQuery) -> bool:
 class _Translator:
     def __init__(self, most_terms: int) -> None:
         self._most_terms, self._terms = most_terms, 0
-        self.warnings: dict[str, None] = {}
+        self.warnings: list[str] = []
 
     def field(self, name: str, text: str) -> FileQuery:
         query = self._row(_parse(name, text), _known(name), 0)
@@ -156,8 +156,7 @@ class _Translator:
             return files_of_type(node.value if is_regex else str(glob))
         field = FIELDS[name]
         if is_regex:
-            self._count(1)
-            return Regex(field, to_re2(text))
+            return self._regex(field, text)
         if glob.literal is None:
             return self._wildcard(field, glob)
         return self._literal(field, glob.literal, is_phrase)
@@ -167,6 +166,8 @@ class _Translator:
         tokens = TOKENIZERS[field].split(text)
         distinct = dict.fromkeys(tokens)
         self._count(1 if is_phrase else len(distinct))
+        if tokens:
+            self._warn_of_extension(field, tokens[0])
         if len(tokens) <= 1:
             return Phrase(field, tokens) if tokens else None
         each = Clauses(tuple(Phrase(field, (token,)) for token in distinct))
@@ -175,8 +176,8 @@ class _Translator:
         if is_phrase and field == "definitions":
             raise unsupported("a phrase of several names in defs", "leave out the quotes, or search full")
         if not is_phrase and field == "text":
-            self.warnings[f"{text} is several tokens, which may lie anywhere in a file; quotes keep them in a row"] = (
-                None
+            self.warnings.append(
+                f"{text} is several tokens, which may lie anywhere in a file; quotes keep them in a row"
             )
         return Phrase(field, tokens) if is_phrase else each
 
@@ -185,9 +186,25 @@ class _Translator:
         tokenizer = TOKENIZERS[field]
         pieces = [tokenizer.fold(piece) if isinstance(piece, str) else piece for piece in glob.pieces]
         samples = ("".join(piece if isinstance(piece, str) else filler for piece in pieces) for filler in "a1")
-        if tokenizer.folds_case and not any(map(tokenizer.token.fullmatch, samples)):
-            self.warnings[f"a wildcard matches within one token, and {glob} spans several"] = None
+        if field != "definitions" and not any(map(tokenizer.token.fullmatch, samples)):
+            self.warnings.append(f"a wildcard matches within one token, and {glob} spans several")
+            self._warn_of_extension(field, str(glob).rpartition("*")[2])
         return Wildcard(field, Glob(tuple(pieces)))
+
+    def _regex(self, field: Field, text: str) -> Regex:
+        self._count(1)
+        regex, tokenizer = Regex(field, to_re2(text)), TOKENIZERS[field]
+        token_test(regex)  # RE2 has the last word on what is valid
+        for literal in literals_of(regex) if field != "definitions" else ():
+            samples = (tokenizer.fold(f"{before}{literal}{after}") for before in ("", "a", "1") for after in ("", "1"))
+            if not any(map(tokenizer.token.fullmatch, samples)):
+                self.warnings.append(f"a regex matches within one token, and /{text}/ spans several")
+            self._warn_of_extension(field, literal)
+        return regex
+
+    def _warn_of_extension(self, field: Field, text: str) -> None:
+        if field == "path" and re.fullmatch(r"\.\w+", text):
+            self.warnings.append(f'in a path, {text} is a name that starts with a dot; the extension is ". {text[1:]}"')
 
     def _count(self, terms: int) -> None:
         self._terms += terms

@@ -22,7 +22,7 @@ class OldSearch(Fields, kw_only=True):
 def old_search(reader: IndexReader, asked: OldSearch) -> Response:
     """`maxresults` counts files, and `resultcount` the lines that are sent."""
     fields = structs.replace(asked, full=asked.freetext + asked.full)
-    page = find_files(reader, fields, "relevancy", asked.start, asked.maxresults, None)
+    page = find_files(reader, fields, "relevancy", asked.start, asked.maxresults, None, "lower maxresults")
     rows = []
     for file in page.files:
         path = f"/{file.source}/{file.path}"

@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, urlencode
 
-from flask import Response, render_template, request
+from flask import Response, render_template
 from msgspec import structs
 
 from refscope.errors import RefscopeError
@@ -14,7 +14,7 @@ from refscope_api.assets import CONTENT_SECURITY_POLICY, static_version
 from refscope_api.opengrok.file_types import TYPES
 from refscope_api.opengrok.refusals import unsupported
 from refscope_api.opengrok.searching import NO_FILE_TIMES, Fields, Sort, find_files, marked, tag_of
-from refscope_api.opengrok.serving import PREFIX, Count, split_path
+from refscope_api.opengrok.serving import PREFIX, Count, root_address, split_path
 
 _FILES_A_PAGE, _LINES_A_FILE = 25, 10
 
@@ -39,12 +39,12 @@ class WebSearch(Fields, kw_only=True):
 
 
 def address(route: str, *parts: str) -> str:
-    """Of one of these pages, from the server's root."""
-    return quote("/".join((f"{request.script_root}{PREFIX}", route, *parts)))
+    """Of one of these pages."""
+    return root_address() + quote("/".join((PREFIX.lstrip("/"), route, *parts)))
 
 
 def html_page(template: str, status: int = 200, **values: object) -> Response:
-    root = quote(request.script_root)
+    root = root_address()
     text = render_template(f"opengrok/{template}.html", root=root, version=static_version(), address=address, **values)
     response = Response(text, status, mimetype="text/html")
     response.headers["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
@@ -58,7 +58,9 @@ def search_page(reader: IndexReader, asked: WebSearch, opens_direct_match: bool 
     try:
         if asked.group and not (asked.searchall or asked.named_sources()):
             raise unsupported("a group of projects (group=)", "choose the projects")
-        page = find_files(reader, asked, asked.sort, asked.start, asked.n, _LINES_A_FILE)
+        page = find_files(
+            reader, asked, asked.sort, asked.start, asked.n, _LINES_A_FILE, "lower n, the number of files on a page"
+        )
     except RefscopeError as error:
         # Beside the form, where the query can be mended.
         return _results(reader, asked, error=error)
@@ -74,9 +76,8 @@ def more_page(reader: IndexReader, asked: WebSearch, place: str) -> Response:
     """All of one file's matching lines."""
     source, path = split_path(place)
     view_file(reader, source, path, end=1, outline=False)  # an absent file is an error, not one with no match
-    page = find_files(
-        reader, structs.replace(asked, project=(source,), projects=(), searchall=False), "fullpath", 0, 1, None, path
-    )
+    fields = structs.replace(asked, project=(source,), projects=(), searchall=False)
+    page = find_files(reader, fields, "fullpath", 0, 1, None, "open the file instead", path)
     return _results(reader, asked, page, only=f"/{source}/{path}")
 
 

@@ -23,6 +23,7 @@ from refscope_api.operations import API, Routes, json_response
 
 routes = Routes("OpenGrok")
 
+_FEWER_LINES = "lower maxresults, or set maxhitsperfile"
 _MOST_SUGGESTIONS = 10
 # The word that ends a text, with the field's name if one stands before it.
 _LAST_WORD = re.compile(rf"(?:(?<!\w)({'|'.join(FIELDS)}):\"?)?(?<!\w)(\w*+)\Z")
@@ -71,14 +72,15 @@ def opengrok_search(backend: Backend, asked: SearchParameters) -> Response:
         raise InputError(NO_FILE_TIMES)
 
     def work(reader: IndexReader) -> Response:
-        page = find_files(reader, asked, asked.sort, asked.start, asked.maxresults, asked.maxhitsperfile or None)
+        most_lines = asked.maxhitsperfile or None
+        page = find_files(reader, asked, asked.sort, asked.start, asked.maxresults, most_lines, _FEWER_LINES)
         results = {f"/{file.source}/{file.path}": rest_hits(file) for file in page.files}
         last = asked.start + len(results) - 1
         response = json_response(OpenGrokResults(page.took_ms, page.total, asked.start, last, results, page.warnings))
         add_warning_headers(response, page.warnings)
         return response
 
-    return answer(backend, work)
+    return answer(backend, work, _FEWER_LINES)
 
 
 class SuggestParameters(Fields, kw_only=True):

@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, structs
 
-from refscope.errors import InputError
-from refscope.features.file_search.search import FilePage, FileSearch, search_files
+from refscope.errors import InputError, LimitError
+from refscope.features.file_search.query import Clauses, as_references, token_queries
+from refscope.features.file_search.search import FilePage, FileSearch, TooManyLinesError, search_files
 from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope.model import Hit, Match
+from refscope_api.opengrok.file_types import WITHOUT_DEFINITIONS
 from refscope_api.opengrok.lucene import translate
 
 Sort = Literal["relevancy", "fullpath", "lastmodtime"]
@@ -60,12 +62,37 @@ def find_files(
     start: int,
     limit: int,
     most_lines: int | None,
+    fewer_lines: str,
     path: str | None = None,
 ) -> FilePage:
+    """`fewer_lines` says how this route asks for less. It is short, as clients print only the start of an error."""
     query, warnings = translate(fields.pairs(), reader.settings)
     order: Literal["relevance", "path"] = "relevance" if sort == "relevancy" else "path"
-    page = search_files(reader, FileSearch(query, fields.sources(reader), order, start, limit, most_lines, path))
-    return structs.replace(page, warnings=[*warnings, *page.warnings])
+    asked = FileSearch(query, fields.sources(reader), order, start, limit, most_lines, path)
+    try:
+        page, unknown = search_files(reader, asked), _unknown_definitions(reader, asked)
+    except LimitError as error:
+        # The usual remedies are in refscope's own syntax.
+        remedy = fewer_lines if isinstance(error, TooManyLinesError) else "add a path, a project or a rarer word"
+        raise LimitError(error.cause, remedy) from None
+    if unknown and not page.total:
+        # Clients show no warning, so they would say that there is no definition.
+        raise InputError(unknown)
+    return structs.replace(page, warnings=[*warnings, *filter(None, [unknown]), *page.warnings])
+
+
+def _unknown_definitions(reader: IndexReader, asked: FileSearch) -> str | None:
+    """Says so if the query could be met by a definition in a language whose definitions refscope does not know."""
+    if all(each.field != "definitions" for each in token_queries(asked.query, excluded_too=False)):
+        return None
+    uses = as_references(asked.query)
+    assert isinstance(uses, Clauses)
+    query = structs.replace(uses, must=(*uses.must, WITHOUT_DEFINITIONS))
+    page = search_files(reader, structs.replace(asked, query=query, start=0, limit=1, most_lines=0))
+    if not page.files:
+        return None
+    files = f"/{page.files[0].source}/{page.files[0].path}" + f" and {page.total - 1:,} more" * (page.total > 1)
+    return f"search for it as a symbol: definitions are not supported in the language of {files}, where it is written"
 
 
 def marked(hit: Hit) -> str:

@@ -1,9 +1,12 @@
 """What the web URLs and the REST routes share."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated
+from urllib.parse import quote
+from wsgiref.types import WSGIEnvironment
 
-from flask import Response
+from flask import Response, request
 from msgspec import Meta, Struct
 
 from refscope.cost import too_large
@@ -13,8 +16,10 @@ from refscope.index.reader import IndexReader
 from refscope_api.backend import Backend
 from refscope_api.connection import client_is_gone, spooled
 from refscope_api.opengrok.refusals import no_history
+from refscope_api.operations import API
 
 PREFIX = "/source"
+_PATH_AS_SENT = "refscope.path_as_sent"  # its key in the WSGI environment
 
 Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 
@@ -27,14 +32,32 @@ class Revision(Struct, kw_only=True):
             raise no_history("choosing a revision (r=)")
 
 
-def answer(backend: Backend, work: Callable[[IndexReader], Response]) -> Response:
+def tidy_path(environ: WSGIEnvironment) -> None:
+    """Clients join a base URL and a path carelessly, since OpenGrok's server overlooks a spare slash."""
+    if (path := environ.get("PATH_INFO", "")).startswith(f"{PREFIX}/"):
+        environ[_PATH_AS_SENT], path = path, re.sub("/+", "/", path)
+        environ["PATH_INFO"] = path.removesuffix("/") if path.startswith(PREFIX + API) else path
+
+
+def is_browser() -> bool:
+    return "text/html" in request.accept_mimetypes.values()
+
+
+def root_address() -> str:
+    """The search page's. A browser gets it relative, to stay under a proxy's prefix; scrapers need it from the root."""
+    if not is_browser():
+        return f"{quote(request.script_root)}/"
+    return "../" * (request.environ.get(_PATH_AS_SENT, request.path).count("/") - 1) or "./"
+
+
+def answer(backend: Backend, work: Callable[[IndexReader], Response], remedy: str = "ask for less") -> Response:
     """Within the limits of any other read."""
     reader = backend.reader
 
     def bounded() -> Response:
         response = work(reader)
         if (response.content_length or 0) > reader.settings.max_answer_bytes:
-            raise too_large("the answer", reader.settings, "ask for less")
+            raise too_large("the answer", reader.settings, remedy)
         return spooled(response)
 
     return backend.lanes.run(bounded, client_is_gone)

@@ -17,7 +17,15 @@ from refscope_api.ignored import add_warning_headers, ignored_warnings
 from refscope_api.opengrok.old_json import OldSearch, old_search
 from refscope_api.opengrok.pages import WebSearch, address, html_page, more_page, search_page
 from refscope_api.opengrok.refusals import no_history, unsupported
-from refscope_api.opengrok.serving import PREFIX, Revision, answer, content_response, split_path
+from refscope_api.opengrok.serving import (
+    PREFIX,
+    Revision,
+    answer,
+    content_response,
+    is_browser,
+    root_address,
+    split_path,
+)
 from refscope_api.operations import API
 from refscope_api.parameters import read_parameters
 from refscope_api.problems import problem_response
@@ -102,7 +110,7 @@ def _bookmark(place: str = "") -> Response:
     view = "folder" if not path or place.endswith("/") else "bookmark"
     given = {name: value for name, value in {"view": view, "source": source, "path": path}.items() if value}
     fragment = f"#{quote(asked.fi, safe='')}" if asked.fi else ""
-    return _redirect(f"{quote(request.script_root)}/?{urlencode(given, safe='/')}{fragment}")
+    return _redirect(f"{root_address()}?{urlencode(given, safe='/')}{fragment}")
 
 
 def _redirect(location: str) -> Response:
@@ -111,7 +119,7 @@ def _redirect(location: str) -> Response:
 
 def _search_plugin() -> Response:
     projects = urlencode([("project", name) for name in request.args.getlist("project")])
-    search = f"{request.host_url.rstrip('/')}{address('search')}?{projects}{'&' * bool(projects)}full={{searchTerms}}"
+    search = f"{request.root_url.rstrip('/')}{PREFIX}/search?{projects}{'&' * bool(projects)}full={{searchTerms}}"
     response = Response(render_template("opengrok/opensearch.xml", search=search))
     response.mimetype = "application/opensearchdescription+xml"
     return response
@@ -128,7 +136,7 @@ def _refuse_administration(route: str, place: str = "") -> NoReturn:
 def _failure(error: RefscopeError) -> Response:
     """A page for a browser, and a problem document for any other client."""
     problem = problem_response(error)
-    if "text/html" not in request.accept_mimetypes.values():
+    if not is_browser():
         return problem
     place = (request.view_args or {}).get("place")
     is_about_a_file = error.status == 400 and not request.path.startswith(PREFIX + API)

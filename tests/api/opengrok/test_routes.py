@@ -3,7 +3,7 @@
 import re
 from base64 import b64decode, b64encode
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import parse_qs, quote, urlsplit
+from urllib.parse import parse_qs, quote, urljoin, urlsplit
 from xml.etree import ElementTree
 
 import pytest
@@ -18,6 +18,9 @@ FILES = TREE | {
     "lib/Info.h": "namespace toy {\nstruct Info {\n  int size(int from,\n           int to) { return 0; }\n};\n}\n",
     "lib/Toy.td": "multiclass M { def _rr; }\ndefm ADD : M;\n",
     "demo/copy.ll": "define void @my.copy() {\n  call void @llvm.memcpy.p0()\n  ret void\n}\n",
+    "tools/run.py": "def launch(Twice):\n    pass\n",
+    "tools/run.h": "struct Twice {};\n",
+    "tools/guide.rst": "Unwritten is still to come.\n",
     ODD_PATH: f"<script>hostile()</script> {MARKUP} &amp;\n",
 }
 LEGALIZER_PATH = "/demo/lib/Legalizer.cpp"
@@ -123,6 +126,17 @@ def test_a_definition_has_a_tag_and_may_be_generated(get):
     assert lines_of(get("api/v1/search", defs="ADD_rr")) == {"/demo/lib/Toy.td": ["1", "2"]}
 
 
+def test_a_definition_in_another_language_is_not_missed_in_silence(get):
+    for asked in ("launch", '"launch"', "laun*", "/launch|absent/", "launch^2 OR absent"):
+        assert "language of /demo/tools/run.py" in get("api/v1/search", defs=asked).problem(400)
+    assert lines_of(get("api/v1/search", symbol="launch")) == {"/demo/tools/run.py": ["1"]}
+    answer = get("api/v1/search", defs="Twice", projects="demo")
+    assert lines_of(answer) == {"/demo/tools/run.h": ["1"]} and "/demo/tools/run.py" in answer.json["warnings"][0]
+    for asked in ({"defs": "Unwritten"}, {"defs": "launch", "type": "cxx"}, {"defs": "launch", "path": "-tools"}):
+        answer = get("api/v1/search", projects="demo", **asked)
+        assert lines_of(answer) == {} and answer.json["warnings"] == []
+
+
 def test_a_dotted_symbol_is_found_by_its_tokens(get):
     for symbol in ("memcpy", "llvm.memcpy", '"llvm.memcpy"', '"memcpy.p0"', "mem*y", "/p[0-9]/"):
         assert lines_of(get("api/v1/search", symbol=symbol)) == {"/demo/demo/copy.ll": ["2"]}
@@ -143,6 +157,11 @@ def test_a_hit_repeats_its_path_if_the_top_folder_has_the_projects_name(get):
         ({"full": "-Zero"}, "exclusions alone"),
         ({"full": "B.addUse"}, "several tokens"),
         ({"path": "*.cpp"}, "one token"),
+        ({"symbol": "B.add*"}, "one token"),
+        ({"full": r"/b\.add.*/"}, "one token"),
+        ({"path": r"/lib\/many.*/"}, "one token"),
+        ({"path": ".cpp"}, "starts with a dot"),
+        ({"path": r"/.*\.cpp/"}, "starts with a dot"),
         ({"full": "grow"}, "listings"),
     ],
 )
@@ -150,6 +169,11 @@ def test_an_answer_that_may_surprise_says_why(get, asked, warning):
     answer = get("api/v1/search", **asked)
     assert warning in answer.json["warnings"][0] and warning in answer.headers["Refscope-Warning"]
     assert warning in get("search", **asked).body.decode()
+
+
+def test_an_ordinary_query_has_no_warning(get):
+    for asked in ({"full": r"/add.*|1\.5|0x1f|\./"}, {"symbol": "add* ?ero"}, {"path": '"many.cpp" ". cpp" man*'}):
+        assert get("api/v1/search", projects="demo", **asked).json["warnings"] == []
 
 
 @pytest.mark.parametrize(
@@ -204,7 +228,7 @@ def test_what_cannot_be_done_is_refused_by_name(get, route, cause):
 def test_a_browser_gets_a_refusal_as_a_page(get):
     answer = get("history/demo/notes.txt", {"Accept": "text/html,*/*;q=0.8"})
     assert (answer.status, answer.headers.get_content_type()) == (400, "text/html")
-    assert b"keeps no history" in answer.body and b'href="/source/xref/demo/notes.txt"' in answer.body
+    assert b"keeps no history" in answer.body and b'href="../../../source/xref/demo/notes.txt"' in answer.body
     for asked, cause in ({"hist": "fix"}, b"keeps no history"), ({"full": "a", "group": "g"}, b"group of projects"):
         answer = get("search", **asked)
         assert answer.status == 400 and cause in answer.body
@@ -212,10 +236,14 @@ def test_a_browser_gets_a_refusal_as_a_page(get):
 
 
 def test_an_answer_past_the_limit_is_refused_and_not_cut(guarded, get):
-    guarded.ingest("large " * 200_000, WRITER, source="large", path="large.txt")
+    guarded.ingest("large " * 200_000 + "\nrow" * 30_000, WRITER, source="large", path="large.txt")
     try:
         for route in ("api/v1/search?full=large", "raw/large/large.txt"):
             assert "REFSCOPE_MAX_ANSWER_BYTES" in get(route).problem(422)
+        # `og` prints only this much of an error.
+        for route in ("api/v1/search?full=large", "api/v1/search?full=row"):
+            assert b"lower maxresults, or set maxhitsperfile" in get(route).body[:200]
+        assert lines_of(get("api/v1/search?full=row&maxhitsperfile=1")) == {"/large/large.txt": ["2"]}
     finally:
         guarded.call("DELETE", "sources/large", None, WRITER)
 
@@ -312,6 +340,27 @@ def test_the_results_page_leads_to_every_file_and_line(get):
     second = get(link(first, 'rel="next"'))
     assert len(scraped(second)) == 1 and b'rel="next"' not in second.body and b'class="more"' not in second.body
     assert get(link(second, 'rel="prev"')).body == first.body
+
+
+def test_a_browser_stays_under_a_proxys_prefix(get):
+    def addresses(route):
+        answer = get(route, {"Accept": "text/html"})
+        found = answer.headers.get_all("Location") or re.findall(r'(?:href|src|action)="(.*?)"', answer.body.decode())
+        return {urljoin(f"/tools/source/{route}", each) for each in found}
+
+    assert addresses("xref/demo/lib/Info.h") == {"/tools/?view=bookmark&source=demo&path=lib/Info.h"}
+    assert addresses("s?defs=emit") == {f"/tools/source/xref{LEGALIZER_PATH}#1"}
+    assert addresses("") == {"/tools/source/search"}
+    for route in ("search?full=often+OR+Zero&n=1", "more/demo/lib/Info.h?full=size", "history/demo/lib/Info.h"):
+        assert {"/tools/", "/tools/assets/icon.svg", "/tools/source/search"} < (found := addresses(route))
+        assert all(re.match(r"/tools/($|source/|assets/)", each) for each in found)
+
+
+def test_a_spare_slash_is_overlooked(guarded, get):
+    assert get("/api/v1/projects").json == get("api/v1/projects/").json == ["demo", "rows"]
+    assert get(f"raw/{LEGALIZER_PATH}").body.decode() == LEGALIZER
+    assert get("xref//demo", {"Accept": "text/html"}).headers["Location"] == "../../../?view=folder&source=demo"
+    guarded.get(f"/source//raw/{LEGALIZER_PATH}").problem(401)
 
 
 def test_a_direct_match_opens_its_file(get):

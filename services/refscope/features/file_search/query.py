@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from refscope.index.globs import Glob
 
@@ -72,3 +72,13 @@ def token_queries(query: FileQuery, *, excluded_too: bool) -> Iterator[TokenQuer
     elif isinstance(query, Clauses):
         for part in query.must + query.should + query.must_not * excluded_too:
             yield from token_queries(part, excluded_too=excluded_too)
+
+
+def as_references(query: FileQuery) -> FileQuery:
+    """The query, asking for any use of each name where it asks for a definition."""
+    if isinstance(query, Boosted):
+        return as_references(query.query)
+    if isinstance(query, Clauses):
+        return Clauses(tuple(map(as_references, query.must)), tuple(map(as_references, query.should)), query.must_not)
+    is_definition = isinstance(query, TokenQuery) and query.field == "definitions"
+    return structs.replace(query, field="references") if is_definition else query

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from refscope.cost import keep, too_large
-from refscope.errors import NotFoundError
+from refscope.errors import LimitError, NotFoundError
 from refscope.features.file_search.query import FileQuery, token_queries
 from refscope.features.file_search.scoring import Scorer
 from refscope.index.arrays import where
@@ -29,7 +29,11 @@ Order = Literal["relevance", "path"]
 
 # The memory that a matching file and a hit take, and the least that a hit adds to an answer.
 _FILE_BYTES, _HIT_BYTES, _LEAST_ANSWER_BYTES = 300, 600, 50
-_NARROWING = "ask for fewer files, or for fewer lines of each"
+_FEWER_LINES = "ask for fewer files, or for fewer lines of each"
+
+
+class TooManyLinesError(LimitError):
+    """The files were found within the limits, but the lines of this page of them are past one."""
 
 
 class FileSearch(Struct, frozen=True):
@@ -98,7 +102,10 @@ def _search(reader: IndexReader, asked: FileSearch, budget: Budget) -> FilePage:
             scorer = unions.open(number, open_scorer)
             scorers |= dict.fromkeys(scorer.target.sources, scorer)
     matching = sorted(each for name in names for each in _matching(scorers[name], name, asked))
-    files = _with_hits(reader, matching[asked.start : asked.start + asked.limit], asked.most_lines)
+    try:
+        files = _with_hits(reader, matching[asked.start : asked.start + asked.limit], asked.most_lines)
+    except LimitError as error:
+        raise TooManyLinesError(error.cause, _FEWER_LINES) from None
     warnings = [*_source_warnings(catalog, names, reads_content=bool(fields - {"path"})), *notes]
     return FilePage(len(matching), files, names, warnings, round(budget.elapsed * 1000))
 
@@ -133,12 +140,12 @@ def _with_hits(reader: IndexReader, page: list[_Matching], most: int | None) -> 
         if found.occurrences.size:
             batch.append(found)
             if (room := room - len(found.occurrences.line_heads()) * _LEAST_ANSWER_BYTES) < 0:
-                raise too_large("the answer", reader.settings, _NARROWING)
+                raise too_large("the answer", reader.settings, _FEWER_LINES)
     hits: defaultdict[tuple[str, str], list[Hit]] = defaultdict(list)
     for hit in render(reader.store, batch, {}):
         keep(len(hit.text) + _HIT_BYTES)
         if (room := room - len(hit.text)) < 0:
-            raise too_large("the answer", reader.settings, _NARROWING)
+            raise too_large("the answer", reader.settings, _FEWER_LINES)
         hits[hit.source, hit.path].append(hit)
     shown = ((each, hits[each.source, each.path]) for each in page)
     return [FileHits(each.source, each.path, own[:most], len(own) > len(own[:most])) for each, own in shown]
