@@ -2,7 +2,8 @@
 vim.lsp.config('refscope', {
   cmd = vim.json.decode(arg[1]),
   filetypes = { 'c', 'cpp', 'tablegen', 'llvm', 'mir', 'mlir' },
-  root_dir = vim.fn.getcwd(),
+  -- The project has none, like an unpacked release.
+  root_markers = { '.git' },
   -- Neovim would choose UTF-8, but most editors have only this.
   capabilities = { general = { positionEncodings = { 'utf-16' } } },
 })

@@ -249,6 +249,7 @@ def test_a_file_outside_the_source_is_an_error(editor, path, reason):
     with pytest.raises(JsonRpcException, match=reason) as raised:
         editor.at("definition", path, 0, 0)
     assert raised.value.code == types.LSPErrorCodes.RequestFailed
+    assert editor.messages == [raised.value.message]
     assert not editor.at("definition", FOLD, 10**6, 10**6)
 
 

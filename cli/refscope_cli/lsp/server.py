@@ -23,7 +23,7 @@ from refscope_cli.lsp.versions import Versions
 from refscope_cli.lsp.workers import Workers
 from refscope_cli.lsp.workspace import open_workspace
 
-# An editor asks for these as the user types, so each of their warnings is shown once.
+# An editor asks for these as the user types, so each of their messages is shown once.
 _ASKED_UNBIDDEN = (types.WORKSPACE_SYMBOL, types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 _RETRIES = 2
 
@@ -52,16 +52,21 @@ class Server(LanguageServer):
             try:
                 result, warnings = await self._workers.run(lambda client: self._answer(client, method, params, buffers))
             except RefscopeError as error:
+                # Neovim shows an error as "No references found", which would pass for an answer.
+                self._show(method, [str(error)], types.MessageType.Error)
                 raise JsonRpcException(f"refscope: {error}", types.LSPErrorCodes.RequestFailed.value) from None
-            if method in _ASKED_UNBIDDEN:
-                warnings = [each for each in warnings if each not in self._said]
-                self._said.update(warnings)
-            if warnings:
-                message = "\n".join(f"refscope: {each}" for each in dict.fromkeys(warnings))
-                self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+            self._show(method, warnings, types.MessageType.Warning)
             return result
 
         return handle
+
+    def _show(self, method: str, messages: list[str], kind: types.MessageType) -> None:
+        if method in _ASKED_UNBIDDEN:
+            messages = [each for each in messages if each not in self._said]
+            self._said.update(messages)
+        if messages:
+            text = "\n".join(f"refscope: {each}" for each in dict.fromkeys(messages))
+            self.window_show_message(types.ShowMessageParams(kind, text))
 
     def _answer(
         self, client: IndexClient, method: str, params: Any, buffers: Mapping[str, Lines]

@@ -9,7 +9,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from refscope.errors import InputError, NotFoundError
 from refscope.features.origins import LANDMARKS, LandmarksParameters
 from refscope.inputs.paths import printable
-from refscope_cli.checkout import Checkout, ingested_folder
+from refscope_cli.checkout import Checkout, find_checkout, ingested_folder
 from refscope_cli.client import IndexClient
 
 
@@ -44,21 +44,23 @@ class Workspace(NamedTuple):
 
 
 def open_workspace(client: IndexClient, root_uri: str | None, source: str | None) -> Workspace:
-    if not (root := location_of(root_uri) if root_uri else None):
-        raise InputError("the editor gave no workspace folder; open the folder that stands for the source's root")
-    source = source or _source_of(client, root)
+    """An editor finds no root in an unpacked release, which has no `.git`. The current folder then leads to it."""
+    root = location_of(root_uri) if root_uri else None
+    source = source or _source_of(client, root or Path("."), or_above=not root)
+    root = root or find_checkout(client, source).root
     return Workspace(source, root, client.run(LANDMARKS, LandmarksParameters(source)).encoding)
 
 
-def _source_of(client: IndexClient, root: Path) -> str:
+def _source_of(client: IndexClient, folder: Path, *, or_above: bool) -> str:
     """The only one, or the one that was ingested from this folder. Branches cannot be told apart by their paths."""
     names = [each.name for each in client.sources()]
     if not names:
         raise NotFoundError("nothing is ingested yet; start with `refscope ingest FOLDER`")
-    real = Path(os.path.realpath(root))
-    fitting = names if len(names) == 1 else [name for name in names if ingested_folder(client, name) == real]
+    real = Path(os.path.realpath(folder))
+    folders = [real, *real.parents] if or_above else [real]
+    fitting = names if len(names) == 1 else [name for name in names if ingested_folder(client, name) in folders]
     if len(fitting) != 1:
         how_many = "several sources were" if fitting else "no source is known to have been"
         choices = ", ".join(fitting or names)
-        raise InputError(f"{how_many} ingested from {root}; start `refscope lsp --source NAME` with one of {choices}")
+        raise InputError(f"{how_many} ingested from {real}; start `refscope lsp --source NAME` with one of {choices}")
     return fitting[0]
