@@ -4,6 +4,7 @@ import asyncio
 import json
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -48,7 +49,9 @@ def test_the_sdk_s_client_is_served_before_and_after_an_ingest(tmp_path):
         async with Client(server) as client:
             await use(client)
 
-    asyncio.run(connect())
+    # Playwright may hold the main thread's event loop.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, connect()).result()
 
 
 def test_it_outlives_malformed_messages_and_an_unreachable_server():

@@ -92,8 +92,9 @@ def test_files_too_dense_to_parse_are_searched_as_words_and_named(tmp_path):
 def test_a_long_fall_through_is_printed(tmp_path):
     files = {"arms.cpp": "void f(int x) { switch (x) {\n" + repeated("case L@@: needle();\n") * 2 + "} }\n"}
     assert capped("ingest", write_tree(tmp_path / "tree", files), store=tmp_path / "store").returncode == 0
-    found = capped("find", "needle", "--format", "grep", store=tmp_path / "store")
-    assert (found.returncode, found.stdout.count("\n")) == (0, 2 * REPEATS)
+    # Grep rows show no labels, so they do not work them out.
+    found = capped("find", "needle", store=tmp_path / "store")
+    assert (found.returncode, found.stdout.count("needle();")) == (0, 2 * REPEATS)
     assert found.stderr.count("lists the labels of only the nearest 500") == 1
 
 
