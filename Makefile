@@ -65,7 +65,7 @@ cluster-stop: ## Stop the API, the workers, OpenSearch and Redis
 	@[ ! -x $(BIN)/python ] || $(LOCAL) stop
 
 chaos: .venv/has-dev compile services ## Inject every fault during ingests, and check that no hit is lost or doubled
-	$(BIN)/pytest tests/chaos -m "" $(ARGS)
+	$(BIN)/pytest tests/chaos tests/acceptance -m "" $(ARGS)
 
 fuzz: .venv/has-dev .venv/has-fuzz compile ## Fuzz the parsers and the analysers
 	$(BIN)/python -m fuzz $(ARGS)

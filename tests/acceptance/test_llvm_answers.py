@@ -1,4 +1,7 @@
-"""Known answers on real LLVM 19: ingested into the embedded store, and by two Celery workers into the search server."""
+"""Known answers on real LLVM 19: ingested into the embedded store, and by two Celery workers into the search server.
+
+The second ingest takes three minutes, so `make chaos` runs it.
+"""
 
 import os
 import subprocess
@@ -43,7 +46,7 @@ def rows_of(listing):
     return [line for line in listing.split("\n") if line[:1].isdigit()]
 
 
-@pytest.fixture(scope="module", params=["embedded", "celery"])
+@pytest.fixture(scope="module", params=["embedded", pytest.param("celery", marks=pytest.mark.chaos)])
 def indexed(request, llvm, shared, tmp_path_factory):
     tree = llvm(19)
     tests = [path for folder in TESTS for path in (tree / folder).rglob("*") if path.is_file()]

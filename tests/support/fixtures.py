@@ -1,6 +1,7 @@
 """Fixtures for the whole suite: fresh stores, real servers, and the material that stays outside the project."""
 
 import os
+import signal
 import subprocess
 import uuid
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from deploy.local import services
+from refscope.ingest.pool import usable_cores
 from refscope.settings import Settings
 from refscope.store.elastic.address import parse_address
 from refscope.store.elastic.client import Client
@@ -24,6 +26,14 @@ def pytest_configure() -> None:
     # A developer's own settings must not aim a test at their store.
     for field in Settings.__struct_fields__:
         os.environ.pop(f"REFSCOPE_{field.upper()}", None)
+    # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers() -> int:
+    """One more than the cores, since many tests mostly wait for a server or a lease."""
+    return usable_cores() + 1
 
 
 @pytest.fixture(scope="session")
