@@ -62,8 +62,9 @@ class Csearch:
         return set(map(os.fsdecode, self._rows("-l", "^")))
 
     def _rows(self, *arguments: str) -> list[bytes]:
+        # The row for a file's last line lacks its newline if the line does.
         output = run(["csearch", *arguments], env=self._env).output
-        return [row.removeprefix(self._prefix) for row in output.split(b"\n") if row]
+        return [row.removesuffix(b"\n") for row in output.split(self._prefix)[1:]]
 
 
 class Zoekt:
