@@ -1,7 +1,9 @@
 """Which C++ files an ingest resolves, and that their symbols are always those of a fresh ingest."""
 
+import gc
 from contextlib import closing
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -222,6 +224,20 @@ def test_a_process_keeps_one_resolver_for_all_batches_and_then_frees_it(service,
     service.ingest([str(write_tree(tmp_path / "main", cpp_files("v")))])
     assert (len(layers(store)) > 1, len(made)) == (True, 1)
     eventually(lambda: not batches._idle)
+
+
+@embedded_only
+def test_a_resolver_that_is_full_is_closed_and_no_symbol_changes(ingest, store, fresh, monkeypatch):
+    expected, closed, resolver = fresh(TREE), [], batches.Resolver
+
+    def always_full(*arguments):
+        real = resolver(*arguments)
+        return SimpleNamespace(is_full=True, resolve=real.resolve, close=lambda: closed.append(real.close()))
+
+    monkeypatch.setattr(batches, "Resolver", always_full)
+    monkeypatch.setattr(batches, "collect_all", gc.unfreeze)
+    assert ingest(TREE).warnings == []
+    assert resolved(store, "main") == expected and len(closed) > 1
 
 
 @embedded_only

@@ -64,6 +64,7 @@ class CppSide:
             need(resolver.tokens_kept * _TOKEN_BYTES)
             gc.collect(0)
         self._keep_declared(resolver)
+        resolver.close()
 
     def _parsable_text(self, path: str) -> bytes:
         need()

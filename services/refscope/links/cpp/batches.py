@@ -86,6 +86,7 @@ class _Session:
                 report.warnings.append(unresolved(file.path, f"{TOO_DENSE}, or the file that includes it has"))
                 continue
             if self._resolver.is_full:
+                self._resolver.close()
                 self._renew_resolver()
                 collect_all()
             self._note_headers(file.includer or file.path)

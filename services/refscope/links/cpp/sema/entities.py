@@ -81,6 +81,24 @@ class Declarations:
         # By name: specializations, and definitions such as `class A::B {}`. Each is matched up when it is needed.
         self.detached: dict[str, list[Entity]] = {}
 
+    def clear(self) -> None:
+        """Every table lies in a cycle with its members, which only emptying it breaks."""
+        tables = [self.table]
+        _take_tables(self.detached, tables)
+        while tables:
+            table = tables.pop()
+            _take_tables(table.members, tables)
+            table.namespaces.clear()
+            table.fields.clear()
+
+
+def _take_tables(members: dict[str, list[Entity]], tables: list[Table]) -> None:
+    for entities in members.values():
+        for entity in entities:
+            if entity.table is not None:
+                tables.append(entity.table)
+    members.clear()
+
 
 def key_of(declared: Declared) -> str:
     name = declared.name

@@ -60,6 +60,12 @@ class Files:
             self.numbered.append(file)
         return file
 
+    def clear(self) -> None:
+        """The files themselves lie in cycles, but are small without their tokens."""
+        for file in self.numbered:
+            file.tokens = []
+        self._macros.clear()
+
     def find_includes(self, file: File, tokens: list[Token]) -> None:
         found = {} if file.path == STANDARD else self._includes(file.path)
         for directive in directives_in(tokens):

@@ -54,6 +54,11 @@ class Resolver:
         """It holds so many headers that a new resolver should take its place."""
         return self._files.tokens_kept > _MOST_TOKENS_KEPT
 
+    def close(self) -> None:
+        """Frees the parsed headers, in a fraction of the time that the garbage collector would take to find them."""
+        self._declarations.clear()
+        self._files.clear()
+
     def resolve(
         self, path: str, includer: str | None = None, on_parsed: Callable[[], None] = lambda: None
     ) -> FileSymbols:

@@ -1,0 +1,31 @@
+import gc
+
+from refscope.languages.cpp.syntax.tokens import Token
+from refscope.links.cpp.sema.resolver import Resolver
+from refscope.links.garbage import collector_paused
+
+FILES = {
+    "a.cpp": '#include "a.h"\nint f(n::A<int> a) { return a.get() + n::One; }\n',
+    "a.h": """#include "a.def"
+        #define TWICE(x) x + x
+        namespace n { enum E { One }; template <class T> struct A { T get(); struct B { T field; }; }; }
+        template <> struct n::A<char> { struct C { int other(); }; };
+    """,
+    "a.def": "int declared;\n",
+}
+
+
+def tokens_alive():
+    return sum(type(each) is Token for each in gc.get_objects())
+
+
+def test_a_closed_resolver_has_freed_its_headers_without_the_collector():
+    gc.collect()
+    with collector_paused():
+        before = tokens_alive()
+        resolver = Resolver(lambda path: FILES[path].encode(), lambda path: {f'"{name}"': name for name in FILES})
+        assert "n::A::get" in {each.qualified_name for each in resolver.resolve("a.cpp").symbols}
+        gc.collect()
+        kept = tokens_alive() - before
+        resolver.close()
+        assert kept > 1000 and tokens_alive() == before
