@@ -6,7 +6,7 @@ import time
 from functools import cached_property
 
 from refscope.errors import RefscopeError
-from refscope.features.search import search
+from refscope.features.preloading import preload
 from refscope.features.sources import list_sources
 from refscope.index.reader import IndexReader
 from refscope.ingest.service import IngestService
@@ -18,8 +18,8 @@ from refscope_worker.service import open_ingest
 
 _log = logging.getLogger(__name__)
 
-# Loads the tables that most queries need into the cache.
-_WARMING_QUERY = "main in:main"
+# Readiness waits no longer for the first tables. Requests are answered meanwhile, only more slowly.
+_PRELOAD_SECONDS = 10
 
 
 class Backend:
@@ -31,6 +31,8 @@ class Backend:
         self.lanes = Lanes(settings)
         self._reader: IndexReader | None = None
         self._reader_lock = threading.Lock()
+        self._is_preloaded = threading.Event()
+        self._is_preloaded.set()
 
     @property
     def reader(self) -> IndexReader:
@@ -47,7 +49,12 @@ class Backend:
     def ingest(self) -> IngestService:
         return open_ingest(self.reader.store, self.settings)
 
+    def wait_for_tables(self) -> None:
+        """Only those that a new process loads."""
+        self._is_preloaded.wait(_PRELOAD_SECONDS)
+
     def start_upkeep(self) -> None:
+        self._is_preloaded.clear()
         threading.Thread(target=self._upkeep_loop, name="upkeep", daemon=True).start()
 
     def _upkeep_loop(self) -> None:
@@ -55,9 +62,12 @@ class Backend:
         warmed = None
         while True:
             try:
-                if (sources := list_sources(self.reader)) and sources != warmed:
-                    warmed = sources
-                    search(self.reader, _WARMING_QUERY, limit=1)
+                try:
+                    if (sources := list_sources(self.reader)) and sources != warmed:
+                        warmed = sources
+                        preload(self.reader)
+                finally:
+                    self._is_preloaded.set()
                 self.ingest.upkeep()
             except RefscopeError as error:
                 _log.debug("upkeep must wait: %s", error)

@@ -45,9 +45,10 @@ def healthz(backend: Backend) -> Health:
 
 @routes.add("GET", "/readyz", access="open")
 def readyz(backend: Backend) -> Health:
-    """Answers 503 unless the store, and the broker if there is one, answer."""
+    """Answers 503 unless the store, and the broker if there is one, answer. A new process first loads its tables."""
     read_catalog(backend.reader.store)
     backend.ingest.check_broker()
+    backend.wait_for_tables()
     return Health("ready")
 
 

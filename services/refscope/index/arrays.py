@@ -76,6 +76,10 @@ def spread(starts: Int64s, counts: Int64s) -> Int64s:
     return values
 
 
+def newlines(text: bytes) -> Int64s:
+    return where(np.frombuffer(text, np.uint8) == ord("\n"))
+
+
 def line_starts(text: bytes) -> Int64s:
     """Where each line of this newline-ended text starts, and then its length."""
-    return np.concatenate(([0], where(np.frombuffer(text, np.uint8) == ord("\n")) + 1))
+    return np.concatenate(([0], newlines(text) + 1))

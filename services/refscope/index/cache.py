@@ -29,6 +29,10 @@ class TableCache:
     def __contains__(self, key: str) -> bool:
         return key in self._entries
 
+    @property
+    def share_used(self) -> float:
+        return self._entries.currsize / max(self._entries.maxsize, 1)
+
     def get(self, key: str, decode: Callable[[bytes], T]) -> T:
         """`decode` gets the blob's decompressed bytes. Always decode one key the same way."""
         return self.get_many([key], decode)[0]

@@ -29,11 +29,13 @@ from refscope.model import KINDS
 from refscope.store.protocol import Blob
 
 SYMBOLS, PASTED, ANCESTORS, DESCENDANTS, ALIASES = "symbols", "pasted", "ancestors", "descendants", "aliases"
+# Those whose terms start with a symbol's.
+BY_SYMBOL = (SYMBOLS, ANCESTORS, DESCENDANTS, ALIASES)
 # The paths of the files that declare the layer's symbols, which terms give by number.
 PATHS = "paths"
 # The parts of each term index that are read, beside its blocks and its directory.
 # A vocabulary of the symbols would be a sixteenth of the store, and would only speed up `symbol:A::*`.
-PARTS = {SYMBOLS: (), PASTED: ("vocabulary", "presence"), ANCESTORS: (), DESCENDANTS: (), ALIASES: ()}
+PARTS: dict[str, tuple[str, ...]] = {PASTED: ("vocabulary", "presence")} | dict.fromkeys(BY_SYMBOL, ("names",))
 
 # Within a term: what stands for the name in the qualified name, what parts the fields, and what parts two symbols.
 _NAME, _FIELD, PAIR = "\x1d", "\x1f", "\x1e"

@@ -56,7 +56,7 @@ _Plan = dict[str, _Known | None]
 class TermSearch:
     """Looks the same patterns up in many term indexes, with few requests to the store.
 
-    `filtered` loads every index's presence filter, which pays only in a process that goes on searching.
+    `filtered` loads every index's Bloom filter, which pays only in a process that goes on searching.
     `parts` are those that the indexes were built with.
     """
 
@@ -72,9 +72,9 @@ class TermSearch:
         self._store, self._cache, self._patterns = store, cache, patterns
         self._has_vocabulary = "vocabulary" in parts
         if filtered and "presence" in parts and all(pattern.is_exact for pattern in patterns):
-            probes = [probes_for(pattern.prefix) for pattern in patterns]
-            filters = cache.get_many([f"{key}/presence" for key in keys], bytes)
-            keys = [key for key, bits in zip(keys, filters, strict=True) if any(map(partial(may_hold, bits), probes))]
+            keys = passing_filter(cache, keys, "presence", [pattern.prefix for pattern in patterns])
+        elif filtered and "names" in parts and all(b"\t" in pattern.prefix for pattern in patterns):
+            keys = passing_filter(cache, keys, "names", [pattern.prefix.partition(b"\t")[0] for pattern in patterns])
         self._directories = dict(zip(keys, cache.get_many([f"{k}/directory" for k in keys], Directory), strict=True))
         self._unread = dict.fromkeys(keys)
         self._plans: dict[str, _Plan] = {}
@@ -157,6 +157,12 @@ class TermSearch:
         names = NameList(framed)
         indexes = self._matching(names)
         return names.pick(indexes) if len(indexes) else [], indexes
+
+
+def passing_filter(cache: TableCache, keys: Sequence[str], part: str, wanted: Iterable[bytes]) -> list[str]:
+    """The indexes whose Bloom filter of this name may hold any of these."""
+    probes, filters = list(map(probes_for, wanted)), cache.get_many([f"{key}/{part}" for key in keys], bytes)
+    return [key for key, bits in zip(keys, filters, strict=True) if any(map(partial(may_hold, bits), probes))]
 
 
 def postings_by_name(

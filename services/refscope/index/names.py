@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from propcache import cached_property
 
-from refscope.index.arrays import NOTHING, distinct, holding, where
+from refscope.index.arrays import NOTHING, distinct, holding, newlines, where
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.substrings import Sketch, find_all, gram_hashes
@@ -92,7 +92,7 @@ class NameList:
 
     @cached_property
     def _newlines(self) -> Int64s:
-        return where(np.frombuffer(self.framed, np.uint8) == ord("\n"))
+        return newlines(self.framed)
 
     @cached_property
     def _non_ascii(self) -> Int64s:
@@ -113,6 +113,12 @@ class NameList:
         bounds = zip((self._newlines[indexes] + 1).tolist(), self._newlines[indexes + 1].tolist(), strict=True)
         return [self.framed[start:end].decode() for start, end in bounds]
 
+    def prepare(self, *, for_wildcards: bool) -> None:
+        """Works out now what would otherwise wait until it has been read, or searched several times."""
+        _ = self._newlines
+        if for_wildcards and not self._sketch and len(self.framed) > _SMALLEST_SKETCHED:
+            self._sketch = Sketch(self.framed)
+
     def surely_lacks(self, pattern: Pattern) -> bool:
         """A quick test, which says no when it cannot tell."""
         if self._sketch is None or (pattern.ignore_case and len(self._non_ascii)):
@@ -121,8 +127,8 @@ class NameList:
 
     def _offsets(self, pattern: Pattern) -> Int64s:
         self._searches += 1
-        if not self._sketch and self._searches > _SEARCHES_BEFORE_SKETCH and len(self.framed) > _SMALLEST_SKETCHED:
-            self._sketch = Sketch(self.framed)
+        if self._searches > _SEARCHES_BEFORE_SKETCH:
+            self.prepare(for_wildcards=True)
         if self._sketch:
             return self._sketch.find_all(pattern.needle[0], pattern.needle_hashes, pattern.ignore_case)
         return find_all(self.framed.lower() if pattern.ignore_case else self.framed, pattern.needle[0])
@@ -130,7 +136,7 @@ class NameList:
     def _indexes_at(self, offsets: Int64s) -> Int64s:
         if not len(offsets):
             return NOTHING
-        if self._searches > 1 or len(offsets) > _FEW_MATCHES:
+        if self._sketch or self._searches > 1 or len(offsets) > _FEW_MATCHES:
             return distinct(holding(self._newlines, offsets))
         # Counting lines is quicker than listing them, for a list that may never be searched again.
         steps = [self.framed.count(b"\n", start, end) for start, end in pairwise([0, *(offsets + 1).tolist()])]

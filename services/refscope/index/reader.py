@@ -103,8 +103,15 @@ class IndexReader:
     def term_search(
         self, keys: Sequence[str], patterns: Sequence[Pattern], parts: Collection[str] = ALL_PARTS
     ) -> TermSearch:
+        return TermSearch(self.store, self.cache, keys, patterns, self.note_search(), parts)
+
+    def note_search(self) -> bool:
+        """Says whether it should go through the Bloom filters."""
         self._searches += 1
-        return TermSearch(self.store, self.cache, keys, patterns, self._searches > _SEARCHES_BEFORE_FILTERS, parts)
+        return self._searches > _SEARCHES_BEFORE_FILTERS
+
+    def expect_many_searches(self) -> None:
+        self._searches += _SEARCHES_BEFORE_FILTERS
 
 
 class _Membership:

@@ -15,10 +15,10 @@ from propcache import cached_property
 
 from refscope.cost import hold, keep, need
 from refscope.index import layers
-from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, compact, where
+from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, among, compact, where
 from refscope.index.codec import Array, Int64s
 from refscope.index.helper_opcodes import NO_HELPER_OPCODES, HelperOpcodes
-from refscope.index.lookups import Postings, TermSearch, postings_by_name
+from refscope.index.lookups import Postings, TermSearch, passing_filter, postings_by_name
 from refscope.index.names import Pattern
 from refscope.index.resolution_tables import FileLayers
 from refscope.index.symbols import PASTED, Symbol
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 Accepts = Callable[[Symbol], bool] | None
 Span = tuple[int, int]
+# From one position to before another, or these ascending positions.
+Places = Span | Int64s
 
 # The memory that a Symbol, a row of SymbolRows and a Relation take.
 SYMBOL_BYTES, _ROW_BYTES, _RELATION_BYTES = 300, 32, 200
@@ -92,7 +94,7 @@ class Layer(NamedTuple):
     files: Bools
 
 
-def _decode_paths(data: bytes) -> list[str]:
+def decode_paths(data: bytes) -> list[str]:
     return msgspec.msgpack.decode(data, type=list[str])
 
 
@@ -145,7 +147,8 @@ class Resolution:
     def find(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> dict[int, SymbolRows]:
         """By segment, every reference to the symbols that match. Unresolved names and locals are symbols too."""
         search = self.search(patterns, accepts)
-        found = {index: rows for index in self.tables if len((rows := search.find(index)).numbers)}
+        indexes = search.possible_among(self.tables)
+        found = {index: rows for index in indexes if len((rows := search.find(index)).numbers)}
         self._snapshot.require_same(
             Facts(index, rows.positions, rows.numbers, [(each.qualified_name, each.kind) for each in rows.symbols])
             for index, rows in found.items()
@@ -153,11 +156,11 @@ class Resolution:
         return found
 
     def named(
-        self, names: Mapping[int, Collection[str] | None], spans: Mapping[int, Span] | None = None
+        self, names: Mapping[int, Collection[str] | None], places: Mapping[int, Places] | None = None
     ) -> dict[int, SymbolRows]:
         """By segment, the references of these very names, or with None of all names. It is quick for many.
 
-        For a segment in `spans`, only those between two positions.
+        For a segment in `places`, only those there.
         """
         wanted: dict[str, Collection[str] | None] = {}
         for index, some in names.items():
@@ -166,13 +169,21 @@ class Resolution:
                 earlier = wanted.get(key, ())
                 wanted[key] = None if some is None or earlier is None else {*earlier, *some}
         found = postings_by_name(self._snapshot.reader.store, self._cache, wanted)
-        self._cache.get_many(self.keys(layers.PATHS, names), _decode_paths)
-        return {index: self.rows(index, found.__getitem__, span=(spans or {}).get(index)) for index in names}
+        self._cache.get_many(self.keys(layers.PATHS, names), decode_paths)
+        return {index: self.rows(index, found.__getitem__, places=(places or {}).get(index)) for index in names}
+
+    def everywhere(self, names: Collection[str]) -> dict[int, SymbolRows]:
+        """As `named` for all segments, but for some that have none of these names."""
+        indexes = list(self.tables)
+        if self._snapshot.reader.note_search():
+            keys = self.keys(layers.SYMBOLS, indexes)
+            possible = set(passing_filter(self._cache, keys, "names", (name.encode() for name in names)))
+            indexes = [index for index in indexes if not possible.isdisjoint(self.keys(layers.SYMBOLS, [index]))]
+        return self.named(dict.fromkeys(indexes, names))
 
     def at(self, index: int, positions: Int64s, names: Sequence[str]) -> list[list[tuple[Symbol, int]]]:
         """For each occurrence of a name, what it means and with which marks. A name in a macro may mean several."""
-        rows = self.named({index: set(names)})[index]
-        rows = rows.take(where(np.isin(rows.positions, positions)))
+        rows = self.named({index: set(names)}, {index: np.sort(positions)})[index]
         found: dict[tuple[int, str], list[tuple[Symbol, int]]] = {}
         for number, position, marks in np.column_stack((rows.numbers, rows.positions, rows.marks)).tolist():
             found.setdefault((position, rows.symbols[number].name), []).append((rows.symbols[number], marks))
@@ -189,7 +200,7 @@ class Resolution:
         return rows.take(where((rows.positions >> COLUMN_BITS == line) & (rows.marks & PASTED > 0)))
 
     def rows(
-        self, index: int, postings_of: Callable[[str], Postings], accepts: Accepts = None, span: Span | None = None
+        self, index: int, postings_of: Callable[[str], Postings], accepts: Accepts = None, places: Places | None = None
     ) -> SymbolRows:
         """Decodes what was read from the `symbols` of a segment's layers."""
         parts = []
@@ -199,8 +210,10 @@ class Resolution:
                 continue
             need(int(postings.counts.sum()) * 2 * _ROW_BYTES)
             rows, paths = SymbolRows([], *_columns(postings)), self._paths(layer)
-            if span:
-                rows = rows.take(where((span[0] <= rows.positions) & (rows.positions < span[1])))
+            if isinstance(places, tuple):
+                rows = rows.take(where((places[0] <= rows.positions) & (rows.positions < places[1])))
+            elif places is not None:
+                rows = rows.take(where(among(rows.positions, places)))
             rows = rows.take(where(self.answers_for(index, layer, rows.positions)))
             used, numbers = compact(rows.numbers)
             need(len(used) * SYMBOL_BYTES + len(numbers) * _ROW_BYTES)
@@ -232,7 +245,8 @@ class Resolution:
 
     def _read_relations(self, name: str, patterns: Sequence[Pattern], accepts: Accepts) -> Iterator[Relation]:
         search = self.term_search(name, patterns)
-        for index, layer in [(number, each) for number in self.tables for each in self.layers(number)]:
+        indexes = (index for index in self.tables if any(map(search.may_match, self.keys(name, [index]))))
+        for index, layer in [(number, each) for number in indexes for each in self.layers(number)]:
             postings = search.postings(f"{layer.owner}/{name}")
             if not postings.terms:
                 continue
@@ -250,13 +264,18 @@ class Resolution:
                     yield Relation(index, position, detail, symbol, ancestor, depth)
 
     def _paths(self, layer: Layer) -> list[str]:
-        return self._cache.get(f"{layer.owner}/{layers.PATHS}", _decode_paths)
+        return self._cache.get(f"{layer.owner}/{layers.PATHS}", decode_paths)
 
 
 class SymbolSearch:
     def __init__(self, resolution: Resolution, patterns: Sequence[Pattern], accepts: Accepts) -> None:
         self._resolution, self._accepts = resolution, accepts
         self._search = resolution.term_search(layers.SYMBOLS, patterns)
+
+    def possible_among(self, indexes: Iterable[int]) -> list[int]:
+        """It costs no read."""
+        keys = self._resolution.keys
+        return [index for index in indexes if any(map(self._search.may_match, keys(layers.SYMBOLS, [index])))]
 
     def expect_only(self, indexes: Iterable[int]) -> None:
         """Other segments are not read ahead."""

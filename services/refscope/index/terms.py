@@ -1,12 +1,14 @@
 """A term index: sorted terms, each with rows of integers (its postings), cut into blocks of a few kilobytes.
 
 Under its key it has `directory` (each block's range of terms), `vocabulary` (all terms, for wildcards),
-`presence` (a filter of them), `popular` (the most used terms, for completion) and the numbered blocks.
+`presence` (a filter of them), `popular` (the most used terms, for completion) and the numbered blocks. Where each term
+is a name, a tab and more, it may have `names` (a filter of those).
 
 To build one, the terms are sorted, and the postings are sorted by their term's rank. That keeps each term's postings
 in the order of the first column, which is then stored as steps. Blocks are cut between terms.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import count, pairwise
@@ -25,7 +27,7 @@ _BLOCK_POSTINGS = 4096
 # A term's text takes about the room of this many postings.
 _TERM_WEIGHT = 8
 _POPULAR_TERMS = 2048
-# What an index may do without.
+# What an index has unless it asks for other parts.
 ALL_PARTS = ("vocabulary", "presence", "popular")
 
 
@@ -93,6 +95,7 @@ def build_terms(
     makers = {
         "vocabulary": lambda: compress(frame(terms)),
         "presence": lambda: compress(build_presence(terms)),
+        "names": lambda: compress(build_presence(list({term.partition(b"\t")[0] for term in terms}))),
         "popular": lambda: _popular(terms, counts),
     }
     return blobs + [Blob(f"{key}/{part}", makers[part]()) for part in parts]
@@ -114,7 +117,8 @@ def _block_cuts(counts: Int64s) -> list[int]:
 
 class Directory:
     def __init__(self, data: bytes) -> None:
-        self._lowest, self._highest, self._cuts = msgspec.msgpack.decode(data, type=tuple[bytes, bytes, bytes])
+        lowest, highest, self._cuts = msgspec.msgpack.decode(data, type=tuple[bytes, bytes, bytes])
+        self._lowest, self._highest = lowest.split(b"\n")[1:-1], highest.split(b"\n")[1:-1]
 
     @cached_property
     def cuts(self) -> Int64s:
@@ -126,17 +130,7 @@ class Directory:
         return self.blocks_between(pattern.prefix, pattern.prefix + (b"\0" if pattern.is_exact else b"\xff"))
 
     def blocks_between(self, first: bytes, past: bytes) -> range:
-        return range(_count_below(self._highest, first), _count_below(self._lowest, past))
-
-
-def _count_below(framed: bytes, term: bytes) -> int:
-    """Bisects the sorted names where they lie: splitting every directory would be a good part of a first query."""
-    low, high = 0, len(framed) - 1
-    while low < high:
-        start = framed.rfind(b"\n", low, (low + high) // 2 + 1)
-        end = framed.find(b"\n", start + 1)
-        low, high = (end, high) if framed[start + 1 : end] < term else (low, start)
-    return framed.count(b"\n", 0, low)
+        return range(bisect_left(self._highest, first), bisect_left(self._lowest, past))
 
 
 def decode_popular(data: bytes) -> tuple[NameList, Int64s]:

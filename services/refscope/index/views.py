@@ -43,6 +43,10 @@ class Layout:
     def region_functions(self) -> Int64s:
         return from_planes(self._table.region_owners) - 1
 
+    def decode_regions(self) -> None:
+        """Now, and not when a query first needs them."""
+        _ = self.region_starts, self.region_functions
+
     @cached_property
     def cpp_files(self) -> Bools:
         """Those that are not empty."""

@@ -168,18 +168,17 @@ class Meanings:
     def _tables(self, wanted: dict[int, list[_Asked]]) -> dict[int, _Table]:
         tables = {index: self._whole[index] for index in wanted if index in self._whole}
         names: dict[int, set[str] | None] = {}
-        spans: dict[int, tuple[int, int]] = {}
+        places: dict[int, Int64s] = {}
         for index in wanted.keys() - tables.keys():
             some = {name for each in wanted[index] for name in each.names if name}
             self._spent[index] += max(len(some), _LEAST_COST)
             if self._spent[index] > _WHOLE_COST:
                 names[index], self._spent[index] = None, 0
             else:
-                positions = np.concatenate([each.positions for each in wanted[index]])
-                names[index], spans[index] = some, (int(positions.min()), int(positions.max()) + 1)
-        for index, rows in self._snapshot.resolution.named(names, spans).items():
+                names[index], places[index] = some, np.sort(np.concatenate([each.positions for each in wanted[index]]))
+        for index, rows in self._snapshot.resolution.named(names, places).items():
             tables[index] = _Table(rows)
-            if index not in spans:
+            if index not in places:
                 self._whole[index] = tables[index]
         return tables
 

@@ -158,12 +158,11 @@ def symbol_finder(target: Target, value: QualifiedName) -> Finder:
 
 class SymbolFinder:
     def __init__(self, target: Target, patterns: Sequence[Pattern], accepts: Accepts, role: int | None = None) -> None:
-        self._resolution, self._role = target.snapshot.resolution, role
-        self._search = self._resolution.search(patterns, accepts)
+        self._search, self._role = target.snapshot.resolution.search(patterns, accepts), role
         self.is_narrow = all(pattern.prefix for pattern in patterns)
 
     def possible_among(self, indexes: Sequence[int]) -> list[int]:
-        return [index for index in indexes if index in self._resolution.tables]
+        return self._search.possible_among(indexes)
 
     def expect_only(self, indexes: Collection[int]) -> None:
         self._search.expect_only(indexes)

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from refscope.cost import need
-from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, distinct, holding, spread
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, NOTHING, distinct, holding, newlines, spread
 from refscope.index.codec import Int64s, decompress
 from refscope.index.segment import TEXT_COPIES, Segment
 from refscope.index.symbols import Symbol
@@ -112,16 +112,16 @@ class _Part:
 
     def _texts(self, blobs: dict[str, bytes]) -> Iterator[tuple[int, bytes]]:
         """Each line that is shown, in order."""
-        current, rows, size = -1, [b""], 0
+        current, text, ends, size = -1, b"", NOTHING, 0
         chunks, within = self._chunks.tolist(), (self._shown - self.segment.layout.chunk_lines[self._chunks]).tolist()
-        last_rows = dict(zip(chunks, within, strict=True))
         for line, chunk, row in zip(self._shown.tolist(), chunks, within, strict=True):
             if chunk != current:
                 text = decompress(blobs[self.segment.chunk_key(chunk)])
                 need((size + len(text)) * TEXT_COPIES)
-                current, rows = chunk, text.split(b"\n", last_rows[chunk] + 1)
-            size += len(rows[row])
-            yield line, rows[row]
+                current, ends = chunk, newlines(text)
+            shown = text[ends.item(row - 1) + 1 if row else 0 : ends.item(row)]
+            size += len(shown)
+            yield line, shown
 
     def hits(self, blobs: dict[str, bytes], meant: Meant | None) -> Iterator[Hit]:
         segment, layout, found = self.segment, self.segment.layout, self._occurrences

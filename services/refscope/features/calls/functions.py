@@ -61,11 +61,12 @@ class FunctionTable:
         """Looks many names up at once."""
         missing = set(names) - self._by_name.keys()
         found: dict[int, list[int]] = {}
+        patterns = [Pattern(Glob.of(name)) for name in missing] if len(missing) <= _FEW_NAMES else []
         for index, files in self.cpp_files.items() if missing else ():
             segment = self._source.snapshot.segments[index]
             table = segment.function_names()
-            if len(missing) <= _FEW_NAMES:
-                numbers = np.concatenate([table.matching(Pattern(Glob.of(name))) for name in missing])
+            if patterns:
+                numbers = np.concatenate(list(map(table.matching, patterns)))
             else:
                 numbers = np.flatnonzero(np.fromiter(map(missing.__contains__, table.all()), np.bool_))
             found[index] = numbers[files[holding(segment.layout.file_functions, numbers)]].tolist()
@@ -111,7 +112,7 @@ class FunctionTable:
                 }
         rows = self._source.snapshot.resolution.named(
             {index: {name for _, name in some.values()} for index, some in places.items()},
-            {index: (min(some.values())[0], max(some.values())[0] + 1) for index, some in places.items()},
+            {index: np.sort([start for start, _ in some.values()]) for index, some in places.items()},
         )
         defined = {
             (each.segment, each.position, each.symbol.name): each.symbol

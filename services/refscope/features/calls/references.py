@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,8 @@ class CallReader:
 
     def __init__(self, source: SourceView, table: FunctionTable) -> None:
         self._snapshot, self._resolution = source.snapshot, source.snapshot.resolution
+        # A walk's first step asks for the name by which its roots were found.
+        self.references_to = lru_cache(1)(self._resolution.everywhere)
         # For each segment that has any, the C and C++ files with text and no symbols.
         self.unlinked: dict[int, Bools] = {}
         for index, files in table.cpp_files.items():
@@ -31,7 +34,7 @@ class CallReader:
                 self.unlinked[index] = unlinked
 
     def calls_of(self, identifiers: Collection[str]) -> dict[int, SymbolRows]:
-        resolved = self._resolution.named(dict.fromkeys(self._resolution.tables, identifiers))
+        resolved = self.references_to(frozenset(identifiers))
         return _calls(resolved, self._written(self.unlinked, list(map(Glob.of, identifiers))))
 
     def calls_in(self, functions: Collection[Function]) -> dict[int, SymbolRows]:

@@ -22,7 +22,7 @@ class Users:
         self._source, resolution = source, source.snapshot.resolution
         self._rows = {
             index: rows.take(~np.isin(rows.details & ROLE_MASK, (DEF, DECL)))
-            for index, rows in resolution.named(dict.fromkeys(resolution.tables, names)).items()
+            for index, rows in resolution.everywhere(names).items()
         }
         self.unresolved = {each.name for rows in self._rows.values() for each in rows.present() if not each.kind}
         # By qualified name and then by segment, the numbers of its symbols.

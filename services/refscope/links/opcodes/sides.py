@@ -8,7 +8,6 @@ import numpy as np
 from msgspec import Raw
 
 from refscope.index.analysis import RESULT, Crossing
-from refscope.index.arrays import where
 from refscope.index.crossings import decode_group, read_crossings
 from refscope.index.globs import Glob
 from refscope.index.layers import name_pattern
@@ -111,8 +110,7 @@ def read_meanings(snapshot: Snapshot, by_name: Mapping[str, list[Side]]) -> dict
                 names[side.segment].add(name)
                 starts[side.segment].append(side.crossing.start)
     found: dict[tuple[str, int, int], tuple[Symbol, int]] = {}
-    for index, rows in snapshot.resolution.named(names).items():
-        rows = rows.take(where(np.isin(rows.positions, starts[index])))
+    for index, rows in snapshot.resolution.named(names, {at: np.sort(starts[at]) for at in names}).items():
         for number, position, marks in np.column_stack((rows.numbers, rows.positions, rows.marks)).tolist():
             found[rows.symbols[number].name, index, position] = rows.symbols[number], marks
     at = {
