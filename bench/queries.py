@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
-from bench.processes import Api, Refscope, run
+from bench.processes import Api, Finished, Refscope, run
 from bench.report import Report
 from bench.workload import Workload
 from refscope.index.reader import IndexReader
@@ -158,11 +158,17 @@ def measure_command(report: Report, refscope: Refscope, tree: Path, queries: Que
             title = f"`refscope find` with the mission's query, as a whole process {where}"
             report.ratio(title, median(ours), median(theirs), "s", "`rg -nw`", target)
     scan = run(["rg", "--no-config", "-nw", "i32", "."], cwd=tree, keep_output=False)
-    printed, few, million = (
-        refscope("find", "i32" + queries.scope, "--format", "grep", *limit, keep_output=False)
-        for limit in ((), ("--limit", "100000"), ("--limit", "1000000"))
-    )
+
+    def print_rows(name: str, *limit: str, keep_output: bool = False) -> Finished:
+        return refscope("find", name + queries.scope, "--format", "grep", *limit, keep_output=keep_output)
+
+    printed = print_rows("i32")
     report.ratio("Printing every hit of `i32`", printed.seconds, scan.seconds, "s", "`rg -nw`", 3)
-    # The segment with the most matches sets the peak, and the first few hits do not reach it.
-    report.ratio("Peak memory for that", printed.peak_bytes, few.peak_bytes, "bytes", "the first 100,000 hits")
-    report.ratio("Peak memory for that", printed.peak_bytes, million.peak_bytes, "bytes", "the first million", 1.2)
+    # With a limit, whole hits are built. The segment with the most matches sets the peak, and the first few miss it.
+    few, million, every = (print_rows("i32", "--limit", str(limit)) for limit in (10**5, 10**6, 10**9))
+    report.ratio("The same from whole hits", every.seconds, scan.seconds, "s", "`rg -nw`")
+    report.ratio("Peak memory for that", every.peak_bytes, few.peak_bytes, "bytes", "the first 100,000 hits")
+    report.ratio("Peak memory for that", every.peak_bytes, million.peak_bytes, "bytes", "the first million", 1.2)
+    report.ratio("Peak memory for plain rows", printed.peak_bytes, million.peak_bytes, "bytes", "the same", 1.2)
+    plain, whole = (print_rows("getOpcode", *limit, keep_output=True).output for limit in ((), ("--limit", str(10**9))))
+    report.check("Both ways print the same rows for `getOpcode`", plain == whole != b"")

@@ -19,7 +19,7 @@ from refscope_worker.service import open_ingest
 _log = logging.getLogger(__name__)
 
 # Readiness waits no longer for the first tables. Requests are answered meanwhile, only more slowly.
-_PRELOAD_SECONDS = 10
+_PRELOAD_SECONDS = 5
 
 
 class Backend:

@@ -55,6 +55,12 @@ def test_grep_rows_are_the_same_with_and_without_a_limit(tmp_path):
     assert whole.endswith("100%s %d/é.ll:5999:4:; 😀\n100%s %d/é.ll:6000:6:%é = add %d, %s\n")
 
 
+def test_a_match_may_start_inside_a_character(tmp_path):
+    with Index(tmp_path / "store") as index:
+        index.ingest(write_tree(tmp_path / "odd", {"a.txt": "aé\n"}))
+    assert refscope("find", r"/\B/", "--format", "grep", store=tmp_path / "store").stdout == "a.txt:1:3:aé\n"
+
+
 def test_every_hit_is_printed_past_the_first_page(both_ways):
     hits = map(json.loads, both_ways("find", "--format=jsonl", "often").stdout.splitlines())
     assert [hit["line"] for hit in hits] == list(range(2, MANY_LINES + 2))

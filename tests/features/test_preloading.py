@@ -43,10 +43,10 @@ def test_afterwards_queries_read_only_blocks_and_text(store, monkeypatch):
     assert not search(reader, "symbol:Absent::absent").hits and read == []
 
 
-def test_it_leaves_room_in_a_small_cache(store):
-    reader = IndexReader(store, Settings(cache_bytes=30_000))
-    preload(reader)
-    roomy = IndexReader(store)
-    preload(roomy)
-    labels = reader.source("main").segments[0].key("labels")
-    assert labels in roomy.cache and labels not in reader.cache
+def test_it_fills_half_of_the_cache_at_most_whatever_that_held(store):
+    labels = IndexReader(store).source("main").segments[0].key("labels")
+    small, used = (IndexReader(store, Settings(cache_bytes=size)) for size in (30_000, 10**7))
+    used.cache.computed("earlier", lambda: (None, 9 * 10**6))
+    for reader in small, used:
+        preload(reader)
+    assert labels in used.cache and labels not in small.cache

@@ -7,7 +7,7 @@ import re2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refscope.features.search import find
+from refscope.features.search import find, search
 from refscope.index.codec import decompress
 from refscope.index.grams import FEW_CHUNKS, Pages, build_grams, slots_of
 from refscope.index.reader import IndexReader
@@ -77,4 +77,7 @@ def test_searches_read_few_chunks_and_lose_no_line(store_location, monkeypatch):
         expected = [number for number, line in enumerate(lines, 1) if re.search(regex, line)]
         assert [hit.line for hit in find(reader, f"/{regex}/")] == expected != []
         assert len({key for key in read if "/text/" in key}) < len(expected) * chunks / 4
+    read.clear()
+    search(IndexReader(store, Settings(query_seconds=0)), f"/{rare}|{other}/")
+    assert read and not [key for key in read if "/grams/" in key]
     store.close()

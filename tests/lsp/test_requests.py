@@ -1,12 +1,17 @@
 """Each request, put to a real `refscope lsp`."""
 
 import shutil
+from contextlib import closing
 
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from tests.api.harness import environment, serving
+from refscope import Index
+from refscope.settings import Settings
+from refscope_cli.local import LocalClient
+from refscope_cli.lsp.workspace import open_workspace
+from tests.api.harness import environment, serving, write_tree
 from tests.lsp.project import FILES, covered, position, shown
 from tests.support.editor import editing
 
@@ -251,6 +256,23 @@ def test_a_file_outside_the_source_is_an_error(editor, path, reason):
     assert raised.value.code == types.LSPErrorCodes.RequestFailed
     assert editor.messages == [raised.value.message]
     assert not editor.at("definition", FOLD, 10**6, 10**6)
+
+
+def test_a_hover_outside_the_source_says_so_once(editor):
+    for count in 1, 0:
+        with pytest.raises(JsonRpcException, match="is outside"):
+            editor.at("hover", "../other/hovered.txt", 0, 0)
+        assert len(editor.messages) == count
+
+
+def test_with_no_root_the_nearest_ingested_folder_is_taken(tmp_path, monkeypatch):
+    outer = write_tree(tmp_path / "outer", {"inner/lib/a.txt": "a\n"})
+    with Index(tmp_path / "store") as index:
+        for folder in outer, outer / "inner":
+            index.ingest(folder)
+    monkeypatch.chdir(outer / "inner/lib")
+    with closing(LocalClient(Settings(store=str(tmp_path / "store")))) as client:
+        assert open_workspace(client, None, None)[:2] == ("inner", outer / "inner")
 
 
 def test_another_checkout_through_a_server_that_then_stops(project, tmp_path):

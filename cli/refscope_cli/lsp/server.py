@@ -61,7 +61,8 @@ class Server(LanguageServer):
         return handle
 
     def _show(self, method: str, messages: list[str], kind: types.MessageType) -> None:
-        if method in _ASKED_UNBIDDEN:
+        # The mouse asks for hovers too, also in a file outside the source.
+        if method in _ASKED_UNBIDDEN or (method, kind) == (types.TEXT_DOCUMENT_HOVER, types.MessageType.Error):
             messages = [each for each in messages if each not in self._said]
             self._said.update(messages)
         if messages:

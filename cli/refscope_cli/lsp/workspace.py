@@ -52,13 +52,19 @@ def open_workspace(client: IndexClient, root_uri: str | None, source: str | None
 
 
 def _source_of(client: IndexClient, folder: Path, *, or_above: bool) -> str:
-    """The only one, or the one that was ingested from this folder. Branches cannot be told apart by their paths."""
+    """The only one, or the one that was ingested from this folder or, with `or_above`, from the nearest around it.
+
+    Branches cannot be told apart by their paths.
+    """
     names = [each.name for each in client.sources()]
     if not names:
         raise NotFoundError("nothing is ingested yet; start with `refscope ingest FOLDER`")
     real = Path(os.path.realpath(folder))
-    folders = [real, *real.parents] if or_above else [real]
-    fitting = names if len(names) == 1 else [name for name in names if ingested_folder(client, name) in folders]
+    fitting = names
+    if len(names) > 1:
+        ingested = {name: ingested_folder(client, name) for name in names}
+        real = next((each for each in (real, *real.parents) if or_above and each in ingested.values()), real)
+        fitting = [name for name in names if ingested[name] == real]
     if len(fitting) != 1:
         how_many = "several sources were" if fitting else "no source is known to have been"
         choices = ", ".join(fitting or names)

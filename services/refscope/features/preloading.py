@@ -1,6 +1,8 @@
 """Loads the tables that most queries need, so that a server's first answers are as quick as its later ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
 
 from refscope.features.search import search
 from refscope.index import layers, tables, views
@@ -13,40 +15,44 @@ from refscope.index.terms import Directory
 # It runs most of a query's code once, and works out what the sources share.
 _FIRST_QUERY = "main in:main"
 
+# Some tables' keys, how to decode one, and what else to work out for it.
+_Step = tuple[list[str], Callable[[bytes], Any], Callable[[Any], object] | None]
+
 
 def preload(reader: IndexReader) -> None:
-    """It stops once the cache is half full: past that, it would soon push out what it has loaded."""
+    """It stops once its tables fill half of the cache: past that, it would soon push out what it has loaded."""
     reader.expect_many_searches()
-    for snapshot in reader.snapshots([each.snapshot for each in read_catalog(reader.store).sources.values()]):
-        for _ in _loading(snapshot):
-            if reader.cache.share_used > 1 / 2:
-                return
+    snapshots = reader.snapshots([each.snapshot for each in read_catalog(reader.store).sources.values()])
+    loaded, room = set[str](), reader.settings.cache_bytes // 2
+    for keys, decode, prepare in chain.from_iterable(map(_steps, snapshots)):
+        fresh = [key for key in keys if key not in loaded]
+        for table in reader.cache.get_many(fresh, decode):
+            if prepare:
+                prepare(table)
+        loaded.update(fresh)
+        if (room := room - reader.cache.size_of(fresh)) <= 0:
+            break
     search(reader, _FIRST_QUERY, limit=1)
 
 
-def _loading(snapshot: Snapshot) -> Iterator[None]:
-    """One request at a time, the most useful first."""
-    cache, resolution = snapshot.reader.cache, snapshot.resolution
+def _steps(snapshot: Snapshot) -> Iterator[_Step]:
+    """The most useful first."""
+    resolution = snapshot.resolution
 
-    def keys(name: str) -> Sequence[str]:
+    def of_segments(name: str) -> list[str]:
         return [segment.key(name) for segment in snapshot.segments]
 
-    for layout in cache.get_many(keys(tables.LAYOUT), views.Layout):
-        layout.decode_regions()
-    yield
-    indexes = {"presence": [*keys(tables.SYMBOLS), *resolution.keys(layers.PASTED, resolution.tables)]}
-    indexes["names"] = [key for name in layers.BY_SYMBOL for key in resolution.keys(name, resolution.tables)]
-    for part, some in indexes.items():
-        cache.get_many([f"{key}/{part}" for key in some], bytes)
-        cache.get_many([f"{key}/directory" for key in some], Directory)
-        yield
-    cache.get_many(resolution.keys(layers.PATHS, resolution.tables), decode_paths)
+    def of_layers(*names: str) -> list[str]:
+        return [key for name in names for key in resolution.keys(name, resolution.tables)]
+
+    yield of_segments(tables.LAYOUT), views.Layout, views.Layout.decode_regions
+    written = of_segments(tables.SYMBOLS) + of_layers(layers.PASTED)
+    for indexes, part in (written, "presence"), (of_layers(*layers.BY_SYMBOL), "names"):
+        yield [f"{key}/{part}" for key in indexes], bytes, None
+        yield [f"{key}/directory" for key in indexes], Directory, None
+    yield of_layers(layers.PATHS), decode_paths, None
     for name, decode in (tables.PATHS, views.Paths), (tables.FUNCTION_NAMES, NameList):
-        for names in cache.get_many(keys(name), decode):
-            names.prepare(for_wildcards=True)
-        yield
-    for names in cache.get_many(keys(tables.QUALIFIED_NAMES), NameList):
-        names.prepare(for_wildcards=False)
-    yield
-    cache.get_many(keys(tables.LABELS), views.Labels)
-    cache.get_many(keys(tables.FUNCTIONS), views.Functions)
+        yield of_segments(name), decode, lambda names: names.prepare(for_wildcards=True)
+    yield of_segments(tables.QUALIFIED_NAMES), NameList, lambda names: names.prepare(for_wildcards=False)
+    yield of_segments(tables.LABELS), views.Labels, None
+    yield of_segments(tables.FUNCTIONS), views.Functions, None

@@ -29,9 +29,10 @@ class TableCache:
     def __contains__(self, key: str) -> bool:
         return key in self._entries
 
-    @property
-    def share_used(self) -> float:
-        return self._entries.currsize / max(self._entries.maxsize, 1)
+    def size_of(self, keys: Sequence[str]) -> int:
+        """Of those tables that are kept."""
+        with self._lock:
+            return sum(entry[1] for key in keys if (entry := self._entries.get(key)))
 
     def get(self, key: str, decode: Callable[[bytes], T]) -> T:
         """`decode` gets the blob's decompressed bytes. Always decode one key the same way."""

@@ -11,7 +11,7 @@ from refscope.index import tables, views
 from refscope.index.arrays import Bools
 from refscope.index.codec import decompress
 from refscope.index.grams import FEW_CHUNKS, Pages, slots_of
-from refscope.index.searchable import Searchable
+from refscope.matching.conditions import Target
 from refscope.matching.literals import AllOf, AnyOf, Need
 from refscope.store.batches import by_count
 
@@ -28,8 +28,9 @@ _Chunks = dict[int, int]
 class GramFilter:
     """It narrows all these segments at once, when it is first asked, as the store may be a search server."""
 
-    def __init__(self, snapshot: Searchable, indexes: Collection[int], needed: Need, ignore_case: bool) -> None:
-        self._snapshot, self._indexes, self._needed, self._ignore_case = snapshot, indexes, needed, ignore_case
+    def __init__(self, target: Target, indexes: Collection[int], needed: Need, ignore_case: bool) -> None:
+        self._snapshot, self._budget = target.snapshot, target.budget
+        self._indexes, self._needed, self._ignore_case = indexes, needed, ignore_case
         self._pages: dict[int, Pages] = {}
 
     def narrow(self, index: int, chunks: Bools) -> Bools:
@@ -70,7 +71,8 @@ class GramFilter:
         chunks = dict(chunks)
         worthwhile = [index for index, bits in chunks.items() if bits.bit_count() > FEW_CHUNKS]
         for slots in islice(by_count(slots_of(literal, self._ignore_case), _SLOTS_A_ROUND), _MOST_ROUNDS):
-            if not worthwhile:
+            # Stopping early only leaves more chunks to scan.
+            if not worthwhile or self._budget.overdue:
                 break
             need()
             keys = {self._pages[index].key(slot) for index in worthwhile for slot in slots}

@@ -91,7 +91,7 @@ class Matcher:
         self.meanings = Meanings(self.snapshot, self.files)
         self.narrower = Narrower(self.snapshot, list(self.files))
         self.gram_filters = {
-            clause: GramFilter(self.snapshot, self.files, finder.need, finder.may_ignore_case)
+            clause: GramFilter(target, self.files, finder.need, finder.may_ignore_case)
             for clause, finder in self.texts.items()
         }
         self._open: dict[int, SegmentMatcher] = {}

@@ -39,7 +39,8 @@ class _Part:
             texts += _cut(text, _rows_in(self._segment, self._chunks[some], self._lines[done:]))
             if not text.isascii():
                 counted = zip(texts[done:], columns[done : len(texts)], strict=True)
-                columns[done : len(texts)] = [len(line[:column].decode()) for line, column in counted]
+                # A regex can match inside a character, which then counts as passed.
+                columns[done : len(texts)] = [len(line[:column].decode(errors="replace")) for line, column in counted]
         files = holding(layout.file_lines, self._lines)
         numbers = (self._lines - layout.file_lines[files] + 1).tolist()
         for first, end in pairwise([*where(firsts(files)).tolist(), len(files)]):
