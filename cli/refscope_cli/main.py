@@ -5,8 +5,6 @@ import os
 import signal
 import sys
 
-from refscope.errors import RefscopeError
-
 _ERROR = 2
 
 _signals_received: list[int] = []
@@ -18,6 +16,8 @@ def _interrupt(number: int, frame: object) -> None:
 
 
 def _describe(error: BaseException) -> str:
+    from refscope.errors import RefscopeError
+
     if isinstance(error, RefscopeError):
         return str(error)
     if isinstance(error, OSError):

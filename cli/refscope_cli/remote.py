@@ -1,7 +1,6 @@
 """The client of the server that `REFSCOPE_SERVER` names."""
 
 import io
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -139,6 +138,8 @@ class RemoteClient:
         return server
 
     def _upload(self, request: "Request", encoding: str | None, server: Server, watcher: Watcher) -> Job:
+        import tempfile
+
         from refscope_api.parcel import PARCEL_TYPE, write_parcel
 
         with tempfile.TemporaryFile() as parcel:

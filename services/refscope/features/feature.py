@@ -1,7 +1,6 @@
 """The declaration of a read-only use case, from which its route, its command and its remote call all follow."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Generic, Literal, NamedTuple, TypeVar
 
@@ -36,8 +35,7 @@ class CompoundArgument(NamedTuple):
     parse: Callable[[str], Sequence[object]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Feature(Generic[P, A]):
+class Feature(Struct, Generic[P, A], frozen=True, kw_only=True, dict=True):
     """A function of an index, with what the fronts need to offer it. `registry.py` lists them all.
 
     Each field of `parameters` is a parameter of the route `/api/v1/NAME` and an option of the command, and needs a
@@ -57,7 +55,7 @@ class Feature(Generic[P, A]):
     # What `--format jsonl` prints; by default the whole answer. With no rows, the command exits with 1.
     rows: Callable[[A], Sequence[object]] = lambda answer: [answer]
     # Format name -> the answer as lines of text. The first is the command's default.
-    renderings: Mapping[str, Callable[[A], Iterable[str]]] = field(default_factory=dict)
+    renderings: Mapping[str, Callable[[A], Iterable[str]]] = {}
     # The parameter that defaults to the uploaded file's name.
     file_name: str | None = None
     # What a server advises when the answer is too large to send.

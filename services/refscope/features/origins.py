@@ -1,6 +1,6 @@
 """What a client needs in order to find a source's folder, and to compare the two.
 
-Every `find` asks, also as a client of a server, so this module must not load NumPy.
+Every `find` asks, also as a client of a server, so this module must load neither NumPy nor the index.
 """
 
 from bisect import bisect_right
@@ -11,7 +11,6 @@ from msgspec import Meta, Struct
 
 from refscope.errors import NotFoundError
 from refscope.features.feature import Feature
-from refscope.index.catalog import read_catalog
 from refscope.model import Folder, TreeOptions
 
 if TYPE_CHECKING:
@@ -36,6 +35,7 @@ class SourceOrigin(Struct, frozen=True):
 
 
 def _origin(reader: "IndexReader", params: OriginParameters) -> SourceOrigin:
+    from refscope.index.catalog import read_catalog
     from refscope.index.reader import unknown_source
 
     if params.source not in (catalog := read_catalog(reader.store)).sources:

@@ -5,7 +5,6 @@ two sources can be seen to agree on a file without decoding it.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from hashlib import blake2b
 from typing import NamedTuple
 
 import msgspec
@@ -66,6 +65,8 @@ NO_HELPER_OPCODES = HelperOpcodes({})
 
 def encode_files(segment_id: str, files: Mapping[int, FileOpcodes]) -> tuple[str, bytes]:
     """The name for `derived`, which is the same for the same content, and the data for `blob_of`."""
+    from hashlib import blake2b  # it loads OpenSSL, which no search needs
+
     data = msgspec.msgpack.encode({number: msgspec.msgpack.encode(file) for number, file in sorted(files.items())})
     return f"{_PREFIX}{segment_id}/{blake2b(data, digest_size=16).hexdigest()}", data
 

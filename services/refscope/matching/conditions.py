@@ -1,8 +1,9 @@
 """What a query term may ask of a hit. The matcher knows these few kinds of condition, and no term."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+from msgspec import Struct
 
 from refscope.index.arrays import Bools
 from refscope.index.catalog import Catalog
@@ -59,20 +60,17 @@ class PlaceTests(NamedTuple):
     finder: Finder | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class InSources:
+class InSources(Struct, frozen=True, eq=False):
     names: Callable[[Catalog], set[str]]
 
 
-@dataclass(frozen=True, eq=False)
-class InFiles:
+class InFiles(Struct, frozen=True, eq=False):
     """`masks` gives, for each segment, the files that pass."""
 
     masks: Callable[[Searchable, Sequence[Segment]], list[Bools]]
 
 
-@dataclass(frozen=True, eq=False)
-class HasSymbol:
+class HasSymbol(Struct, frozen=True, eq=False):
     """The line has one of the finder's occurrences, which are then its matches.
 
     `settles` names the aspects, such as the role, that it fixes itself. `is_literal` promises a cheap count.
@@ -83,8 +81,7 @@ class HasSymbol:
     is_literal: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Qualifies:
+class Qualifies(Struct, frozen=True, eq=False):
     """Each positive symbol that does not settle this aspect itself passes the test.
 
     The test is given a segment's index and the symbol's occurrences there. With `reads_symbols`, each C++ name
@@ -96,8 +93,7 @@ class Qualifies:
     reads_symbols: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class HasText:
+class HasText(Struct, frozen=True, eq=False):
     """The line matches one of these. A regex is one literal value: its source."""
 
     values: tuple[Glob, ...]
@@ -105,8 +101,7 @@ class HasText:
     is_regex: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class InFunction:
+class InFunction(Struct, frozen=True, eq=False):
     """The match lies in a function whose plain or qualified name matches one of the respective patterns.
 
     `definitions` finds the names of more functions that pass.
@@ -117,8 +112,7 @@ class InFunction:
     definitions: Callable[[Target], Finder] | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class AtPlace:
+class AtPlace(Struct, frozen=True, eq=False):
     """The match lies at such a place. In a query that has nothing else to find, `alone` is found instead."""
 
     place: Callable[[Target], PlaceTests]

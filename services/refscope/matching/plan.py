@@ -1,8 +1,9 @@
 """Sorts a query's conditions by the part that each plays in matching."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from refscope.matching.conditions import (
     AtPlace,
@@ -18,8 +19,7 @@ from refscope.matching.conditions import (
 C = TypeVar("C", bound=Condition, covariant=True)
 
 
-@dataclass(frozen=True, eq=False)
-class Clause(Generic[C]):
+class Clause(Struct, Generic[C], frozen=True, eq=False):
     """A condition that must hold, or must not. `term` names the term that gave it, for messages."""
 
     term: str
