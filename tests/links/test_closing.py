@@ -1,8 +1,8 @@
 import gc
 
+from refscope.garbage import collector_paused
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema.resolver import Resolver
-from refscope.links.garbage import collector_paused
 
 FILES = {
     "a.cpp": '#include "a.h"\nint f(n::A<int> a) { return a.get() + n::One; }\n',

@@ -5,13 +5,13 @@ from typing import cast
 
 import msgspec
 
+from refscope.garbage import collector_paused
 from refscope.index.builder import BuiltSegment
 from refscope.index.documents import make_documents
 from refscope.index.manifest import SegmentInfo
 from refscope.index.passages import Passages, covered_files
 from refscope.index.reader import IndexReader
 from refscope.index.word_index import build_word_index
-from refscope.links.garbage import collector_paused
 from refscope.store.protocol import Store
 
 

@@ -10,13 +10,13 @@ from refscope.cost import MustWaitError, need
 from refscope.errors import RefscopeError
 from refscope.features.breaks.include_graph import IncludeGraph, preludes
 from refscope.features.breaks.tree import Tree
+from refscope.garbage import collect_all
 from refscope.index.symbols import FileSymbols
 from refscope.languages.density import TOO_DENSE, is_too_dense
 from refscope.links.cpp.fragments import is_fragment
 from refscope.links.cpp.graph import choose_includers, reachable
 from refscope.links.cpp.sema.findings import Declaration, Findings
 from refscope.links.cpp.sema.resolver import Resolver
-from refscope.links.garbage import collect_all
 
 _TOKEN_BYTES = 200
 

@@ -14,8 +14,8 @@ from refscope.features.breaks.stand_ins import add_stand_ins
 from refscope.features.breaks.tablegen import tablegen_breaks
 from refscope.features.breaks.tablegen_trees import TableGenTree
 from refscope.features.breaks.types import Breaks
+from refscope.garbage import collector_paused
 from refscope.index.reader import IndexReader, again_if_gone
-from refscope.links.garbage import collector_paused
 
 # The headers that any file of a target includes take about this much. On a server, that is the last lane at once.
 _LEAST_BYTES = 80 << 20

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from refscope.garbage import collector_paused
 from refscope.index.analysis import DEF, NO_REFERENCES, Analysis, References, Statements
 from refscope.languages.cpp.building import add_builders
 from refscope.languages.cpp.syntax.facts import FileFacts, Occurrences
@@ -28,6 +29,7 @@ def analyse_listing(rows: Sequence[bytes]) -> Analysis:
     return overlay([text], [guess_script(text, strict=True)], [analyse_rows(rows)], by_position=True)[0]
 
 
+@collector_paused()
 def analyse(text: bytes) -> Analysis:
     check_density(text)
     facts = FileFacts(text)
@@ -37,6 +39,7 @@ def analyse(text: bytes) -> Analysis:
     analysis.functions = sorted(facts.outline.functions, key=attrgetter("start"))
     analysis.declarations = sorted(facts.outline.declarations)
     analysis.includes, analysis.interface = facts.includes, facts.interface
+    facts.lexer.recycle()
     return analysis
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from refscope.errors import RefscopeError
+from refscope.garbage import collect_all, collector_paused
 from refscope.index.codec import pack
 from refscope.index.layers import LayerFile, build_layer
 from refscope.index.reader import IndexReader
@@ -16,7 +17,6 @@ from refscope.links.cpp.graph import digest_of, reachable
 from refscope.links.cpp.sema.resolver import Resolver
 from refscope.links.cpp.texts import Texts
 from refscope.links.cpp.work import FileTable, Pending, Report, load_batches, load_file_table, unresolved
-from refscope.links.garbage import collect_all, collector_paused
 from refscope.links.linker import Piece
 
 _IDLE_SECONDS = 5

@@ -7,6 +7,7 @@ resolved, and only those whose symbols then differ go into a new layer. So branc
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
+from refscope.garbage import collector_paused
 from refscope.index.codec import unpack
 from refscope.index.manifest import SegmentInfo, StoredFile
 from refscope.index.reader import IndexReader
@@ -14,7 +15,6 @@ from refscope.index.resolution_tables import FileResolution, build_table, derive
 from refscope.index.tables import FIRST_WITH_DECLARATIONS
 from refscope.links.cpp.keys import SourceGraph, is_resolvable
 from refscope.links.cpp.work import Batch, Pending, Report, load_batches, load_settled, save_work, unresolved
-from refscope.links.garbage import collector_paused
 from refscope.links.linker import Linked, LinkRequest, Piece, Work
 from refscope.links.tablegen.headers import generated_headers
 

@@ -5,10 +5,10 @@ An ingest joins every name again, as few have both a supply and a demand. A save
 
 from collections.abc import Iterable, Iterator
 
+from refscope.garbage import collector_paused
 from refscope.index.helper_opcodes import blob_of, encode_files
 from refscope.index.manifest import manifest_of
 from refscope.index.reader import IndexReader, Snapshot
-from refscope.links.garbage import collector_paused
 from refscope.links.linker import Linked, LinkRequest
 from refscope.links.opcodes.joining import Found, by_segment, join
 from refscope.links.opcodes.memo import Joined, Memo

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from refscope.garbage import collector_paused
 from refscope.index.codec import compress, pack, unpack
 from refscope.index.manifest import StoredFile
 from refscope.index.presence import build_presence
@@ -17,7 +18,6 @@ from refscope.index.terms import Numbering, build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.masking import PreprocessorDirective, read_directives
 from refscope.languages.tablegen.values import Diagnostic
-from refscope.links.garbage import collector_paused
 from refscope.links.linker import Linked, LinkRequest, ParallelMap
 from refscope.links.tablegen.expansion import expand, parse_library
 from refscope.links.tablegen.facts import (

@@ -113,12 +113,15 @@ class Builders(Opcodes):
             self._walk_helper(node, node.signature, None if node.name is None else node.name.token)
         elif isinstance(node, Variable):
             self._declare(node)
+        elif isinstance(node, Postfix):
+            self._walk(node.head, None)
+            for suffix in node.suffixes:
+                self._walk(suffix, None)
+            self._find_calls(node)
         else:
             for child in node.children():
                 self._walk(child, None)
-            if isinstance(node, Postfix):
-                self._find_calls(node)
-            elif isinstance(node, Assignment) and node.operator.kind == t.ASSIGN:
+            if isinstance(node, Assignment) and node.operator.kind == t.ASSIGN:
                 self._assign(node, block)
             elif isinstance(node, Jump) and node.value is not None and self._helper is not None:
                 self._supply(self._helper, RESULT, self.origins(node.value))

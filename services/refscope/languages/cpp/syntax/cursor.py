@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from typing import Final
 
 from refscope.languages.cpp.syntax import tokens as t
-from refscope.languages.cpp.syntax.nodes import Block, Node, Specifiers
+from refscope.languages.cpp.syntax.nodes import Block, Node, SkippedBody, Specifiers
 from refscope.languages.cpp.syntax.tokens import Token
 
 # Where a declaration stands.
@@ -40,6 +40,9 @@ class Cursor(ABC):
         self.is_fragment = False
         # Whether these statements stand directly in a macro's arguments.
         self.is_in_arguments = False
+        # Whether the bodies of functions are left for later.
+        self.skips_bodies = False
+        self.skipped: list[SkippedBody] = []
         # The name of the class whose members are being read.
         self.class_name = ""
         # The macros that are known to stand for case labels, colon included.

@@ -124,7 +124,7 @@ class ExpressionParser(TypeParser):
 
     def _postfix(self, head: Node) -> Node:
         kind = self.kind
-        if kind == t.COMMA or kind == t.CLOSE_PAREN or kind == t.SEMICOLON:
+        if kind not in (t.OPEN_PAREN, t.DOT, t.ARROW, t.OPEN_SQUARE, t.OPEN_BRACE, t.STEP, t.LAUNCH):
             return head
         suffixes: list[Node] = []
         last = head

@@ -14,9 +14,11 @@ from refscope.languages.cpp.syntax.nodes import (
     Name,
     Node,
     Postfix,
+    SkippedBody,
     Specifiers,
     TypeId,
     Variable,
+    is_auto,
 )
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.languages.cpp.syntax.types import define_parameters
@@ -67,13 +69,35 @@ class FunctionParser(ClassParser):
         keyword = self.advance() if self.kind == t.TRY else None
         if self.kind == t.COLON:
             self._initializers(function)
-        if self.kind == t.OPEN_BRACE:
+        if self.kind == t.OPEN_BRACE and keyword is None and self._may_skip_body(function):
+            function.body = skipped = SkippedBody(self.at)
+            self.skipped.append(skipped)
+            self.skip()
+            function.closing = self.previous
+        elif self.kind == t.OPEN_BRACE:
             function.body = self.block()
             if keyword is not None:
                 function.body = control = Control([Clause(keyword, [], function.body)])
                 self.handlers(control)
             function.closing = self.previous
         self.local_classes, self.class_name, self.is_fragment = outer_classes, outer_name, was_fragment
+
+    def _may_skip_body(self, function: Function) -> bool:
+        """One that gives its function a type may be wanted many times, and in any place."""
+        return self.skips_bodies and self._depth == 0 and not is_auto(function.result)
+
+    def read_body(self, body: Node) -> Node:
+        """A skipped body is not kept, so only one is in memory at a time, and it stays in the processor's cache."""
+        if not isinstance(body, SkippedBody):
+            return body
+        body.is_read = True
+        self.seek(body.opener)
+        return self.block()
+
+    def read_skipped_bodies(self) -> None:
+        for body in self.skipped:
+            if not body.is_read:
+                self.read_body(body)
 
     def _begins_initializer(self, index: int) -> bool:
         return self.begins_name(index) or self.kind_at(index) in (t.OPEN_BRACE, t.COMMA, t.END)

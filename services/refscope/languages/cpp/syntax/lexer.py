@@ -1,11 +1,16 @@
 """Cuts text into tokens. Comments are set aside, and nothing is ever an error."""
 
+from __future__ import annotations
+
 import re
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.languages.words import blank_wide_punctuation
+
+if TYPE_CHECKING:
+    from mypy_extensions import i32, u8
 
 _TAB: Final = 9
 _NEWLINE: Final = 10
@@ -45,6 +50,8 @@ _OPERATOR_SYMBOL: Final = re.compile(
 )
 INCLUDES: Final = frozenset(["include", "include_next", "import", "embed"])
 _MOST_WORDS: Final = 300_000
+_LATEST_WORDS: Final = 1 << 14
+_MOST_SPARE_TOKENS: Final = 500_000
 
 
 class Word:
@@ -53,9 +60,18 @@ class Word:
     def __init__(self, spelling: bytes, kind: int = t.NAME) -> None:
         self.spelling = spelling
         self.text = spelling.decode(errors="replace")
-        self.kind = t.KEYWORDS.get(self.text, kind)
+        self.kind: u8 = t.KEYWORDS.get(self.text, kind)
         self.is_capitals = len(spelling) > 2 and spelling.isupper()
         self.is_string_prefix = self.text in _STRING_PREFIXES
+
+    def is_at(self, text: bytes, start: i32, end: i32) -> bool:
+        spelling = self.spelling
+        if len(spelling) != end - start:
+            return False
+        at = start
+        while at < end and text[at] == spelling[at - start]:
+            at += 1
+        return at == end
 
 
 def _punctuators() -> list[list[Word]]:
@@ -69,6 +85,11 @@ def _punctuators() -> list[list[Word]]:
 
 _PUNCTUATORS: Final = _punctuators()
 _WORDS: Final[dict[bytes, Word]] = {}
+# By a hash that the lexer takes as it scans, the last word that had it. Most words are found here, with no slice made.
+_LATEST: Final = [Word(b"")] * _LATEST_WORDS
+# The lists of tokens that lexers have given back. Using a token again costs far less than freeing it and making
+# another, and those of one file then lie together in memory, where new ones would fill holes all over the heap.
+_SPARE: Final[list[list[Token]]] = []
 
 
 def word_of(spelling: bytes) -> Word:
@@ -81,31 +102,42 @@ def word_of(spelling: bytes) -> Word:
 
 
 class Lexer:
-    """`tokens` has those of directives too. `words` are the identifiers and keywords, and `spellings` their bytes."""
+    """`tokens` has those of directives too. `words` are the identifiers and keywords, and `spellings` their bytes.
 
-    def __init__(self, text: bytes, file: int = 0) -> None:
+    With `is_brief`, it lists neither those nor the comments.
+    """
+
+    def __init__(self, text: bytes, file: int = 0, is_brief: bool = False) -> None:
         # Reading a few bytes past the end is then harmless.
         self._text = blank_wide_punctuation(text) + b"\n\n\n"
-        self._file = file
+        self._file: i32 = file
+        self._is_brief = is_brief
         self.tokens: list[Token] = []
         self.words: list[Token] = []
         self.spellings: list[bytes] = []
         self.comment_starts: list[int] = []
         self.comment_ends: list[int] = []
-        self._gap = t.BLANK_LINE
-        self._indent = 0
-        self._size = len(text)
+        self._gap: u8 = t.BLANK_LINE
+        self._indent: i32 = 0
+        self._size: i32 = len(text)
         # The index of the `#` of the directive that is being read, or -1.
         self._directive = -1
+        self._spare = _take_spare()
 
-    def read(self, at: int, end: int) -> None:
+    def recycle(self) -> None:
+        """Gives its tokens to a later lexer, which will overwrite them. Nothing that is still in use may hold one."""
+        self._spare += self.tokens[len(self._spare) : _MOST_SPARE_TOKENS]
+        _SPARE.append(self._spare)
+        self.tokens, self._spare = [], []
+
+    def read(self, at: i32, end: i32) -> None:
         """Adds the tokens between two offsets. `end` is at the end of a line."""
         text = self._text
         self._size, self._gap = end, t.BLANK_LINE
         line_start = at
         is_line_blank = True
         while at < end:
-            byte = text[at]
+            byte: u8 = text[at]
             if byte <= _SPACE:
                 at += 1
                 if byte == _NEWLINE or (byte == _RETURN and text[at] != _NEWLINE):
@@ -114,6 +146,8 @@ class Lexer:
                     line_start, is_line_blank = at, True
                 elif self._gap == 0:
                     self._gap = t.SPACE
+                while text[at] == _SPACE:
+                    at += 1
                 continue
             if is_line_blank:
                 is_line_blank = False
@@ -137,8 +171,13 @@ class Lexer:
                 at = self._punctuator(at, byte)
         self._end_directive()
 
-    def _add(self, kind: int, text: str, start: int, end: int) -> Token:
-        token = Token(kind, text, start, end)
+    def _add(self, kind: u8, text: str, start: i32, end: i32) -> Token:
+        count = len(self.tokens)
+        if count < len(self._spare):
+            token = self._spare[count]
+            token.renew(kind, text, start, end)
+        else:
+            token = Token(kind, text, start, end)
         token.file = self._file
         token.gap = self._gap
         token.indent = self._indent
@@ -151,19 +190,23 @@ class Lexer:
             self.tokens[self._directive].partner = len(self.tokens) - self._directive
             self._directive = -1
 
-    def _past_splice(self, backslash: int) -> int:
+    def _past_splice(self, backslash: i32) -> i32:
         """Past the line break that this backslash joins over, or the backslash itself if it joins nothing."""
         at = backslash + 1
         if self._text[at] == _SPACE or self._text[at] == _RETURN:
             at += 1
         return at + 1 if self._text[at] == _NEWLINE and at < self._size else backslash
 
-    def _word(self, start: int) -> int:
+    def _word(self, start: i32) -> i32:
         text = self._text
-        end = start + 1
+        end = start
+        slot: i32 = 0
         while _CLASSES[text[end]] != 0:
+            slot = (slot * 37 + text[end]) & (_LATEST_WORDS - 1)
             end += 1
-        word = word_of(text[start:end])
+        word = _LATEST[slot]
+        if not word.is_at(text, start, end):
+            word = _LATEST[slot] = word_of(text[start:end])
         if word.is_string_prefix:
             if text[end] == _QUOTE:
                 return self._raw_string(start, end) if word.text.endswith("R") else self._string(start, end)
@@ -172,24 +215,25 @@ class Lexer:
         token = self._add(word.kind, word.text, start, end)
         token.is_word = True
         token.is_capitals = word.is_capitals
-        self.words.append(token)
-        self.spellings.append(word.spelling)
+        if not self._is_brief:
+            self.words.append(token)
+            self.spellings.append(word.spelling)
         return self._operator_name(token) if word.kind == t.OPERATOR else end
 
-    def _operator_name(self, token: Token) -> int:
+    def _operator_name(self, token: Token) -> i32:
         found = _OPERATOR_SYMBOL.match(self._text, token.end, self._size)
         if found is None or (self._directive >= 0 and b"\n" in found[0]):
             return token.end
         symbol = b"".join(found[1].split()).decode()
         # The word in `operator new` or `operator""_km` is a reference of its own.
-        for word in re.finditer(rb"[A-Za-z_]\w*", found[1]):
+        for word in () if self._is_brief else re.finditer(rb"[A-Za-z_]\w*", found[1]):
             self.words.append(Token(t.STRAY, "", found.start(1) + word.start(), found.start(1) + word.end()))
             self.spellings.append(word[0])
         token.kind, token.end = t.OPERATOR_NAME, found.end()
         token.text = ("operator " if symbol[0].isalpha() else "operator") + symbol
         return token.end
 
-    def _number(self, start: int) -> int:
+    def _number(self, start: i32) -> i32:
         text = self._text
         end = start + 1
         while True:
@@ -203,7 +247,7 @@ class Lexer:
         self._add(t.NUMBER, text[start:end].decode("latin-1"), start, end)
         return end
 
-    def _comment(self, start: int) -> int:
+    def _comment(self, start: i32) -> i32:
         text = self._text
         if text[start + 1] == _STAR:
             end = text.find(b"*/", start + 2, self._size) + 2
@@ -215,12 +259,13 @@ class Lexer:
                 text[end - 1] == _BACKSLASH or (text[end - 2] == _BACKSLASH and text[end - 1] <= _SPACE)
             ):
                 end = text.find(b"\n", end + 1)
-        self.comment_starts.append(start)
-        self.comment_ends.append(end)
+        if not self._is_brief:
+            self.comment_starts.append(start)
+            self.comment_ends.append(end)
         self._gap = max(self._gap, t.SPACE)
         return end
 
-    def _string(self, start: int, quote: int) -> int:
+    def _string(self, start: i32, quote: i32) -> i32:
         """One that is never closed ends with its line."""
         text = self._text
         end = quote + 1
@@ -230,7 +275,7 @@ class Lexer:
         self._add(t.STRING, "", start, end)
         return end
 
-    def _raw_string(self, start: int, quote: int) -> int:
+    def _raw_string(self, start: i32, quote: i32) -> i32:
         opening = _RAW_OPENING.match(self._text, quote, self._size)
         if opening is None:
             return self._string(start, quote)
@@ -240,7 +285,7 @@ class Lexer:
         self._add(t.STRING, "", start, end)
         return end
 
-    def _character(self, start: int, quote: int) -> int:
+    def _character(self, start: i32, quote: i32) -> i32:
         """An apostrophe that nothing closes is prose, as under `#if 0`."""
         found = _CHARACTER.match(self._text, quote, self._size)
         end = quote + 1 if found is None else found.end()
@@ -253,13 +298,13 @@ class Lexer:
             return tokens[-1].text in INCLUDES
         return len(tokens) > 2 and tokens[-2].text.startswith("__has_include")
 
-    def _header_name(self, start: int) -> int:
+    def _header_name(self, start: i32) -> i32:
         found = _HEADER_NAME.match(self._text, start, self._size)
         assert found is not None
         self._add(t.HEADER_NAME, found[0].decode(errors="replace"), start, found.end())
         return found.end()
 
-    def _punctuator(self, start: int, byte: int) -> int:
+    def _punctuator(self, start: i32, byte: u8) -> i32:
         text = self._text
         if byte == _HASH and self._gap >= t.LINE_BREAK and self._directive < 0:
             self._directive = len(self.tokens)
@@ -275,7 +320,14 @@ class Lexer:
         return start + 1
 
 
-def lex(text: bytes, file: int = 0) -> Lexer:
-    lexer = Lexer(text, file)
+def _take_spare() -> list[Token]:
+    try:
+        return _SPARE.pop()
+    except IndexError:
+        return []
+
+
+def lex(text: bytes, file: int = 0, is_brief: bool = False) -> Lexer:
+    lexer = Lexer(text, file, is_brief)
     lexer.read(0, len(text))
     return lexer

@@ -6,7 +6,7 @@ of a tree is bounded, and those who walk it may recurse.
 
 from typing import Final
 
-from refscope.languages.cpp.syntax.tokens import Token
+from refscope.languages.cpp.syntax.tokens import DECLTYPE, Token
 
 
 class Node:
@@ -102,6 +102,15 @@ class TypeId(Node):
         self.specifiers = specifiers
         self.layers = layers
         self.is_pack = False
+
+
+def is_auto(written: TypeId) -> bool:
+    """`auto` or `decltype(auto)`"""
+    name = written.specifiers.name
+    if name is None:
+        return written.specifiers.builtin == "auto"
+    operand = name.arguments[0] if name.token.kind == DECLTYPE and name.arguments else None
+    return isinstance(operand, TypeId) and operand.specifiers.builtin == "auto"
 
 
 # Expressions
@@ -235,7 +244,7 @@ class Lambda(Node):
 
 
 class Block(Node):
-    """`ends` has the offset at which each statement ends."""
+    """If it has a case label, `ends` has the offset at which each statement from there on ends."""
 
     def __init__(self) -> None:
         self.statements: list[Node] = []
@@ -243,6 +252,14 @@ class Block(Node):
 
     def children(self) -> list[Node]:
         return self.statements
+
+
+class SkippedBody(Node):
+    """A function's body that the parser has yet to read. `opener` is the index of its brace."""
+
+    def __init__(self, opener: int) -> None:
+        self.opener = opener
+        self.is_read = False
 
 
 class Label(Node):
@@ -330,7 +347,7 @@ class Variable(Declared):
 
 
 class Function(Declared):
-    """`returns` has no type for a constructor. `body` is a Block, or the Control of a function's `try`."""
+    """`returns` has no type for a constructor. `body` is a Block, a SkippedBody or the Control of a `try`."""
 
     def __init__(self, name: Name, first: Token, returns: TypeId, signature: FunctionLayer) -> None:
         super().__init__(name, first)
@@ -344,6 +361,12 @@ class Function(Declared):
         self.macro_arguments: list[Node] | None = None
         # The classes that are defined anywhere in its body.
         self.local_classes: list[Node] = []
+
+    @property
+    def result(self) -> TypeId:
+        """What it is written to return."""
+        conversion = None if self.name is None else self.name.conversion
+        return conversion or self.signature.returns or self.returns
 
     def children(self) -> list[Node]:
         inside: list[Node] = [*self.signature.parameters, *self.initializers]

@@ -100,7 +100,8 @@ class Opcodes:
     def _any_of(self, nodes: list[Node]) -> list[Origin]:
         if len(nodes) == 1:
             return self.origins(nodes[0])
-        return list(dict.fromkeys([origin for node in nodes for origin in self.origins(node)]))[:_MOST_VALUES]
+        origins = [origin for node in nodes for origin in self.origins(node)]
+        return origins if len(origins) < 2 else list(dict.fromkeys(origins))[:_MOST_VALUES]
 
     def _named(self, name: Name) -> list[Origin]:
         if name.token.kind != t.NAME:
@@ -124,7 +125,7 @@ class Opcodes:
                 and bisect_left(self.arm_ends, value.offset) == bisect_left(self.arm_ends, name.token.start)
             ):
                 break
-        return list(dict.fromkeys(origins))
+        return origins if len(origins) < 2 else list(dict.fromkeys(origins))
 
     def _of_postfix(self, chain: Postfix) -> list[Origin]:
         head, last = chain.head, chain.suffixes[-1]

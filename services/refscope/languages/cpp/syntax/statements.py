@@ -35,11 +35,13 @@ class StatementParser(ExpressionParser):
     def statements(self, end: int) -> Block:
         block = Block()
         has_cases = False
+        skips_bodies, self.skips_bodies = self.skips_bodies, False
         while self.at < end:
             start = self.at
             has_cases = self.add_statement(block) or has_cases
             if self.at == start:
                 self.seek(self.after(start))
+        self.skips_bodies = skips_bodies
         if has_cases:
             self.switch_blocks.append(block)
         return block
@@ -55,20 +57,21 @@ class StatementParser(ExpressionParser):
             self.statement(block.statements)
         else:
             block.statements.append(label)
-        while len(block.ends) < len(block.statements):
+        is_case = label is not None and label.is_case
+        while (is_case or block.ends) and len(block.ends) < len(block.statements):
             block.ends.append(self.previous.end)
-        return label is not None and label.is_case
+        return is_case
 
     def _label(self) -> Label | None:
         start, kind = self.at, self.kind
+        if kind != t.CASE and kind != t.NAME and kind != t.DEFAULT:
+            return None
         values: list[Node] = []
         if kind == t.CASE:
             self.advance()
             values.append(self.expression())
             if self.kind == t.NAME or self.kind == t.NUMBER or self.kind == t.CHARACTER:
                 values.append(self.expression())
-        elif kind != t.NAME and kind != t.DEFAULT:
-            return None
         elif self.kind_at(start + 1) == t.COLON:
             self.advance()
             if kind == t.NAME:

@@ -1,6 +1,9 @@
 """Tokens and their kinds."""
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    from mypy_extensions import i32, u8
 
 END: Final = 0
 NAME: Final = 1
@@ -147,17 +150,28 @@ KEYWORDS: Final[dict[str, int]] = {word: kind for kind, words in _KEYWORDS.items
 
 # Do not mark it `acyclic`: mypyc 2.5 then corrupts memory when it frees a deep tree.
 class Token:
-    """`start` and `end` are offsets into the file numbered `file`. A literal other than a number has no `text`."""
+    """`start` and `end` are offsets into the file numbered `file`. A literal other than a number has no `text`.
+
+    Millions are kept, so the fields are narrow, and the widest come first: a compiled token takes 96 bytes.
+    """
 
     def __init__(self, kind: int, text: str, start: int, end: int) -> None:
-        self.kind = kind
         self.text = text
-        self.start = start
-        self.end = end
-        self.file = 0
+        # The resolver's: the marks and the number of the symbol that it means, and where it stands in a translation
+        # unit, which is counted from 1 in the main file, and else is minus its header's number.
+        self.marks = 0
+        self.symbol: i32 = -1
+        self.serial: i32 = 0
+        self.start: i32 = start
+        self.end: i32 = end
+        self.file: i32 = 0
+        self.indent: i32 = 0
+        # For a bracket, the index of the other one in its stream.
+        self.partner: i32 = 0
+        self.kind: u8 = kind
+        self.role: u8 = 0
         # What precedes it: 0 for nothing, then SPACE, LINE_BREAK or BLANK_LINE.
-        self.gap = 0
-        self.indent = 0
+        self.gap: u8 = 0
         self.is_word = False
         # Written in capitals, as macros are.
         self.is_capitals = False
@@ -167,18 +181,24 @@ class Token:
         self.follows_endif = False
         # Set on an opening bracket that directly holds a `;`.
         self.holds_statements = False
-        # For a bracket, the index of the other one in its stream.
-        self.partner = 0
-        self.role = 0
-        # The rest is the resolver's. A copy comes from a macro or from a fragment, so others may share its place.
+        # A copy comes from a macro or from a fragment, so others may share its place.
         self.is_copy = False
-        # Where it stands in a translation unit: counted from 1 in the main file, and else minus its header's number.
-        self.serial = 0
-        # The number of the symbol that it means, and its marks.
-        self.symbol = -1
-        self.marks = 0
+
+    def renew(self, kind: int, text: str, start: int, end: int) -> None:
+        """Makes it as it would be if it were new."""
+        self.kind, self.text, self.start, self.end = kind, text, start, end
+        self.marks, self.symbol, self.serial = 0, -1, 0
+        self.file, self.indent, self.partner, self.role, self.gap = 0, 0, 0, 0, 0
+        self.is_word = self.is_capitals = self.is_pasted = self.is_copy = False
+        self.follows_else = self.follows_endif = self.holds_statements = False
 
     def copy(self) -> "Token":
+        token = self.twin()
+        token.is_copy = True
+        return token
+
+    def twin(self) -> "Token":
+        """Another with all that the lexer knows of this one, and nothing that was worked out since."""
         token = Token(self.kind, self.text, self.start, self.end)
         token.file = self.file
         token.gap = self.gap
@@ -186,7 +206,8 @@ class Token:
         token.is_word = self.is_word
         token.is_capitals = self.is_capitals
         token.is_pasted = self.is_pasted
-        token.is_copy = True
+        if self.kind == DIRECTIVE:
+            token.partner = self.partner
         return token
 
     @property

@@ -22,12 +22,14 @@ from refscope.languages.cpp.syntax.tokens import Token
 _LONGEST_QUALIFIER: Final = 32
 # Their arguments are signatures, where other templates' may be calls: `function<Box(Reg)>` and `Fixed<size(Reg)>`.
 _CALLABLE_WRAPPERS: Final = ("function", "function_ref")
+# Most declarators have none, so they share this list.
+_NO_LAYERS: Final[list[Layer]] = []
 
 
 class Declarator:
     def __init__(self) -> None:
         self.name: Name | None = None
-        self.layers: list[Layer] = []
+        self.layers = _NO_LAYERS
         self.is_pack = False
 
 
@@ -269,23 +271,25 @@ class TypeParser(Cursor):
             if context != IN_TYPE and self._begins_declared_name(specifiers):
                 declarator.name = self.name()
         declarator.is_pack = declarator.is_pack or is_pack
+        if self.kind == t.OPEN_SQUARE or self.kind == t.OPEN_PAREN:
+            layers += self._suffixes(context, specifiers, len(layers) > 0)
+        if layers:
+            declarator.layers = layers + declarator.layers if declarator.layers else layers
+        return declarator
+
+    def _suffixes(self, context: int, specifiers: Specifiers, is_pointer: bool) -> list[Layer]:
+        """The last first."""
         suffixes: list[Layer] = []
-        while True:
-            if self.kind == t.OPEN_SQUARE:
-                if self.is_attribute(self.at):
-                    self.annotation()
-                    continue
+        while self.kind == t.OPEN_SQUARE:
+            if self.is_attribute(self.at):
+                self.annotation()
+            else:
                 suffixes.append(Layer(nodes.ARRAY))
                 suffixes[-1].extras = self.arguments()
-            elif self.kind == t.OPEN_PAREN and lookahead.are_parameters(self, context, specifiers, len(layers) > 0):
-                suffixes.append(self.function_layer())
-                break
-            else:
-                break
-        if layers or suffixes:
-            suffixes.reverse()
-            declarator.layers = layers + suffixes + declarator.layers
-        return declarator
+        if self.kind == t.OPEN_PAREN and lookahead.are_parameters(self, context, specifiers, is_pointer):
+            suffixes.append(self.function_layer())
+        suffixes.reverse()
+        return suffixes
 
     def _is_macro_before_name(self) -> bool:
         """As in `char *API get()`, `(CALLBACK *hook)` and `T *ALIGNED(8) p`."""

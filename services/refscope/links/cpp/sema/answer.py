@@ -12,6 +12,7 @@ from refscope.links.cpp.sema.preprocessor import Preprocessor
 from refscope.links.cpp.sema.recorder import Recorder, end_of_name
 
 _MARK_MASK: Final = (1 << MARK_BITS) - 1
+_PAST_THE_END: Final = 1 << 40
 _CONTEXTUAL_KEYWORDS: Final = frozenset(["override", "final", "defined"])
 
 
@@ -25,6 +26,9 @@ class AnswerWriter:
         # How many locals of each name have been declared so far, and which of them the one at each offset is.
         self._local_counts: dict[int, int] = {}
         self._local_ordinals: dict[int, int] = {}
+        # The offsets of the tokens that have copies: the next, and the later ones from the last back.
+        self._next_copied = -1
+        self._later_copied = [_PAST_THE_END, *sorted(self._copies, reverse=True)]
 
     def write(self, tokens: list[Token]) -> FileSymbols:
         """`tokens` are all of the file's own."""
@@ -35,11 +39,17 @@ class AnswerWriter:
                 self._add_directive(tokens, index)
                 index += token.partner
                 continue
-            if token.is_word or self._copies:
+            if token.is_word or self._is_copied(token.start):
                 self._add_name(tokens, index)
             index += 1
         self._answer.inheritance.extend(sorted(self._inheritance))
         return self._answer
+
+    def _is_copied(self, offset: int) -> bool:
+        """It must be asked in the order of the text."""
+        while self._next_copied < offset:
+            self._next_copied = self._later_copied.pop()
+        return self._next_copied == offset
 
     def _add_directive(self, tokens: list[Token], start: int) -> None:
         directive = Directive(tokens, start)
@@ -62,7 +72,7 @@ class AnswerWriter:
         is_told = token.symbol >= 0
         if is_told:
             self._add_row(token, token.symbol, token.role, token.marks)
-        copies = self._copies.get(token.start) if self._copies else None
+        copies = self._copies[token.start] if self._is_copied(token.start) else None
         if copies is not None:
             for copy in copies.values():
                 if not self._is_made(copy) and (copy.symbol != token.symbol or not is_told):

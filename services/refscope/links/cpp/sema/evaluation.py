@@ -25,6 +25,7 @@ from refscope.links.cpp.sema.types import LVALUE, RVALUE, Binding, Scope, Type
 from refscope.links.cpp.sema.unit import TranslationUnit
 
 _IMPLIED_WORDS: Final = ("int", "signed")
+_MOST_LAYERS: Final = 32
 
 
 class Evaluation(Templates):
@@ -212,7 +213,7 @@ class Evaluation(Templates):
         return self.type_of(tags[0]) if tags else self.unknown
 
     def layered(self, type: Type, layers: list[Layer], scope: Scope) -> Type:
-        for layer in layers[:32]:
+        for layer in layers if len(layers) <= _MOST_LAYERS else layers[:_MOST_LAYERS]:
             kind = layer.kind
             if self.is_recording:
                 for extra in layer.extras:

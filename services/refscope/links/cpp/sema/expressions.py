@@ -20,6 +20,7 @@ from refscope.languages.cpp.syntax.nodes import (
     TypeId,
     Unary,
     Variable,
+    is_auto,
 )
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import entities as e
@@ -27,7 +28,7 @@ from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.conversions import MISMATCH
 from refscope.links.cpp.sema.lookup import NOTHING, targets_of
 from refscope.links.cpp.sema.models import Models
-from refscope.links.cpp.sema.overloads import Call, deduced, is_auto
+from refscope.links.cpp.sema.overloads import Call, deduced
 from refscope.links.cpp.sema.templates import parameters_of
 from refscope.links.cpp.sema.types import LVALUE, Binding, Scope, Type, compound
 from refscope.links.cpp.sema.unit import TranslationUnit

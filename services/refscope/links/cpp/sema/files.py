@@ -76,7 +76,9 @@ class Files:
 
     def load(self, file: File) -> None:
         file.is_read = True
-        file.tokens = interface_of(lex(self.read(file.path), file.number).tokens)
+        lexer = lex(self.read(file.path), file.number, is_brief=True)
+        file.tokens = [token.twin() for token in interface_of(lexer.tokens)]
+        lexer.recycle()
         self.tokens_kept += len(file.tokens)
         self.find_includes(file, file.tokens)
         if file.is_fragment:

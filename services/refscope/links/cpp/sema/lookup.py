@@ -116,7 +116,7 @@ class Lookup(Sema):
         # One whose target is not known still hides what is further out.
         bindings = [Binding(e.USING, entity, scope, position) for _ in range(max(len(targets), 1))]
         for index in range(len(targets)):
-            bindings[index].target = targets[index].target
+            bindings[index].used = targets[index].target
         return bindings
 
     def bases(self, scope: Scope) -> list[Scope]:

@@ -16,6 +16,7 @@ from refscope.languages.cpp.syntax.nodes import (
     Postfix,
     Unary,
     Variable,
+    is_auto,
 )
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import entities as e
@@ -24,7 +25,7 @@ from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.call_checks import CallChecks
 from refscope.links.cpp.sema.lookup import targets_of
 from refscope.links.cpp.sema.name_checks import token_of
-from refscope.links.cpp.sema.overloads import Call, is_auto
+from refscope.links.cpp.sema.overloads import Call
 from refscope.links.cpp.sema.types import Scope, Type
 
 _UNCHECKED_OPERATORS: Final = ("&&", "||", ".*", "->*", "<<", ",")

@@ -9,8 +9,7 @@ type where the argument is unknown.
 from typing import Final
 
 from refscope.languages.cpp.syntax import nodes
-from refscope.languages.cpp.syntax import tokens as t
-from refscope.languages.cpp.syntax.nodes import Function, TypeId, Variable
+from refscope.languages.cpp.syntax.nodes import Function, TypeId, Variable, is_auto
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.conversions import (
@@ -202,9 +201,7 @@ class Overloads(Conversions):
         return binding.instances[key]
 
     def _returned(self, function: Function, scope: Scope) -> Type:
-        name, written = function.name, function.signature.returns or function.returns
-        if name is not None and name.conversion is not None:
-            written = name.conversion
+        written = function.result
         is_deduced = is_auto(written)
         if not is_deduced and function.signature.returns is None:
             return self.evaluate_quietly(written, scope)
@@ -224,7 +221,7 @@ class Overloads(Conversions):
         return deduced(written, type)
 
     def declare_local(self, variable: Variable, type: Type, scope: Scope) -> Binding:
-        binding = Binding(e.LOCAL, None, scope, 0)
+        binding = Binding(e.LOCAL, None, self.no_scope, 0)
         binding.type = type
         if variable.name is not None:
             binding.offset = self.recorder.offset_of(variable.name.token)
@@ -250,15 +247,6 @@ class Overloads(Conversions):
                 if _spelling(first.signature.parameters[index]) != _spelling(second.signature.parameters[index]):
                     return False
         return True
-
-
-def is_auto(written: TypeId) -> bool:
-    """`auto` or `decltype(auto)`"""
-    name = written.specifiers.name
-    if name is None:
-        return written.specifiers.builtin == "auto"
-    operand = name.arguments[0] if name.token.kind == t.DECLTYPE and name.arguments else None
-    return isinstance(operand, TypeId) and operand.specifiers.builtin == "auto"
 
 
 def deduced(written: TypeId, value: Type) -> Type:

@@ -102,30 +102,38 @@ class Resolver:
         # The main file is not the header of the same path, which has no bodies and which other files share.
         header = files.get(includer or path)
         main = File(header.number, header.path)
-        tokens = lex(self._read(main.path), main.number).tokens
+        lexers = [lex(self._read(main.path), main.number, is_brief=True)]
+        tokens = lexers[0].tokens
         files.find_includes(main, tokens)
         main.included = [files.get(each) for each in prelude] + main.included
         target, target_tokens = main, tokens
         if includer is not None:
             target = files.get(path)
-            target_tokens = lex(self._read(path), target.number).tokens
+            lexers.append(lex(self._read(path), target.number, is_brief=True))
+            target_tokens = lexers[1].tokens
         is_header_cut = any(file.is_cut for file in self._bring_into_sight(main, header))
 
         preprocessor = Preprocessor(files, main, None if target is main else target, target_tokens)
         stream = make_streams(preprocessor.run(tokens))[0]
         for index in range(len(stream)):
             stream[index].serial = index + 1
-        members = Parser(stream).translation_unit()
+        parser = Parser(stream)
+        parser.skips_bodies = True
+        members = parser.translation_unit()
         on_parsed()
         recorder = Recorder(files, target, preprocessor)
         declarer = Declarer(self._declarations, main, preprocessor.sites)
         declarer.declare_all(members, self._declarations.table, None)
-        unit = TranslationUnit(files, declarer, recorder, _BASE_STEPS + _STEPS_A_TOKEN * len(stream))
+        unit = TranslationUnit(files, parser, declarer, recorder, _BASE_STEPS + _STEPS_A_TOKEN * len(stream))
         walker = Walker(unit) if findings is None else ClassChecks(unit, target, findings)
         walker.walk_file(members)
+        # Their names need roles even if the walk never came to them.
+        parser.read_skipped_bodies()
         declarer.withdraw()
         recorder.note_expanded_macros()
         answer = AnswerWriter(files, target, preprocessor, recorder).write(target_tokens)
+        for lexer in reversed(lexers):
+            lexer.recycle()
         return answer._replace(is_cut=walker.is_cut or walker.steps < 0 or preprocessor.is_cut or is_header_cut)
 
     def _bring_into_sight(self, main: File, header: File) -> list[File]:

@@ -12,12 +12,13 @@ from refscope.languages.cpp.syntax.nodes import (
     Node,
     TemplateParameter,
     Variable,
+    is_auto,
 )
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
 from refscope.links.cpp.sema.expressions import Expressions
-from refscope.links.cpp.sema.overloads import deduced, is_auto
+from refscope.links.cpp.sema.overloads import deduced
 from refscope.links.cpp.sema.types import LVALUE, Binding, Scope, Type
 from refscope.links.cpp.sema.unit import TranslationUnit
 
@@ -60,7 +61,7 @@ class Statements(Expressions):
         return self.unknown
 
     def note_local(self, token: Token, scope: Scope) -> Binding:
-        binding = Binding(e.LOCAL, None, scope, 0)
+        binding = Binding(e.LOCAL, None, self.no_scope, 0)
         binding.offset = self.recorder.offset_of(token)
         if self.is_recording:
             self.recorder.note(token, binding, 0)

@@ -75,7 +75,7 @@ class Templates(Lookup):
         return scope
 
     def bind_parameter(self, parameter: TemplateParameter, argument: Type, scope: Scope) -> Binding:
-        binding = Binding(e.TEMPLATE_PARAMETER, None, scope, 0)
+        binding = Binding(e.TEMPLATE_PARAMETER, None, self.no_scope, 0)
         binding.type, scope.binds_template = argument, True
         if parameter.name is not None:
             binding.offset = self.recorder.offset_of(parameter.name)

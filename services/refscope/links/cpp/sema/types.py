@@ -187,7 +187,7 @@ class Binding:
         # From where in the translation unit it is in sight.
         self.position = position
         # What a using-declaration stands for.
-        self.target = self
+        self.used: Binding | None = None
         # Worked out on demand: the type that it is, has or returns, and a function's parameters.
         self.type: Type | None = None
         self.parameters: list[Type] | None = None
@@ -198,6 +198,10 @@ class Binding:
         # The number of its symbol in the file's answer, and where a local is declared.
         self.symbol = -1
         self.offset = -1
+
+    @property
+    def target(self) -> "Binding":
+        return self.used or self
 
 
 class Nomination:

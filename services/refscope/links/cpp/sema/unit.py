@@ -10,6 +10,7 @@ answer can depend on which files were resolved before it.
 from abc import ABC, abstractmethod
 from typing import Final
 
+from refscope.languages.cpp.syntax.declarations import Parser
 from refscope.languages.cpp.syntax.nodes import Name, Node, TypeId
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema import types
@@ -26,8 +27,9 @@ _DEEPEST: Final = 90
 class TranslationUnit:
     """The main file's own declarations have been entered, and what it includes is in sight."""
 
-    def __init__(self, files: Files, declarer: Declarer, recorder: Recorder, steps: int) -> None:
+    def __init__(self, files: Files, parser: Parser, declarer: Declarer, recorder: Recorder, steps: int) -> None:
         self.files = files
+        self.parser = parser
         self.declarer = declarer
         self.recorder = recorder
         self.steps = steps
@@ -36,11 +38,14 @@ class TranslationUnit:
 class Sema(ABC):
     def __init__(self, unit: TranslationUnit) -> None:
         self.files, self.declarer, self.recorder = unit.files, unit.declarer, unit.recorder
+        self.parser = unit.parser
         self.declarations = unit.declarer.declarations
         self.unknown = Type(types.UNKNOWN)
         self.invalid = Type(types.INVALID)
         self.global_scope = Scope(types.NAMESPACE_SCOPE, None)
         self.global_scope.table = self.declarations.table
+        # Locals and template parameters give this as their scope. With their own, it would be freed only as a cycle.
+        self.no_scope = Scope(types.BLOCK_SCOPE, None)
         # What is left of the work that the file may cost. Past it, whatever is not yet worked out is unknown.
         self.steps = unit.steps
         self.is_cut = False

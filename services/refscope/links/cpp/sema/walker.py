@@ -237,7 +237,7 @@ class Walker(Ancestry):
             self.expression(initializer.suffixes[0], inside)
         if function.body is not None:
             outer, self.result_type = self.result_type, result
-            self.returned_by(function.body, inside)
+            self.returned_by(self.parser.read_body(function.body), inside)
             self.result_type = outer
 
     def _note_function(self, function: Function, name: Name, scope: Scope, owner: Scope | None, around: Scope) -> None:

@@ -1,4 +1,4 @@
-"""Linking builds millions of objects that live until it ends, so looking for garbage meanwhile is mostly wasted."""
+"""Parsing and linking build millions of objects that live to the end, so looking for garbage meanwhile is wasted."""
 
 import gc
 from collections.abc import Iterator
@@ -7,8 +7,9 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    was_enabled = gc.isenabled()
-    gc.disable()
+    """Only a thread that found it running stops it, so no two can leave it stopped."""
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
