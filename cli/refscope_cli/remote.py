@@ -60,8 +60,8 @@ class _PagedHits:
 
     def plain_lines(self) -> Iterator[PlainLines]:
         for hit in self:
-            start = hit.matches[0].start if hit.matches else 0
-            yield PlainLines(hit.source, hit.path, [hit.line], [start], [hit.text.encode()])
+            column = hit.matches[0].start + 1 if hit.matches else 1
+            yield PlainLines(hit.source, hit.path, [hit.line], [column], [hit.text.encode()])
 
     def count(self) -> Total:
         if self._total is None and (total := self._page(limit=0, exact=True).total).exact:

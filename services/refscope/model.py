@@ -76,12 +76,12 @@ class Line(Struct, frozen=True):
 
 
 class PlainLines(Struct, frozen=True):
-    """Hits of one file, as columns: each line's number, its first match's `start`, and its text in UTF-8."""
+    """Hits of one file, as columns: each line's number, its first match's column from 1, and its text in UTF-8."""
 
     source: str
     path: str
     numbers: list[int]
-    starts: list[int]
+    columns: list[int]
     texts: list[bytes]
 
 

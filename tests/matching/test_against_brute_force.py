@@ -208,9 +208,9 @@ def test_both_stores_agree_with_a_scan(readers, brute_force, query):
         assert len(found) == max(1, -(-len(scanned) // limit))
     assert find(readers[0], query).count() == total
     plain = [
-        (lines.source, lines.path, number, text.decode(), start)
+        (lines.source, lines.path, number, text.decode(), column - 1)
         for lines in find(readers[0], query).plain_lines()
-        for number, start, text in zip(lines.numbers, lines.starts, lines.texts, strict=True)
+        for number, column, text in zip(lines.numbers, lines.columns, lines.texts, strict=True)
     ]
     assert plain == [(h.source, h.path, h.line, h.text, h.matches[0].start) for page in found for h in page.hits]
 

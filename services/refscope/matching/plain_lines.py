@@ -32,22 +32,23 @@ class _Part:
         self.keys = list(map(self._segment.chunk_key, self._chunks.tolist()))
 
     def by_file(self, blobs: dict[str, bytes]) -> Iterator[PlainLines]:
-        layout, texts, columns = self._segment.layout, list[bytes](), self._columns.tolist()
+        layout, texts, columns = self._segment.layout, list[bytes](), (self._columns + 1).tolist()
         for first in range(0, len(self.keys), _CHUNKS_AT_ONCE):
             some = slice(first, first + _CHUNKS_AT_ONCE)
             text, done = b"".join(unpack_text(map(blobs.__getitem__, self.keys[some]))), len(texts)
             texts += _cut(text, _rows_in(self._segment, self._chunks[some], self._lines[done:]))
-            if not text.isascii():
-                counted = zip(texts[done:], columns[done : len(texts)], strict=True)
-                # A regex can match inside a character, which then counts as passed.
-                columns[done : len(texts)] = [len(line[:column].decode(errors="replace")) for line, column in counted]
+            for at in () if text.isascii() else range(done, len(texts)):
+                if not texts[at].isascii():
+                    # A regex can match inside a character, which then counts as passed.
+                    columns[at] = len(texts[at][: columns[at] - 1].decode(errors="replace")) + 1
         files = holding(layout.file_lines, self._lines)
-        numbers = (self._lines - layout.file_lines[files] + 1).tolist()
-        for first, end in pairwise([*where(firsts(files)).tolist(), len(files)]):
-            file, own = files.item(first), numbers[first:end]
-            if layout.partial.item(file):
+        numbers, heads = (self._lines - layout.file_lines[files] + 1).tolist(), where(firsts(files))
+        paths, spans = self._segment.paths.pick(files[heads]), pairwise([*heads.tolist(), len(files)])
+        for file, path, (first, end) in zip(files[heads].tolist(), paths, spans, strict=True):
+            own = numbers[first:end]
+            if layout.has_partial and layout.partial.item(file):
                 own = [self._segment.excerpts[file].lines[number - 1] for number in own]
-            yield PlainLines(self._source, self._segment.paths[file], own, columns[first:end], texts[first:end])
+            yield PlainLines(self._source, path, own, columns[first:end], texts[first:end])
 
 
 def _rows_in(segment: Segment, chunks: Int64s, lines: Int64s) -> Int64s:
