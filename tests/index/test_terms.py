@@ -115,6 +115,7 @@ def test_a_term_index_returns_its_postings(store_location, filtered):
         ["*éé*"],
         ["*"],
         ["ab", "ab*", "d?"],
+        ["abé*", "dd*", "ab*", "b*", "ab*", "abd*", "no*"],
         ["nothing"],
     ):
         search = TermSearch(store, TableCache(store, 1 << 20), ["o/t"], [Pattern(glob(p)) for p in patterns], filtered)

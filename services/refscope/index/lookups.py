@@ -49,8 +49,8 @@ class _Known(NamedTuple):
     in_block: Int64s
 
 
-# The blocks to read, in order, by their keys.
-_Plan = dict[str, _Known | None]
+# The blocks to read, in order, by their keys. Each has its matching terms, or the patterns that can match in it.
+_Plan = dict[str, _Known | list[Pattern]]
 
 
 class TermSearch:
@@ -103,9 +103,13 @@ class TermSearch:
         is_vague = (not pattern.is_prefix and pattern.needle != (b"", True) for pattern in self._patterns)
         is_wide = any(len(span) > _FEW_BLOCKS and vague for span, vague in zip(spans, is_vague, strict=True))
         if not (is_wide and self._has_vocabulary):
-            return {f"{key}/{number}": None for number in sorted({number for span in spans for number in span})}
+            reaching: dict[int, list[Pattern]] = {}
+            for pattern, span in zip(self._patterns, spans, strict=True):
+                for number in span:
+                    reaching.setdefault(number, []).append(pattern)
+            return {f"{key}/{number}": reaching[number] for number in sorted(reaching)}
         vocabulary = self._cache.get(f"{key}/vocabulary", NameList)
-        if not len(found := self._matching(vocabulary)):
+        if not len(found := _matching(vocabulary, self._patterns)):
             return {}
         numbers = holding(directory.cuts, found)
         heads, within = where(firsts(numbers)).tolist(), found - directory.cuts[numbers]
@@ -113,10 +117,6 @@ class TermSearch:
             f"{key}/{numbers.item(first)}": _Known(vocabulary, found[first:end], within[first:end])
             for first, end in pairwise([*heads, len(found)])
         }
-
-    def _matching(self, names: NameList) -> Int64s:
-        found = [names.matching(pattern) for pattern in self._patterns]
-        return found[0] if len(found) == 1 else distinct(np.sort(np.concatenate(found)))
 
     def postings(self, key: str) -> Postings:
         """The matching terms of one index, in sorted order."""
@@ -142,21 +142,43 @@ class TermSearch:
     def _matching_blocks(self, key: str) -> Iterator[tuple[Block, list[str], Int64s]]:
         plan = self._plan(key)
         blobs = self._blobs(key) if plan else {}
-        for block_key, known in plan.items():
+        for block_key, planned in plan.items():
             block = BLOCK_DECODER.decode(blobs[block_key])
-            if known:
-                yield block, known.vocabulary.pick(known.overall), known.in_block
-            elif (found := self._matching_terms(decompress(block.terms)))[0]:
+            if isinstance(planned, _Known):
+                yield block, planned.vocabulary.pick(planned.overall), planned.in_block
+            elif (found := _matching_terms(decompress(block.terms), planned))[0]:
                 yield block, *found
 
-    def _matching_terms(self, framed: bytes) -> tuple[list[str], Int64s]:
-        first = self._patterns[0]
-        if len(self._patterns) == 1 and first.is_exact and first.accepts is None and not first.has_newline:
-            offset = framed.find(b"\n" + first.prefix + b"\n")
-            return ([first.glob.prefix], np.array([framed.count(b"\n", 0, offset)])) if offset >= 0 else ([], NOTHING)
-        names = NameList(framed)
-        indexes = self._matching(names)
-        return names.pick(indexes) if len(indexes) else [], indexes
+
+def _matching(names: NameList, patterns: Sequence[Pattern]) -> Int64s:
+    found = [names.matching(pattern) for pattern in patterns]
+    return found[0] if len(found) == 1 else distinct(np.sort(np.concatenate(found)))
+
+
+def _matching_terms(framed: bytes, patterns: Sequence[Pattern]) -> tuple[list[str], Int64s]:
+    first = patterns[0]
+    if len(patterns) == 1 and first.is_exact and first.accepts is None and not first.has_newline:
+        offset = framed.find(b"\n" + first.prefix + b"\n")
+        return ([first.glob.prefix], np.array([framed.count(b"\n", 0, offset)])) if offset >= 0 else ([], NOTHING)
+    if all(each.is_prefix and each.accepts is None and not each.has_newline for each in patterns):
+        return _terms_starting(framed, sorted(each.prefix for each in patterns))
+    names = NameList(framed)
+    indexes = _matching(names, patterns)
+    return names.pick(indexes) if len(indexes) else [], indexes
+
+
+def _terms_starting(framed: bytes, starts: Sequence[bytes]) -> tuple[list[str], Int64s]:
+    """Of sorted terms, those that have one of these sorted starts, and their indexes. No others are decoded."""
+    terms, indexes, end, passed = list[str](), list[int](), 0, 0
+    for start in starts:
+        if (first := framed.find(b"\n" + start, end, -1)) >= 0:
+            passed += framed.count(b"\n", end, first)
+            end = framed.index(b"\n", framed.rindex(b"\n" + start, first, -1) + 1)
+            some = framed[first + 1 : end].decode().split("\n")
+            terms += some
+            indexes += range(passed, passed + len(some))
+            passed += len(some)
+    return terms, np.array(indexes, np.int64)
 
 
 def passing_filter(cache: TableCache, keys: Sequence[str], part: str, wanted: Iterable[bytes]) -> list[str]:
@@ -188,16 +210,10 @@ def postings_by_name(
 
 
 def _starting_in(data: bytes, starts: list[bytes]) -> Postings:
-    """The block's terms that have one of these sorted starts, or with none all its terms. No others are decoded."""
+    """The block's terms that have one of these sorted starts, or with none all its terms."""
     block = BLOCK_DECODER.decode(data)
-    framed, terms, found = decompress(block.terms), list[str](), list[int]()
-    for start in starts or [b""]:
-        if (first := framed.find(b"\n" + start, 0, -1)) >= 0:
-            end = framed.index(b"\n", framed.rindex(b"\n" + start, 0, -1) + 1)
-            some, before = framed[first + 1 : end].decode().split("\n"), framed.count(b"\n", 0, first)
-            terms += some
-            found += range(before, before + len(some))
-    return _postings_in(block, terms, np.array(found)) if found else _NO_POSTINGS
+    terms, indexes = _terms_starting(decompress(block.terms), starts or [b""])
+    return _postings_in(block, terms, indexes) if terms else _NO_POSTINGS
 
 
 def _joined(blocks: Iterable[Postings]) -> Postings:

@@ -245,22 +245,28 @@ class Resolution:
 
     def _read_relations(self, name: str, patterns: Sequence[Pattern], accepts: Accepts) -> Iterator[Relation]:
         search = self.term_search(name, patterns)
+        # A wildcard with text after it can run on into the second symbol of a term.
+        may_run_on = not all(each.is_prefix and layers.PAIR.encode() not in each.prefix for each in patterns)
         indexes = (index for index in self.tables if any(map(search.may_match, self.keys(name, [index]))))
         for index, layer in [(number, each) for number in indexes for each in self.layers(number)]:
             postings = search.postings(f"{layer.owner}/{name}")
             if not postings.terms:
                 continue
-            paths, columns = self._paths(layer), _columns(postings)
-            keep(len(postings.terms) * 2 * SYMBOL_BYTES + len(columns[0]) * _RELATION_BYTES)
-            pairs = [[layers.symbol_of(part, paths) for part in term.split(layers.PAIR)] for term in postings.terms]
+            paths, pairs = self._paths(layer), [term.split(layers.PAIR) for term in postings.terms]
+            keep(len(pairs) * 2 * SYMBOL_BYTES + int(postings.counts.sum()) * _RELATION_BYTES)
+            firsts = {
+                term: layers.symbol_of(term, paths)
+                for term in {first for first, _ in pairs}
+                if not may_run_on or any(pattern.matches(term) for pattern in patterns)
+            }
+            if not (firsts := {term: first for term, first in firsts.items() if accepts is None or accepts(first)}):
+                continue
+            symbols = [(firsts[one], layers.symbol_of(other, paths)) if one in firsts else None for one, other in pairs]
+            columns = _columns(postings)
             rows = np.column_stack(columns)[self.answers_for(index, layer, columns[1])]
             for number, position, detail, depth in rows.tolist():
-                first, second = pairs[number]
-                # A wildcard can run on into the second symbol of a term.
-                if any(p.matches(postings.terms[number].partition(layers.PAIR)[0]) for p in patterns) and (
-                    accepts is None or accepts(first)
-                ):
-                    symbol, ancestor = (second, first) if name == layers.DESCENDANTS else (first, second)
+                if pair := symbols[number]:
+                    symbol, ancestor = reversed(pair) if name == layers.DESCENDANTS else pair
                     yield Relation(index, position, detail, symbol, ancestor, depth)
 
     def _paths(self, layer: Layer) -> list[str]:
