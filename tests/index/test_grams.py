@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from refscope.features.search import find, search
 from refscope.index.codec import decompress
-from refscope.index.grams import FEW_CHUNKS, Pages, build_grams, slots_of
+from refscope.index.grams import FEW_CHUNKS, Pages, build_grams, decode_densities, slots_of
 from refscope.index.reader import IndexReader
 from refscope.settings import Settings
 from refscope.store.opening import open_store
@@ -56,6 +56,12 @@ def test_chunks_without_it_are_ruled_out(literal, ignore_case, chunks):
 def test_a_literal_is_found_anywhere_in_a_very_long_line():
     texts = ["." * (2**16 - before) + "needle" + "." * 2**16 for before in range(8)]
     assert chunks_with([*texts, "." * 2**17], "needle") == set(range(8))
+
+
+def test_a_rows_density_is_its_share_of_the_chunks_and_never_rounds_to_none():
+    blobs = dict(build_grams("s", [b"everywhere rare", *[b"everywhere half", b"everywhere"] * 300]))
+    densities = decode_densities(decompress(blobs[Pages("s", 601).densities_key]))
+    assert [densities[slots_of(word, False)[0]] for word in ("none", "rare", "half", "ever")] == [0, 1, 128, 255]
 
 
 def test_a_small_segment_stores_none():

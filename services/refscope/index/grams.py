@@ -3,7 +3,7 @@
 Every run of four bytes in a chunk, and every run of three with its case folded, is hashed to one of 65,536 slots. A
 slot's row has a bit for each chunk that has such a run. ANDing the rows of a literal's runs leaves the chunks that may
 hold it: collisions can add chunks, but never lose one. The rows are stored in pages of a few kilobytes, so a search
-reads only a few pages of each segment, and keeps nothing in memory.
+reads only a few pages of each segment. It keeps in memory only each row's density, by which it picks the rows to read.
 """
 
 import re
@@ -20,6 +20,8 @@ from refscope.store.protocol import Blob
 FEW_CHUNKS = 2
 _SLOTS = 1 << 16
 _PAGE_BYTES = 8192
+# A row's density is the share of the chunks that it has, in so many parts, rounded up.
+_DENSEST = 255
 _LOWER_CASE = 0x20202020
 _MULTIPLIER = 0x9E3779B1
 # A chunk holds whole lines, so it may be of any size. Hashing takes many times the memory of its text.
@@ -34,6 +36,11 @@ class Pages:
         self._prefix, self._row_bytes = f"{segment}/{tables.GRAMS}/", (chunks + 7) // 8
         self._rows = max(_PAGE_BYTES // max(self._row_bytes, 1), 1)
         self.first_slots = range(0, _SLOTS if chunks > FEW_CHUNKS else 0, self._rows)
+        self.densities_key = f"{self._prefix}densities"
+
+    def keys(self) -> list[str]:
+        """Of all its blobs."""
+        return [*map(self.key, self.first_slots), self.densities_key] if self.first_slots else []
 
     def key(self, slot: int) -> str:
         return f"{self._prefix}{slot // self._rows}"
@@ -56,11 +63,18 @@ def build_grams(segment: str, chunks: Sequence[bytes]) -> list[Blob]:
                 seen[slots] = 1 << number % 8
         columns[number // 8] |= seen
     step = pages.first_slots.step
-    return [Blob(pages.key(slot), compress(columns[:, slot : slot + step].T.tobytes())) for slot in pages.first_slots]
+    counts = np.bitwise_count(columns).sum(axis=0, dtype=np.int64)
+    densities = ((counts * _DENSEST + len(chunks) - 1) // len(chunks)).astype(np.uint8)
+    blobs = [*(columns[:, slot : slot + step].T for slot in pages.first_slots), densities]
+    return [Blob(key, compress(blob.tobytes())) for key, blob in zip(pages.keys(), blobs, strict=True)]
+
+
+def decode_densities(data: bytes) -> Array:
+    return np.frombuffer(data, np.uint8)
 
 
 def slots_of(literal: str, ignore_case: bool) -> list[int]:
-    """The slots that a chunk with this text has, the more telling ones first."""
+    """The slots that a chunk with this text has. Of those that are equally dense, the earlier tell more."""
     text = with_ascii_twins(literal.encode())
     # Only ASCII is folded.
     families = [_slots(run)[1] for run in _ASCII_RUN.findall(text)] if ignore_case else _slots(text)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from propcache import cached_property
 
+from refscope.index import tables, views
 from refscope.index.arrays import Bools
 from refscope.index.manifest import SegmentInfo
 from refscope.index.resolution import Facts, Resolution
@@ -29,6 +30,11 @@ class Searchable(ABC):
     @cached_property
     def resolution(self) -> Resolution:
         return Resolution(self)
+
+    def layouts(self, indexes: Iterable[int]) -> dict[int, views.Layout]:
+        """In one request."""
+        keys = {index: self.segments[index].key(tables.LAYOUT) for index in indexes}
+        return dict(zip(keys, self.reader.cache.get_many(list(keys.values()), views.Layout), strict=True))
 
     @abstractmethod
     def live_files(self, index: int) -> Bools | None:

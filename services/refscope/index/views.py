@@ -32,6 +32,7 @@ class Layout:
         self.has_partial = any(table.partial)
         self.file_starts = self.file_lines << COLUMN_BITS
         self.chunk_lines = from_steps(table.chunk_lines)
+        self.chunk_count = len(self.chunk_lines) - 1
         self._table = table
         self.function_count = self.file_functions.item(-1)
 

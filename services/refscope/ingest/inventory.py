@@ -59,8 +59,7 @@ class Inventory:
         chunks = len(segment.layout.chunk_lines) - 1
         self._read([segment.chunk_key(number) for number in range(chunks)])
         if segment.has_grams:
-            pages = Pages(info.id, chunks)
-            self._read([pages.key(slot) for slot in pages.first_slots])
+            self._read(Pages(info.id, chunks).keys())
         for index in _SEGMENT_INDEXES:
             self._term_index(segment.key(index))
         if info.documents and not self._reader.store.documents:

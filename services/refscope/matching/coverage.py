@@ -4,7 +4,6 @@ from collections import defaultdict
 
 import numpy as np
 
-from refscope.index import tables, views
 from refscope.matching.conditions import Target
 from refscope.matching.plan import QueryPlan
 
@@ -34,8 +33,8 @@ def warn_of_missing_symbols(target: Target, plan: QueryPlan) -> None:
     if not (effect := ", and ".join(f"{' and '.join(terms)} {loss}" for loss, terms in losses.items())):
         return
     snapshot = target.snapshot
-    layouts = snapshot.reader.cache.get_many([each.key(tables.LAYOUT) for each in snapshot.segments], views.Layout)
-    unlinked = [layout.cpp_files & ~snapshot.resolution.linked_files(index) for index, layout in enumerate(layouts)]
+    layouts = snapshot.layouts(range(len(snapshot.segments)))
+    unlinked = [layout.cpp_files & ~snapshot.resolution.linked_files(index) for index, layout in layouts.items()]
     whole, listed = np.zeros((2, len(target.sources)), np.int64)
     for index, mask in target.files_in_scope([index for index, files in enumerate(unlinked) if files.any()]).items():
         part, files = snapshot.parts[index], unlinked[index] if mask is None else unlinked[index] & mask

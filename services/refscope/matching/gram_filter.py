@@ -1,27 +1,24 @@
 """Narrows a text or regex search to the chunks whose grams could make up its literals."""
 
 from collections.abc import Collection
-from itertools import islice
 
 import numpy as np
 from propcache import cached_property
 
 from refscope.cost import need
-from refscope.index import tables, views
 from refscope.index.arrays import Bools
-from refscope.index.codec import decompress
-from refscope.index.grams import FEW_CHUNKS, Pages, slots_of
+from refscope.index.codec import Array, decompress
+from refscope.index.grams import FEW_CHUNKS, Pages, decode_densities, slots_of
 from refscope.matching.conditions import Target
 from refscope.matching.literals import AllOf, AnyOf, Need
-from refscope.store.batches import by_count
 
 # One request reads this many rows of every segment that still has chunks to lose.
 _SLOTS_A_ROUND = 2
-_MOST_ROUNDS = 10
-# Beside scanning so many, another round costs little.
-_MANY_CHUNKS = 16
+_MOST_SLOTS = 20
+# A segment is left once a row for every so many of its chunks has ruled out none: the rest mostly do hold the text.
+_CHUNKS_AN_IDLE_ROW = 4
 
-# By segment, a bit for each chunk.
+# By segment, a bit for each chunk. A segment with none is left out.
 _Chunks = dict[int, int]
 
 
@@ -32,58 +29,55 @@ class GramFilter:
         self._snapshot, self._budget = target.snapshot, target.budget
         self._indexes, self._needed, self._ignore_case = indexes, needed, ignore_case
         self._pages: dict[int, Pages] = {}
+        self._densities: dict[int, Array] = {}
 
     def narrow(self, index: int, chunks: Bools) -> Bools:
         """Of these chunks of a segment that has grams, the ones that may hold what is needed."""
         if np.count_nonzero(chunks) <= FEW_CHUNKS:
             return chunks
-        bits = np.frombuffer(self._candidates[index].to_bytes(len(chunks) // 8 + 1, "little"), np.uint8)
+        bits = np.frombuffer(self._candidates.get(index, 0).to_bytes(len(chunks) // 8 + 1, "little"), np.uint8)
         narrowed: Bools = chunks & np.unpackbits(bits, count=len(chunks), bitorder="little").view(np.bool_)
         return narrowed
 
     @cached_property
     def _candidates(self) -> _Chunks:
         segments, every = self._snapshot.segments, {}
-        indexes = [at for at in self._indexes if segments[at].has_grams]
-        layouts = self._snapshot.reader.cache.get_many(
-            [segments[at].key(tables.LAYOUT) for at in indexes], views.Layout
-        )
-        for index, layout in zip(indexes, layouts, strict=True):
-            count = len(layout.chunk_lines) - 1
-            self._pages[index], every[index] = Pages(segments[index].info.id, count), (1 << count) - 1
+        for index, layout in self._snapshot.layouts(at for at in self._indexes if segments[at].has_grams).items():
+            if (count := layout.chunk_count) > FEW_CHUNKS:
+                self._pages[index], every[index] = Pages(segments[index].info.id, count), (1 << count) - 1
+        keys = [pages.densities_key for pages in self._pages.values()]
+        self._densities = dict(zip(every, self._snapshot.reader.cache.get_many(keys, decode_densities), strict=True))
         return self._holding(self._needed, every)
 
     def _holding(self, needed: Need, chunks: _Chunks) -> _Chunks:
-        if isinstance(needed, str):
-            return self._with_literal(needed, chunks)
-        if isinstance(needed, AllOf):
-            # The longest literal is likely the rarest, and leaves the least to read for the others.
-            for part in sorted(needed.needs, key=lambda part: -len(part) if isinstance(part, str) else 0):
-                chunks = self._holding(part, chunks)
-            return chunks
-        assert isinstance(needed, AnyOf)
-        found = dict.fromkeys(chunks, 0)
-        for part in needed.needs:
-            found = {index: found[index] | bits for index, bits in self._holding(part, chunks).items()}
-        return found
+        if isinstance(needed, AnyOf):
+            found: _Chunks = {}
+            for part in needed.needs:
+                found |= {index: found.get(index, 0) | bits for index, bits in self._holding(part, chunks).items()}
+            return found
+        parts = needed.needs if isinstance(needed, AllOf) else [needed]
+        slots = [slot for part in parts if isinstance(part, str) for slot in slots_of(part, self._ignore_case)]
+        chunks = self._with_slots(np.array(list(dict.fromkeys(slots))), chunks) if slots else chunks
+        for part in parts:
+            chunks = chunks if isinstance(part, str) else self._holding(part, chunks)
+        return chunks
 
-    def _with_literal(self, literal: str, chunks: _Chunks) -> _Chunks:
-        chunks = dict(chunks)
-        worthwhile = [index for index, bits in chunks.items() if bits.bit_count() > FEW_CHUNKS]
-        for slots in islice(by_count(slots_of(literal, self._ignore_case), _SLOTS_A_ROUND), _MOST_ROUNDS):
-            # Stopping early only leaves more chunks to scan.
-            if not worthwhile or self._budget.overdue:
-                break
+    def _with_slots(self, slots: Array, chunks: _Chunks) -> _Chunks:
+        """Each segment's sparsest rows come first, as they rule out the most."""
+        chunks, unread, idle = dict(chunks), dict[int, list[int]](), dict.fromkeys(chunks, 0)
+        for index in idle:
+            unread[index] = slots[self._densities[index][slots].argsort(kind="stable")[:_MOST_SLOTS]].tolist()
+        # Stopping early only leaves more chunks to scan.
+        while unread and not self._budget.overdue:
             need()
-            keys = {self._pages[index].key(slot) for index in worthwhile for slot in slots}
-            blobs, tried, worthwhile = self._snapshot.reader.store.get_blobs(keys), worthwhile, []
-            for index in tried:
-                pages, before = self._pages[index], chunks[index].bit_count()
-                for slot in slots:
+            keys = {self._pages[index].key(slot) for index, some in unread.items() for slot in some[:_SLOTS_A_ROUND]}
+            blobs, tried, unread = self._snapshot.reader.store.get_blobs(keys), unread, {}
+            for index, some in tried.items():
+                pages, before = self._pages[index], chunks[index]
+                for slot in some[:_SLOTS_A_ROUND]:
                     if chunks[index]:
                         chunks[index] &= pages.row(decompress(blobs[pages.key(slot)]), slot)
-                left = chunks[index].bit_count()
-                # Once a round rules out next to nothing, the chunks that are left mostly do hold the literal.
-                if left > _MANY_CHUNKS or min(left, before - left) > FEW_CHUNKS:
-                    worthwhile.append(index)
-        return chunks
+                idle[index] = idle[index] + _SLOTS_A_ROUND if chunks[index] == before else 0
+                if len(some) > _SLOTS_A_ROUND and idle[index] * _CHUNKS_AN_IDLE_ROW < chunks[index].bit_count():
+                    unread[index] = some[_SLOTS_A_ROUND:]
+        return {index: bits for index, bits in chunks.items() if bits}

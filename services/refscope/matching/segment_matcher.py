@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from refscope.matching.matcher import Matcher
 
 FIRST_WINDOW_CHUNKS = 8
-_LARGEST_WINDOW_CHUNKS = 128
+# A window is scanned several times, so it should fit in the processor's cache.
+_LARGEST_WINDOW_CHUNKS = 24
 # The memory that filtering and sorting take for an occurrence.
 _SORTING_BYTES = 24
 
@@ -122,7 +123,7 @@ class SegmentMatcher:
 
     def _candidate_chunks(self) -> Bools:
         layout = self.segment.layout
-        chunks = np.ones(len(layout.chunk_lines) - 1, np.bool_)
+        chunks = np.ones(layout.chunk_count, np.bool_)
         if self._symbols is not None:
             lines = distinct(self._symbols.lines)
             chunks &= self._chunks_touching(lines, lines)

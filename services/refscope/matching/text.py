@@ -10,9 +10,10 @@ from propcache import cached_property
 
 from refscope.cost import need
 from refscope.errors import QueryError
-from refscope.index.arrays import COLUMN_BITS, NOTHING, among, distinct, firsts, holding, line_starts, spread
+from refscope.index.arrays import COLUMN_BITS, NOTHING, among, distinct, firsts, line_starts
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob, Wild
+from refscope.index.line_bits import rows_and_columns
 from refscope.index.segment import Segment, unpack_text
 from refscope.index.substrings import find_all
 from refscope.index.tables import ROLE_BITS
@@ -40,13 +41,12 @@ class Window:
         self.text = b"".join(unpack_text(blobs))
         self._firsts, self._ends = segment.layout.chunk_lines[chunks], segment.layout.chunk_lines[chunks + 1]
 
-    @cached_property
-    def line_starts(self) -> Int64s:
-        return line_starts(self.text)
-
     def positions(self, offsets: Int64s) -> Int64s:
-        rows, lines = holding(self.line_starts, offsets), spread(self._firsts, self._ends - self._firsts)
-        return lines[rows] << COLUMN_BITS | (offsets - self.line_starts[rows])
+        """The offsets ascend, and there is at least one."""
+        rows, columns = rows_and_columns(self.text, offsets)
+        passed = (self._ends - self._firsts).cumsum()
+        lines = rows + (self._ends - passed)[passed.searchsorted(rows, "right")]
+        return lines << COLUMN_BITS | columns
 
 
 class TextFinder:
@@ -116,7 +116,7 @@ class _Value:
         return self._spans_by_line(window)
 
     def _spans_by_line(self, window: Window) -> Iterator[tuple[int, int]]:
-        for start, end in pairwise(map(int, window.line_starts)):
+        for start, end in pairwise(map(int, line_starts(window.text))):
             need()
             for match in self._regex.finditer(window.text[start : end - 1]):
                 yield start + match.start(), start + match.end()
