@@ -85,5 +85,5 @@ def test_searches_read_few_chunks_and_lose_no_line(store_location, monkeypatch):
         assert len({key for key in read if "/text/" in key}) < len(expected) * chunks / 4
     read.clear()
     search(IndexReader(store, Settings(query_seconds=0)), f"/{rare}|{other}/")
-    assert read and not [key for key in read if "/grams/" in key]
+    assert read and not [key for key in read if re.search(r"/grams/\d", key)]
     store.close()

@@ -2,8 +2,8 @@
 
 Listing costs far more for each line than comparing does for each byte. So each byte gets a bit that says whether a line
 starts there, the bits are packed into words with the first as the highest, and the set bits are summed word by word. A
-place's line is then that sum, less the bits after it in its word. The line starts at the lowest bit that is left, in the
-first word whose sum reaches the line.
+place's line is then that sum, less the bits after it in its word. The line starts at the lowest bit that is left, in
+the first word whose sum reaches the line.
 """
 
 import numpy as np
