@@ -8,7 +8,7 @@ import numpy as np
 
 from refscope.index import tables
 from refscope.index.analysis import AnalysedDocument
-from refscope.index.arrays import NOTHING, distinct, pack_positions
+from refscope.index.arrays import distinct, pack_positions
 from refscope.index.codec import Int64s, compress, pack, to_planes, to_steps
 from refscope.index.collectors import (
     DeclarationCollector,
@@ -22,8 +22,9 @@ from refscope.index.crossings import CrossingCollector, CrossingsTable
 from refscope.index.grams import build_grams
 from refscope.index.manifest import SegmentInfo
 from refscope.index.names import frame
-from refscope.index.terms import Numbering, build_terms
-from refscope.index.text_words import keep_words
+from refscope.index.numbering import NumberedText, Numbering
+from refscope.index.terms import build_terms
+from refscope.index.text_words import with_ascii_twins
 from refscope.model import LANGUAGES, Excerpt
 from refscope.store.protocol import Blob
 
@@ -105,9 +106,11 @@ class _Builder:
         self._texts.clear()
         lines = Lines(text)
         chunk_lines = distinct(lines.starts.searchsorted([*range(0, len(text), _CHUNK_BYTES), len(text)]))
-        blobs = _text_blobs(segment, text, lines.starts[chunk_lines])
-        del text
-        for occurrences in (self._symbols, self._qualified, self._opcodes, self._registered):
+        words = NumberedText(text, self._symbols.numbering)
+        blobs = _text_blobs(segment, text, lines.starts[chunk_lines], words)
+        blobs += self._symbols.finish(segment, lines, words)
+        del text, words
+        for occurrences in (self._qualified, self._opcodes, self._registered):
             blobs += occurrences.finish(segment, lines)
 
         functions, region_starts, region_functions = self._functions.finish(lines)
@@ -141,12 +144,13 @@ class _Builder:
         return BuiltSegment(info, blobs)
 
 
-def _text_blobs(segment: str, text: bytes, cuts: Int64s) -> list[Blob]:
+def _text_blobs(segment: str, text: bytes, cuts: Int64s, words: NumberedText) -> list[Blob]:
     """The text in chunks of whole lines, and the indexes of the grams and the words in each."""
-    texts, numbering = [text[start:end] for start, end in pairwise(cuts.tolist())], Numbering()
+    texts = [text[start:end] for start, end in pairwise(cuts.tolist())]
     blobs = [Blob(f"{segment}/{tables.TEXT}/{number}", compress(chunk)) for number, chunk in enumerate(texts)]
     blobs += build_grams(segment, texts)
-    words = [numbering.number(set(keep_words(chunk).split())) for chunk in texts]
-    chunks = np.arange(len(words), dtype=np.int32).repeat([len(found) for found in words]) if words else NOTHING
-    numbers = np.concatenate(words) if words else NOTHING
-    return blobs + build_terms(f"{segment}/{tables.WORDS}", numbering.terms(), numbers, (chunks,))
+    if (twinned := list(map(with_ascii_twins, texts))) != texts:
+        words, cuts = NumberedText(b"".join(twinned), Numbering()), np.cumsum([0, *map(len, twinned)])
+    del texts, twinned
+    chunks, numbers = words.distinct_words(cuts)
+    return blobs + build_terms(f"{segment}/{tables.WORDS}", words.numbering.terms(), numbers, (chunks,))

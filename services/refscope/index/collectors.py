@@ -11,8 +11,10 @@ from refscope.index.analysis import Declaration, Function, Ints, Labelled, Refer
 from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts, pack_positions
 from refscope.index.codec import Array, Int64s, to_planes
 from refscope.index.names import frame
+from refscope.index.numbering import NumberedText, Numbering
 from refscope.index.regions import flatten
-from refscope.index.terms import Numbering, build_terms
+from refscope.index.terms import build_terms
+from refscope.index.written import Written
 from refscope.store.protocol import Blob
 
 
@@ -41,56 +43,71 @@ def _one_line(name: str) -> bytes:
 
 
 class OccurrenceCollector:
+    """Names that are `Written` get their numbers only at the end, from the segment's text."""
+
     def __init__(self, name: str) -> None:
-        self._name = name
-        self._numbering = Numbering()
-        self._numbers: list[NDArray[Any]] = []
+        self._name, self.numbering = name, Numbering()
         self._offsets: list[NDArray[Any]] = []
         self._lengths: list[NDArray[Any]] = []
         self._roles: list[NDArray[Any]] = []
+        self._named_rows: list[NDArray[Any]] = []
+        self._named_as: list[NDArray[Any]] = []
         self._bound_rows: list[NDArray[Any]] = []
         self._bound_to: list[NDArray[Any]] = []
         self._rows = 0
 
     def add(self, base: int, references: References, bindings: Ints | None = None) -> None:
-        if not references.names:
+        names, starts, ends, roles = references
+        if not (count := len(starts)):
             return
-        starts = references.starts.astype(np.int32)
-        self._numbers.append(self._numbering.number(references.names))
-        self._lengths.append(references.ends.astype(np.int32) - starts)
-        self._offsets.append(starts + base)
-        self._roles.append(references.roles)
+        listed = names.implied if isinstance(names, Written) else names
+        named_rows = np.arange(count - len(listed), count)
+        if (starts[1:] < starts[:-1]).any():
+            order = starts.argsort(kind="stable")
+            starts, ends, roles = starts[order], ends[order], roles[order]
+            bindings = None if bindings is None else bindings[order]
+            named_rows = order.argsort()[named_rows] if listed else named_rows
+        offsets = starts.astype(np.int32)
+        self._lengths.append(ends.astype(np.int32) - offsets)
+        self._offsets.append(offsets + base)
+        self._roles.append(roles)
+        if listed:
+            self._named_rows.append(named_rows + self._rows)
+            self._named_as.append(self.numbering.number(listed))
         if bindings is not None:
             bound = np.flatnonzero(bindings >= 0)
             self._bound_rows.append(bound + self._rows)
             self._bound_to.append(bindings[bound].astype(np.int64) + base)
-        self._rows += len(starts)
+        self._rows += count
 
-    def finish(self, segment: str, lines: Lines) -> list[Blob]:
-        terms = self._numbering.terms()
+    def finish(self, segment: str, lines: Lines, text: NumberedText | None = None) -> list[Blob]:
+        """If any names were `Written`, it needs the text, numbered with this collector's `numbering`."""
+        offsets, details = _joined(self._offsets, np.int32), _joined(self._lengths, np.int32)
+        named_rows, named_as = _joined(self._named_rows, np.int64), _joined(self._named_as, np.int32)
+        assert text or len(named_rows) == len(offsets)
+        numbers = text.number_spans(offsets, details) if text else np.empty(len(offsets), np.int32)
+        numbers[named_rows] = named_as
+        terms = self.numbering.terms()
         name_lengths = np.fromiter(map(len, terms), np.int32, len(terms))
         if self._name in (tables.QUALIFIED, tables.OPCODES):
             terms = [tables.qualified_term(term) for term in terms]
             name_lengths = np.fromiter((term.index(b"\t") for term in terms), np.int32, len(terms))
-        numbers, offsets, details = (_joined(part, np.int32) for part in (self._numbers, self._offsets, self._lengths))
-        details[details == name_lengths[numbers]] = 0
-        details <<= tables.ROLE_BITS
+        lengths = details[named_rows]
+        details.fill(0)
+        details[named_rows] = np.where(lengths == name_lengths[named_as], 0, lengths << tables.ROLE_BITS)
         details |= _joined(self._roles, np.uint8)
-        for parts in (self._numbers, self._offsets, self._lengths, self._roles):
+        for parts in (self._offsets, self._lengths, self._roles):
             parts.clear()
 
-        bindings = np.zeros(len(offsets), np.int32)
-        bound = _joined(self._bound_rows, np.int64)
-        above = holding(lines.starts, offsets[bound]) - holding(lines.starts, _joined(self._bound_to, np.int64))
-        bindings[bound] = np.where(above >= 0, 2 * above + 1, -2 * above)
-
-        if (offsets[1:] < offsets[:-1]).any():
-            order = offsets.argsort(kind="stable")
-            numbers, offsets, details, bindings = numbers[order], offsets[order], details[order], bindings[order]
         starts = lines.starts.astype(np.int32)
         per_line = np.diff(offsets.searchsorted(starts))
         line_numbers = np.arange(len(per_line), dtype=np.int32).repeat(per_line)
         offsets -= starts[:-1].repeat(per_line)
+
+        bindings = np.zeros(len(offsets), np.int32)
+        bound = _joined(self._bound_rows, np.int64)
+        above = line_numbers[bound] - holding(lines.starts, _joined(self._bound_to, np.int64))
+        bindings[bound] = np.where(above >= 0, 2 * above + 1, -2 * above)
         return build_terms(f"{segment}/{self._name}", terms, numbers, (line_numbers, offsets, details, bindings))
 
 

@@ -17,14 +17,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, compact, holding, line_starts
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts
 from refscope.index.codec import Array, pack
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
+from refscope.index.numbering import Numbering
 from refscope.index.symbols import PASTED as IS_PASTED
 from refscope.index.symbols import FileSymbols, Symbol
 from refscope.index.tables import ROLE_BITS
-from refscope.index.terms import Numbering, build_terms
+from refscope.index.terms import build_terms
 from refscope.model import KINDS
 from refscope.store.protocol import Blob
 
@@ -103,9 +104,7 @@ class _Rows:
         positions = table[1].astype(np.int64) << COLUMN_BITS | table[2] & np.int64(COLUMN_MASK)
         if (positions[1:] < positions[:-1]).any():
             table = table[:, positions.argsort(kind="stable")]
-        (used, numbers), terms = compact(table[0]), self.numbering.terms()
-        terms = [terms[number] for number in used.tolist()]
-        return build_terms(f"{owner}/{index}", terms, numbers, list(table[1:]), PARTS[index])
+        return build_terms(f"{owner}/{index}", self.numbering.terms(), table[0], list(table[1:]), PARTS[index])
 
 
 class _LayerBuilder:

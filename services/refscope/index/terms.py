@@ -9,9 +9,8 @@ in the order of the first column, which is then stored as steps. Blocks are cut 
 """
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import count, pairwise
+from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -42,31 +41,18 @@ class Block(msgspec.Struct, array_like=True):
 BLOCK_DECODER = msgspec.msgpack.Decoder(Block)
 
 
-class Numbering:
-    """Gives each distinct term a number."""
-
-    def __init__(self) -> None:
-        self._numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
-
-    def number(self, terms: Sequence[bytes] | set[bytes]) -> Array:
-        return np.fromiter(map(self._numbers.__getitem__, terms), np.int32, len(terms))
-
-    def terms(self) -> list[bytes]:
-        return list(self._numbers)
-
-
 def build_terms(
     key: str, terms: list[bytes], numbers: Array, columns: Sequence[Array], parts: Collection[str] = ALL_PARTS
 ) -> list[Blob]:
     """Row i of `columns` is a posting of `terms[numbers[i]]`. The first column ascends, and none is negative.
 
-    Terms are distinct, hold no newline, and each has a posting.
+    Terms are distinct, and hold no newline. Those with no posting are left out.
     """
-    order = sorted(range(len(terms)), key=terms.__getitem__)
-    terms = [terms[number] for number in order]
-    ranks = np.empty(len(terms), np.int64)
-    ranks[order] = np.arange(len(terms))
-    counts = np.bincount(numbers, minlength=len(terms))[order]
+    counts = np.bincount(numbers, minlength=len(terms))
+    by_text = sorted(np.flatnonzero(counts).tolist(), key=terms.__getitem__)
+    order, ranks = np.array(by_text, np.int64), np.empty(len(terms), np.int64)
+    ranks[order] = np.arange(len(order))
+    terms, counts = [terms[number] for number in by_text], counts[order]
     bounds = np.concatenate(([0], counts.cumsum()))
 
     # Sorting packed keys is several times quicker than a stable argsort.

@@ -10,35 +10,42 @@ import msgspec
 import numpy as np
 
 from refscope.index import tables
-from refscope.index.arrays import NOTHING, compact, firsts, where
-from refscope.index.codec import Int64s, from_planes, pack, to_planes
+from refscope.index.arrays import compact, firsts, spread, where
+from refscope.index.codec import Array, Int64s, from_planes, pack, to_planes
 from refscope.index.documents import ranked_text
+from refscope.index.numbering import NumberedText, Numbering
 from refscope.index.passages import Passage
 from refscope.index.ranked_words import Splitter
 from refscope.index.segment import Segment
-from refscope.index.terms import Numbering, build_terms
-from refscope.store.batches import by_count
+from refscope.index.terms import build_terms
+from refscope.index.text_words import with_ascii_twins
 from refscope.store.documents import LONGEST_NAME
 from refscope.store.protocol import Blob
 
 NAME_FIELD, WORDS_FIELD = 0, 1
-# Splitting all at once would make millions of objects.
-_TEXTS_AT_ONCE = 512
 
 
 def build_word_index(segment: Segment, passages: Iterable[Passage]) -> list[Blob]:
     names, splitter, numbering = segment.function_names().all(), Splitter(), Numbering()
-    texts = [b""] * (2 * len(names))
+    of_names, texts = [b""] * len(names), [b""] * len(names)
     for passage in passages:
         if (number := passage.number) < len(names):
-            texts[2 * number + NAME_FIELD] = splitter.name_words(names[number][:LONGEST_NAME].encode())
-            texts[2 * number + WORDS_FIELD] = splitter.words(ranked_text(passage))
-    lengths = np.array([text.count(b" ") for text in texts], np.int64).reshape(-1, 2)
-    parts = (numbering.number(b"".join(part).split()) for part in by_count(texts, _TEXTS_AT_ONCE))
-    words = np.concatenate([NOTHING, *parts])
+            of_names[number] = splitter.name_words(names[number][:LONGEST_NAME].encode())
+            texts[number] = with_ascii_twins(ranked_text(passage))
+    name_counts, name_words = _numbered(of_names, numbering)
+
+    # As `Splitter.words` for each text: its distinct identifiers, and then the words of each.
+    identifiers = NumberedText(b" ".join(texts), Numbering())
+    functions, numbers = identifiers.distinct_words(np.cumsum([0, *(len(text) + 1 for text in texts)]))
+    counts, words = _numbered(list(map(splitter.__getitem__, identifiers.numbering.terms())), numbering)
+    words = words[spread((counts.cumsum() - counts)[numbers], counts[numbers])]
+    fields = np.concatenate(
+        ((2 * np.arange(len(names)) + NAME_FIELD).repeat(name_counts), (2 * functions + WORDS_FIELD).repeat(counts[numbers]))
+    )
+    lengths = np.bincount(fields, minlength=2 * len(names)).reshape(-1, 2)
 
     # Sorted by function and field, equal words fall together, and a run's length is the frequency.
-    pairs = np.sort(np.arange(lengths.size).repeat(lengths.ravel()) << 32 | words)
+    pairs = np.sort(fields << 32 | np.concatenate((name_words, words)))
     heads = where(firsts(pairs))
     frequencies, pairs = np.diff(heads, append=len(pairs)), pairs[heads]
     used, numbers = compact((pairs & 0xFFFFFFFF) * 2 + (pairs >> 32 & 1))
@@ -46,6 +53,11 @@ def build_word_index(segment: Segment, passages: Iterable[Passage]) -> list[Blob
     terms = [b"%b\t%d" % (spellings[term >> 1], term & 1) for term in used.tolist()]
     blobs = build_terms(segment.key(tables.RANKED), terms, numbers, (pairs >> 33, frequencies - 1), parts=())
     return [*blobs, Blob(segment.key(tables.RANKED_LENGTHS), pack([to_planes(field) for field in lengths.T]))]
+
+
+def _numbered(spaced: list[bytes], numbering: Numbering) -> tuple[Int64s, Array]:
+    """How many words each of these has, and the numbers of them all. A space follows every word."""
+    return np.array([each.count(b" ") for each in spaced], np.int64), numbering.number(b"".join(spaced).split())
 
 
 def decode_lengths(data: bytes) -> list[Int64s]:

@@ -3,20 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from refscope.index.analysis import USE, Ints, References
+from refscope.index.analysis import USE, Ints
+from refscope.languages.references import Spans
 
 _DOT, _ZERO = b".0"
 
 
-def dotted_names(text: bytes, starts: Ints, ends: Ints) -> References:
+def dotted_names(text: bytes, starts: Ints, ends: Ints) -> Spans:
     """Among the words at these ascending offsets, the runs that single dots join. Each has the role `use`."""
     codes = np.frombuffer(text, np.uint8)
     joined = np.zeros(len(starts) + 1, np.bool_)
     joined[1:-1] = (codes[ends[:-1]] == _DOT) & (starts[1:] - ends[:-1] == 1)
     heads, tails = runs_of_words(joined, codes[starts] - np.uint8(_ZERO) < 10)
-    starts, ends = starts[heads], ends[tails]
-    names = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-    return References(names, starts, ends, np.full(len(names), USE, np.uint8))
+    return Spans(starts[heads], ends[tails], np.full(len(heads), USE, np.uint8))
 
 
 def runs_of_words(joined: NDArray[np.bool_], is_number: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -1,15 +1,24 @@
 """Puts together the references that several readings of one text give."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from refscope.index.analysis import NO_REFERENCES, References
+from refscope.index.analysis import Ints, References
 
 
-def concatenate(parts: list[References]) -> References:
-    """Extends the first part's list of names: copying a long one is slow."""
-    if len(parts) <= 1:
-        return parts[0] if parts else NO_REFERENCES
-    (names, *more_names), starts, ends, roles = zip(*parts, strict=True)
-    for more in more_names:
-        names += more
-    return References(names, np.concatenate(starts), np.concatenate(ends), np.concatenate(roles))
+class Spans(NamedTuple):
+    """References without their names, which are the text that they span."""
+
+    starts: Ints
+    ends: Ints
+    roles: Ints
+
+
+def spans_of(references: References) -> Spans:
+    return Spans(references.starts, references.ends, references.roles)
+
+
+def concatenate(parts: Sequence[Spans]) -> Spans:
+    return parts[0] if len(parts) == 1 else Spans(*map(np.concatenate, zip(*parts, strict=True)))

@@ -6,6 +6,8 @@ from itertools import compress
 import numpy as np
 
 from refscope.index.analysis import Analysis, References
+from refscope.index.written import as_written
+from refscope.languages.references import Spans
 
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_" + bytes(range(128, 256))
 _SPACE = ord(" ")
@@ -35,18 +37,21 @@ def _blank_non_letters(run: re.Match[bytes]) -> bytes:
     )
 
 
-def split_words(blanked: bytes, *, numbers: bool = False) -> References:
-    """The runs between spaces, in order and each with the role `use`; those led by a digit only if `numbers`."""
-    codes = np.frombuffer(b" " + blanked + b" ", np.uint8)
-    inside = codes != _SPACE
+def find_words(blanked: bytes) -> Spans:
+    """The runs between spaces, in order and each with the role `use`."""
+    inside = np.frombuffer(b" " + blanked + b" ", np.uint8) != _SPACE
     edges = np.flatnonzero(inside[1:] != inside[:-1])
-    names, starts, ends = blanked.split(), edges[0::2], edges[1::2]
+    return Spans(edges[0::2], edges[1::2], np.zeros(len(edges) // 2, np.uint8))
+
+
+def split_words(blanked: bytes, *, numbers: bool = False) -> References:
+    """The same with their names; those led by a digit only if `numbers`."""
+    names, (starts, ends, roles) = blanked.split(), find_words(blanked)
     if not numbers:
-        is_name = codes[starts + 1] - np.uint8(ord("0")) > 9
-        if not is_name.all():
-            names, starts, ends = list(compress(names, is_name.tolist())), starts[is_name], ends[is_name]
-    return References(names, starts, ends, np.zeros(len(names), np.uint8))
+        is_name = np.frombuffer(blanked, np.uint8)[starts] - np.uint8(ord("0")) > 9
+        return References(list(compress(names, is_name.tolist())), starts[is_name], ends[is_name], roles[is_name])
+    return References(names, starts, ends, roles)
 
 
 def analyse(text: bytes) -> Analysis:
-    return Analysis(split_words(blank_wide_punctuation(text).translate(WORD_TABLE), numbers=True))
+    return Analysis(as_written(text, *find_words(blank_wide_punctuation(text).translate(WORD_TABLE))))

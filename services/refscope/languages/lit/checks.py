@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from refscope.index.numbering import Numbering
 from refscope.languages.lit.pieces import Bools, Offsets, Pieces, byte_set, first_of_each, where
 from refscope.languages.lit.script import Script
 
@@ -65,10 +65,12 @@ def find_checks(pieces: Pieces, scripts: Sequence[Script], run_starts: Offsets) 
     """As in FileCheck, a directive may stand anywhere on a line, and the first on its line counts."""
     heads, tails = _before_colons(pieces, scripts)
     starts = pieces.starts[heads]
-    words, numbers = pieces.names(starts, pieces.ends[tails]), dict[bytes, int]()
-    readers = zip(_directive_caches(scripts, numbers), pieces.by_file(starts), strict=True)
-    found = chain.from_iterable(map(directives.__getitem__, words[rows]) for directives, rows in readers)
-    codes = np.fromiter(found, np.intp, len(words))
+    words, numbers = Numbering(), dict[bytes, int]()
+    # A file repeats a few words, so each is read once for each file.
+    keys = pieces.files_of(starts) << 32 | words.number_spans(pieces.text, starts, pieces.ends[tails])
+    keys, indexes = np.unique(keys, return_inverse=True)
+    directives, spellings = list(_directive_caches(scripts, numbers)), words.terms()
+    codes = np.array([directives[key >> 32][spellings[key & 0xFFFFFFFF]] for key in keys.tolist()], np.intp)[indexes]
 
     rows = where(codes != _NO_DIRECTIVE)
     lines = pieces.lines_of(starts[rows])

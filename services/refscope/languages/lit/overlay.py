@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from refscope.index.analysis import NO_REFERENCES, USE, Analysis, References
+from refscope.index.written import as_written
 from refscope.languages import words
 from refscope.languages.dotted import dotted_names
 from refscope.languages.lit.checks import find_checks
@@ -14,7 +15,7 @@ from refscope.languages.lit.pieces import Bytes, Pieces
 from refscope.languages.lit.script import Script
 from refscope.languages.lit.statements import with_test_lines
 from refscope.languages.lit.symbols import IGNORED, Host, Symbols, find_symbols
-from refscope.languages.references import concatenate
+from refscope.languages.references import Spans, concatenate, spans_of
 
 
 class LitTests:
@@ -36,39 +37,32 @@ class LitTests:
         statements = with_test_lines(
             [each.statements for each in analyses], pieces, self._scripts, self._runs[0], checks
         )
-        self._drop_code_on_test_lines(analyses)
-        parts = [
-            (part.names, pieces.local(part.starts), pieces.local(part.ends), part.roles, pieces.by_file(part.starts))
-            for part in (*symbols.parts, symbols.variables)
-        ]
-        variable_rows = pieces.by_file(symbols.variables.starts)
-        for number, analysis in enumerate(analyses):
-            own = [
-                References(names if len(analyses) == 1 else names[rows], starts[rows], ends[rows], roles[rows])
-                for names, starts, ends, roles, files in parts
-                if (rows := files[number]).start < rows.stop
-            ]
-            analysis.references = concatenate([analysis.references, *own] if analysis.references.names else own)
+        found = concatenate([*self._code_off_test_lines(analyses), *symbols.parts, symbols.variables])
+        order = found.starts.argsort(kind="stable")
+        starts, ends, roles = (column.take(order) for column in found)
+        unbound = np.full(len(order) - len(symbols.bindings), -1)
+        bindings = np.concatenate((unbound, symbols.bindings)).take(order)
+        files, variables = pieces.by_file(starts), pieces.by_file(symbols.variables.starts)
+        for number, (analysis, text, rows) in enumerate(zip(analyses, pieces.files, files, strict=True)):
+            base = pieces.bases[number]
+            analysis.references = as_written(text, starts[rows] - base, ends[rows] - base, roles[rows])
             analysis.functions, analysis.statements = functions[number], statements[number]
-            if len(bindings := symbols.bindings[variable_rows[number]]):
-                analysis.bindings = np.full(len(analysis.references.names), -1)
-                analysis.bindings[-len(bindings) :] = bindings
+            if variables[number].start < variables[number].stop:
+                analysis.bindings = bindings[rows]
         return analyses
 
-    def _drop_code_on_test_lines(self, analyses: list[Analysis]) -> None:
+    def _code_off_test_lines(self, analyses: list[Analysis]) -> list[Spans]:
         """A test can hold bare RUN and check lines, in `#if 0` or in a part that is split off, which look like code."""
         pieces, run_starts = self._pieces, self._runs[0]
-        if not any(analysis.references.names for analysis in analyses):
-            return
+        if not any(len(analysis.references.starts) for analysis in analyses):
+            return []
+        starts, ends, roles = concatenate([spans_of(analysis.references) for analysis in analyses])
+        bases = np.repeat(pieces.bases[:-1], [len(analysis.references.starts) for analysis in analyses])
+        starts, ends = starts + bases, ends + bases
         limits = pieces.line_ends.copy()
         limits[pieces.lines_of(run_starts)], limits[self.checks.lines] = run_starts, self.checks.starts
-        for base, analysis in zip(pieces.bases, analyses, strict=False):
-            names, starts, ends, roles = analysis.references
-            offsets = starts + np.intp(base)
-            if not (kept := offsets < limits[pieces.lines_of(offsets)]).all():
-                analysis.references = References(
-                    list(compress(names, kept.tolist())), starts[kept], ends[kept], roles[kept]
-                )
+        kept = starts < limits[pieces.lines_of(starts)]
+        return [Spans(starts[kept], ends[kept], roles[kept])]
 
 
 def analyse_texts(files: Sequence[bytes], scripts: Sequence[Script]) -> list[Analysis]:
@@ -79,13 +73,15 @@ def analyse_texts(files: Sequence[bytes], scripts: Sequence[Script]) -> list[Ana
 
 def _in_text(text: bytes) -> References:
     found = words.analyse(text).references
-    return concatenate([found, dotted_names(text, found.starts, found.ends)])
+    return as_written(text, *concatenate([spans_of(found), dotted_names(text, found.starts, found.ends)]))
 
 
 def overlay(
     files: Sequence[bytes], scripts: Sequence[Script], code: list[Analysis], *, by_position: bool
 ) -> list[Analysis]:
-    """For C++ and TableGen, whose comments hold no other references."""
+    """For C++ and TableGen, whose comments hold no other references, and whose names are all as written."""
+    for text, analysis in zip(files, code, strict=True):
+        analysis.references = as_written(text, *spans_of(analysis.references))
     return _complete_tests(files, scripts, code, Host.SOURCE, by_position=by_position)
 
 

@@ -26,8 +26,6 @@ _NEWLINE, _SPACE, _DASH = b"\n -"
 _PADDING = b"\n" * 4
 _IS_WORD = bytes(byte != _SPACE for byte in WORD_TABLE)
 _HEX_ESCAPE = re.compile(rb"\\[0-9][0-9A-Fa-f]|\\[A-F][0-9A-F]")
-# `names` slices each name out, or blanks the rest and splits. One slice costs as much as blanking this many bytes.
-_SLICE_COST = 64
 
 
 def byte_set(members: bytes) -> Bools:
@@ -132,11 +130,3 @@ class Pieces:
     def within(self, starts: Offsets, ends: Offsets) -> Bools:
         """Which pieces start in these ascending, disjoint stretches of the text."""
         return cover(len(self.starts), self.starts.searchsorted(starts), self.starts.searchsorted(ends))
-
-    def names(self, starts: Offsets, ends: Offsets) -> list[bytes]:
-        """The text of stretches that ascend, do not touch and hold no space."""
-        if len(starts) * _SLICE_COST < len(self.text) + 8192:
-            text = self.text
-            return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-        kept = self.codes * cover(len(self.codes), starts, ends).view(np.uint8)
-        return np.maximum(kept, _SPACE, out=kept).tobytes().split()

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.analysis import CHECK, RUN, References
+from refscope.index.analysis import CHECK, RUN
 from refscope.languages.lit.checks import PLAIN, Checks
 from refscope.languages.lit.pieces import Bools, Bytes, Offsets, Pieces, byte_set, where
 from refscope.languages.lit.script import Script
 from refscope.languages.lit.variables import find_variables
+from refscope.languages.references import Spans
 
 # The role of a piece that is no reference, such as a word of a comment.
 IGNORED = 255
@@ -29,8 +30,8 @@ class Host(Enum):
 class Symbols(NamedTuple):
     """Each part is in the order of its files. `bindings` is parallel to `variables`."""
 
-    parts: list[References]
-    variables: References
+    parts: list[Spans]
+    variables: Spans
     bindings: Offsets
 
 
@@ -62,9 +63,8 @@ def find_symbols(
     return Symbols(parts, variables.references, variables.bindings)
 
 
-def _references(pieces: Pieces, heads: Offsets, tails: Offsets, roles: Bytes) -> References:
-    starts, ends = pieces.starts[heads], pieces.ends[tails]
-    return References(pieces.names(starts, ends), starts, ends, roles)
+def _references(pieces: Pieces, heads: Offsets, tails: Offsets, roles: Bytes) -> Spans:
+    return Spans(pieces.starts[heads], pieces.ends[tails], roles)
 
 
 def _mark(pieces: Pieces, starts: Offsets, ends: Offsets, role: int, roles: Bytes, joined: Bools) -> Bools:
@@ -75,19 +75,18 @@ def _mark(pieces: Pieces, starts: Offsets, ends: Offsets, role: int, roles: Byte
     return inside
 
 
-def _macros(pieces: Pieces, scripts: Sequence[Script]) -> References:
+def _macros(pieces: Pieces, scripts: Sequence[Script]) -> Spans:
     """`NAME` in a compiler's `-DNAME`."""
     starts, ends = pieces.spans([[(d.start, d.end) for d in s.definitions if d.checker is None] for s in scripts])
-    return References(pieces.names(starts, ends), starts, ends, np.full(len(starts), RUN, np.uint8))
+    return Spans(starts, ends, np.full(len(starts), RUN, np.uint8))
 
 
-def _prefixes(checks: Checks) -> References:
+def _prefixes(checks: Checks) -> Spans:
     """`GFX9` in `GFX9-NEXT:`, so that a prefix finds all its lines."""
     rows = where(checks.kinds != PLAIN)
     numbers, starts = checks.prefix_numbers[rows], checks.starts[rows]
     lengths = np.array([len(prefix) for prefix in checks.prefixes], np.intp)
-    names = np.array(checks.prefixes, object)[numbers].tolist()
-    return References(names, starts, starts + lengths[numbers], np.full(len(rows), CHECK, np.uint8))
+    return Spans(starts, starts + lengths[numbers], np.full(len(rows), CHECK, np.uint8))
 
 
 def _character_ranges(pieces: Pieces, on_check_line: Bools) -> Bools:
@@ -112,7 +111,7 @@ def _leading_numbers(is_number: Bools, joined: Bools) -> Bools:
 
 def _words_of_compounds(
     pieces: Pieces, heads: Offsets, tails: Offsets, roles: Bytes, checks: Checks, host: Host
-) -> References:
+) -> Spans:
     is_directive = np.zeros(len(pieces), np.bool_)
     is_directive[checks.heads] = True
     splits = (heads != tails) & (roles[heads] == CHECK) & ~is_directive[heads]

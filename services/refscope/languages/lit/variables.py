@@ -8,15 +8,17 @@ only the definitions that some FileCheck command reads together with it.
 
 import re
 from collections.abc import Sequence
-from itertools import compress, count
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.analysis import DEF, USE, References
+from refscope.index.analysis import DEF, USE
+from refscope.index.numbering import Numbering
 from refscope.languages.lit.checks import Checks
 from refscope.languages.lit.pieces import NOWHERE, Bools, Offsets, Pieces, first_of_each, where
 from refscope.languages.lit.script import Script
+from refscope.languages.references import Spans
 
 _EXPRESSION = re.compile(rb"\[\[[#@][^\[\]\n]*+\]\]")
 # Binding across prefixes takes a pass over a file's variables for each prefix. Real tests stay far below this.
@@ -29,7 +31,7 @@ class Variables(NamedTuple):
     `pieces` are those that the variables take, and `apart` those in expressions, where `A-B` is not one name.
     """
 
-    references: References
+    references: Spans
     bindings: Offsets
     pieces: Offsets
     apart: Offsets
@@ -63,16 +65,15 @@ def find_variables(pieces: Pieces, checks: Checks, scripts: Sequence[Script]) ->
         occurrences = _Occurrences(*(column[order] for column in columns))
 
     starts, defines = occurrences.starts, occurrences.defines != 0
-    names = pieces.names(starts, occurrences.ends)
-    numbers = np.fromiter(map(dict[bytes, int]().setdefault, names, count()), np.intp, len(names))
-    keys = (pieces.files_of(starts) * len(names) + numbers) * 2 + occurrences.is_global
+    numbers = Numbering().number_spans(pieces.text, starts, occurrences.ends)
+    keys = (pieces.files_of(starts) * len(starts) + numbers) * 2 + occurrences.is_global
     order = np.lexsort((occurrences.times, keys))
     binder = _Binder(keys[order], defines[order], occurrences.scopes[order])
     for script, rows in zip(scripts, pieces.by_file(starts), strict=True):
         binder.respect_prefixes(rows, checks.prefixes, script.checkers)
-    bindings = np.empty(len(names), np.intp)
+    bindings = np.empty(len(starts), np.intp)
     bindings[order] = np.where(binder.bound >= 0, pieces.local(starts)[order][binder.bound], -1)
-    references = References(names, starts, occurrences.ends, np.where(defines, DEF, USE).astype(np.uint8))
+    references = Spans(starts, occurrences.ends, np.where(defines, DEF, USE).astype(np.uint8))
     return Variables(references, bindings, occurrences.pieces, apart)
 
 

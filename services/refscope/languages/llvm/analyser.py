@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from refscope.index.analysis import NO_REFERENCES, Analysis, References
+from refscope.index.analysis import NO_REFERENCES, Analysis
 from refscope.languages.lit.fragments import guess_script
 from refscope.languages.lit.overlay import LitTests
 from refscope.languages.lit.pieces import Bytes, Pieces
@@ -14,6 +14,7 @@ from refscope.languages.lit.symbols import IGNORED, Host
 from refscope.languages.llvm.code import Code
 from refscope.languages.llvm.functions import ir_functions, machine_functions
 from refscope.languages.llvm.roles import assign_roles
+from refscope.languages.references import Spans
 
 # MIR puts a dot between two names that people look for apart: `%subreg.sub0`, `%ir.ptr`, `%vec.sub0`.
 _NAMESPACED = re.compile(rb"%(?:ir|ir-block|subreg)\.(?P<member>[A-Za-z_]\w*+(?:[.-]\w++)*+)(?![.-][.-]\w)")
@@ -47,13 +48,12 @@ def _analyse(files: Sequence[bytes], scripts: Sequence[Script], *, machine: bool
     return tests.complete([Analysis(NO_REFERENCES, own) for own in functions], symbols, by_position=True)
 
 
-def _members(pieces: Pieces, roles: Bytes, machine: bool) -> References:
+def _members(pieces: Pieces, roles: Bytes, machine: bool) -> Spans:
     starts, ends = pieces.spans([_member_spans(text, machine) for text in pieces.files])
     rows = np.minimum(pieces.starts.searchsorted(starts), len(pieces) - 1)
     is_in_chain = pieces.joined[rows + (pieces.before[rows] == ord("%"))]
     kept = (roles[rows] != IGNORED) & (pieces.starts[rows] == starts) & is_in_chain
-    starts, ends = starts[kept], ends[kept]
-    return References(pieces.names(starts, ends), starts, ends, roles[rows[kept]])
+    return Spans(starts[kept], ends[kept], roles[rows[kept]])
 
 
 def _member_spans(text: bytes, machine: bool) -> list[tuple[int, int]]:

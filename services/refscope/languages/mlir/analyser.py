@@ -17,7 +17,7 @@ from refscope.languages.mlir.code import Code
 from refscope.languages.mlir.credit import by_file, credited
 from refscope.languages.mlir.expectations import find_expectations
 from refscope.languages.mlir.functions import functions_among
-from refscope.languages.mlir.names import compounds, implied_names
+from refscope.languages.mlir.names import add_implied_names, compounds
 from refscope.languages.mlir.operations import read_structure
 from refscope.languages.mlir.roles import assign_roles
 from refscope.languages.mlir.statements import line_statements
@@ -47,12 +47,14 @@ def _analyse(files: Sequence[bytes], scripts: Sequence[Script], *, by_row: bool)
     tests = LitTests(pieces, scripts)
     symbols = tests.symbols(roles, Host.TEXT)
     roles[leading] = np.where(roles[leading] == USE, of_wholes, roles[leading])
-    symbols.parts.extend([*compounds(pieces, roles, symbols.parts[0]), implied_names(structure.implied)])
+    symbols.parts.extend(compounds(pieces, roles, symbols.parts[0]))
 
-    if by_row:
-        return tests.complete([Analysis(NO_REFERENCES)], symbols, by_position=False)
-    analyses = [Analysis(NO_REFERENCES, statements=own) for own in line_statements(code, structure)]
+    statements = [None] if by_row else line_statements(code, structure)
+    analyses = [Analysis(NO_REFERENCES, statements=own) for own in statements]
     tests.complete(analyses, symbols, by_position=False)
+    add_implied_names(analyses, pieces, structure.implied)
+    if by_row:
+        return analyses
     functions = credited(list(functions_among(structure.operations, code)), code, tests.checks, expectations)
     for analysis, own in zip(analyses, by_file(functions, pieces), strict=True):
         analysis.functions = own

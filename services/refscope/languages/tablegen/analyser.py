@@ -15,11 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscope.index.analysis import DECL, DEF, WRITE, Analysis, Function, Ints, References, Statements
+from refscope.index.written import as_written
 from refscope.languages.density import check_density
 from refscope.languages.lit.fragments import guess_script
 from refscope.languages.lit.overlay import overlay
 from refscope.languages.lit.script import read_script
-from refscope.languages.references import concatenate
+from refscope.languages.references import concatenate, spans_of
 from refscope.languages.tablegen.code_blocks import analyse_code
 from refscope.languages.tablegen.masking import find_directives, mask, statement_syntax
 from refscope.languages.tablegen.registrations import find_registered
@@ -83,7 +84,7 @@ def analyse(text: bytes) -> Analysis:
     functions = _scopes(text, syntax, words, kinds)
 
     code, qualified = analyse_code(text, masked.code)
-    references = concatenate([words, code])
+    references = as_written(text, *concatenate([spans_of(words), code]))
     ends = [directive.end for directive in directives]
     statements = _statements(masked.syntax, cuts, ends)
     return Analysis(references, functions, qualified, registered=find_registered(text, syntax), statements=statements)

@@ -6,7 +6,7 @@ import numpy as np
 
 from refscope.index.analysis import CALL, CASE, DECL, NO_REFERENCES, References
 from refscope.languages.dotted import dotted_names
-from refscope.languages.references import concatenate
+from refscope.languages.references import Spans, concatenate, spans_of
 from refscope.languages.words import WORD_TABLE, blank_wide_punctuation, split_words
 
 _HIDDEN = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'""", re.DOTALL)
@@ -16,10 +16,10 @@ _BEFORE_EXPRESSION = frozenset(b"return else new throw do case and or not".split
 _LONGEST_QUALIFIED_NAME = 1000
 
 
-def analyse_code(text: bytes, blocks: list[tuple[int, int]]) -> tuple[References, References]:
+def analyse_code(text: bytes, blocks: list[tuple[int, int]]) -> tuple[Spans, References]:
     """The references in these stretches of the text, and the qualified ones among them."""
     if not blocks:
-        return NO_REFERENCES, NO_REFERENCES
+        return spans_of(NO_REFERENCES), NO_REFERENCES
     shown = bytearray(b" ") * (len(text) + 2)
     for start, end in blocks:
         shown[start : end + 1] = _HIDDEN.sub(_blank, text[start:end]) + b";"
@@ -45,7 +45,7 @@ def analyse_code(text: bytes, blocks: list[tuple[int, int]]) -> tuple[References
         written[index] = qualifier.decode(errors="ignore").encode() + b"::" + names[index]
     # A description's `arith.addi` is one name, but C++'s `MI.getOpcode()` is not.
     is_plain = codes[ends] != ord("(")
-    references = concatenate([words, dotted_names(code, starts[is_plain], ends[is_plain])])
+    references = concatenate([spans_of(words), dotted_names(code, starts[is_plain], ends[is_plain])])
     return references, References(list(written.values()), starts[qualified], ends[qualified], roles[qualified])
 
 

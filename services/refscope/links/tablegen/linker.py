@@ -12,9 +12,10 @@ import numpy as np
 from refscope.garbage import collector_paused
 from refscope.index.codec import compress, pack, unpack
 from refscope.index.manifest import StoredFile
+from refscope.index.numbering import Numbering
 from refscope.index.presence import build_presence
 from refscope.index.reader import IndexReader
-from refscope.index.terms import Numbering, build_terms
+from refscope.index.terms import build_terms
 from refscope.languages.tablegen.includes import IncludeGraph
 from refscope.languages.tablegen.masking import PreprocessorDirective, read_directives
 from refscope.languages.tablegen.values import Diagnostic

@@ -1,0 +1,109 @@
+"""Gives each distinct term a number: from a list, or straight from the text in which it stands.
+
+Cutting a word out of a text and looking it up is slow, and most words repeat one close by. So `number_spans` reads
+the first 16 bytes of every stretch as two integers, and hashes those into a table in which one stretch wins each slot.
+A stretch whose bytes all equal the winner's takes its number. Only the winners, the stretches that collide with one and
+the long ones are cut out, so the hash decides the speed but never a number.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import count
+
+import numpy as np
+
+from refscope.index.arrays import NOTHING, distinct, where
+from refscope.index.codec import Array, Int64s
+from refscope.index.text_words import word_spans
+from refscope.index.written import cut_out
+
+_KEY_BYTES = 16
+# Row n keeps the first n bytes of a key.
+_MASKS = (np.tri(_KEY_BYTES + 1, _KEY_BYTES, -1, np.uint8) * np.uint8(255)).view(np.uint64)
+_MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
+_SLOT_BITS = 16
+# The arrays for this much text stay in the processor's cache.
+_BLOCK_BYTES = 1 << 19
+_REST_OF_WORD = re.compile(rb"\w*")
+
+
+class Numbering:
+    def __init__(self) -> None:
+        self._numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
+
+    def number(self, terms: Collection[bytes]) -> Array:
+        return np.fromiter(map(self._numbers.__getitem__, terms), np.int32, len(terms))
+
+    def terms(self) -> list[bytes]:
+        return list(self._numbers)
+
+    def number_spans(self, text: bytes, starts: Int64s, ends: Int64s) -> Array:
+        """As `number`, for these stretches of the text. None may hold a NUL."""
+        lengths, rows = ends - starts, np.arange(len(starts))
+        windows = np.ndarray(len(text) + 1, f"V{_KEY_BYTES}", text + bytes(_KEY_BYTES), 0, (1,))
+        keys = windows[starts].view(np.uint64).reshape(-1, 2)
+        keys &= _MASKS.take(lengths, axis=0, mode="clip")
+        hashes = keys[:, 0] * _MULTIPLIERS[0] + keys[:, 1] * _MULTIPLIERS[1]
+        slots = (hashes >> (64 - _SLOT_BITS)).view(np.int64)
+        table = np.empty(1 << _SLOT_BITS, np.int64)
+        table[slots] = rows
+        models = table.take(slots)
+        differs = (keys.take(models, axis=0) != keys).view(np.uint16).ravel() != 0
+        own = where(differs | (models == rows) | (lengths >= _KEY_BYTES))
+        models[own] = own
+        numbers = np.empty(len(rows), np.int32)
+        numbers[own] = self.number(cut_out(text, starts[own], ends[own]))
+        return numbers.take(models)
+
+
+class NumberedText:
+    """A text with a number for each of its ASCII words, which every index that is made from the text can share."""
+
+    def __init__(self, text: bytes, numbering: Numbering) -> None:
+        self._text, self.numbering = text, numbering
+        self._bounds = [0]
+        # For each block, the starts and ends of the words in it, and their numbers.
+        self._words: list[Array] = []
+        while (start := self._bounds[-1]) < len(text):
+            rest = _REST_OF_WORD.match(text, min(start + _BLOCK_BYTES, len(text)))
+            assert rest
+            self._bounds.append(rest.end())
+            block = text[start : rest.end()]
+            spans = word_spans(block)
+            self._words.append(np.array((*spans, numbering.number_spans(block, *spans)), np.int32))
+
+    def number_spans(self, starts: Array, lengths: Array) -> Array:
+        """As `Numbering.number_spans`, and quicker for those that are words. The starts ascend."""
+        numbers = np.empty(len(starts), np.int32)
+        cuts = starts.searchsorted(np.array(self._bounds, starts.dtype)).tolist()
+        for base, words, first, end in zip(self._bounds, self._words, cuts, cuts[1:], strict=False):
+            if first < end:
+                own = starts[first:end].astype(np.int64) - base
+                numbers[first:end] = self._number_in_block(base, words, own, own + lengths[first:end])
+        return numbers
+
+    def _number_in_block(self, base: int, words: Array, starts: Int64s, ends: Int64s) -> Array:
+        word_starts, word_ends, word_numbers = words
+        block = self._text[base : base + ends.max()]
+        if not len(word_starts):
+            return self.numbering.number_spans(block, starts, ends)
+        word_at = np.zeros(max(word_starts[-1], starts[-1]) + 1, np.int32)
+        word_at[word_starts] = np.arange(len(word_starts), dtype=np.int32)
+        rows = word_at.take(starts).astype(np.int64)
+        numbers: Array = word_numbers.take(rows)
+        others = where((word_starts.take(rows) != starts) | (word_ends.take(rows) != ends))
+        numbers[others] = self.numbering.number_spans(block, starts[others], ends[others])
+        return numbers
+
+    def distinct_words(self, cuts: Int64s) -> tuple[Int64s, Int64s]:
+        """Each stretch's distinct words, as columns of stretches and of numbers. `cuts` runs from 0 to the text's end."""
+        parts = [NOTHING]
+        for base, (starts, _, numbers) in zip(self._bounds, self._words, strict=False):
+            if len(starts):
+                first, end = cuts.searchsorted([base + starts.item(0), base + starts.item(-1)], "right")
+                counts = np.diff(starts.searchsorted(cuts[first:end] - base), prepend=0, append=len(starts))
+                parts.append(distinct(np.sort((np.arange(first - 1, end) << 32).repeat(counts) | numbers)))
+        # A stretch may lie in several blocks.
+        pairs = distinct(np.sort(np.concatenate(parts), kind="stable"))
+        return pairs >> 32, pairs & 0xFFFFFFFF
