@@ -88,10 +88,12 @@ class OccurrenceCollector:
         numbers = text.number_spans(offsets, details) if text else np.empty(len(offsets), np.int32)
         numbers[named_rows] = named_as
         terms = self.numbering.terms()
-        name_lengths = np.fromiter(map(len, terms), np.int32, len(terms))
         if self._name in (tables.QUALIFIED, tables.OPCODES):
             terms = [tables.qualified_term(term) for term in terms]
             name_lengths = np.fromiter((term.index(b"\t") for term in terms), np.int32, len(terms))
+        else:
+            # Names that came as lists were numbered first.
+            name_lengths = np.fromiter(map(len, terms), np.int32, named_as.max(initial=-1) + 1)
         lengths = details[named_rows]
         details.fill(0)
         details[named_rows] = np.where(lengths == name_lengths[named_as], 0, lengths << tables.ROLE_BITS)

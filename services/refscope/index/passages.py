@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, Bools, holding, line_starts, where
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, Bools, distinct, holding, line_starts, where
 from refscope.index.codec import Int64s
 from refscope.index.segment import Segment
 from refscope.model import LANGUAGES
@@ -42,7 +42,7 @@ class Passages:
         layout = segment.layout
         self._segment, self._marked = segment, files
         first_line, end_line = layout.file_lines[where(files)[[0, -1]] + (0, 1)].tolist()
-        edges = np.union1d(layout.region_starts, layout.file_starts)
+        edges = distinct(np.sort(np.concatenate((layout.region_starts, layout.file_starts))))
         self._edges = edges[(edges >= first_line << COLUMN_BITS) & (edges <= end_line << COLUMN_BITS)]
         self._text = segment.text(first_line, end_line)
         self._offsets = line_starts(self._text)[(self._edges >> COLUMN_BITS) - first_line] + (self._edges & COLUMN_MASK)
@@ -76,7 +76,7 @@ class Passages:
             yield Passage(number, files[first], first_lines[first], last_lines[own[-1]], body, comment)
 
         function_files = np.arange(len(self._marked)).repeat(np.diff(layout.file_functions))
-        hidden = np.setdiff1d(where(self._marked[function_files]), self._numbers)
+        hidden = where(self._marked[function_files] & ~np.isin(np.arange(len(function_files)), self._numbers))
         firsts, _, lasts = self._segment.functions.lines(hidden)
         for row in np.column_stack((hidden, function_files[hidden], firsts, lasts)).tolist():
             yield Passage._make((*row, b"", b""))

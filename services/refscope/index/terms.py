@@ -16,7 +16,7 @@ import msgspec
 import numpy as np
 from propcache import cached_property
 
-from refscope.index.arrays import firsts
+from refscope.index.arrays import firsts, newlines
 from refscope.index.codec import Array, Int64s, compress, from_planes, from_steps, pack, to_planes, to_steps
 from refscope.index.names import NameList, Pattern, frame
 from refscope.index.presence import build_presence
@@ -48,57 +48,64 @@ def build_terms(
 
     Terms are distinct, and hold no newline. Those with no posting are left out.
     """
+    numbers = numbers.astype(np.int64, copy=False)
     counts = np.bincount(numbers, minlength=len(terms))
-    by_text = sorted(np.flatnonzero(counts).tolist(), key=terms.__getitem__)
-    order, ranks = np.array(by_text, np.int64), np.empty(len(terms), np.int64)
-    ranks[order] = np.arange(len(order))
-    terms, counts = [terms[number] for number in by_text], counts[order]
+    if not counts.all():
+        terms = list(map(terms.__getitem__, np.flatnonzero(counts).tolist()))
+    order = np.array(sorted(range(len(terms)), key=terms.__getitem__), np.int64)
+    in_order, ranks = np.flatnonzero(counts)[order], np.empty(len(counts), np.int64)
+    ranks[in_order] = np.arange(len(terms))
+    counts = counts[in_order]
     bounds = np.concatenate(([0], counts.cumsum()))
 
     # Sorting packed keys is several times quicker than a stable argsort.
-    rows = (ranks << 32)[numbers]
+    rows = (ranks << 32).take(numbers)
+    del numbers
     rows |= np.arange(len(rows), dtype=np.int32)
     rows.sort()
     rows &= 0xFFFFFFFF
-    ascending, *others = (column[rows] for column in columns)
+    ascending, *others = (column.take(rows) for column in columns)
+    del rows
     steps = ascending.copy()
     steps[1:] -= ascending[:-1]
     steps[bounds[:-1]] = ascending[bounds[:-1]]
 
-    cuts = _block_cuts(counts)
+    def framed(chosen: Int64s) -> bytes:
+        return frame(map(terms.__getitem__, order[chosen].tolist()))
+
+    vocabulary, cuts = framed(np.arange(len(terms))), _block_cuts(counts)
+    edges = zip(cuts.tolist(), bounds[cuts].tolist(), newlines(vocabulary)[cuts].tolist(), strict=True)
     blobs = []
-    for number, (first, end) in enumerate(pairwise(cuts)):
-        pieces = (column[bounds[first] : bounds[end]] for column in (steps, *others))
+    for number, ((first, first_row, first_byte), (end, end_row, last_byte)) in enumerate(pairwise(edges)):
+        pieces = (column[first_row:end_row] for column in (steps, *others))
         block = Block(
-            compress(frame(terms[first:end])),
+            compress(vocabulary[first_byte : last_byte + 1]),
             compress(to_planes(counts[first:end])),
             [compress(to_planes(piece)) if piece.any() else b"" for piece in pieces],
         )
         blobs.append(Blob(f"{key}/{number}", msgspec.msgpack.encode(block)))
 
-    lowest, highest = frame(terms[cut] for cut in cuts[:-1]), frame(terms[cut - 1] for cut in cuts[1:])
-    blobs.append(Blob(f"{key}/directory", pack((lowest, highest, to_steps(np.array(cuts))))))
+    def popular() -> bytes:
+        chosen = np.sort(np.argsort(-counts, kind="stable")[:_POPULAR_TERMS])
+        return pack((framed(chosen), to_planes(counts[chosen])))
+
+    blobs.append(Blob(f"{key}/directory", pack((framed(cuts[:-1]), framed(cuts[1:] - 1), to_steps(cuts)))))
     makers = {
-        "vocabulary": lambda: compress(frame(terms)),
+        "vocabulary": lambda: compress(vocabulary),
         "presence": lambda: compress(build_presence(terms)),
         "names": lambda: compress(build_presence(list({term.partition(b"\t")[0] for term in terms}))),
-        "popular": lambda: _popular(terms, counts),
+        "popular": popular,
     }
     return blobs + [Blob(f"{key}/{part}", makers[part]()) for part in parts]
 
 
-def _popular(terms: list[bytes], counts: Int64s) -> bytes:
-    popular = np.sort(np.argsort(-counts, kind="stable")[:_POPULAR_TERMS])
-    return pack((frame(terms[at] for at in popular.tolist()), to_planes(counts[popular])))
-
-
-def _block_cuts(counts: Int64s) -> list[int]:
+def _block_cuts(counts: Int64s) -> Int64s:
     """Where blocks start, then the end. A common term gets a block to itself, so that its neighbours stay cheap."""
     starts = firsts((counts + _TERM_WEIGHT).cumsum() // _BLOCK_POSTINGS)
     common = counts >= _BLOCK_POSTINGS // 2
     starts |= common
     starts[1:] |= common[:-1]
-    return [*np.flatnonzero(starts).tolist(), len(counts)]
+    return np.append(np.flatnonzero(starts), len(counts))
 
 
 class Directory:

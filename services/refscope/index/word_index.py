@@ -5,6 +5,7 @@ word, a tab and the number of its field. The columns are the function's number, 
 """
 
 from collections.abc import Iterable
+from functools import cache
 
 import msgspec
 import numpy as np
@@ -18,7 +19,7 @@ from refscope.index.passages import Passage
 from refscope.index.ranked_words import Splitter
 from refscope.index.segment import Segment
 from refscope.index.terms import build_terms
-from refscope.index.text_words import with_ascii_twins
+from refscope.index.text_words import with_ascii_twins, word_spans
 from refscope.store.documents import LONGEST_NAME
 from refscope.store.protocol import Blob
 
@@ -28,11 +29,12 @@ NAME_FIELD, WORDS_FIELD = 0, 1
 def build_word_index(segment: Segment, passages: Iterable[Passage]) -> list[Blob]:
     names, splitter, numbering = segment.function_names().all(), Splitter(), Numbering()
     of_names, texts = [b""] * len(names), [b""] * len(names)
+    name_words = cache(splitter.name_words)
     for passage in passages:
         if (number := passage.number) < len(names):
-            of_names[number] = splitter.name_words(names[number][:LONGEST_NAME].encode())
+            of_names[number] = name_words(names[number][:LONGEST_NAME].encode())
             texts[number] = with_ascii_twins(ranked_text(passage))
-    name_counts, name_words = _numbered(of_names, numbering)
+    name_counts, in_names = _numbered(of_names, numbering)
 
     # As `Splitter.words` for each text: its distinct identifiers, and then the words of each.
     identifiers = NumberedText(b" ".join(texts), Numbering())
@@ -45,7 +47,7 @@ def build_word_index(segment: Segment, passages: Iterable[Passage]) -> list[Blob
     lengths = np.bincount(fields, minlength=2 * len(names)).reshape(-1, 2)
 
     # Sorted by function and field, equal words fall together, and a run's length is the frequency.
-    pairs = np.sort(fields << 32 | np.concatenate((name_words, words)))
+    pairs = np.sort(fields << 32 | np.concatenate((in_names, words)))
     heads = where(firsts(pairs))
     frequencies, pairs = np.diff(heads, append=len(pairs)), pairs[heads]
     used, numbers = compact((pairs & 0xFFFFFFFF) * 2 + (pairs >> 32 & 1))
@@ -57,7 +59,9 @@ def build_word_index(segment: Segment, passages: Iterable[Passage]) -> list[Blob
 
 def _numbered(spaced: list[bytes], numbering: Numbering) -> tuple[Int64s, Array]:
     """How many words each of these has, and the numbers of them all. A space follows every word."""
-    return np.array([each.count(b" ") for each in spaced], np.int64), numbering.number(b"".join(spaced).split())
+    text, ends = b"".join(spaced), np.fromiter(map(len, spaced), np.int64, len(spaced)).cumsum()
+    words = word_spans(text)
+    return np.diff(words[0].searchsorted(ends), prepend=0), numbering.number_spans(text, *words)
 
 
 def decode_lengths(data: bytes) -> list[Int64s]:

@@ -55,6 +55,9 @@ def read_input(file: InputFile) -> bytes | Skipped:
 
 
 def _documents(reader: IndexReader, stage: StageReader, entries: Sequence[Entry], report: Report) -> Iterator[Document]:
+    for entry in entries:
+        if isinstance(entry, InputFile):
+            entry.read_ahead()
     marks = []
     for entry in entries:
         if isinstance(entry, Rebuilt):

@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,8 @@ from msgspec import Struct
 from refscope.model import Excerpt, Origin, Skipped, TreeOptions
 
 LOOSE_SOURCE = "listings"
+# Since the walk, a link or a pipe may have taken a file's place.
+_READ_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
 class InputOptions(Struct, frozen=True):
@@ -51,8 +54,7 @@ class InputFile(NamedTuple):
 
     def read(self) -> bytes:
         """Raises OSError if the file has gone, or is no longer an ordinary file."""
-        # Since the walk, a link or a pipe may have taken the file's place.
-        descriptor = os.open(self.location, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        descriptor = os.open(self.location, _READ_FLAGS)
         try:
             if not stat.S_ISREG(os.fstat(descriptor).st_mode):
                 raise OSError(errno.EINVAL, "no longer an ordinary file")
@@ -63,6 +65,16 @@ class InputFile(NamedTuple):
                 return bytes(stream.read(self.size))
         finally:
             os.close(descriptor)
+
+    def read_ahead(self) -> None:
+        """Has the system start to fetch it, so that reading many files does not wait on the disk for each in turn."""
+        if self.offset is None and hasattr(os, "posix_fadvise"):
+            with suppress(OSError):
+                descriptor = os.open(self.location, _READ_FLAGS)
+                try:
+                    os.posix_fadvise(descriptor, 0, self.size, os.POSIX_FADV_WILLNEED)
+                finally:
+                    os.close(descriptor)
 
 
 @dataclass(slots=True)
