@@ -1,5 +1,6 @@
 """What the index is told of a file. Offsets count bytes of the analysed text from 0, and an end is exclusive."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Final, NamedTuple
 
@@ -37,7 +38,7 @@ NO_OFFSETS: Ints = np.empty(0, np.int64)
 class References(NamedTuple):
     """Parallel columns, in any order. No reference spans lines, and no name holds a NUL or a newline."""
 
-    names: list[bytes]
+    names: Sequence[bytes]
     starts: Ints
     ends: Ints
     roles: Ints

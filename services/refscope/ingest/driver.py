@@ -27,6 +27,7 @@ from refscope.settings import Settings
 
 _REPORT_SECONDS = 0.5
 _SMALL_BYTES = 4 << 20
+_LARGE_BYTES = 256 << 20
 
 _log = logging.getLogger(__name__)
 
@@ -103,6 +104,9 @@ class Driver:
                 continue
             taken = sorted((name for name in job.tasks if job.tasks[name].attempt), key=lambda n: -job.tasks[n].bytes)
             calls = {name: self._call(job, job.tasks[name]) for name in taken}
+            if job.progress.bytes > _LARGE_BYTES and any(job.tasks[name].work for name in taken):
+                # Resolving sets the peak of memory, and cannot use what the earlier steps have left in a process.
+                self._pool.close()
             # The process that served the last save has the headers parsed, and new ones would not.
             is_small = job.kind == "update" and sum(job.tasks[name].bytes for name in taken) < _SMALL_BYTES
             for name, result in self._pool.as_completed(calls, self._update, is_small=is_small):

@@ -41,6 +41,10 @@ class ClassHierarchy:
         self._inherited: dict[tuple[RecordDefinition, int], bool] = {}
         self._cache: dict[RecordDefinition, Ancestry] = {}
 
+    def forget(self) -> None:
+        self._inherited.clear()
+        self._cache.clear()
+
     def of(self, definition: RecordDefinition) -> Ancestry:
         """For a defm, the plain classes at the end of its list count as its parents."""
         if ancestry := self._cache.get(definition):

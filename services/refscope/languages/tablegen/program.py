@@ -124,6 +124,7 @@ class Program:
         self.steps_left = steps
         self.hierarchy = ClassHierarchy(self._find_class, self.spend, _lets_around(files))
         self.instances: dict[Hashable, LazyRecord] = {}
+        self.framed: list[LazyRecord] = []
         self.problems: dict[tuple[str, int], Diagnostic] = {}
 
     def run(self) -> list[LazyRecord]:
@@ -145,6 +146,15 @@ class Program:
         for _, statement, source in ordered:
             self._run_top_level(statement, _RunContext(source, records, self._makes_named_records))
         return records
+
+    def close(self) -> None:
+        """Frees its records, which the garbage collector would take several times as long to do."""
+        while self.framed:
+            self.framed.pop().close()
+        self._constants.clear()
+        self.instances.clear()
+        self._top.clear()
+        self.hierarchy.forget()
 
     def run_library(self, outline: FileOutline) -> list[LazyRecord]:
         """The named records of a file that `run` passes over."""

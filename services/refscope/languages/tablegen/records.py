@@ -45,6 +45,8 @@ class Evaluator(Protocol):
 
     hierarchy: ClassHierarchy
     instances: "dict[Hashable, LazyRecord]"
+    # The records that have frames of their own, which refer back to them.
+    framed: "list[LazyRecord]"
 
     def spend(self, steps: int) -> None: ...
 
@@ -149,6 +151,7 @@ class LazyRecord:
             raise EvaluationError(f"the class {call.name} is unknown")
         frame = Frame(evaluator, call=call, caller=caller)
         frame.record = record = cls(ANONYMOUS, Layer(definition, frame, None, None))
+        evaluator.framed.append(record)
         try:
             given = [each for each in definition.scope.variables.values() if each is not NAME and call.argument(each)]
             key = definition, *given, *[_hashable(frame[parameter], evaluator) for parameter in given]
@@ -156,6 +159,10 @@ class LazyRecord:
             # The field that is wanted may not depend on the argument that fails.
             return record
         return evaluator.instances.setdefault(key, record)
+
+    def close(self) -> None:
+        """Leaves only its name."""
+        self.layer = self._frames = self._values = None
 
     def layers(self) -> list[Layer]:
         """Outermost first."""
@@ -271,6 +278,7 @@ class LazyRecord:
             return layer.frame
         if self._frames is None:
             self._frames = {}
+            layer.frame.evaluator.framed.append(self)
         if (frame := self._frames.get((depth, lineage))) is None:
             if lineage:
                 caller = self._frame(depth, layer, lineage[:-1])

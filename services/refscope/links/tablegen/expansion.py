@@ -86,6 +86,7 @@ class _Expander:
             program.steps_left = steps = min(pattern_steps_left, _BASE_STEPS) + earned
             self._collect_patterns(find_patterns(program, readings, records))
             pattern_steps_left += earned - (steps - program.steps_left)
+            program.close()
         return self._result
 
     def _collect_patterns(self, patterns: Patterns) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 from typing import NamedTuple
 
 from refscope.languages.tablegen.outline import FileOutline, RecordDefinition
@@ -44,7 +43,7 @@ class _PatternFinder:
     def __init__(self, program: Program) -> None:
         self._program = program
         self.patterns = Patterns([], [])
-        self._produced_by = cache(self._products_of_record)
+        self._products: dict[LazyRecord, set[LazyRecord]] = {}
 
     def add_file(self, outline: FileOutline, classes: frozenset[str]) -> None:
         self._program.problems = {}
@@ -103,6 +102,11 @@ class _PatternFinder:
 
     def _products_in(self, results: Value) -> set[LazyRecord]:
         return set().union(*map(self._produced_by, self._records_in(results)))
+
+    def _produced_by(self, record: LazyRecord) -> set[LazyRecord]:
+        if record not in self._products:
+            self._products[record] = self._products_of_record(record)
+        return self._products[record]
 
     def _products_of_record(self, record: LazyRecord) -> set[LazyRecord]:
         if not record.layer:
