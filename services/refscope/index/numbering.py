@@ -54,7 +54,8 @@ class Numbering:
         models[own] = own
         numbers = np.empty(len(rows), np.int32)
         numbers[own] = self.number(cut_out(text, starts[own], ends[own]))
-        return numbers.take(models)
+        every: Array = numbers.take(models)
+        return every
 
 
 class NumberedText:
@@ -97,7 +98,7 @@ class NumberedText:
         return numbers
 
     def distinct_words(self, cuts: Int64s) -> tuple[Int64s, Int64s]:
-        """Each stretch's distinct words, as columns of stretches and of numbers. `cuts` runs from 0 to the text's end."""
+        """The distinct words between each cut and the next, as columns of stretches and of numbers."""
         parts = [NOTHING]
         for base, (starts, _, numbers) in zip(self._bounds, self._words, strict=False):
             if len(starts):

@@ -28,26 +28,19 @@ NAME_FIELD, WORDS_FIELD = 0, 1
 
 def build_word_index(segment: Segment, passages: Iterable[Passage]) -> list[Blob]:
     names, splitter, numbering = segment.function_names().all(), Splitter(), Numbering()
-    of_names, texts = [b""] * len(names), [b""] * len(names)
     name_words = cache(splitter.name_words)
+    of_names, texts = [b""] * len(names), [b""] * len(names)
     for passage in passages:
         if (number := passage.number) < len(names):
             of_names[number] = name_words(names[number][:LONGEST_NAME].encode())
             texts[number] = with_ascii_twins(ranked_text(passage))
     name_counts, in_names = _numbered(of_names, numbering)
-
-    # As `Splitter.words` for each text: its distinct identifiers, and then the words of each.
-    identifiers = NumberedText(b" ".join(texts), Numbering())
-    functions, numbers = identifiers.distinct_words(np.cumsum([0, *(len(text) + 1 for text in texts)]))
-    counts, words = _numbered(list(map(splitter.__getitem__, identifiers.numbering.terms())), numbering)
-    words = words[spread((counts.cumsum() - counts)[numbers], counts[numbers])]
-    fields = np.concatenate(
-        ((2 * np.arange(len(names)) + NAME_FIELD).repeat(name_counts), (2 * functions + WORDS_FIELD).repeat(counts[numbers]))
-    )
+    functions, in_texts = _words_of(texts, splitter, numbering)
+    fields = np.append(2 * np.arange(len(names)).repeat(name_counts) + NAME_FIELD, 2 * functions + WORDS_FIELD)
     lengths = np.bincount(fields, minlength=2 * len(names)).reshape(-1, 2)
 
     # Sorted by function and field, equal words fall together, and a run's length is the frequency.
-    pairs = np.sort(fields << 32 | np.concatenate((in_names, words)))
+    pairs = np.sort(fields << 32 | np.append(in_names, in_texts))
     heads = where(firsts(pairs))
     frequencies, pairs = np.diff(heads, append=len(pairs)), pairs[heads]
     used, numbers = compact((pairs & 0xFFFFFFFF) * 2 + (pairs >> 32 & 1))
@@ -57,11 +50,20 @@ def build_word_index(segment: Segment, passages: Iterable[Passage]) -> list[Blob
     return [*blobs, Blob(segment.key(tables.RANKED_LENGTHS), pack([to_planes(field) for field in lengths.T]))]
 
 
+def _words_of(texts: list[bytes], splitter: Splitter, numbering: Numbering) -> tuple[Int64s, Array]:
+    """What `Splitter.words` gives for each text, as columns of texts and of words' numbers."""
+    whole = NumberedText(b" ".join(texts), Numbering())
+    owners, identifiers = whole.distinct_words(np.cumsum([0, *(len(text) + 1 for text in texts)]))
+    counts, words = _numbered(list(map(splitter.__getitem__, whole.numbering.terms())), numbering)
+    starts, counts = (counts.cumsum() - counts)[identifiers], counts[identifiers]
+    return owners.repeat(counts), words[spread(starts, counts)]
+
+
 def _numbered(spaced: list[bytes], numbering: Numbering) -> tuple[Int64s, Array]:
     """How many words each of these has, and the numbers of them all. A space follows every word."""
-    text, ends = b"".join(spaced), np.fromiter(map(len, spaced), np.int64, len(spaced)).cumsum()
-    words = word_spans(text)
-    return np.diff(words[0].searchsorted(ends), prepend=0), numbering.number_spans(text, *words)
+    text, limits = b"".join(spaced), np.fromiter(map(len, spaced), np.int64, len(spaced)).cumsum()
+    starts, ends = word_spans(text)
+    return np.diff(starts.searchsorted(limits), prepend=0), numbering.number_spans(text, starts, ends)
 
 
 def decode_lengths(data: bytes) -> list[Int64s]:

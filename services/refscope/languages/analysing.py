@@ -1,7 +1,7 @@
 """Runs each file's analyser, and indexes the file as plain words if that fails."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -113,7 +113,7 @@ def _apply_listing(analysis: Analysis, excerpt: Excerpt, rows: list[bytes]) -> N
     analysis.references = analysis.references._replace(roles=roles)
 
 
-def _on_most_rows(names: list[bytes], row_numbers: list[int]) -> set[bytes]:
+def _on_most_rows(names: Sequence[bytes], row_numbers: list[int]) -> set[bytes]:
     """What was searched for, where the listing lost its header: the one name that is on more rows than any other."""
     ranked = Counter(name for name, _ in set(zip(names, row_numbers, strict=True))).most_common(2)
     return {ranked[0][0]} if len(ranked) == 1 or (ranked and ranked[0][1] > ranked[1][1]) else set()
