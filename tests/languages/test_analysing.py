@@ -51,7 +51,7 @@ def test_a_failure_costs_one_file_its_analysis_and_no_word(monkeypatch):
     monkeypatch.setattr(cpp, "analyse", lambda text: 1 / 0 if b"odd" in text else working(text))
     documents = [Document("a.c", b"", b"int odd; // too"), Document("b.c", b"", b"void f() {}")]
     (_, language, odd), (_, _, fine) = analyse_documents(documents)
-    assert (language, list(odd.references.names)) == ("cpp", [b"int", b"odd", b"too"])
+    assert (language, odd.references.names) == ("cpp", [b"int", b"odd", b"too"])
     assert "cpp analyser failed (ZeroDivisionError" in odd.problem
     assert (fine.problem, len(fine.functions)) == (None, 1)
 

@@ -13,6 +13,9 @@ class Written(Sequence[bytes]):
     def __init__(self, text: bytes, starts: Ints, ends: Ints, implied: Sequence[bytes] = ()) -> None:
         self._text, self._starts, self._ends, self.implied = text, starts, ends, implied
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Written | list) and list(self) == list(other)
+
     def __len__(self) -> int:
         return len(self._starts) + len(self.implied)
 
