@@ -11,11 +11,12 @@ from refscope.features.calls.types import Definition
 from refscope.features.source_view import SourceView
 from refscope.index import tables, views
 from refscope.index.analysis import DEF
-from refscope.index.arrays import Bools, holding
+from refscope.index.arrays import Bools, holding, where
 from refscope.index.globs import Glob
 from refscope.index.names import NameList, Pattern
+from refscope.index.resolution import NO_ROWS, SymbolRows
 from refscope.index.symbols import Symbol
-from refscope.matching.meanings import CPP, identifier_of
+from refscope.matching.meanings import identifier_of
 
 # Up to here, searching a table for each name is quicker than decoding all of its names.
 _FEW_NAMES = 16
@@ -46,31 +47,34 @@ class FunctionTable:
         self._source = source
         self._by_name: dict[str, list[Function]] = {}
         self._by_meaning: dict[tuple[str, str | None], list[Function]] = {}
+        self._by_declaration: dict[tuple[str, str, str], list[Function]] = {}
         self._by_number: dict[tuple[int, int], Function] = {}
         snapshot, cache = source.snapshot, source.reader.cache
         layouts = cache.get_many([segment.key(tables.LAYOUT) for segment in snapshot.segments], views.Layout)
-        # For each segment that has any, which of its files are this source's C and C++.
+        # For each segment that has any, which of its files are this source's C and C++, and not empty.
         self.cpp_files: dict[int, Bools] = {}
         for index, layout in enumerate(layouts):
             live = snapshot.live_files(index)
-            if (files := (layout.languages == CPP) & (True if live is None else live)).any():
+            if (files := layout.cpp_files if live is None else layout.cpp_files & live).any():
                 self.cpp_files[index] = files
         cache.get_many([snapshot.segments[index].key(tables.FUNCTION_NAMES) for index in self.cpp_files], NameList)
 
-    def load_names(self, names: Collection[str]) -> None:
-        """Looks many names up at once."""
-        missing = set(names) - self._by_name.keys()
+    def load_names(self, names: Collection[str], references: Mapping[int, SymbolRows] | None = None) -> None:
+        """Looks many names up at once. A caller that has read all their `references` spares it a second read."""
+        if not (missing := set(names) - self._by_name.keys()):
+            return
         found: dict[int, list[int]] = {}
         patterns = [Pattern(Glob.of(name)) for name in missing] if len(missing) <= _FEW_NAMES else []
-        for index, files in self.cpp_files.items() if missing else ():
+        for index, files in self.cpp_files.items():
             segment = self._source.snapshot.segments[index]
             table = segment.function_names()
             if patterns:
                 numbers = np.concatenate(list(map(table.matching, patterns)))
             else:
                 numbers = np.flatnonzero(np.fromiter(map(missing.__contains__, table.all()), np.bool_))
-            found[index] = numbers[files[holding(segment.layout.file_functions, numbers)]].tolist()
-        self.load_numbers(found)
+            if len(numbers):
+                found[index] = numbers[files[holding(segment.layout.file_functions, numbers)]].tolist()
+        self.load_numbers(found, references)
         self._by_name.update((name, []) for name in missing)
         functions = (self.numbered(index, number) for index, numbers in found.items() for number in numbers)
         for function in sorted(functions, key=lambda each: (each.definition and each.definition.path, each.number)):
@@ -86,6 +90,11 @@ class FunctionTable:
         self.named(name)
         return self._by_meaning.get((name, qualified_symbol), [])
 
+    def declared_in(self, path: str, name: str, qualified_symbol: str) -> list[Function]:
+        """As `meaning`, for the symbols of one file."""
+        self.named(name)
+        return self._by_declaration.get((path, name, qualified_symbol), [])
+
     def add(self, function: Function) -> Function:
         """One that has no body here."""
         self.named(function.name)
@@ -96,10 +105,15 @@ class FunctionTable:
         self._by_name[function.name].append(function)
         key = function.name, function.symbol.qualified_name if function.symbol else None
         self._by_meaning.setdefault(key, []).append(function)
+        if symbol := function.symbol:
+            self._by_declaration.setdefault((symbol.path, function.name, symbol.qualified_name), []).append(function)
 
-    def load_numbers(self, wanted: Mapping[int, Collection[int]]) -> None:
+    def load_numbers(
+        self, wanted: Mapping[int, Collection[int]], references: Mapping[int, SymbolRows] | None = None
+    ) -> None:
         """Reads these functions of each segment, and in one request, the symbols that their names define."""
         segments = self._source.snapshot.segments
+        # For each function, the position of its identifier, and that identifier.
         places: dict[int, dict[int, tuple[int, str]]] = {}
         for index, every in wanted.items():
             if numbers := [number for number in every if (index, number) not in self._by_number]:
@@ -110,17 +124,14 @@ class FunctionTable:
                     number: (start + name.startswith("~"), identifier_of(name))
                     for number, start, name in zip(numbers, starts, names, strict=True)
                 }
-        rows = self._source.snapshot.resolution.named(
-            {index: {name for _, name in some.values()} for index, some in places.items()},
-            {index: np.sort([start for start, _ in some.values()]) for index, some in places.items()},
-        )
-        defined = {
-            (each.segment, each.position, each.symbol.name): each.symbol
-            for each in self._source.references(rows, roles=[DEF])
-            if each.symbol.kind in ("method", "function")
-        }
+        if references is None:
+            references = self._source.snapshot.resolution.named(
+                {index: {name for _, name in some.values()} for index, some in places.items()},
+                {index: np.sort([start for start, _ in some.values()]) for index, some in places.items()},
+            )
         for index, some in places.items():
-            self._make(index, {number: defined.get((index, *place)) for number, place in some.items()})
+            defined = _defined_functions(references.get(index, NO_ROWS))
+            self._make(index, {number: defined.get(place) for number, place in some.items()})
 
     def numbered(self, index: int, number: int) -> Function:
         """It must have been loaded."""
@@ -129,20 +140,28 @@ class FunctionTable:
     def _make(self, index: int, symbols: dict[int, Symbol | None]) -> None:
         segment, numbers = self._source.snapshot.segments[index], np.array(list(symbols))
         table, layout = segment.functions, segment.layout
-        names, qualified_names = segment.function_names(), segment.function_names(qualified=True)
         files = holding(layout.file_functions, numbers)
-        rows = (table.lines(numbers)[1] - layout.file_lines[files]).tolist()
-        for (number, symbol), file, row in zip(symbols.items(), files.tolist(), rows, strict=True):
-            partial = layout.partial.item(file)
-            definition = Definition(
-                self._source.name,
-                segment.paths[file],
-                segment.excerpts[file].lines[row] if partial else row + 1,
-                names[number],
-                qualified_names[number],
-                table.file_local.item(number),
-                symbol.qualified_name if symbol else None,
-            )
-            scopes = split_name(definition.qualified_symbol or definition.qualified_name)[0]
-            function = Function(definition.name, scopes, symbol, definition, index, number, partial)
-            self._by_number[index, number] = function
+        columns = zip(
+            symbols.items(),
+            files.tolist(),
+            segment.paths.pick(files),
+            (table.lines(numbers)[1] - layout.file_lines[files]).tolist(),
+            segment.function_names().pick(numbers),
+            segment.function_names(qualified=True).pick(numbers),
+            table.file_local[numbers].tolist(),
+            strict=True,
+        )
+        for (number, symbol), file, path, row, name, written, file_local in columns:
+            partial, meant = layout.partial.item(file), symbol.qualified_name if symbol else None
+            line = segment.excerpts[file].lines[row] if partial else row + 1
+            definition = Definition(self._source.name, path, line, name, written, file_local, meant)
+            scopes = split_name(meant or written)[0]
+            self._by_number[index, number] = Function(name, scopes, symbol, definition, index, number, partial)
+
+
+def _defined_functions(rows: SymbolRows) -> dict[tuple[int, str], Symbol]:
+    """By position and identifier. Where a macro defines several in one place, the choice is the same every time."""
+    rows = rows.take(where(rows.details & tables.ROLE_MASK == DEF))
+    symbols = map(rows.symbols.__getitem__, rows.numbers.tolist())
+    found = sorted(zip(rows.positions.tolist(), rows.details.tolist(), rows.marks.tolist(), symbols, strict=True))
+    return {(position, each.name): each for position, _, _, each in found if each.kind in ("method", "function")}

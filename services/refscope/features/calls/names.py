@@ -4,17 +4,19 @@ import re
 
 Scopes = tuple[str, ...]
 
+_OPERATOR = re.compile(r"\boperator\b")
 _ARGUMENTS = re.compile(r"<[^<>]*>")
 
 
 def split_name(qualified: str) -> tuple[Scopes, str]:
     """`a::B<T>::operator c::D` gives `(a, B)` and `operator c::D`. In `::f`, the one scope is empty."""
-    head, operator, tail = (*re.split(r"\b(operator\b)", qualified, maxsplit=1), "", "")[:3]
+    operator = _OPERATOR.search(qualified) if "operator" in qualified else None
+    head, tail = (qualified[: operator.start()], qualified[operator.start() :]) if operator else (qualified, "")
     changes = 1
     while changes and "<" in head:
         head, changes = _ARGUMENTS.subn("", head)
     *scopes, name = head.split("::")
-    return tuple(scopes), name + operator + tail
+    return tuple(scopes), name + tail
 
 
 def ends_with(scopes: Scopes, suffix: Scopes) -> bool:

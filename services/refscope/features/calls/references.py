@@ -29,8 +29,7 @@ class CallReader:
         # For each segment that has any, the C and C++ files with text and no symbols.
         self.unlinked: dict[int, Bools] = {}
         for index, files in table.cpp_files.items():
-            has_text = np.diff(self._snapshot.segments[index].layout.file_lines) > 0
-            if (unlinked := files & has_text & ~self._resolution.linked_files(index)).any():
+            if (unlinked := files & ~self._resolution.linked_files(index)).any():
                 self.unlinked[index] = unlinked
 
     def calls_of(self, identifiers: Collection[str]) -> dict[int, SymbolRows]:

@@ -54,6 +54,7 @@ class _Named:
     def __init__(self, stepper: Stepper, scopes: Scopes, name: str) -> None:
         self._stepper, table = stepper, stepper.table
         self._rows = stepper.reader.references_to(frozenset([identifier_of(name)]))
+        table.load_names([name], self._rows)
         functions = [each for each in table.named(name) if _is_asked_for(each, scopes)]
         symbols = self._symbols(scopes, name)
         self._by_symbol = {symbol: stepper.targets.of_symbol(symbol).named for symbol in symbols}
@@ -66,15 +67,15 @@ class _Named:
     def _symbols(self, scopes: Scopes, name: str) -> list[Symbol]:
         """With those that the named class inherits."""
         present = {each for rows in self._rows.values() for each in rows.present() if each.kind not in _NOT_CALLABLE}
-        own = {each: split_name(each.qualified_name) for each in sorted(present)}
+        own = {each: split_name(each.qualified_name) for each in present}
         value = QualifiedName(Glob.of("::".join((*scopes, name))), ignore_case=False)
         snapshot = self._stepper.source.snapshot
         of_bases = inherited(snapshot, value, bases_of_scope(snapshot, value), present)
-        return [
+        return sorted(
             symbol
             for symbol, (around, plain) in own.items()
             if plain == name and (ends_with(around, scopes) or symbol.qualified_name in of_bases)
-        ]
+        )
 
     def bodies(self) -> list[_Place]:
         return [

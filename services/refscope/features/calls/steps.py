@@ -95,12 +95,16 @@ class Stepper:
         self.targets.load_overrides(_virtual_names(rows))
 
         @cache
+        def edges_as(name: str, symbol: Symbol, marks: int, viewpoint: str) -> list[_Edge]:
+            return self._bounded(_edges_to(parents, symbol, name, self._reach(symbol, marks, viewpoint, name)))
+
+        @cache
         def edges(symbol: Symbol, marks: int, path: str) -> list[_Edge]:
             name = _spelling(symbol)
             # Where there are no symbols, an operator or a destructor is stored under its identifier alone.
             spellings = names[name] if name == symbol.name and not symbol.kind else names[symbol.name] & {name}
-            found = ((each, self._reach(symbol, marks, path, each)) for each in sorted(spellings))
-            return [edge for each, reach in found for edge in self._bounded(_edges_to(parents, symbol, each, reach))]
+            seen = ((each, path and self.targets.viewpoint(each, path)) for each in sorted(spellings))
+            return [edge for each, viewpoint in seen for edge in edges_as(each, symbol, marks, viewpoint)]
 
         def edges_of(reference: Reference) -> list[_Edge]:
             return edges(*_key(reference))
@@ -188,9 +192,9 @@ def _edges_to(parents: Parents, symbol: Symbol, name: str, reach: Reach) -> Iter
     for side, functions in enumerate((reach.named, reach.overrides)):
         for function in filter(parents.__contains__, functions):
             groups[parents[function]][side].append(function)
-    overloads = {each.symbol for each in reach.named}
     for parent, (named, overrides) in groups.items():
-        may_be_another = bool(named) and {each.symbol for each in named} != overloads
+        overloads = {each.symbol for each in named}
+        may_be_another = bool(named) and any(each.symbol not in overloads for each in reach.named)
         edge = _edge(parent, symbol, name, Reach(named, reach.is_guess or may_be_another, tuple(overrides)))
         yield edge if named else edge._replace(call=msgspec.structs.replace(edge.call, name_only=True))
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from refscope.cost import need
@@ -29,6 +30,9 @@ class Targets:
         self._resolution, self._table = source.snapshot.resolution, table
         # By a method's name, and then by its qualified name and path: each overload's number with an override of it.
         self._overrides: dict[str, defaultdict[tuple[str, str], set[tuple[int, Symbol]]]] = {}
+        # By name, the files that have a function of their own.
+        self._homes: dict[str, set[str]] = {}
+        self._external = cache(self._external_functions)
 
     def load_overrides(self, names: Iterable[str]) -> None:
         """Looks many names up at once."""
@@ -43,18 +47,17 @@ class Targets:
         """For a resolved call. That of a type names its constructors."""
         need()
         scopes, name = split_name(symbol.qualified_name)
-        names = [f"{symbol.qualified_name}::{name}"] * (symbol.kind == "type") + [symbol.qualified_name]
-        alike = [(each, each.symbol) for meant in names for each in self._table.meaning(name, meant) if each.symbol]
+        table, path = self._table, symbol.path
         if symbol.kind == "type":
-            reach = Reach([each for each, own in alike if symbol.path in ("", own.path)])
+            names = f"{symbol.qualified_name}::{name}", symbol.qualified_name
+            lists = (table.declared_in(path, name, meant) if path else table.meaning(name, meant) for meant in names)
+            reach = Reach([each for some in lists for each in some])
         else:
-            same = (pair for pair in alike if pair[1].path == symbol.path and pair[1].kind == symbol.kind)
-            reach = Reach([each for each, own in same if symbol.overload in (-1, own.overload)])
+            reach = Reach([each for each in table.declared_in(path, name, symbol.qualified_name) if _is(each, symbol)])
         if not reach.named and symbol.kind == "function":
             # The file that defines it need not include the one that declared it. They are linked by name.
-            others = [(each, own) for each, own in alike if own.path != symbol.path and own.kind == "function"]
-            others = [(each, own) for each, own in others if each.definition and not each.definition.file_local]
-            reach = Reach([each for each, _ in others], len({own.path for _, own in others}) > 1)
+            others = [(each, home) for each, home in self._external(name, symbol.qualified_name) if home != path]
+            reach = Reach([each for each, _ in others], any(home != others[0][1] for _, home in others))
         if not reach.named and symbol.kind in _CALLABLE:
             guesses = [each for each in self._table.meaning(name, None) if _may_define(each, symbol, scopes)]
             reach = Reach(guesses, bool(guesses))
@@ -66,6 +69,21 @@ class Targets:
             function
             for function in self._table.named(name)
             if _fits_qualifier(function, written) and (not marks & ON_OBJECT or _may_be_member(function))
+        ]
+
+    def viewpoint(self, name: str, path: str) -> str:
+        """A path for which `visible_in` keeps the same functions of this name. Most files share one."""
+        if name not in self._homes:
+            bodies = (each.definition for each in self._table.named(name))
+            self._homes[name] = {each.path for each in bodies if each and each.file_local}
+        return path if path in self._homes[name] or is_fragment(path) else ""
+
+    def _external_functions(self, name: str, qualified_symbol: str) -> list[tuple[Function, str]]:
+        """Those with a body that any file can call, each with the file that declares it."""
+        return [
+            (each, each.symbol.path)
+            for each in self._table.meaning(name, qualified_symbol)
+            if each.symbol and each.symbol.kind == "function" and each.definition and not each.definition.file_local
         ]
 
     def _overriding(self, symbol: Symbol) -> tuple[Function, ...]:
@@ -88,6 +106,12 @@ def visible_in(path: str, functions: list[Function], marks: int) -> list[Functio
     if not local or is_fragment(path):
         return functions
     return [each for each in functions if local.get(each, path) == path or not is_compiled_alone(local[each])]
+
+
+def _is(function: Function, symbol: Symbol) -> bool:
+    """For one with the symbol's qualified name and path."""
+    own = function.symbol
+    return own is not None and own.kind == symbol.kind and symbol.overload in (-1, own.overload)
 
 
 def _may_be_member(function: Function) -> bool:
