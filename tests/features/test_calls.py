@@ -276,6 +276,16 @@ def test_without_symbols_calls_are_matched_by_name(index, monkeypatch):
     ]
 
 
+def test_each_file_sees_its_own_namesakes_of_an_unresolved_call(index, monkeypatch):
+    monkeypatch.setattr("refscope.ingest.linking.LINKERS", ())
+    bodies = {"b.cpp": "static void step() {}\n", "d.cpp": "void step() {}\n", "e.cpp": "static void step() {}\n"}
+    paths = "a.cpp", "b.cpp", "c.inc", "d.cpp", "e.cpp"
+    reader = index(namesakes={path: f"{bodies.get(path, '')}void {path[0]}() {{ step(); }}\n" for path in paths})
+    sites = call_graph(reader, "callers", "step", source="namesakes").sites
+    targets = {site.function: "".join(each.path[0] for each in site.calls[0].targets) for site in sites}
+    assert targets == {"a": "d", "b": "b", "c": "bde", "d": "d", "e": "e"}
+
+
 def test_a_store_of_the_first_format_is_walked_with_a_warning(format_1):
     graph = call_graph(format_1, "callees", "legalizeFork")
     assert [site.callees for site in graph.sites] == [("addUse",)]

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from refscope.cost import keep
+from refscope.features.calls.files import cpp_files
 from refscope.features.calls.names import Scopes, split_name
 from refscope.features.calls.types import Definition
 from refscope.features.source_view import SourceView
-from refscope.index import tables, views
+from refscope.index import tables
 from refscope.index.analysis import DEF
-from refscope.index.arrays import Bools, holding, where
+from refscope.index.arrays import holding, where
 from refscope.index.globs import Glob
 from refscope.index.names import NameList, Pattern
 from refscope.index.resolution import NO_ROWS, SymbolRows
@@ -49,15 +50,9 @@ class FunctionTable:
         self._by_meaning: dict[tuple[str, str | None], list[Function]] = {}
         self._by_declaration: dict[tuple[str, str, str], list[Function]] = {}
         self._by_number: dict[tuple[int, int], Function] = {}
-        snapshot, cache = source.snapshot, source.reader.cache
-        layouts = cache.get_many([segment.key(tables.LAYOUT) for segment in snapshot.segments], views.Layout)
-        # For each segment that has any, which of its files are this source's C and C++, and not empty.
-        self.cpp_files: dict[int, Bools] = {}
-        for index, layout in enumerate(layouts):
-            live = snapshot.live_files(index)
-            if (files := layout.cpp_files if live is None else layout.cpp_files & live).any():
-                self.cpp_files[index] = files
-        cache.get_many([snapshot.segments[index].key(tables.FUNCTION_NAMES) for index in self.cpp_files], NameList)
+        self._files = cpp_files(source).every
+        keys = [source.snapshot.segments[index].key(tables.FUNCTION_NAMES) for index in self._files]
+        self._names = dict(zip(self._files, source.reader.cache.get_many(keys, NameList), strict=True))
 
     def load_names(self, names: Collection[str], references: Mapping[int, SymbolRows] | None = None) -> None:
         """Looks many names up at once. A caller that has read all their `references` spares it a second read."""
@@ -65,15 +60,14 @@ class FunctionTable:
             return
         found: dict[int, list[int]] = {}
         patterns = [Pattern(Glob.of(name)) for name in missing] if len(missing) <= _FEW_NAMES else []
-        for index, files in self.cpp_files.items():
-            segment = self._source.snapshot.segments[index]
-            table = segment.function_names()
+        for index, table in self._names.items():
             if patterns:
                 numbers = np.concatenate(list(map(table.matching, patterns)))
             else:
                 numbers = np.flatnonzero(np.fromiter(map(missing.__contains__, table.all()), np.bool_))
             if len(numbers):
-                found[index] = numbers[files[holding(segment.layout.file_functions, numbers)]].tolist()
+                files = holding(self._source.snapshot.segments[index].layout.file_functions, numbers)
+                found[index] = numbers[self._files[index][files]].tolist()
         self.load_numbers(found, references)
         self._by_name.update((name, []) for name in missing)
         functions = (self.numbered(index, number) for index, numbers in found.items() for number in numbers)

@@ -6,11 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from refscope.features.calls.functions import Function, FunctionTable
+from refscope.features.calls.files import cpp_files
+from refscope.features.calls.functions import Function
 from refscope.features.source_view import SourceView
 from refscope.index import tables
 from refscope.index.analysis import CALL
-from refscope.index.arrays import COLUMN_BITS, Bools, compact
+from refscope.index.arrays import COLUMN_BITS, compact
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.index.resolution import NO_ROWS, SymbolRows, join_rows
@@ -22,15 +23,11 @@ from refscope.matching.keywords import keywords
 class CallReader:
     """Its answers are by segment."""
 
-    def __init__(self, source: SourceView, table: FunctionTable) -> None:
+    def __init__(self, source: SourceView) -> None:
         self._snapshot, self._resolution = source.snapshot, source.snapshot.resolution
         # A walk's first step asks for the name by which its roots were found.
         self.references_to = lru_cache(1)(self._resolution.everywhere)
-        # For each segment that has any, the C and C++ files with text and no symbols.
-        self.unlinked: dict[int, Bools] = {}
-        for index, files in table.cpp_files.items():
-            if (unlinked := files & ~self._resolution.linked_files(index)).any():
-                self.unlinked[index] = unlinked
+        self.unlinked = cpp_files(source).unlinked
 
     def calls_of(self, identifiers: Collection[str]) -> dict[int, SymbolRows]:
         resolved = self.references_to(frozenset(identifiers))

@@ -67,15 +67,14 @@ class _Named:
     def _symbols(self, scopes: Scopes, name: str) -> list[Symbol]:
         """With those that the named class inherits."""
         present = {each for rows in self._rows.values() for each in rows.present() if each.kind not in _NOT_CALLABLE}
-        own = {each: split_name(each.qualified_name) for each in present}
+        parts = ((each, *split_name(each.qualified_name)) for each in present)
+        is_own = {each: ends_with(around, scopes) for each, around, plain in parts if plain == name}
+        if all(is_own.values()):
+            return sorted(is_own)
         value = QualifiedName(Glob.of("::".join((*scopes, name))), ignore_case=False)
         snapshot = self._stepper.source.snapshot
         of_bases = inherited(snapshot, value, bases_of_scope(snapshot, value), present)
-        return sorted(
-            symbol
-            for symbol, (around, plain) in own.items()
-            if plain == name and (ends_with(around, scopes) or symbol.qualified_name in of_bases)
-        )
+        return sorted(each for each in is_own if is_own[each] or each.qualified_name in of_bases)
 
     def bodies(self) -> list[_Place]:
         return [

@@ -58,7 +58,7 @@ class Stepper:
         self.source, self._guesses_last = source, guesses_last
         self.table = FunctionTable(source)
         self.targets = Targets(source, self.table)
-        self.reader = CallReader(source, self.table)
+        self.reader = CallReader(source)
         # In the last step, the lines that call another function of the name.
         self.passed_over = 0
         # Sites under which an unresolved call also belongs, where it fits too many to be repeated.
