@@ -5,7 +5,8 @@ import gc
 from functools import cache
 from typing import Any
 
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_LARGEST_REUSED_BYTES, _FREE_BYTES_KEPT = 8 << 20, 32 << 20
 _BYTES_BETWEEN_SWEEPS = 64 << 20
 
 
@@ -23,6 +24,9 @@ def prepare_heap() -> None:
     if glibc := _glibc():
         # With an arena for each thread, every thread would keep as much as its largest request took.
         glibc.mallopt(_M_ARENA_MAX, 1)
+        # By default a query's arrays go back to the system as they are freed, and each page then faults again.
+        glibc.mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED_BYTES)
+        glibc.mallopt(_M_TRIM_THRESHOLD, _FREE_BYTES_KEPT)
 
 
 class Sweeper:

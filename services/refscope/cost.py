@@ -90,13 +90,17 @@ class AnswerRoom:
     def __init__(self) -> None:
         meter = _meter.get()
         self._left = meter.settings.max_answer_bytes * _LIST_SHARE if meter else None
+        self._undeclared = 0
 
     def admits(self, item: object) -> bool:
         if self._left is None:
             return True
         size = len(msgspec.json.encode(item)) + 1
         self._left -= size
-        keep(size)
+        self._undeclared += size
+        if self._undeclared >= _LEAST_HELD:
+            keep(self._undeclared)
+            self._undeclared = 0
         return self._left >= 0
 
 

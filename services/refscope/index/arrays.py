@@ -61,6 +61,13 @@ def holding(starts: Int64s, values: Int64s) -> Int64s:
     return starts.searchsorted(values, "right") - 1
 
 
+def in_chosen(starts: Int64s, chosen: Bools, values: Int64s) -> Bools:
+    """As `chosen[holding(starts, values)]`, but quicker for many values: like neighbours become one stretch."""
+    changes = where(firsts(chosen))
+    found: Bools = chosen[changes][holding(starts[changes], values)]
+    return found
+
+
 def occupied(starts: Int64s, positions: Int64s) -> Int64s:
     """The stretches that hold a position, perhaps with repeats. It searches for the shorter array in the longer."""
     if len(positions) <= len(starts):

@@ -41,6 +41,9 @@ class TableCache:
     def get_many(self, keys: Sequence[str], decode: Callable[[bytes], T]) -> list[T]:
         """Reads all that are missing in one request."""
         with self._lock:
+            # Mostly all are there, and this takes half as long as asking whether each is.
+            with suppress(KeyError):
+                return [self._entries[key][0] for key in keys]
             found: dict[str, T] = {key: entry[0] for key in keys if (entry := self._entries.get(key))}
         if missing := {key for key in keys if key not in found}:
             for key, blob in self._store.get_blobs(missing).items():

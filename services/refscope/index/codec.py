@@ -1,7 +1,6 @@
 """How values become stored bytes: MessagePack inside Zstandard, and integers as byte planes."""
 
 import threading
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -34,10 +33,16 @@ def compress(data: bytes) -> bytes:
 def decompress(data: bytes) -> bytes:
     try:
         # This trusts the size in the frame's head, which damage can make huge, or 0. A stream does not.
-        with suppress(MemoryError, OverflowError):
-            if whole := _codecs.decompressor.decompress(data):
-                return whole
-        stream = _codecs.decompressor.decompressobj()
+        return _codecs.decompressor.decompress(data) or _streamed(data)
+    except (MemoryError, OverflowError):
+        return _streamed(data)
+    except zstandard.ZstdError as error:
+        raise damaged(error) from None
+
+
+def _streamed(data: bytes) -> bytes:
+    stream = _codecs.decompressor.decompressobj()
+    try:
         whole = stream.decompress(data)
     except zstandard.ZstdError as error:
         raise damaged(error) from None

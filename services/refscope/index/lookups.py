@@ -6,7 +6,6 @@ that an index's postings are wanted, the planned blocks of the indexes after it 
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -83,6 +82,9 @@ class TermSearch:
     def may_match(self, key: str) -> bool:
         """It costs no read."""
         return key in self._directories
+
+    def may_match_any(self) -> bool:
+        return bool(self._directories)
 
     def expect_only(self, keys: Iterable[str]) -> None:
         """Other indexes are not read ahead."""
@@ -183,8 +185,11 @@ def _terms_starting(framed: bytes, starts: Sequence[bytes]) -> tuple[list[str], 
 
 def passing_filter(cache: TableCache, keys: Sequence[str], part: str, wanted: Iterable[bytes]) -> list[str]:
     """The indexes whose Bloom filter of this name may hold any of these."""
-    probes, filters = list(map(probes_for, wanted)), cache.get_many([f"{key}/{part}" for key in keys], bytes)
-    return [key for key, bits in zip(keys, filters, strict=True) if any(map(partial(may_hold, bits), probes))]
+    filters = list(zip(keys, cache.get_many([f"{key}/{part}" for key in keys], bytes), strict=True))
+    passing: set[str] = set()
+    for probes in map(probes_for, wanted):
+        passing.update([key for key, bits in filters if key not in passing and may_hold(bits, probes)])
+    return [key for key in keys if key in passing]
 
 
 def postings_by_name(

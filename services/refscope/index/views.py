@@ -14,12 +14,14 @@ from propcache import cached_property
 
 from refscope.cost import need
 from refscope.index import tables
-from refscope.index.arrays import COLUMN_BITS, Bools, distinct, holding, occupied, unpack_positions
+from refscope.index.arrays import COLUMN_BITS, Bools, distinct, holding, in_chosen, occupied, unpack_positions
 from refscope.index.codec import Int64s, from_planes, from_steps
 from refscope.index.names import NameList, frame
 from refscope.model import LANGUAGES
 
 _LABEL_BYTES = 8
+# Searching for one position takes as long as a pass over so many regions.
+_REGIONS_A_SEARCH = 16
 
 
 class Layout:
@@ -64,6 +66,13 @@ class Layout:
     def functions_at(self, positions: Int64s) -> Int64s:
         """-1 outside functions, so a mask over functions needs one more place at its end."""
         return self.region_functions[holding(self.region_starts, positions)]
+
+    def in_functions(self, chosen: Bools, positions: Int64s) -> Bools:
+        """`chosen` is such a mask."""
+        if len(positions) * _REGIONS_A_SEARCH > len(self.region_starts):
+            return in_chosen(self.region_starts, chosen[self.region_functions], positions)
+        found: Bools = chosen[self.functions_at(positions)]
+        return found
 
 
 class Paths(NameList):

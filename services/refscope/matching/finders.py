@@ -10,8 +10,9 @@ from refscope.index import layers, tables
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob, Wild, join_globs
-from refscope.index.lookups import Postings
+from refscope.index.lookups import Postings, TermSearch
 from refscope.index.names import Pattern
+from refscope.index.resolution import Resolution
 from refscope.matching.conditions import Finder, Target
 from refscope.matching.occurrences import NAME_NUMBERS, NO_OCCURRENCES, Occurrences, joined, unbound
 from refscope.model import LANGUAGES, ROLES
@@ -56,11 +57,11 @@ def look_up(target: Target, lookups: Iterable[Lookup], *others: Finder) -> Finde
     for index, pattern, languages, role in lookups:
         groups[index, languages, role].append(pattern)
     finders = [*others, *(_PostingsFinder(target, patterns, *key) for key, patterns in groups.items())]
-    finders += [
-        _PastedFinder(target, patterns, role)
-        for (index, languages, role), patterns in groups.items()
-        if index == tables.SYMBOLS and (languages is None or "cpp" in languages) and target.snapshot.resolution.tables
-    ]
+    resolution = target.snapshot.resolution
+    for (index, languages, role), patterns in groups.items():
+        if index == tables.SYMBOLS and (languages is None or "cpp" in languages) and resolution.tables:
+            pasted = resolution.term_search(layers.PASTED, patterns)
+            finders += [_PastedFinder(resolution, pasted, role)] if pasted.may_match_any() else []
     finders += [
         _helper_opcodes(target, patterns) for (index, *_), patterns in groups.items() if index == tables.OPCODES
     ]
@@ -100,9 +101,8 @@ class _PostingsFinder:
 class _PastedFinder:
     """Names that macros paste together, which are in no text."""
 
-    def __init__(self, target: Target, patterns: list[Pattern], role: str | None) -> None:
-        self._resolution, self._role = target.snapshot.resolution, role
-        self._search = self._resolution.term_search(layers.PASTED, patterns)
+    def __init__(self, resolution: Resolution, search: TermSearch, role: str | None) -> None:
+        self._resolution, self._search, self._role = resolution, search, role
         self.is_narrow = True
 
     def possible_among(self, indexes: Sequence[int]) -> list[int]:

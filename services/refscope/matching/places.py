@@ -1,6 +1,8 @@
 """Keeps the matches that lie in the functions and at the places that a query asks for."""
 
 from collections.abc import Mapping
+from functools import reduce
+from operator import and_
 
 import numpy as np
 from propcache import cached_property
@@ -30,7 +32,7 @@ class PlaceFilter:
     def named_functions(self) -> Bools | None:
         """Which functions pass, the last entry standing for no function. None if the query names no function."""
         masks = [self._named(clause) != clause.negated for clause in self._functions]
-        return np.logical_and.reduce(masks) if masks else None
+        return reduce(and_, masks) if masks else None
 
     def surely_lacks_function(self) -> bool:
         """Whether a function that is asked for is known to be absent, from tables that are in memory already."""
@@ -46,7 +48,7 @@ class PlaceFilter:
         if found.size and self.named_functions is not None:
             if not np.count_nonzero(self.named_functions):
                 return NO_OCCURRENCES
-            found = found.take(self.named_functions[self._segment.layout.functions_at(found.positions)])
+            found = found.take(self._segment.layout.in_functions(self.named_functions, found.positions))
         for clause, place in self._places.items():
             if found.size:
                 if clause not in self._tests:

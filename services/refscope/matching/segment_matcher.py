@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from refscope.cost import need
-from refscope.index.arrays import COLUMN_BITS, Bools, among, distinct, holding, where
+from refscope.index.arrays import COLUMN_BITS, Bools, among, distinct, holding, in_chosen, where
 from refscope.index.codec import Int64s
 from refscope.index.tables import DEF_ROLE, ROLE_BITS
 from refscope.matching.occurrences import NO_OCCURRENCES, Occurrences, joined, unbound
@@ -107,7 +107,7 @@ class SegmentMatcher:
 
     def _in_files(self, found: Occurrences) -> Occurrences:
         if found.size and self._files is not None:
-            return found.take(self._files[self.segment.layout.files_at(found.positions)])
+            return found.take(in_chosen(self.segment.layout.file_starts, self._files, found.positions))
         return found
 
     def _in_place(self, found: Occurrences) -> Occurrences:

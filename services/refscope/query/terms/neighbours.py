@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class HasTerm(_Neighbour):
         having = np.zeros(layout.function_count + 1, np.bool_)
         having[layout.functions_at(others)] = True
         having[-1] = False
-        return lambda positions: having[layout.functions_at(positions)]
+        return partial(layout.in_functions, having)
 
 
 class WithTerm(_Neighbour):
