@@ -15,8 +15,10 @@ from refscope.index.codec import Int64s
 
 # Most frequent first, in names and in source text. Searching starts from a needle's rarest bytes.
 _COMMON_BYTES = b" \netrisnao_lcdp0mu1fgv2,h.3b4SI6xRTCAE"
+_RARITY = bytes(_COMMON_BYTES.find(code) % 256 for code in range(256))
 _SHORT_NEEDLE = 48
 _SMALL_HAYSTACK = 8192
+_FEW_OFFSETS = 32
 
 _GRAM = 4
 _PARTS = 32
@@ -35,14 +37,14 @@ def find_all(haystack: bytes, needle: bytes) -> Int64s:
             offsets.append(haystack.find(needle, offsets[-1] + 1))
         return np.array(offsets[:-1], np.int64)
     codes = np.frombuffer(haystack, np.uint8)
-    rarest = sorted(range(len(needle)), key=lambda at: -(_COMMON_BYTES.find(needle[at]) % 256))
+    rarest = sorted(range(len(needle)), key=needle.translate(_RARITY).__getitem__, reverse=True)
     fits = codes[rarest[0] :][:room] == needle[rarest[0]]
     for at in rarest[1:2]:
         fits &= codes[at:][:room] == needle[at]
     found: Int64s = fits.nonzero()[0]
     for at in rarest[2:]:
-        if not len(found):
-            break
+        if len(found) <= _FEW_OFFSETS:
+            return np.array([start for start in found.tolist() if haystack.startswith(needle, start)], np.int64)
         found = found[codes[at:][found] == needle[at]]
     return found
 

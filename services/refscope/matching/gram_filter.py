@@ -7,8 +7,9 @@ from propcache import cached_property
 
 from refscope.cost import need
 from refscope.index.arrays import Bools
-from refscope.index.codec import Array, decompress
+from refscope.index.codec import Array
 from refscope.index.grams import FEW_CHUNKS, Pages, decode_densities, slots_of
+from refscope.index.unpacking import read_unpacked
 from refscope.matching.conditions import Target
 from refscope.matching.literals import AllOf, AnyOf, Need
 
@@ -71,12 +72,11 @@ class GramFilter:
         while unread and not self._budget.overdue:
             need()
             keys = {self._pages[index].key(slot) for index, some in unread.items() for slot in some[:_SLOTS_A_ROUND]}
-            blobs, tried, unread = self._snapshot.reader.store.get_blobs(keys), unread, {}
+            read, tried, unread = read_unpacked(self._snapshot.reader.store, sorted(keys)), unread, {}
             for index, some in tried.items():
                 pages, before = self._pages[index], chunks[index]
                 for slot in some[:_SLOTS_A_ROUND]:
-                    if chunks[index]:
-                        chunks[index] &= pages.row(decompress(blobs[pages.key(slot)]), slot)
+                    chunks[index] &= pages.row(read[pages.key(slot)], slot)
                 idle[index] = idle[index] + _SLOTS_A_ROUND if chunks[index] == before else 0
                 if len(some) > _SLOTS_A_ROUND and idle[index] * _CHUNKS_AN_IDLE_ROW < chunks[index].bit_count():
                     unread[index] = some[_SLOTS_A_ROUND:]

@@ -23,6 +23,8 @@ from refscope.cost import need
 from refscope.index import tables, views
 from refscope.index.arrays import Bools
 from refscope.index.searchable import Searchable
+from refscope.index.segment import TEXT_COPIES
+from refscope.index.unpacking import read_unpacked
 from refscope.matching.conditions import InFiles, Target
 from refscope.matching.coverage import warn_of_missing_symbols, warn_of_unparsed_files
 from refscope.matching.found import Found, Shared
@@ -34,7 +36,8 @@ from refscope.matching.plan import Clause, QueryPlan
 from refscope.matching.segment_matcher import FIRST_WINDOW_CHUNKS, SegmentMatcher
 from refscope.matching.text import TextFinder
 
-_LARGEST_REQUEST_CHUNKS = 256
+_LARGEST_REQUEST_CHUNKS = 128
+_MOST_BYTES_AHEAD = 4 << 20
 # Reading ahead into a segment matches its symbols first, and the deadline is not checked meanwhile.
 _SEGMENTS_AHEAD = 12
 _SMALL_SEGMENT_BYTES = 4 << 20
@@ -96,7 +99,7 @@ class Matcher:
         }
         self._open: dict[int, SegmentMatcher] = {}
         self._progress: dict[int, _Progress] = {}
-        self._read_ahead: dict[tuple[int, int], list[bytes]] = {}
+        self._read_ahead: dict[tuple[int, int], bytes] = {}
         self._chunks_a_request = FIRST_WINDOW_CHUNKS
 
     def _read_small_layouts(self) -> None:
@@ -204,23 +207,28 @@ class Matcher:
                 self._observe(self.shared(index, found))
         return found
 
-    def read_window(self, index: int, window: int) -> list[bytes]:
-        """Its stored chunks. Those of the next windows come in the same request, more of them each time."""
+    def read_window(self, index: int, window: int) -> bytes:
+        """Its text. That of the next windows comes in the same request, more of them each time."""
         if (index, window) not in self._read_ahead:
             wanted, room = {}, self._chunks_a_request
             for place, keys in self._windows_from(index, window):
                 wanted[place] = keys
                 if (room := room - len(keys)) <= 0:
                     break
-            blobs = self.snapshot.reader.store.get_blobs([key for keys in wanted.values() for key in keys])
-            self._read_ahead |= {place: [blobs[key] for key in keys] for place, keys in wanted.items()}
+            texts = read_unpacked(self.snapshot.reader.store, [key for keys in wanted.values() for key in keys])
+            self._read_ahead |= {place: b"".join(map(texts.pop, keys)) for place, keys in wanted.items()}
             self._chunks_a_request = min(self._chunks_a_request * 2, _LARGEST_REQUEST_CHUNKS)
-        return self._read_ahead.pop((index, window))
+        text = self._read_ahead.pop((index, window))
+        need(len(text) * TEXT_COPIES + self._bytes_ahead())
+        return text
+
+    def _bytes_ahead(self) -> int:
+        return sum(map(len, self._read_ahead.values()))
 
     def _windows_from(self, index: int, window: int) -> Iterator[tuple[tuple[int, int], list[str]]]:
         yield (index, window), self._matcher(index).chunk_keys(window)
         # A branch's runs alternate between segments, so chunks that were read ahead can pile up.
-        if sum(map(len, self._read_ahead.values())) > _LARGEST_REQUEST_CHUNKS:
+        if self._bytes_ahead() > _MOST_BYTES_AHEAD:
             return
         following = (other for other in self.files if other >= index and self._has_unseen(other))
         for other in islice(following, _SEGMENTS_AHEAD):

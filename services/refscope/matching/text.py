@@ -1,7 +1,7 @@
 """Finds the matches of a text or regex term in chunks of stored text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 from typing import Any
 
@@ -14,7 +14,7 @@ from refscope.index.arrays import COLUMN_BITS, NOTHING, among, distinct, firsts,
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob, Wild
 from refscope.index.line_bits import rows_and_columns
-from refscope.index.segment import Segment, unpack_text
+from refscope.index.segment import Segment
 from refscope.index.substrings import find_all
 from refscope.index.tables import ROLE_BITS
 from refscope.matching.budget import Budget
@@ -37,8 +37,8 @@ _LONG_TEXT = 8 << 20
 class Window:
     """Some chunks of a segment, joined."""
 
-    def __init__(self, segment: Segment, chunks: Int64s, blobs: Iterable[bytes]) -> None:
-        self.text = b"".join(unpack_text(blobs))
+    def __init__(self, segment: Segment, chunks: Int64s, text: bytes) -> None:
+        self.text = text
         self._firsts, self._ends = segment.layout.chunk_lines[chunks], segment.layout.chunk_lines[chunks + 1]
 
     def positions(self, offsets: Int64s) -> Int64s:
