@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from refscope.errors import UnavailableError
-from refscope.ingest import planner
+from refscope.ingest import driver, planner
 from refscope.ingest.pool import CrashError, Pool
 from refscope.ingest.service import IngestService
 from refscope.settings import Settings
@@ -80,6 +80,18 @@ def test_children_do_not_import_from_the_tree_being_ingested(store, settings, tm
     monkeypatch.setattr(planner, "_PARALLEL_BYTES", 0)
     service = IngestService(store, settings, processes=1)
     assert [service.ingest(["."])[0].counts.unchanged for _ in range(2)] == [0, 14]
+
+
+@embedded_only
+def test_a_large_job_is_resolved_by_new_processes(store, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(driver, "_LARGE_BYTES", 0)
+    files, seen = cpp_files("v"), set()
+    (job,) = IngestService(store, settings, processes=1).ingest(
+        [str(write_tree(tmp_path / "main", files))],
+        watch=lambda job: seen.update(child.pid for child in multiprocessing.active_children()),
+    )
+    assert (job.state, job.warnings, len(seen)) == ("done", [], 2)
+    assert found_rows(store, "main") == expected_rows(files)
 
 
 @embedded_only

@@ -1,7 +1,7 @@
 """Gives each distinct term a number: from a list, or straight from the text in which it stands.
 
 Cutting a word out of a text and looking it up is slow, and most words repeat one close by. So `number_spans` reads
-the first 16 bytes of every stretch as two integers, and hashes those into a table in which one stretch wins each slot.
+the first 32 bytes of every stretch as four integers, and hashes those into a table in which one stretch wins each slot.
 A stretch whose bytes all equal the winner's takes its number. Only the winners, the stretches that collide with one and
 the long ones are cut out, so the hash decides the speed but never a number.
 """
@@ -18,13 +18,15 @@ from refscope.index.codec import Array, Int64s
 from refscope.index.text_words import word_spans
 from refscope.index.written import cut_out
 
-_KEY_BYTES = 16
+_KEY_BYTES = 32
 # Row n keeps the first n bytes of a key.
 _MASKS = (np.tri(_KEY_BYTES + 1, _KEY_BYTES, -1, np.uint8) * np.uint8(255)).view(np.uint64)
-_MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
-_SLOT_BITS = 16
-# The arrays for this much text stay in the processor's cache.
-_BLOCK_BYTES = 1 << 19
+_MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5], np.uint64)
+_SLOT_BITS = 18
+# Each takes over a hundred bytes meanwhile.
+_SPANS_AT_ONCE = 1 << 18
+# More text at once would have more repeats, but its arrays would not stay in the processor's cache.
+_BLOCK_BYTES = 1 << 20
 _REST_OF_WORD = re.compile(rb"\w*")
 
 
@@ -40,20 +42,27 @@ class Numbering:
 
     def number_spans(self, text: bytes, starts: Int64s, ends: Int64s) -> Array:
         """As `number`, for these stretches of the text. None may hold a NUL."""
+        padded, numbers = text + bytes(_KEY_BYTES), np.empty(len(starts), np.int32)
+        for first in range(0, len(starts), _SPANS_AT_ONCE):
+            rows = slice(first, first + _SPANS_AT_ONCE)
+            numbers[rows] = self._number_some(padded, starts[rows], ends[rows])
+        return numbers
+
+    def _number_some(self, padded: bytes, starts: Int64s, ends: Int64s) -> Array:
         lengths, rows = ends - starts, np.arange(len(starts))
-        windows = np.ndarray(len(text) + 1, f"V{_KEY_BYTES}", text + bytes(_KEY_BYTES), 0, (1,))
-        keys = windows[starts].view(np.uint64).reshape(-1, 2)
+        windows = np.ndarray(len(padded) - _KEY_BYTES + 1, f"V{_KEY_BYTES}", padded, 0, (1,))
+        keys = windows[starts].view(np.uint64).reshape(-1, len(_MULTIPLIERS))
         keys &= _MASKS.take(lengths, axis=0, mode="clip")
-        hashes = keys[:, 0] * _MULTIPLIERS[0] + keys[:, 1] * _MULTIPLIERS[1]
-        slots = (hashes >> (64 - _SLOT_BITS)).view(np.int64)
+        slots = (keys @ _MULTIPLIERS >> (64 - _SLOT_BITS)).view(np.int64)
         table = np.empty(1 << _SLOT_BITS, np.int64)
         table[slots] = rows
         models = table.take(slots)
-        differs = (keys.take(models, axis=0) != keys).view(np.uint16).ravel() != 0
+        # A row's four truth values are tested as one integer, as `any` is slow along short rows.
+        differs = (keys.take(models, axis=0) != keys).view(np.uint32).ravel() != 0
         own = where(differs | (models == rows) | (lengths >= _KEY_BYTES))
         models[own] = own
         numbers = np.empty(len(rows), np.int32)
-        numbers[own] = self.number(cut_out(text, starts[own], ends[own]))
+        numbers[own] = self.number(cut_out(padded, starts[own], ends[own]))
         every: Array = numbers.take(models)
         return every
 

@@ -26,8 +26,9 @@ class Splitter(dict[bytes, bytes]):
 
     def name_words(self, name: bytes) -> bytes:
         """Those of the name, and each compound identifier whole, so that the very name fits best."""
-        compounds = (each for each in keep_words(name).split() if self[each].count(b" ") > 1)
-        return self.words(name) + b"".join(each[:_LONGEST_WORD].lower() + b" " for each in compounds)
+        identifiers = keep_words(name).split()
+        compounds = [each[:_LONGEST_WORD].lower() + b" " for each in identifiers if self[each].count(b" ") > 1]
+        return b"".join([*map(self.__getitem__, dict.fromkeys(identifiers)), *compounds])
 
     def __missing__(self, identifier: bytes) -> bytes:
         words = b"" if identifier[:1].isdigit() else b"".join(map(_word, _PART.findall(identifier)))

@@ -35,6 +35,11 @@ CHILD_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
 }
+# A pool's processes keep even a batch's largest arrays. Celery's do not, as they go on to resolve with all they keep.
+_POOL_ENVIRONMENT = CHILD_ENVIRONMENT | {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+}
 _POLL_SECONDS = 0.25
 _MOST_BREAKS_IN_A_ROW = 5
 
@@ -189,7 +194,7 @@ def _spawning() -> Iterator[None]:
     """What a process started in this block inherits. Ctrl-C is blocked, as only the parent decides when it ends."""
     with _spawn_lock:
         leave_lost_folder()
-        added = {name: value for name, value in CHILD_ENVIRONMENT.items() if name not in os.environ}
+        added = {name: value for name, value in _POOL_ENVIRONMENT.items() if name not in os.environ}
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         os.environ.update(added)
         try:
