@@ -115,10 +115,14 @@ class Matcher:
         for number, index, first_file, end_file, is_last in runs[bisect_left(runs, (first_run,)) :]:
             if index not in in_scope:
                 continue
-            files = known[index].hit_files if index in known else None
+            least_line = first_line if number == first_run else 0
+            if index not in known and not self._progress_of(index).window_lines:
+                # The step lets the pager watch the time. It needs no layout, which is slow for a new process to read.
+                yield Step(number, least_line, self._found(source, index, NO_OCCURRENCES))
+            files = known[index].hit_files
             if files is None or bisect_left(files, first_file) != bisect_left(files, end_file):
                 file_lines = self.snapshot.segments[index].layout.file_lines
-                start = max(file_lines.item(first_file), first_line if number == first_run else 0)
+                start = max(file_lines.item(first_file), least_line)
                 for line, found in self._between(member, index, start, file_lines.item(end_file)):
                     yield Step(number, line, self._found(source, index, found))
             if is_last:
@@ -128,9 +132,7 @@ class Matcher:
         if start >= end:
             return
         progress, is_wanted_later = self._progress_of(index), self.snapshot.parts[index].members[-1] > member
-        if not (window_lines := progress.window_lines):
-            yield start, NO_OCCURRENCES
-            return
+        window_lines = progress.window_lines
         for window in range(bisect_right(window_lines, start) - 1, bisect_left(window_lines, end)):
             found = progress.kept.get(window) or self._matches(index, window)
             if window not in progress.window_files:
