@@ -26,8 +26,8 @@ def _helper() -> "Executor":
 
 
 def read_unpacked(store: Store, keys: Sequence[str]) -> dict[str, bytes]:
-    """The keys are distinct. It never waits for a helper that is busy with another request."""
-    found: dict[str, bytes] = {}
+    """A key may come twice. It never waits for a helper that is busy with another request."""
+    keys, found = list(dict.fromkeys(keys)), dict[str, bytes]()
     if len(keys) >= _FEWEST_SHARED:
         half = len(keys) // 2
         helping = _helper().submit(_help, store, keys[half:])

@@ -218,7 +218,7 @@ class Matcher:
                 if (room := room - len(keys)) <= 0:
                     break
             texts = read_unpacked(self.snapshot.reader.store, [key for keys in wanted.values() for key in keys])
-            self._read_ahead |= {place: b"".join(map(texts.pop, keys)) for place, keys in wanted.items()}
+            self._read_ahead |= {place: b"".join(map(texts.__getitem__, keys)) for place, keys in wanted.items()}
             self._chunks_a_request = min(self._chunks_a_request * 2, _LARGEST_REQUEST_CHUNKS)
         text = self._read_ahead.pop((index, window))
         need(len(text) * TEXT_COPIES + self._bytes_ahead())
