@@ -45,9 +45,6 @@ def decode_file(raw: bytes, named: str | None = None) -> Decoded | None:
     """None for a binary file. `named` comes from `checked_encoding`."""
     # With one stray byte after it, the mark would be read as three letters of cp1252.
     raw = raw.removeprefix(codecs.BOM_UTF8)
-    if not named and raw.isascii() and b"\0" not in raw:
-        # Nearly every source file. There is nothing to detect or to decode.
-        return Decoded(with_lf_line_ends(raw), None)
     encoding = named or _detect(raw)
     text = raw.decode(encoding, "replace").lstrip("\ufeff").encode(errors="replace")
     if raw.endswith(text) or (named and _REPLACEMENT not in text):
