@@ -33,13 +33,13 @@ def warn_of_missing_symbols(target: Target, plan: QueryPlan) -> None:
     if not (effect := ", and ".join(f"{' and '.join(terms)} {loss}" for loss, terms in losses.items())):
         return
     snapshot = target.snapshot
-    layouts = snapshot.layouts(range(len(snapshot.segments)))
-    unlinked = [layout.cpp_files & ~snapshot.resolution.linked_files(index) for index, layout in layouts.items()]
+    unlinked = snapshot.unlinked_files()
     whole, listed = np.zeros((2, len(target.sources)), np.int64)
-    for index, mask in target.files_in_scope([index for index, files in enumerate(unlinked) if files.any()]).items():
+    for index, mask in target.files_in_scope(list(unlinked)).items():
         part, files = snapshot.parts[index], unlinked[index] if mask is None else unlinked[index] & mask
-        listed[part.members] += part.holds[:, files & layouts[index].partial].sum(axis=1)
-        whole[part.members] += part.holds[:, files & ~layouts[index].partial].sum(axis=1)
+        partial = snapshot.segments[index].layout.partial
+        listed[part.members] += part.holds[:, files & partial].sum(axis=1)
+        whole[part.members] += part.holds[:, files & ~partial].sum(axis=1)
     for member, (source, count) in enumerate(zip(target.sources, whole.tolist(), strict=True)):
         if count:
             target.warn(

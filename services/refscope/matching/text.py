@@ -45,7 +45,7 @@ class Window:
         """The offsets ascend, and there is at least one."""
         rows, columns = rows_and_columns(self.text, offsets)
         passed = (self._ends - self._firsts).cumsum()
-        lines = rows + (self._ends - passed)[passed.searchsorted(rows, "right")]
+        lines: Int64s = rows + (self._ends - passed)[passed.searchsorted(rows, "right")]
         return lines << COLUMN_BITS | columns
 
 
