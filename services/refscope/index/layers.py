@@ -12,7 +12,9 @@ indexes have the columns line, column and detail, as a segment's do, and one mor
 A symbol's term starts with its name and a tab, so that the symbols of one name lie together.
 """
 
+import struct
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -107,35 +109,39 @@ class _Rows:
         return build_terms(f"{owner}/{index}", self.numbering.terms(), table[0], list(table[1:]), PARTS[index])
 
 
-class _LayerBuilder:
-    def __init__(self) -> None:
-        self._paths = {"": 0}
-        self._terms: dict[Symbol, bytes] = {}
-        self._indexes = {index: _Rows() for index in PARTS}
+class _Terms(dict[Symbol, bytes]):
+    """Makes a symbol's term when it is first asked for, and numbers the paths as they come."""
 
-    def _term(self, symbol: Symbol) -> bytes:
-        if (term := self._terms.get(symbol)) is None:
-            path = self._paths.setdefault(symbol.path, len(self._paths))
-            term = self._terms[symbol] = f"{_start_of_term(symbol)}{path}{_FIELD}{symbol.overload}".encode()
+    def __init__(self) -> None:
+        self.paths = {"": 0}
+
+    def __missing__(self, symbol: Symbol) -> bytes:
+        path = self.paths.setdefault(symbol.path, len(self.paths))
+        term = self[symbol] = f"{_start_of_term(symbol)}{path}{_FIELD}{symbol.overload}".encode()
         return term
 
+
+class _LayerBuilder:
+    def __init__(self) -> None:
+        self._terms = _Terms()
+        self._indexes = {index: _Rows() for index in PARTS}
+
     def add(self, file: LayerFile) -> None:
-        found, lines = file.symbols, line_starts(file.text)
+        found, lines, term_of = file.symbols, line_starts(file.text), self._terms.__getitem__
 
         def places(starts: Sequence[int], ends: Sequence[int], roles: Sequence[int], name_lengths: Array) -> Array:
-            offsets = np.array(starts, np.int64)
-            rows, lengths = holding(lines, offsets), np.array(ends, np.int64) - offsets
+            offsets = _column(starts)
+            rows, lengths = holding(lines, offsets), _column(ends) - offsets
             lengths[lengths == name_lengths] = 0
-            details = lengths << ROLE_BITS | np.array(roles, np.int64)
+            details = lengths << ROLE_BITS | _column(roles)
             return np.vstack((rows + file.first_line, offsets - lines[rows], details))
 
-        names = [symbol.name.encode() for symbol in found.symbols]
-        numbers, marks = np.array(found.numbers, np.int64), np.array(found.marks, np.int64)
-        rows = places(found.starts, found.ends, found.roles, _lengths(names)[numbers])
+        terms, numbers, marks = list(map(term_of, found.symbols)), _column(found.numbers), _column(found.marks)
+        rows = places(found.starts, found.ends, found.roles, _name_lengths(terms)[numbers])
         symbols, pasted = self._indexes[SYMBOLS], self._indexes[PASTED]
-        symbols.add(symbols.numbering.number(list(map(self._term, found.symbols)))[numbers], rows, marks)
+        symbols.add(symbols.numbering.number(terms)[numbers], rows, marks)
         if len(made := np.flatnonzero(marks & IS_PASTED)):
-            terms = [names[number] for number in numbers[made].tolist()]
+            terms = [found.symbols[number].name.encode() for number in numbers[made].tolist()]
             pasted.add(pasted.numbering.number(terms), rows[:, made], np.zeros_like(made))
 
         inherited = [each for each in found.inheritance if each.depth]
@@ -143,15 +149,20 @@ class _LayerBuilder:
         for index, relations in ((ANCESTORS, inherited), (DESCENDANTS, inherited), (ALIASES, aliases)):
             if relations:
                 starts, ends, roles, heirs, ancestors, depths = zip(*relations, strict=True)
-                rows = places(starts, ends, roles, _lengths([heir.name.encode() for heir in heirs]))
+                rows = places(starts, ends, roles, _column([len(heir.name.encode()) for heir in heirs]))
                 pairs = zip(*((ancestors, heirs) if index == DESCENDANTS else (heirs, ancestors)), strict=True)
-                terms = [PAIR.encode().join(map(self._term, pair)) for pair in pairs]
+                terms = [PAIR.encode().join(map(term_of, pair)) for pair in pairs]
                 self._indexes[index].add(self._indexes[index].numbering.number(terms), rows, np.array(depths))
 
     def finish(self, owner: str) -> list[Blob]:
         blobs = [blob for index, rows in self._indexes.items() for blob in rows.blobs(owner, index)]
-        return [*blobs, Blob(f"{owner}/{PATHS}", pack(list(self._paths)))]
+        return [*blobs, Blob(f"{owner}/{PATHS}", pack(list(self._terms.paths)))]
 
 
-def _lengths(names: Sequence[bytes]) -> Array:
-    return np.fromiter(map(len, names), np.int64, len(names))
+def _column(values: Sequence[int]) -> Array:
+    """Three times as quick as `np.array`."""
+    return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
+
+
+def _name_lengths(terms: Sequence[bytes]) -> Array:
+    return _column(list(map(bytes.index, terms, repeat(ord("\t")))))

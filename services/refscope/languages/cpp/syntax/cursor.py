@@ -123,7 +123,7 @@ class Cursor(ABC):
     def after(self, index: int) -> int:
         """The index after this token, or after the group that it opens."""
         token = self.tokens[index]
-        return token.partner + 1 if t.is_opener(token.kind) else index + 1
+        return (int(token.partner) if t.is_opener(token.kind) else index) + 1
 
     def after_name(self, index: int) -> int:
         """The index after a name with its qualifiers and arguments. It stops at the `::` of `A::~A` or `A::*`."""
@@ -138,8 +138,10 @@ class Cursor(ABC):
                 index += 2
             kind, following = tokens[index].kind, tokens[index + 1]
             has_group = following.kind == (t.OPEN_PAREN if kind == t.DECLTYPE else t.OPEN_ANGLE)
-            limit += following.partner - index if has_group else 0
-            index = following.partner + 1 if has_group else index + 1
+            if has_group:
+                limit += following.partner - index
+                index = following.partner
+            index += 1
             if tokens[index].kind != t.SCOPE or index > limit:
                 return index
             if tokens[index + 1].kind == t.NAME:
@@ -170,7 +172,7 @@ class Cursor(ABC):
     def after_call(self, index: int) -> int:
         """The index after a word, and after its arguments if it has any."""
         following = self.tokens[index + 1]
-        return following.partner + 1 if following.kind == t.OPEN_PAREN else index + 1
+        return (int(following.partner) if following.kind == t.OPEN_PAREN else index) + 1
 
     def after_annotations(self, index: int) -> int:
         """The index after attributes, and after macros that look like them."""

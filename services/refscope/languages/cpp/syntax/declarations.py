@@ -9,6 +9,7 @@ from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.cursor import IN_BLOCK, IN_CLASS, IN_CONDITION, IN_NAMESPACE, IN_TYPE
 from refscope.languages.cpp.syntax.functions import FunctionParser
 from refscope.languages.cpp.syntax.nodes import (
+    NO_LAYERS,
     Alias,
     Block,
     Class,
@@ -300,7 +301,7 @@ class Parser(FunctionParser):
             alias.last = self.previous
             into.append(alias)
         elif name is not None and isinstance(outermost, FunctionLayer):
-            function = Function(name, first, TypeId(specifiers, layers[:-1]), outermost)
+            function = Function(name, first, TypeId(specifiers, layers[:-1] or NO_LAYERS), outermost)
             into.append(function)
             has_body = self.function_rest(function, context, into)
             if has_body and context >= IN_BLOCK:

@@ -33,7 +33,7 @@ class Occurrences:
     def add(self, name: str, token: Token) -> None:
         self.names.append(name.encode())
         self.starts.append(token.start)
-        self.lengths.append(len("operator") if token.kind == t.OPERATOR_NAME else token.end - token.start)
+        self.lengths.append(len("operator") if token.kind == t.OPERATOR_NAME else int(token.end - token.start))
         self.roles.append(token.role)
 
 

@@ -6,6 +6,7 @@ from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.classes import ClassParser
 from refscope.languages.cpp.syntax.cursor import IN_BLOCK
 from refscope.languages.cpp.syntax.nodes import (
+    NO_NODES,
     Clause,
     Control,
     Function,
@@ -62,7 +63,7 @@ class FunctionParser(ClassParser):
         return True
 
     def _body(self, function: Function) -> None:
-        outer_classes, self.local_classes = self.local_classes, function.local_classes
+        outer_classes, self.local_classes = self.local_classes, []
         outer_name, self.class_name = self.class_name, ""
         was_fragment, self.is_fragment = self.is_fragment, False
         function.opening = self.token
@@ -80,6 +81,7 @@ class FunctionParser(ClassParser):
                 function.body = control = Control([Clause(keyword, [], function.body)])
                 self.handlers(control)
             function.closing = self.previous
+        function.local_classes = self.local_classes or NO_NODES
         self.local_classes, self.class_name, self.is_fragment = outer_classes, outer_name, was_fragment
 
     def _may_skip_body(self, function: Function) -> bool:
@@ -104,6 +106,7 @@ class FunctionParser(ClassParser):
 
     def _initializers(self, function: Function) -> None:
         """: member(arguments), Base{arguments}. Which of them are bases is settled once the class is known."""
+        function.initializers = []
         while True:
             if self.begins_name(self.at):
                 name = self.name()

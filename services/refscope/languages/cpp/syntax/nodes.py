@@ -15,6 +15,12 @@ class Node:
         return []
 
 
+# Most lists of these kinds stay empty, so they share one, which is replaced and never added to.
+NO_NODES: Final[list[Node]] = []
+NO_LAYERS: Final["list[Layer]"] = []
+_NO_INITIALIZERS: Final["list[Postfix]"] = []
+
+
 class Name(Node):
     """`qualifier::token<arguments>`. For `decltype(x)`, the token is the keyword and `x` the one argument."""
 
@@ -77,7 +83,13 @@ class Layer:
         self.kind = kind
         self.is_const = False
         # An array's bound, a member pointer's class, or what a function's `noexcept` and `requires` say.
-        self.extras: list[Node] = []
+        self.extras = NO_NODES
+
+    def add_extras(self, extras: list[Node]) -> None:
+        if self.extras:
+            self.extras += extras
+        else:
+            self.extras = extras
 
 
 class FunctionLayer(Layer):
@@ -353,14 +365,14 @@ class Function(Declared):
         super().__init__(name, first)
         self.returns = returns
         self.signature = signature
-        self.initializers: list[Postfix] = []
+        self.initializers = _NO_INITIALIZERS
         self.body: Node | None = None
         self.opening: Token | None = None
         self.closing: Token | None = None
         # The arguments of the macro that stands for its head, as in `TEST(Suite, Name) {`.
         self.macro_arguments: list[Node] | None = None
         # The classes that are defined anywhere in its body.
-        self.local_classes: list[Node] = []
+        self.local_classes = NO_NODES
 
     @property
     def result(self) -> TypeId:

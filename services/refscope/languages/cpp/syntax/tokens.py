@@ -152,7 +152,8 @@ KEYWORDS: Final[dict[str, int]] = {word: kind for kind, words in _KEYWORDS.items
 class Token:
     """`start` and `end` are offsets into the file numbered `file`. A literal other than a number has no `text`.
 
-    Millions are kept, so the fields are narrow, and the widest come first: a compiled token takes 96 bytes.
+    Millions are kept, so the fields are narrow, and the widest come first: a compiled token takes 96 bytes. In hot
+    code, put `int()` around such a field where it is one side of a conditional expression, or mypyc will box both.
     """
 
     def __init__(self, kind: int, text: str, start: int, end: int) -> None:

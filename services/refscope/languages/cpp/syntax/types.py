@@ -22,14 +22,12 @@ from refscope.languages.cpp.syntax.tokens import Token
 _LONGEST_QUALIFIER: Final = 32
 # Their arguments are signatures, where other templates' may be calls: `function<Box(Reg)>` and `Fixed<size(Reg)>`.
 _CALLABLE_WRAPPERS: Final = ("function", "function_ref")
-# Most declarators have none, so they share this list.
-_NO_LAYERS: Final[list[Layer]] = []
 
 
 class Declarator:
     def __init__(self) -> None:
         self.name: Name | None = None
-        self.layers = _NO_LAYERS
+        self.layers = nodes.NO_LAYERS
         self.is_pack = False
 
 
@@ -244,7 +242,7 @@ class TypeParser(Cursor):
                     layers[-1].is_const = True
             elif kind == t.NAME and self._is_member_pointer():
                 layers.append(Layer(nodes.POINTER))
-                layers[-1].extras.append(self.name())
+                layers[-1].extras = [self.name()]
                 self.advance()
             else:
                 return layers
@@ -338,7 +336,7 @@ class TypeParser(Cursor):
                     continue
                 rest = self.until_comma(parameter, closer)
                 if isinstance(rest, Group):
-                    layer.extras += rest.items[1:]
+                    layer.add_extras(rest.items[1:])
         self.seek(closer + 1)
         self.function_qualifiers(layer)
         return layer
@@ -372,7 +370,7 @@ class TypeParser(Cursor):
             elif kind == t.NOEXCEPT or (kind == t.THROW and self.kind_at(self.at + 1) == t.OPEN_PAREN):
                 self.advance()
                 if self.kind == t.OPEN_PAREN:
-                    layer.extras += self.arguments()
+                    layer.add_extras(self.arguments())
             elif kind == t.ARROW and self.descend():
                 self.advance()
                 layer.returns = self.type_id()
@@ -381,7 +379,7 @@ class TypeParser(Cursor):
                 layer.override = self.token
                 self.advance()
             elif kind == t.REQUIRES:
-                layer.extras += self.constraint()
+                layer.add_extras(self.constraint())
             elif self.is_attribute(self.at) or (kind == t.NAME and self._is_trailing_macro()):
                 self.annotation()
             else:

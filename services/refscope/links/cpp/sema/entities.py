@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from refscope.index.symbols import Symbol
 from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.nodes import (
     Alias,
@@ -39,6 +40,8 @@ CONVERSIONS: Final = "operator"
 DIRECTIVES: Final = "using namespace"
 FRIEND: Final = "friend "
 
+_NO_NAMES: Final[list[str]] = []
+
 
 class Table:
     """The members of a class or an enum, or those that all files have given a namespace."""
@@ -66,11 +69,13 @@ class Entity:
         self.table: Table | None = None
         # An enumerator's enum.
         self.enum: Entity | None = None
-        # Its place among its file's declarations, and among the functions of its name there.
-        self.order = 0
+        # Its place among the functions of its name in its file.
         self.overload = 0
         # For a declaration that stands outside the scope that it belongs to: the namespaces around it.
-        self.around: list[str] = []
+        self.around = _NO_NAMES
+        # Its stored form as it was last worked out, and the qualifier that it then had.
+        self.symbol: Symbol | None = None
+        self.prefix = ""
 
 
 class Declarations:
@@ -121,7 +126,6 @@ class Declarer:
         self._first_tables: dict[tuple[Table, str], Table] = {}
         self._counted_in: dict[Table, Table] = {}
         self._around: list[str] = []
-        self._count = 0
         self.entities: dict[Node, Entity] = {}
         # The lists of the shared tables that were added to.
         self._extended: list[list[Entity]] = []
@@ -169,7 +173,6 @@ class Declarer:
     def _make(self, kind: int, key: str, node: Node, token: Token, table: Table) -> Entity:
         entity = self.entities[node] = Entity(kind, key, node, token, self.file, table)
         entity.home = self._sites.get(token, token).file
-        entity.order = self._count = self._count + 1
         return entity
 
     def _append(self, lists: dict[str, list[Entity]], key: str, entity: Entity) -> None:

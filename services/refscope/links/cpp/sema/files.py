@@ -32,6 +32,8 @@ class File:
         # It is in sight while `view` is the number of the present view, and `rank` is then its place in the order.
         self.view = 0
         self.rank = 0
+        # How many of its includes the present view has gone through.
+        self.followed = 0
 
 
 class FileMacro:
@@ -40,6 +42,17 @@ class FileMacro:
         self.file = file
         self.pastes = any(token.kind == t.PASTE for token in macro.body)
         self.is_expanding = False
+        self._parameter_numbers: list[int] | None = None
+
+    @property
+    def parameter_numbers(self) -> list[int]:
+        """For each token of its body, which parameter it is, or -1."""
+        if self._parameter_numbers is None:
+            names = self.macro.parameters or []
+            self._parameter_numbers = [
+                names.index(token.text) if token.is_word and token.text in names else -1 for token in self.macro.body
+            ]
+        return self._parameter_numbers
 
 
 class Files:
@@ -99,22 +112,22 @@ class Files:
         self.view += 1
         view = root.view = first.view = self.view
         order = [first]
-        stack, places = [root], [0]
+        stack, root.followed = [root], 0
         while stack:
-            file, place = stack[-1], places[-1]
-            if place == len(file.included):
+            file = stack[-1]
+            included, place = file.included, file.followed
+            while place < len(included) and included[place].view == view:
+                place += 1
+            if place == len(included):
                 file.rank = len(order)
                 order.append(stack.pop())
-                places.pop()
                 continue
-            places[-1] = place + 1
-            included = file.included[place]
-            if included.view != view:
-                included.view = view
-                if not included.is_read:
-                    self.load(included)
-                stack.append(included)
-                places.append(0)
+            file.followed = place + 1
+            inner = included[place]
+            inner.view, inner.followed = view, 0
+            if not inner.is_read:
+                self.load(inner)
+            stack.append(inner)
         first.rank = 0
         return order
 

@@ -1,6 +1,7 @@
 """Name lookup: in namespaces, through using-directives, in classes and their bases."""
 
 from bisect import bisect_right
+from operator import attrgetter
 from typing import Final
 
 from refscope.languages.cpp.syntax.nodes import Class, Function, Name, Namespace, TypeId, Using, Variable
@@ -15,6 +16,7 @@ NOTHING: Final[list[Binding]] = []
 NOTHING_NOMINATED: Final[list[Nomination]] = []
 _MOST_ANCESTORS: Final = 200
 _MOST_NOMINATIONS: Final = 200
+_RANK: Final = attrgetter("file.rank")
 
 
 class Lookup(Sema):
@@ -23,13 +25,24 @@ class Lookup(Sema):
         self._namespaces: dict[Table, Scope] = {self.declarations.table: self.global_scope}
 
     def in_order(self, entities: list[Entity]) -> list[Entity]:
-        """Those in sight, as a compiler would meet them."""
+        """Those in sight, as a compiler would meet them. Each file's are in order already."""
         view = self.files.view
         seen = [entity for entity in entities if entity.file.view == view]
         for index in range(1, len(seen)):
             if seen[index - 1].file.rank > seen[index].file.rank:
-                return sorted(seen, key=_place)
+                return sorted(seen, key=_RANK)
         return seen
+
+    def _to_bind(self, entities: list[Entity]) -> list[Entity]:
+        """Of a namespace's members of one name. Every header opens `std`, and the first to do so stands for all."""
+        view = self.files.view
+        first: Entity | None = None
+        for entity in entities:
+            if entity.kind != e.NAMESPACE:
+                return self.in_order(entities)
+            if entity.file.view == view and (first is None or entity.file.rank < first.file.rank):
+                first = entity
+        return [] if first is None else [first]
 
     def namespace(self, parent: Scope, name: str, table: Table) -> Scope:
         scope = self._namespaces.get(table)
@@ -79,7 +92,7 @@ class Lookup(Sema):
             cache = scope.own = {}
         # A using-declaration that leads back to itself then finds nothing.
         cache[key] = NOTHING
-        bindings = self.bind(self.in_order(entities) if scope.kind == types.NAMESPACE_SCOPE else entities, scope)
+        bindings = self.bind(self._to_bind(entities) if scope.kind == types.NAMESPACE_SCOPE else entities, scope)
         cache[key] = bindings
         return bindings
 
@@ -344,7 +357,3 @@ def _common_depth(one: Scope, other: Scope) -> int:
         else:
             right = right.parent
     return 0 if left is None else left.depth
-
-
-def _place(entity: Entity) -> int:
-    return (entity.file.rank << 32) + entity.order

@@ -209,35 +209,34 @@ class Preprocessor:
         return None
 
     def _substitute(self, definition: FileMacro, arguments: list[list[Token]]) -> list[Token]:
-        body, parameters = definition.macro.body, definition.macro.parameters or []
+        body, numbers = definition.macro.body, definition.parameter_numbers
         result: list[Token] = []
         expanded: dict[int, list[Token]] = {}
         # Whether the last token of the result may be the left side of a `##`.
         can_paste = False
         for index in range(len(body)):
-            token = body[index]
-            if token.kind == t.PASTE or (token.kind == t.HASH and parameters):
+            token, number, count = body[index], numbers[index], len(result)
+            if token.kind == t.PASTE or (token.kind == t.HASH and definition.macro.parameters):
                 continue
-            number = parameters.index(token.text) if token.is_word and token.text in parameters else -1
-            before = body[index - 1].kind if index else t.END
+            before = int(body[index - 1].kind) if index else t.END
             if number < 0:
-                part = [token.copy()]
+                result.append(token.copy())
             elif before == t.HASH:
-                part = [Token(t.STRING, "", 0, 0)]
-            else:
-                argument = arguments[number] if number < len(arguments) else []
+                result.append(Token(t.STRING, "", 0, 0))
+            elif number < len(arguments):
+                argument = arguments[number]
                 if before != t.PASTE and not (index + 1 < len(body) and body[index + 1].kind == t.PASTE):
                     if number not in expanded:
                         expanded[number] = self._expanded_argument(argument)
                     argument = expanded[number]
-                part = [self._copy(each) for each in argument] if self._budget > len(result) else []
-                if part:
-                    part[0].gap = token.gap
-            if before == t.PASTE and can_paste and part and self._paste(result, part[0], number >= 0):
-                result += part[1:]
-            else:
-                result += part
-            can_paste = len(part) > 0 or (can_paste and before == t.PASTE)
+                if argument and self._budget > count:
+                    for each in argument:
+                        result.append(self._copy(each))
+                    result[count].gap = token.gap
+            is_added = len(result) > count
+            if before == t.PASTE and can_paste and is_added:
+                self._paste(result, count, number >= 0)
+            can_paste = is_added or (can_paste and before == t.PASTE)
         return result
 
     def _copy(self, token: Token) -> Token:
@@ -258,11 +257,11 @@ class Preprocessor:
         self._depth -= 1
         return output
 
-    def _paste(self, result: list[Token], right: Token, is_argument: bool) -> bool:
+    def _paste(self, result: list[Token], at: int, is_argument: bool) -> None:
         """The name takes the place of the part that an argument gave, as that is the line which tells it apart."""
-        left = result[-1]
+        left, right = result[at - 1], result[at]
         if not (left.is_word or left.kind == t.NUMBER) or not (right.is_word or right.kind == t.NUMBER):
-            return False
+            return
         takes_right = is_argument and not (left.is_pasted and left in self.pasted_from)
         place, other = (right, left) if takes_right else (left, right)
         word = word_of((left.text + right.text)[:_LONGEST_NAME].encode())
@@ -270,5 +269,5 @@ class Preprocessor:
         pasted.kind, pasted.text, pasted.gap = word.kind if left.is_word else t.NUMBER, word.text, left.gap
         pasted.is_word, pasted.is_capitals, pasted.is_pasted = left.is_word, word.is_capitals, True
         self.pasted_from[pasted] = self.pasted_from.get(place, other)
-        result[-1] = pasted
-        return True
+        result[at - 1] = pasted
+        result.pop(at)

@@ -31,7 +31,7 @@ class Recorder:
 
     def offset_of(self, token: Token) -> int:
         """Of a local's declaration. Offsets in other files must not matter, as they change with any comment."""
-        return token.start if token.file == self._file.number else 0
+        return int(token.start) if token.file == self._file.number else 0
 
     def note(self, token: Token, binding: Binding, marks: int) -> None:
         if token.file != self._file.number and self._place(token) is None:

@@ -5,8 +5,9 @@ from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.nodes import Enum, Function, Variable
 from refscope.links.cpp.sema import entities as e
 from refscope.links.cpp.sema import types
+from refscope.links.cpp.sema.entities import Entity
 from refscope.links.cpp.sema.files import FileMacro, Files
-from refscope.links.cpp.sema.types import Binding, namespace_around
+from refscope.links.cpp.sema.types import Binding, Scope, namespace_around
 
 
 class SymbolTable:
@@ -19,15 +20,18 @@ class SymbolTable:
     def number(self, symbol: Symbol) -> int:
         number = self._numbers.get(symbol)
         if number is None:
-            number = self._numbers[symbol] = len(self.symbols)
-            self.symbols.append(symbol)
-            self.is_local.append(symbol.kind == "local")
+            number = self._numbers[symbol] = self._add(symbol, False)
         return number
+
+    def _add(self, symbol: Symbol, is_local: bool) -> int:
+        self.symbols.append(symbol)
+        self.is_local.append(is_local)
+        return len(self.symbols) - 1
 
     def local(self, name: str) -> int:
         number = self._locals.get(name)
         if number is None:
-            number = self._locals[name] = self.number(Symbol(name, "", "local"))
+            number = self._locals[name] = self._add(Symbol(name, "", "local"), True)
         return number
 
     def macro(self, definition: FileMacro) -> int:
@@ -36,8 +40,17 @@ class SymbolTable:
 
 
 def symbol_of(binding: Binding, files: Files) -> Symbol:
+    """A header's entity nearly always has the same one, in every file that uses it."""
     entity, scope = binding.entity, binding.scope
     assert entity is not None
+    if entity.key.startswith(e.FRIEND) or (entity.owner is not scope.table and entity.enum is None):
+        return _symbol(entity, scope, files)
+    if entity.symbol is None or entity.prefix != scope.prefix:
+        entity.symbol, entity.prefix = _symbol(entity, scope, files), scope.prefix
+    return entity.symbol
+
+
+def _symbol(entity: Entity, scope: Scope, files: Files) -> Symbol:
     name = spelled = entity.token.text
     node, path = entity.node, files.numbered[entity.home].stored_path
     if entity.kind <= e.NAMESPACE_ALIAS:

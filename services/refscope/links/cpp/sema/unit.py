@@ -100,5 +100,5 @@ class Sema(ABC):
         return was_recording
 
     def position_of(self, token: Token) -> int:
-        serial = token.serial
+        serial: int = token.serial
         return self.files.numbered[-serial].rank if serial < 0 else MAIN + serial
