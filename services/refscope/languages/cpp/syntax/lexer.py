@@ -51,7 +51,7 @@ _OPERATOR_SYMBOL: Final = re.compile(
 INCLUDES: Final = frozenset(["include", "include_next", "import", "embed"])
 _MOST_WORDS: Final = 300_000
 _LATEST_WORDS: Final = 1 << 14
-_MOST_SPARE_TOKENS: Final = 500_000
+_MOST_SPARE_TOKENS: Final = 250_000
 
 
 class Word:

@@ -23,6 +23,14 @@ class Lookup(Sema):
     def __init__(self, unit: TranslationUnit) -> None:
         super().__init__(unit)
         self._namespaces: dict[Table, Scope] = {self.declarations.table: self.global_scope}
+        self.class_scopes: list[Scope] = []
+
+    def close(self) -> None:
+        """Breaks the cycles through scopes, which frees most of the unit far sooner than the collector would."""
+        for scope in [*self._namespaces.values(), *self.class_scopes]:
+            scope.own = scope.members = scope.directives = None
+            if scope.type is not None:
+                scope.type.scope = None
 
     def in_order(self, entities: list[Entity]) -> list[Entity]:
         """Those in sight, as a compiler would meet them. Each file's are in order already."""
@@ -86,12 +94,15 @@ class Lookup(Sema):
             if bindings is not None:
                 return bindings
         entities = None if scope.table is None else scope.table.members.get(key)
-        if entities is None:
+        # A namespace's table is large, and the same names are missed in it again and again.
+        if entities is None and scope.kind != types.NAMESPACE_SCOPE:
             return NOTHING
         if cache is None:
             cache = scope.own = {}
         # A using-declaration that leads back to itself then finds nothing.
         cache[key] = NOTHING
+        if entities is None:
+            return NOTHING
         bindings = self.bind(self._to_bind(entities) if scope.kind == types.NAMESPACE_SCOPE else entities, scope)
         cache[key] = bindings
         return bindings

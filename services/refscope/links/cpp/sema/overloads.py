@@ -81,7 +81,7 @@ class Overloads(Conversions):
         if len(best) > 1:
             most = max([each.specificity for each in best])
             best = [each for each in best if each.specificity == most]
-        best += [each for each in candidates if each not in best[:1] and self._may_win(each, best[0], call)]
+        best += [each for each in candidates if each is not best[0] and self._may_win(each, best[0], call)]
         return best[:1] if all(self.is_same_function(best[0].binding, each.binding) for each in best[1:]) else best
 
     def _may_win(self, rival: Candidate, best: Candidate, call: Call) -> bool:

@@ -129,6 +129,7 @@ class Resolver:
         walker.walk_file(members)
         # Their names need roles even if the walk never came to them.
         parser.read_skipped_bodies()
+        walker.close()
         declarer.withdraw()
         recorder.note_expanded_macros()
         answer = AnswerWriter(files, target, preprocessor, recorder).write(target_tokens)

@@ -159,6 +159,7 @@ class Templates(Lookup):
         node = definition.node
         scope = Scope(types.ENUM_SCOPE if isinstance(node, Enum) else types.CLASS_SCOPE, parent)
         scope.type, scope.definition, scope.table = type, definition, definition.table
+        self.class_scopes.append(scope)
         if isinstance(node, Class):
             scope.this = type
         if isinstance(node, Declared) and node.name is not None and (not isinstance(node, Enum) or node.is_scoped):
