@@ -1,6 +1,5 @@
 """Which C++ files an ingest resolves, and that their symbols are always those of a fresh ingest."""
 
-import gc
 from contextlib import closing
 from itertools import count
 from types import SimpleNamespace
@@ -227,17 +226,16 @@ def test_a_process_keeps_one_resolver_for_all_batches_and_then_frees_it(service,
 
 
 @embedded_only
-def test_a_resolver_that_is_full_is_closed_and_no_symbol_changes(ingest, store, fresh, monkeypatch):
-    expected, closed, resolver = fresh(TREE), [], batches.Resolver
+def test_a_resolver_that_is_full_forgets_headers_and_no_symbol_changes(ingest, store, fresh, monkeypatch):
+    expected, emptied, resolver = fresh(TREE), [], batches.Resolver
 
     def always_full(*arguments):
         real = resolver(*arguments)
-        return SimpleNamespace(is_full=True, resolve=real.resolve, close=lambda: closed.append(real.close()))
+        return SimpleNamespace(resolve=real.resolve, make_room=lambda: emptied.append(real.make_room(0)))
 
     monkeypatch.setattr(batches, "Resolver", always_full)
-    monkeypatch.setattr(batches, "collect_all", gc.unfreeze)
     assert ingest(TREE).warnings == []
-    assert resolved(store, "main") == expected and len(closed) > 1
+    assert resolved(store, "main") == expected and len(emptied) > 1
 
 
 @embedded_only

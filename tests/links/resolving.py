@@ -20,7 +20,7 @@ class Tree:
 
     def __init__(self, files: Mapping[str, str]) -> None:
         self.files = files
-        self._resolver = Resolver(lambda path: files[path].encode(), self._includes)
+        self.resolver = Resolver(lambda path: files[path].encode(), self._includes)
 
     def _includes(self, path: str) -> dict[str, str]:
         return {f'"{name}"': name for name in _INCLUDE.findall(self.files[path]) if name in self.files}
@@ -28,7 +28,7 @@ class Tree:
     def resolve(self, path: str) -> FileSymbols:
         includers = (other for other in sorted(self.files) if path in self._includes(other).values())
         includer = next((other for other in includers if not is_fragment(other)), None) if is_fragment(path) else None
-        return self._resolver.resolve(path, includer)
+        return self.resolver.resolve(path, includer)
 
     def labels(self, path: str) -> dict[int, list[str]]:
         """By line, counted from 0."""

@@ -49,10 +49,12 @@ def random_files(chance):
 
 def check_any_order(files, chance):
     alone = {path: Tree(files).resolve(path) for path in files}
-    for _ in range(2):
+    for forgets in (False, True):
         shared = Tree(files)
         for path in chance.sample([*files, *files], 2 * len(files)):
             assert shared.resolve(path) == alone[path], path
+            if forgets:
+                shared.resolver.make_room(chance.randrange(shared.resolver.tokens_kept + 1))
 
 
 def test_the_samples():

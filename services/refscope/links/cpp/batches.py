@@ -47,7 +47,9 @@ class _Session:
 
     def __init__(self, reader: IndexReader, table: FileTable) -> None:
         self._table, self._texts = table, Texts(reader, table)
-        self._renew_resolver()
+        self._resolver = Resolver(self._parsable_text, lambda path: self._table.includes.get(path, {}))
+        # In a lasting session, each header that the resolver may have read, with its visible digest.
+        self._parsed: dict[str, bytes] = {}
 
     @property
     def is_lasting(self) -> bool:
@@ -62,11 +64,6 @@ class _Session:
         self._texts.close()
         self._table, self._texts = table, Texts(reader, table)
         return True
-
-    def _renew_resolver(self) -> None:
-        self._resolver = Resolver(self._parsable_text, lambda path: self._table.includes.get(path, {}))
-        # In a lasting session, each header that the resolver may have read, with its visible digest.
-        self._parsed: dict[str, bytes] = {}
 
     def _note_headers(self, main: str) -> None:
         if visible := self._table.visible:
@@ -85,10 +82,7 @@ class _Session:
             if any(is_too_dense(self._texts.read(path)) for path in (file.path, file.includer) if path):
                 report.warnings.append(unresolved(file.path, f"{TOO_DENSE}, or the file that includes it has"))
                 continue
-            if self._resolver.is_full:
-                self._resolver.close()
-                self._renew_resolver()
-                collect_all()
+            self._resolver.make_room()
             self._note_headers(file.includer or file.path)
             try:
                 symbols = self._resolver.resolve(file.path, file.includer, on_parsed=gc.freeze)

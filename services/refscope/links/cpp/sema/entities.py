@@ -86,15 +86,39 @@ class Declarations:
         # By name: specializations, and definitions such as `class A::B {}`. Each is matched up when it is needed.
         self.detached: dict[str, list[Entity]] = {}
 
-    def clear(self) -> None:
-        """Every table lies in a cycle with its members, which only emptying it breaks."""
-        tables = [self.table]
-        _take_tables(self.detached, tables)
-        while tables:
-            table = tables.pop()
-            _take_tables(table.members, tables)
+    def drop_forgotten(self) -> None:
+        """Takes out what was declared by files that no longer count as declared."""
+        dropped: list[Table] = []
+        _keep_declared(self.detached, dropped)
+        namespaces = [self.table]
+        while namespaces:
+            table = namespaces.pop()
+            _keep_declared(table.members, dropped)
+            namespaces += table.namespaces.values()
+        # Every table lies in a cycle with its members, which only emptying it breaks.
+        while dropped:
+            table = dropped.pop()
+            _take_tables(table.members, dropped)
             table.namespaces.clear()
             table.fields.clear()
+
+
+def _keep_declared(members: dict[str, list[Entity]], dropped: list[Table]) -> None:
+    emptied: list[str] = []
+    for key, entities in members.items():
+        count = 0
+        for entity in entities:
+            if entity.file.is_declared:
+                entities[count] = entity
+                count += 1
+            elif entity.table is not None and entity.kind != NAMESPACE:
+                dropped.append(entity.table)
+        if not count:
+            emptied.append(key)
+        elif count < len(entities):
+            del entities[count:]
+    for key in emptied:
+        del members[key]
 
 
 def _take_tables(members: dict[str, list[Entity]], tables: list[Table]) -> None:

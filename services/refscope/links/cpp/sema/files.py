@@ -23,6 +23,7 @@ class File:
         self.stored_path = "" if path == STANDARD or path.startswith(GENERATED) else path
         # A header's are dropped once it is parsed.
         self.tokens: list[Token] = []
+        self.tokens_kept = 0
         self.is_read = False
         self.is_declared = False
         # Its macros expand past the bound, so some of its declarations are missing.
@@ -73,11 +74,22 @@ class Files:
             self.numbered.append(file)
         return file
 
-    def clear(self) -> None:
-        """The files themselves lie in cycles, but are small without their tokens."""
-        for file in self.numbered:
-            file.tokens = []
-        self._macros.clear()
+    def forget_oldest(self, tokens_spared: int) -> None:
+        """Those that have been out of sight for longest become as if they had never been read."""
+        for file in sorted([file for file in self.numbered if file.is_read], key=lambda file: file.view):
+            if self.tokens_kept <= tokens_spared:
+                break
+            self.count_tokens(file, 0)
+            file.is_read = file.is_declared = False
+            file.tokens, file.includes, file.included = [], {}, []
+        for name, macros in list(self._macros.items()):
+            macros[:] = [macro for macro in macros if macro.file.is_read]
+            if not macros:
+                del self._macros[name]
+
+    def count_tokens(self, file: File, count: int) -> None:
+        self.tokens_kept += count - file.tokens_kept
+        file.tokens_kept = count
 
     def find_includes(self, file: File, tokens: list[Token]) -> None:
         found = {} if file.path == STANDARD else self._includes(file.path)
@@ -92,7 +104,7 @@ class Files:
         lexer = lex(self.read(file.path), file.number, is_brief=True)
         file.tokens = [token.twin() for token in interface_of(lexer.tokens)]
         lexer.recycle()
-        self.tokens_kept += len(file.tokens)
+        self.count_tokens(file, len(file.tokens))
         self.find_includes(file, file.tokens)
         if file.is_fragment:
             return

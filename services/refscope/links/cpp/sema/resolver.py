@@ -51,13 +51,21 @@ class Resolver:
 
     @property
     def is_full(self) -> bool:
-        """It holds so many headers that a new resolver should take its place."""
         return self._files.tokens_kept > _MOST_TOKENS_KEPT
+
+    def make_room(self, most_tokens: int = _MOST_TOKENS_KEPT) -> None:
+        """Forgets the headers that were used longest ago, if it holds too many. They are read again when needed."""
+        if self._files.tokens_kept > most_tokens:
+            # It takes a sweep over all declarations, so it makes room for more than the next file.
+            self._forget(most_tokens * 7 // 8)
 
     def close(self) -> None:
         """Frees the parsed headers, in a fraction of the time that the garbage collector would take to find them."""
-        self._declarations.clear()
-        self._files.clear()
+        self._forget(-1)
+
+    def _forget(self, tokens_spared: int) -> None:
+        self._files.forget_oldest(tokens_spared)
+        self._declarations.drop_forgotten()
 
     def resolve(
         self, path: str, includer: str | None = None, on_parsed: Callable[[], None] = lambda: None
@@ -158,7 +166,7 @@ class Resolver:
         self._files.look_from(header, standard)
         preprocessor = Preprocessor(self._files, header, None, [])
         tokens = preprocessor.run(header.tokens)
-        self._files.tokens_kept += len(tokens) - len(header.tokens)
+        self._files.count_tokens(header, len(tokens))
         header.tokens, header.is_cut = [], preprocessor.is_cut
         stream = make_streams(tokens)[0]
         for token in stream:
