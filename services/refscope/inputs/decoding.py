@@ -17,7 +17,7 @@ _ENCODINGS = (
 _NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _REPLACEMENT = "\ufffd".encode()
-_RETURNS_AT_LINE_END = re.compile(rb"(?<!\r)\r++(?=\n|\Z)")
+_RETURNS_AT_LINE_END = re.compile(rb"\r(?<!\r\r)\r*+(?=\n|\Z)")
 
 
 class Decoded(NamedTuple):
