@@ -1,4 +1,4 @@
-"""Makes a serving process give back the memory of the requests that have ended."""
+"""Makes a serving process reuse a little of the memory of the requests that have ended, and give back the rest."""
 
 import ctypes
 import gc

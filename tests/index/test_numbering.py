@@ -62,6 +62,10 @@ def test_the_distinct_words_of_each_stretch(text):
     assert stretches.tolist() == sorted(stretches)
 
 
+def test_a_trailing_nul_makes_another_term():
+    assert Numbering().number_spans(b"ab\0", np.array([0, 0]), np.array([2, 3])).tolist() == [0, 1]
+
+
 def test_written_names_read_as_a_list_does():
     names = Written(b"a.bc", np.array([0, 2, 0]), np.array([1, 4, 4]), [b"implied"])
     wanted = [b"a", b"bc", b"a.bc", b"implied"]

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 from contextlib import closing
 
@@ -26,6 +28,33 @@ def test_every_blob_comes_whatever_share_the_helper_takes(store):
     for count in 0, 1, 16, 40:
         keys = list(TEXTS)[:count]
         assert read_unpacked(store, keys) == {key: TEXTS[key] for key in keys}
+
+
+def test_a_key_may_come_twice_and_reading_ahead_is_bounded(store):
+    needed = list(TEXTS)[-2:]
+    found = read_unpacked(store, needed * 2, [*TEXTS, *TEXTS])
+    assert found.items() <= TEXTS.items() and set(needed) < found.keys() and len(found) < len(TEXTS) / 2
+
+
+def test_it_works_in_a_forked_child_and_after_the_main_thread_has_ended(store, store_location):
+    program = f"""
+import os, threading
+from refscope.index.unpacking import read_unpacked
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+
+def read():
+    count = len(read_unpacked(open_store(Settings(store={store_location!r})), {list(TEXTS)!r}))
+    print(count, any(each.name.startswith("unpacking") for each in threading.enumerate()), flush=True)
+
+read()
+if not os.fork():
+    read()
+    os._exit(0)
+os.wait()
+threading.Thread(target=lambda: (threading.main_thread().join(), read())).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "40 True\n40 True\n40 False\n"
 
 
 @pytest.mark.parametrize(("key", "error"), [("owner/cut", FormatError), ("owner/gone", ContentGoneError)])

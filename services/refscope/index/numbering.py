@@ -41,7 +41,7 @@ class Numbering:
         return list(self._numbers)
 
     def number_spans(self, text: bytes, starts: Int64s, ends: Int64s) -> Array:
-        """As `number`, for these stretches of the text. None may hold a NUL."""
+        """As `number`, for these stretches of the text."""
         padded, numbers = text + bytes(_KEY_BYTES), np.empty(len(starts), np.int32)
         for first in range(0, len(starts), _SPANS_AT_ONCE):
             rows = slice(first, first + _SPANS_AT_ONCE)
@@ -59,7 +59,7 @@ class Numbering:
         models = table.take(slots)
         # A row's four truth values are tested as one integer, as `any` is slow along short rows.
         differs = (keys.take(models, axis=0) != keys).view(np.uint32).ravel() != 0
-        own = where(differs | (models == rows) | (lengths >= _KEY_BYTES))
+        own = where(differs | (lengths.take(models) != lengths) | (models == rows) | (lengths >= _KEY_BYTES))
         models[own] = own
         numbers = np.empty(len(rows), np.int32)
         numbers[own] = self.number(cut_out(padded, starts[own], ends[own]))

@@ -8,7 +8,10 @@ from refscope.index.analysis import Ints, References
 
 
 class Written(Sequence[bytes]):
-    """The text of each stretch, cut out only when it is read. Then come the `implied` names, which are not written."""
+    """The text of each stretch, cut out only when it is read. Then come the `implied` names, which are not written.
+
+    A segment's builder numbers the stretches from its own copy of the text, so they must be those of the references.
+    """
 
     def __init__(self, text: bytes, starts: Ints, ends: Ints, implied: Sequence[bytes] = ()) -> None:
         self._text, self._starts, self._ends, self.implied = text, starts, ends, implied

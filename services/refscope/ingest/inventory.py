@@ -56,7 +56,7 @@ class Inventory:
         segment = self._reader.segment(info)
         newer = _NEWER_TABLES if info.analyser_version >= tables.FIRST_WITH_DECLARATIONS else ()
         self._read([segment.key(name) for name in (*_SEGMENT_TABLES, *newer)])
-        chunks = len(segment.layout.chunk_lines) - 1
+        chunks = segment.layout.chunk_count
         self._read([segment.chunk_key(number) for number in range(chunks)])
         if segment.has_grams:
             self._read(Pages(info.id, chunks).keys())

@@ -35,7 +35,7 @@ CHILD_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
 }
-# A pool's processes keep even a batch's largest arrays. Celery's do not, as they go on to resolve with all they keep.
+# A pool's processes keep even a batch's largest arrays. Celery's do not, as they outlive even a large job.
 _POOL_ENVIRONMENT = CHILD_ENVIRONMENT | {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(256 << 20),

@@ -19,7 +19,7 @@ _MOST_SLOTS = 20
 # A segment is left once a row for every so many of its chunks has ruled out none: the rest mostly do hold the text.
 _CHUNKS_AN_IDLE_ROW = 4
 
-# By segment, a bit for each chunk. A segment with none is left out.
+# By segment, a bit for each chunk. A segment with none may be left out.
 _Chunks = dict[int, int]
 
 
@@ -30,13 +30,12 @@ class GramFilter:
         self._snapshot, self._budget = target.snapshot, target.budget
         self._indexes, self._needed, self._ignore_case = indexes, needed, ignore_case
         self._pages: dict[int, Pages] = {}
-        self._densities: dict[int, Array] = {}
 
     def narrow(self, index: int, chunks: Bools) -> Bools:
         """Of these chunks of a segment that has grams, the ones that may hold what is needed."""
         if np.count_nonzero(chunks) <= FEW_CHUNKS:
             return chunks
-        bits = np.frombuffer(self._candidates.get(index, 0).to_bytes(len(chunks) // 8 + 1, "little"), np.uint8)
+        bits = np.frombuffer(self._candidates[index].to_bytes(len(chunks) // 8 + 1, "little"), np.uint8)
         narrowed: Bools = chunks & np.unpackbits(bits, count=len(chunks), bitorder="little").view(np.bool_)
         return narrowed
 
@@ -46,9 +45,7 @@ class GramFilter:
         for index, layout in self._snapshot.layouts(at for at in self._indexes if segments[at].has_grams).items():
             if (count := layout.chunk_count) > FEW_CHUNKS:
                 self._pages[index], every[index] = Pages(segments[index].info.id, count), (1 << count) - 1
-        keys = [pages.densities_key for pages in self._pages.values()]
-        self._densities = dict(zip(every, self._snapshot.reader.cache.get_many(keys, decode_densities), strict=True))
-        return self._holding(self._needed, every)
+        return dict.fromkeys(every, 0) | self._holding(self._needed, every)
 
     def _holding(self, needed: Need, chunks: _Chunks) -> _Chunks:
         if isinstance(needed, AnyOf):
@@ -66,8 +63,11 @@ class GramFilter:
     def _with_slots(self, slots: Array, chunks: _Chunks) -> _Chunks:
         """Each segment's sparsest rows come first, as they rule out the most."""
         chunks, unread, idle = dict(chunks), dict[int, list[int]](), dict.fromkeys(chunks, 0)
-        for index in idle:
-            unread[index] = slots[self._densities[index][slots].argsort(kind="stable")[:_MOST_SLOTS]].tolist()
+        tables = self._snapshot.reader.cache.get_many(
+            [self._pages[at].densities_key for at in chunks], decode_densities
+        )
+        for index, densities in zip(chunks, tables, strict=True):
+            unread[index] = slots[densities[slots].argsort(kind="stable")[:_MOST_SLOTS]].tolist()
         # Stopping early only leaves more chunks to scan.
         while unread and not self._budget.overdue:
             need()

@@ -14,7 +14,7 @@ its holders. Paging goes through one source's runs after another's, and keeps wh
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -217,8 +217,11 @@ class Matcher:
                 wanted[place] = keys
                 if (room := room - len(keys)) <= 0:
                     break
-            texts = read_unpacked(self.snapshot.reader.store, [key for keys in wanted.values() for key in keys])
-            self._read_ahead |= {place: b"".join(map(texts.__getitem__, keys)) for place, keys in wanted.items()}
+            texts = read_unpacked(self.snapshot.reader.store, wanted[index, window], chain(*wanted.values()))
+            need(2 * sum(map(len, texts.values())) + self._bytes_ahead())
+            for place, keys in wanted.items():
+                if all(key in texts for key in keys):
+                    self._read_ahead[place] = b"".join(texts[key] for key in keys)
             self._chunks_a_request = min(self._chunks_a_request * 2, _LARGEST_REQUEST_CHUNKS)
         text = self._read_ahead.pop((index, window))
         need(len(text) * TEXT_COPIES + self._bytes_ahead())

@@ -48,7 +48,7 @@ class CodeChunks:
     def __init__(self, tree: Tree) -> None:
         self._tree, self._segments = tree, tree.snapshot.segments
         self._file_weights = [self._weigh_files(index) for index in range(len(tree.layouts))]
-        self._firsts = np.cumsum([0, *(len(layout.chunk_lines) - 1 for layout in tree.layouts)])
+        self._firsts = np.cumsum([0, *(layout.chunk_count for layout in tree.layouts)])
         self._searched = [index for index, weights in enumerate(self._file_weights) if weights.any()]
         self.weights = np.zeros(self._firsts[-1])
         for index in self._searched:
