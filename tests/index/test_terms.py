@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from refscope.index.cache import TableCache
 from refscope.index.codec import from_planes, to_planes
 from refscope.index.globs import Glob, Wild, join_globs
-from refscope.index.lookups import TermSearch
+from refscope.index.lookups import TermSearch, postings_by_name
 from refscope.index.names import NameList, Pattern, frame
 from refscope.index.presence import build_presence, may_hold, probes_for
 from refscope.index.substrings import Sketch, find_all, gram_hashes
@@ -125,6 +125,20 @@ def test_a_term_index_returns_its_postings(store_location, filtered):
         assert list(zip(names, found.column(0), found.column(1), strict=True)) == sorted(
             wanted, key=lambda row: row[0].encode()
         )
+    store.close()
+
+
+@pytest.mark.parametrize("lines", [[], [0], [1000, 1001, 2999], [1900]])
+def test_a_name_that_fills_many_blocks_keeps_its_rows_on_the_lines_asked_for(tmp_path, lines):
+    rows = [(f"{name}\t{line // 2:04}", line) for line in range(3000) for name in ("mai", "main", "maine")]
+    numbers = {term: number for number, term in enumerate(dict(rows))}
+    store = open_store(Settings(store=str(tmp_path)))
+    columns = [np.array([line for _, line in rows])]
+    store.put_blobs(build_terms("o/t", [t.encode() for t in numbers], np.array([numbers[t] for t, _ in rows]), columns))
+    found = postings_by_name(store, TableCache(store, 1 << 20), {"o/t": ["main"]}, {"o/t": np.array(lines)})["o/t"]
+    kept = set(zip(np.repeat(found.terms, found.counts).tolist(), found.column(0).tolist(), strict=True))
+    every = {row for row in rows if row[0].startswith("main\t")}
+    assert {row for row in every if row[1] in lines} <= kept < every
     store.close()
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.cost import hold, need
-from refscope.index.arrays import NOTHING, distinct, firsts, holding, spread, where
+from refscope.index.arrays import NOTHING, among, distinct, firsts, holding, spread, where
 from refscope.index.cache import TableCache
 from refscope.index.codec import Array, Int64s, decompress, from_planes
 from refscope.index.names import NameList, Pattern
@@ -193,25 +193,43 @@ def passing_filter(cache: TableCache, keys: Sequence[str], part: str, wanted: It
 
 
 def postings_by_name(
-    store: Store, cache: TableCache, wanted: Mapping[str, Collection[str] | None]
+    store: Store,
+    cache: TableCache,
+    wanted: Mapping[str, Collection[str] | None],
+    lines: Mapping[str, Int64s] | None = None,
 ) -> dict[str, Postings]:
     """For each index, the terms that start with one of its names and a tab, or with None all terms, in one request.
 
-    A TermSearch would try every name on every block.
+    A TermSearch would try every name on every block. Where an index has ascending `lines`, terms with no row on
+    those may be left out. That pays for a name such as `main`, which has a term for each file and fills many blocks.
     """
     directories = cache.get_many([f"{key}/directory" for key in wanted], Directory)
     # For each index, the blocks to read, with the starts of the terms that are wanted from each.
     plans: dict[str, dict[str, list[bytes]]] = {}
+    filled: set[str] = set()  # the blocks that hold one name alone
     for (key, names), directory in zip(wanted.items(), directories, strict=True):
         plan = plans[key] = {}
         if names is None:
             plan.update((f"{key}/{number}", []) for number in range(len(directory.cuts) - 1))
         for start in sorted(name.encode() + b"\t" for name in names or ()):
-            for number in directory.blocks_between(start, start[:-1] + b"\n"):
-                plan.setdefault(f"{key}/{number}", []).append(start)
+            blocks = [f"{key}/{number}" for number in directory.blocks_between(start, start[:-1] + b"\n")]
+            filled.update(blocks[1:-1])
+            for block in blocks:
+                plan.setdefault(block, []).append(start)
     keys = [block for plan in plans.values() for block in plan]
     blobs = store.get_blobs(keys) if keys else {}
+    for key, some in (lines or {}).items():
+        for block in filled.intersection(plans[key]):
+            if not _has_row_on(blobs[block], some):
+                del plans[key][block]
     return {key: _joined(_starting_in(blobs[block], plan[block]) for block in plan) for key, plan in plans.items()}
+
+
+def _has_row_on(data: bytes, lines: Int64s) -> bool:
+    block = BLOCK_DECODER.decode(data)
+    counts = from_planes(decompress(block.counts))
+    steps = from_planes(decompress(block.columns[0])) if block.columns[0] else np.zeros(counts.sum(), np.int64)
+    return bool(np.count_nonzero(among(_summed(steps, counts), lines)))
 
 
 def _starting_in(data: bytes, starts: list[bytes]) -> Postings:
@@ -251,12 +269,15 @@ def _postings_in(block: Block, terms: list[str], indexes: Int64s) -> Postings:
     def column(number: int) -> Int64s:
         data = block.columns[number]
         values = from_planes(decompress(data), rows) if data else np.zeros(total, np.int64)
-        if number:
-            return values
-        if len(terms) > 1:
-            # Undo the previous term's sum at each term's first row, so that one running sum serves them all.
-            heads = counts.cumsum() - counts
-            values[heads[1:]] -= np.add.reduceat(values, heads)[:-1]
-        return values.cumsum(out=values)
+        return values if number else _summed(values, counts)
 
     return Postings(terms, counts, column)
+
+
+def _summed(steps: Int64s, counts: Int64s) -> Int64s:
+    """Turns each term's steps into its values, in place."""
+    if len(counts) > 1:
+        # Undo the previous term's sum at each term's first row, so that one running sum serves them all.
+        heads = counts.cumsum() - counts
+        steps[heads[1:]] -= np.add.reduceat(steps, heads)[:-1]
+    return steps.cumsum(out=steps)

@@ -163,12 +163,17 @@ class Resolution:
         For a segment in `places`, only those there.
         """
         wanted: dict[str, Collection[str] | None] = {}
+        lines: dict[str, Int64s] = {}
         for index, some in names.items():
-            # In a union, one layer may answer for files of several parts.
+            # In a union, one layer may answer for files of several parts. It is then read for all its lines.
             for key in self.keys(layers.SYMBOLS, [index]):
+                if key in wanted:
+                    lines.pop(key, None)
+                elif isinstance(positions := (places or {}).get(index), np.ndarray):
+                    lines[key] = positions >> COLUMN_BITS
                 earlier = wanted.get(key, ())
                 wanted[key] = None if some is None or earlier is None else {*earlier, *some}
-        found = postings_by_name(self._snapshot.reader.store, self._cache, wanted)
+        found = postings_by_name(self._snapshot.reader.store, self._cache, wanted, lines)
         self._cache.get_many(self.keys(layers.PATHS, names), decode_paths)
         return {index: self.rows(index, found.__getitem__, places=(places or {}).get(index)) for index in names}
 
