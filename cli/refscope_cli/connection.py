@@ -1,22 +1,27 @@
 """HTTP to the server that `REFSCOPE_SERVER` names."""
 
+import contextlib
+import http.client
 import os
 from collections.abc import Callable, Iterator, Mapping
 from typing import IO, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
-import h11
 import msgspec
 
 from refscope.errors import InputError, LimitError, NotFoundError, QueryError, RefscopeError, UnavailableError
 from refscope.settings import Settings
 from refscope_api.schemas import Problem
-from refscope_cli.transport import PORTS, Reply, Transport
 
 T = TypeVar("T")
 Parameters = Mapping[str, object]
 
+_SCHEMES: dict[str, type[http.client.HTTPConnection]] = {
+    "http": http.client.HTTPConnection,
+    "https": http.client.HTTPSConnection,
+}
 _ERRORS: dict[int, type[RefscopeError]] = {404: NotFoundError, 429: UnavailableError, 503: UnavailableError}
+_CONNECT_SECONDS = 10
 # An upload is answered only once the server has unpacked and staged it.
 _WRITE_SECONDS = 3600
 
@@ -41,10 +46,11 @@ class Connection:
     def __init__(self, settings: Settings) -> None:
         try:
             url = urlsplit(settings.server)
-            if url.scheme not in PORTS or "@" in url.netloc:
+            kind = _SCHEMES[url.scheme]
+            if not url.hostname or "@" in url.netloc:
                 raise ValueError
-            self._http = Transport(url)
-        except ValueError:
+            self._http = kind(url.hostname, url.port or kind.default_port, timeout=_CONNECT_SECONDS)
+        except (KeyError, ValueError, http.client.InvalidURL):
             raise InputError(
                 "REFSCOPE_SERVER must be a URL such as http://localhost:8000, with any token in REFSCOPE_TOKEN"
             ) from None
@@ -54,7 +60,7 @@ class Connection:
         token = settings.token or settings.read_token
         if not token.isprintable():
             raise InputError("the token holds a control character")
-        self._headers = {b"Authorization": f"Bearer {token}".encode()} if token else {}
+        self._headers = {"Authorization": f"Bearer {token}".encode()} if token else {}
 
     def get(self, path: str, shape: type[T], /, **parameters: object) -> T:
         return self.call("GET", path, shape, parameters)
@@ -81,32 +87,40 @@ class Connection:
         if method != "GET":
             # A write is never retried, so open a new connection in case the server has closed the idle one.
             self._http.close()
-        was_idle = self._http.is_open
+        was_idle = self._http.sock is not None
         try:
-            reply = self._exchange(method, target, body)
-        except (OSError, h11.RemoteProtocolError, UnicodeError) as error:
+            response, answer = self._exchange(method, target, body)
+        except (OSError, http.client.HTTPException, UnicodeError) as error:
+            self._http.close()
             if was_idle and isinstance(error, ConnectionError):
                 return self.send(method, path, parameters)
             reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
             raise UnavailableError(f"no complete answer from the server at {self.address}: {reason}") from None
-        if reply.status >= 300:
-            raise self._error_from(reply)
-        return reply.body
+        if response.status >= 300:
+            raise self._error_from(response, answer)
+        return answer
 
-    def _exchange(self, method: str, target: str, body: RequestBody | None) -> Reply:
+    def _exchange(self, method: str, target: str, body: RequestBody | None) -> tuple[http.client.HTTPResponse, bytes]:
         headers = dict(self._headers)
         if body:
-            headers[b"Content-Type"] = body.media_type.encode()
-        if method != "GET":
-            headers[b"Content-Length"] = b"%d" % (body.file.seek(0, os.SEEK_END) if body else 0)
-        seconds = self._read_seconds if method == "GET" else _WRITE_SECONDS
-        return self._http.exchange(method, target, headers, body.pieces() if body else (), seconds)
+            headers["Content-Type"] = body.media_type.encode()
+            headers["Content-Length"] = b"%d" % body.file.seek(0, os.SEEK_END)
+        if self._http.sock is None:
+            self._http.connect()
+        self._http.sock.settimeout(self._read_seconds if method == "GET" else _WRITE_SECONDS)
+        # A server that refuses an upload early stops reading it, and its reason is still there to be read.
+        with contextlib.suppress(BrokenPipeError, ConnectionResetError):
+            self._http.request(method, target, body.pieces() if body else None, headers)
+        response = self._http.getresponse()
+        return response, response.read()
 
-    def _error_from(self, reply: Reply) -> RefscopeError:
+    def _error_from(self, response: http.client.HTTPResponse, answer: bytes) -> RefscopeError:
         try:
-            problem = msgspec.json.decode(reply.body, type=Problem)
+            problem = msgspec.json.decode(answer, type=Problem)
         except (msgspec.DecodeError, UnicodeError):
-            return UnavailableError(f"{self.address} answered {reply.status} {reply.reason}, and not as refscope does")
+            return UnavailableError(
+                f"{self.address} answered {response.status} {response.reason}, and not as refscope does"
+            )
         if problem.position is not None:
             return QueryError(problem.detail, problem.position, problem.hint or "", problem.advice)
         if problem.status == 401:

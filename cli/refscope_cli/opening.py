@@ -16,7 +16,7 @@ def local_settings(command: str) -> Settings:
 
 
 def open_client(settings: Settings | None = None) -> closing[IndexClient]:
-    # Each is imported only when chosen: one loads NumPy, and the other HTTP.
+    # Each is imported only when chosen: one loads NumPy, and the other HTTP and TLS.
     settings = settings or Settings.from_environment()
     if settings.server:
         from refscope_cli.remote import RemoteClient

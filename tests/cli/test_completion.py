@@ -109,4 +109,3 @@ def test_a_client_of_a_server_loads_no_numpy(demo_server, arguments, variables, 
     timing = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
     done = subprocess.run(timing, env=environment(server=demo_server.url) | variables, capture_output=True, text=True)
     assert printed in done.stdout + done.stderr and "numpy" not in done.stderr
-    assert "_ssl" not in done.stderr
