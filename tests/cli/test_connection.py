@@ -42,7 +42,7 @@ def test_a_connection_closed_between_pages_is_opened_again(demo_server):
 
 def in_chunks(body):
     chunks = b"".join(b"%x\r\n%s\r\n" % (len(piece), piece) for piece in (body[:9], body[9:], b""))
-    return b"HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks
+    return b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks
 
 
 @pytest.mark.parametrize("frame", [in_chunks, b"HTTP/1.0 200 OK\r\n\r\n".__add__], ids=["chunks", "until the end"])

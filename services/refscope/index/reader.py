@@ -134,8 +134,8 @@ class Snapshot(Searchable):
     """One source's content at one time."""
 
     def __init__(self, reader: IndexReader, snapshot_id: str, membership: _Membership) -> None:
-        super().__init__(reader, membership.manifest.segments)
-        self.id, self._membership = snapshot_id, membership
+        super().__init__(reader, snapshot_id, membership.manifest.segments)
+        self._membership = membership
 
     @property
     def manifest(self) -> Manifest:

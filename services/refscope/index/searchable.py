@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 
 
 class Searchable(ABC):
-    """Segments are known by their indexes."""
+    """Segments are known by their indexes. `id` names the content, and is empty until that is published."""
 
-    def __init__(self, reader: "IndexReader", infos: list[SegmentInfo]) -> None:
-        self.reader, self._infos = reader, infos
+    def __init__(self, reader: "IndexReader", content_id: str, infos: list[SegmentInfo]) -> None:
+        self.reader, self.id, self._infos = reader, content_id, infos
 
     @cached_property
     def segments(self) -> list[Segment]:

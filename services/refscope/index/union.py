@@ -40,7 +40,7 @@ class MembersDifferError(Exception):
 class Union(Searchable):
     def __init__(self, reader: IndexReader, snapshot_ids: Sequence[str]) -> None:
         sharing = reader.cache.computed(f"sharing of {' '.join(snapshot_ids)}", lambda: _share(reader, snapshot_ids))
-        super().__init__(reader, [part.info for part in sharing.parts])
+        super().__init__(reader, f"the union of {' '.join(snapshot_ids)}", [part.info for part in sharing.parts])
         self.parts, self.runs, self._ids = sharing.parts, sharing.runs, snapshot_ids
         self.may_part = True
 
@@ -53,17 +53,6 @@ class Union(Searchable):
 
     def resolution_tables(self) -> dict[int, FileLayers]:
         return {index: part.table for index, part in enumerate(self.parts) if part.table}
-
-    def unlinked_files(self) -> dict[int, Bools]:
-        """The C++ files that have no symbols, for the segments that have any."""
-
-        def find() -> tuple[dict[int, Bools], int]:
-            layouts = self.layouts(range(len(self.parts))).items()
-            masks = ((index, layout.cpp_files & ~self.resolution.linked_files(index)) for index, layout in layouts)
-            found = {index: mask for index, mask in masks if mask.any()}
-            return found, sum(map(len, found.values()))
-
-        return self.reader.cache.computed(f"unlinked in {' '.join(self._ids)}", find)
 
     def places(self, path: str) -> list[tuple[int, int]]:
         all_paths = self.reader.cache.get_many([segment.key(tables.PATHS) for segment in self.segments], views.Paths)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from refscope.index.cpp_files import cpp_files
 from refscope.matching.conditions import Target
 from refscope.matching.plan import QueryPlan
 
@@ -33,7 +34,7 @@ def warn_of_missing_symbols(target: Target, plan: QueryPlan) -> None:
     if not (effect := ", and ".join(f"{' and '.join(terms)} {loss}" for loss, terms in losses.items())):
         return
     snapshot = target.snapshot
-    unlinked = snapshot.unlinked_files()
+    unlinked = cpp_files(snapshot).unlinked
     whole, listed = np.zeros((2, len(target.sources)), np.int64)
     for index, mask in target.files_in_scope(list(unlinked)).items():
         part, files = snapshot.parts[index], unlinked[index] if mask is None else unlinked[index] & mask

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from refscope.cost import keep
-from refscope.features.calls.files import cpp_files
 from refscope.features.calls.names import Scopes, split_name
 from refscope.features.calls.types import Definition
 from refscope.features.source_view import SourceView
 from refscope.index import tables
 from refscope.index.analysis import DEF
 from refscope.index.arrays import holding, where
+from refscope.index.cpp_files import cpp_files
 from refscope.index.globs import Glob
 from refscope.index.names import NameList, Pattern
 from refscope.index.resolution import NO_ROWS, SymbolRows
@@ -50,7 +50,7 @@ class FunctionTable:
         self._by_meaning: dict[tuple[str, str | None], list[Function]] = {}
         self._by_declaration: dict[tuple[str, str, str], list[Function]] = {}
         self._by_number: dict[tuple[int, int], Function] = {}
-        self._files = cpp_files(source).every
+        self._files = cpp_files(source.snapshot).every
         keys = [source.snapshot.segments[index].key(tables.FUNCTION_NAMES) for index in self._files]
         self._names = dict(zip(self._files, source.reader.cache.get_many(keys, NameList), strict=True))
 

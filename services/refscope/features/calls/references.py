@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from refscope.features.calls.files import cpp_files
 from refscope.features.calls.functions import Function
 from refscope.features.source_view import SourceView
 from refscope.index import tables
 from refscope.index.analysis import CALL
 from refscope.index.arrays import COLUMN_BITS, compact
+from refscope.index.cpp_files import cpp_files
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.index.resolution import NO_ROWS, SymbolRows, join_rows
@@ -27,7 +27,7 @@ class CallReader:
         self._snapshot, self._resolution = source.snapshot, source.snapshot.resolution
         # A walk's first step asks for the name by which its roots were found.
         self.references_to = lru_cache(1)(self._resolution.everywhere)
-        self.unlinked = cpp_files(source).unlinked
+        self.unlinked = cpp_files(source.snapshot).unlinked
 
     def calls_of(self, identifiers: Collection[str]) -> dict[int, SymbolRows]:
         resolved = self.references_to(frozenset(identifiers))
