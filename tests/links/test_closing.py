@@ -1,6 +1,9 @@
 import gc
 
+import pytest
+
 from refscope.garbage import collector_paused
+from refscope.languages.cpp.syntax import lexer
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema.resolver import Resolver
 
@@ -16,6 +19,8 @@ FILES = {
 
 
 def tokens_alive():
+    """Apart from those that lexers keep to use again."""
+    lexer._SPARE.clear()
     return sum(type(each) is Token for each in gc.get_objects())
 
 
@@ -29,3 +34,15 @@ def test_a_closed_resolver_has_freed_its_headers_without_the_collector():
         kept = tokens_alive() - before
         resolver.close()
         assert kept > 1000 and tokens_alive() == before
+
+
+def test_a_file_that_fails_leaves_no_header_behind():
+    resolver = Resolver(lambda path: FILES[path].encode(), lambda path: {f'"{name}"': name for name in FILES})
+    gc.collect()
+    with collector_paused():
+        before = tokens_alive()
+        resolver.resolve("a.cpp")
+        gc.collect()
+        with pytest.raises(KeyError):
+            resolver.resolve("absent.cpp")
+        assert tokens_alive() == before

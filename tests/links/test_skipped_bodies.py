@@ -10,6 +10,6 @@ def test_a_body_that_gives_its_function_a_type_is_at_hand_before_the_walk_reache
 
 
 def test_names_in_a_body_that_is_never_walked_have_their_roles():
-    text = "int n = sizeof(struct { void f() { go.on<int>(); } });"
+    text = "void g(struct { void f() { go.on<int>(); } } x);"
     found = Tree({"a.cpp": text}).resolve("a.cpp")
     assert found.roles[found.starts.index(text.index("on<"))] == CALL

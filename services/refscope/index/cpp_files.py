@@ -14,6 +14,7 @@ class CppFiles(NamedTuple):
 
 
 def cpp_files(snapshot: Searchable) -> CppFiles:
+    assert snapshot.id, "unpublished snapshots would share one entry"
     return snapshot.reader.cache.computed(f"C++ files of {snapshot.id}", lambda: _choose(snapshot))
 
 

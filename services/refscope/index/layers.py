@@ -14,7 +14,6 @@ A symbol's term starts with its name and a tab, so that the symbols of one name 
 
 import struct
 from collections.abc import Iterable, Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -160,9 +159,10 @@ class _LayerBuilder:
 
 
 def _column(values: Sequence[int]) -> Array:
-    """Three times as quick as `np.array`."""
+    """As `np.array`, which takes three times as long."""
     return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
 
 
 def _name_lengths(terms: Sequence[bytes]) -> Array:
-    return _column(list(map(bytes.index, terms, repeat(ord("\t")))))
+    """A term starts with its name and a tab."""
+    return _column([term.index(b"\t") for term in terms])

@@ -85,11 +85,14 @@ class FunctionParser(ClassParser):
         self.local_classes, self.class_name, self.is_fragment = outer_classes, outer_name, was_fragment
 
     def _may_skip_body(self, function: Function) -> bool:
-        """One that gives its function a type may be wanted many times, and in any place."""
+        """One that gives its function a type may be wanted many times, and in any place.
+
+        So may a nested one, such as that after a second `#if` head, which becomes the first head's.
+        """
         return self.skips_bodies and self._depth == 0 and not is_auto(function.result)
 
     def read_body(self, body: Node) -> Node:
-        """A skipped body is not kept, so only one is in memory at a time, and it stays in the processor's cache."""
+        """A skipped body is not kept, so mostly one is in memory at a time, and it stays in the processor's cache."""
         if not isinstance(body, SkippedBody):
             return body
         body.is_read = True

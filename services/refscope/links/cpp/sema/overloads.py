@@ -215,7 +215,7 @@ class Overloads(Conversions):
         if function.body is None or not self.descend():
             return self.unknown
         was_recording = self.pause_recording()
-        type = self.returned_by(function.body, inside)
+        type = self.returned_by(self.parser.read_body(function.body), inside)
         self.is_recording = was_recording
         self.ascend()
         return deduced(written, type)

@@ -93,6 +93,7 @@ class Resolver:
             return resolve()
         except BaseException:
             # A header may be half read.
+            self.close()
             self._files, self._declarations = Files(self._read, self._includes), Declarations()
             raise
         finally:
