@@ -1,11 +1,17 @@
 import gc
+from contextlib import closing
 
 import pytest
 
 from refscope.garbage import collector_paused
+from refscope.ingest.service import ingest_path
 from refscope.languages.cpp.syntax import lexer
 from refscope.languages.cpp.syntax.tokens import Token
+from refscope.links.cpp.sema.files import Files
 from refscope.links.cpp.sema.resolver import Resolver
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+from tests.ingest.harness import write_tree
 
 FILES = {
     "a.cpp": '#include "a.h"\nint f(n::A<int> a) { return a.get() + n::One; }\n',
@@ -46,3 +52,13 @@ def test_a_file_that_fails_leaves_no_header_behind():
         with pytest.raises(KeyError):
             resolver.resolve("absent.cpp")
         assert tokens_alive() == before
+
+
+def test_back_to_back_ingests_leave_no_resolver_to_the_collector(tmp_path):
+    with closing(open_store(Settings(store=str(tmp_path / "store")))) as store, collector_paused():
+        resolvers = []
+        for number in range(3):
+            ingest_path(store, write_tree(tmp_path / "main", FILES | {"b.cpp": f"int b = {number};"}))
+            gc.unfreeze()
+            resolvers.append(sum(type(each) in (Resolver, Files) for each in gc.get_objects()))
+    assert resolvers[0] >= resolvers[-1]

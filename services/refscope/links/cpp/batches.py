@@ -65,6 +65,12 @@ class _Session:
         self._table, self._texts = table, Texts(reader, table)
         return True
 
+    def close(self) -> None:
+        """Frees it without the collector, whose pass would cost a small job in a large process more than its work."""
+        self._resolver.close()
+        self._texts.close()
+        del self._resolver
+
     def _note_headers(self, main: str) -> None:
         if visible := self._table.visible:
             includes = self._table.includes
@@ -136,11 +142,11 @@ def _take_over(reader: IndexReader, table: FileTable) -> _Session | None:
         if session := _take_idle(work):
             if session.go_on_to(reader, table):
                 return session
-            del session
-            collect_all()
+            session.close()
     return None
 
 
 def _free(work: str) -> None:
-    if _idle.pop(work, None):
+    if session := _take_idle(work):
+        session.close()
         collect_all()

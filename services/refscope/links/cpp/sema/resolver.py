@@ -6,6 +6,7 @@ files share. Resolving a file brings what it includes into sight, adds its own d
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib.resources import files as package_files
 from typing import Final
 
@@ -32,18 +33,19 @@ _STEPS_A_TOKEN: Final = 30
 _PYTHON_FRAMES: Final = 6000
 
 
+def _with_standard(read: Callable[[str], bytes], path: str) -> bytes:
+    return package_files("refscope.links.cpp").joinpath("standard.h").read_bytes() if path == STANDARD else read(path)
+
+
 class Resolver:
     """`read` gives a file's text. `includes` gives, for each header as a file spells it, the path that it means."""
 
     def __init__(self, read: Callable[[str], bytes], includes: Callable[[str], Mapping[str, str]]) -> None:
-        self._read_source, self._includes = read, includes
+        # Not a method, or the resolver and its files would be a cycle.
+        self._read: Callable[[str], bytes] = partial(_with_standard, read)
+        self._includes = includes
         self._files = Files(self._read, includes)
         self._declarations = Declarations()
-
-    def _read(self, path: str) -> bytes:
-        if path == STANDARD:
-            return package_files("refscope.links.cpp").joinpath("standard.h").read_bytes()
-        return self._read_source(path)
 
     @property
     def tokens_kept(self) -> int:
