@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ import psutil
 
 from refscope.ingest.workers import live_workers
 from refscope.settings import Settings
+from refscope.store.database import FILE_NAME
 from refscope.store.opening import open_store
 from tests.support.editor import Editor, editing
 
@@ -57,6 +58,14 @@ def run(
     if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
         raise SystemExit(f"{command[:2]} failed: {done.stderr.decode(errors='replace')[-2000:]}")
     return Finished(seconds, done.stdout or b"", peak[0])
+
+
+def page_in(files: Iterable[Path]) -> None:
+    """A machine may drop idle files from its page cache. ripgrep is timed warm, so every index is too."""
+    for path in files:
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
 
 
 def _resident_bytes() -> int:
@@ -119,6 +128,7 @@ class Refscope:
 
     @contextmanager
     def serving(self) -> Iterator[Api]:
+        self._page_in()
         port = free_port()
         with self._background("serve", "--port", str(port)):
             api = Api(port)
@@ -156,7 +166,12 @@ class Refscope:
                 process.communicate()
 
     def editing(self, folder: Path, source: str) -> AbstractContextManager[Editor]:
+        self._page_in()
         return editing(folder, self._env, "--source", source)
+
+    def _page_in(self) -> None:
+        """It does nothing for a search server."""
+        page_in(Path(self.settings.store).glob(FILE_NAME))
 
     @contextmanager
     def _background(self, *arguments: str) -> Iterator[None]:

@@ -30,6 +30,8 @@ class Searcher(Protocol):
     name: str
     built: Built
 
+    def index_files(self) -> list[Path]: ...
+
     def seconds(self, regex: str) -> float: ...
 
     def lines(self, regex: str) -> Lines: ...
@@ -46,6 +48,9 @@ class Csearch:
     def __init__(self, tree: Tree, index: Path) -> None:
         self._env, self._prefix = os.environ | {"CSEARCHINDEX": str(index)}, os.fsencode(f"{tree.folder.absolute()}/")
         self.built = Built(run(["cindex", tree.folder], env=self._env).seconds, index.stat().st_size)
+
+    def index_files(self) -> list[Path]:
+        return [Path(self._env["CSEARCHINDEX"])]
 
     def seconds(self, regex: str) -> float:
         return run(["csearch", "-n", "--", regex], env=self._env, keep_output=False).seconds
@@ -78,6 +83,9 @@ class Zoekt:
         limits = ["-file_limit", str(_NO_LIMIT), "-max_trigram_count", str(_NO_LIMIT)]
         seconds = run(["zoekt-index", "-index", folder, "-disable_ctags", *limits, tree.folder]).seconds
         self.built = Built(seconds, sum(file.stat().st_size for file in folder.iterdir()))
+
+    def index_files(self) -> list[Path]:
+        return list(self._folder.iterdir())
 
     @classmethod
     def is_installed(cls) -> bool:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from statistics import median
 
-from bench.processes import Refscope
+from bench.processes import Refscope, page_in
 from bench.queries import SEARCH, Queries, Ripgrep, percentile_95
 from bench.report import Report
 from bench.searchers import Searcher
@@ -23,6 +23,7 @@ def measure_texts(
 ) -> None:
     """Each searcher comes with the target against it. All take each query in turn, so drift falls on all."""
     before, replies, theirs = ripgrep.text_times(), [], {searcher: list[float]() for searcher in searchers}
+    page_in(file for searcher in searchers for file in searcher.index_files())
     with refscope.serving() as api:
         for text in queries.texts:
             replies.append(api.get(SEARCH, q=text.query + queries.scope))
