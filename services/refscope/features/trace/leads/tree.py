@@ -48,7 +48,7 @@ class Tree:
         """With the segments' paths, in two requests."""
         cache, segments = self.source.reader.cache, self.snapshot.segments
         cache.get_many([segment.key(tables.PATHS) for segment in segments], views.Paths)
-        return cache.get_many([segment.key(tables.LAYOUT) for segment in segments], views.Layout)
+        return list(self.snapshot.layouts(range(len(segments))).values())
 
     def files(self, printed: str) -> list[str]:
         """The whole files of that name whose paths end most like the printed one."""
