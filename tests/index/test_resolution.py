@@ -7,14 +7,15 @@ import msgspec
 import numpy as np
 import pytest
 
-from refscope.index.analysis import NO_REFERENCES, AnalysedDocument, Analysis, Declaration
+from refscope.index.analysis import DEF, NO_REFERENCES, AnalysedDocument, Analysis, Declaration
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.builder import build_segment
 from refscope.index.globs import Glob, Wild
-from refscope.index.layers import name_pattern, symbol_of
+from refscope.index.layers import LayerFile, build_layer, name_pattern, symbol_of
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import FileResolution, build_table, read_tables, table_owners
 from refscope.index.symbols import PASTED, Symbol
+from refscope.index.union import Union
 from refscope.model import Document
 from refscope.settings import Settings
 from refscope.store.opening import open_store
@@ -65,6 +66,33 @@ def test_layers_give_back_the_symbols_of_the_files_that_they_answer_for(store):
         assert Counter((each.position, *each[3:]) for each in found) == Counter(relations)
     heirs = resolution.descendants([name_pattern(Glob.of("Base"))])
     assert len(heirs) == sum(relation[2].name == "Base" for relation in relations) > 0
+
+
+def test_a_layer_that_two_parts_share_is_read_for_the_places_of_both(tmp_path):
+    """`main` has a term for each line, so it fills many blocks, and those with no row at a place are skipped."""
+    count = 1500
+    text = b"main\n" * count
+
+    def layer_file(number):
+        symbols = (Symbol("main", f"n{number}_{line:04}::main", "function") for line in range(count))
+        rows = [(symbol, 5 * line, 5 * line + 4, DEF, 0) for line, symbol in enumerate(symbols)]
+        return LayerFile(number, number * count, text, file_symbols(rows))
+
+    with closing(open_store(Settings(store=str(tmp_path)))) as store:
+        files, snapshots = store_segment(store, {"a.cpp": text, "b.cpp": text}), []
+        store.put_blobs([*build_layer("both", map(layer_file, (0, 1))), *build_layer("newer", [layer_file(1)])])
+        for source, owners in ("branch", ("both", "newer")), ("main", ("both", "both")):
+            rows = {number: FileResolution(owner, bytes(8), bytes(8)) for number, owner in enumerate(owners)}
+            table, derived = build_table(source, files[0].segment.id, 2, rows)
+            store.put_blobs([table])
+            snapshots.append(publish(store, source, files, derived))
+        resolution = Union(IndexReader(store), snapshots).resolution
+        assert [table.layers for table in resolution.tables.values()] == [["both", "newer"], ["both"]]
+        places = {0: np.array([700 << COLUMN_BITS]), 1: np.array([count + 800 << COLUMN_BITS])}
+        for order in (0, 1), (1, 0):
+            found = resolution.named({index: ["main"] for index in order}, places)
+            names = [[symbol.qualified_name for symbol in found[index].present()] for index in (0, 1)]
+            assert names == [["n0_0700::main"], ["n1_0800::main"]]
 
 
 def test_operators_destructors_and_empty_files(store):
