@@ -116,6 +116,9 @@ def test_a_term_index_returns_its_postings(store_location, filtered):
         ["*"],
         ["ab", "ab*", "d?"],
         ["abé*", "dd*", "ab*", "b*", "ab*", "abd*", "no*"],
+        ["a*a*"],
+        ["ab*bé*", "a*cc*", "ab*c*", "no*a*"],
+        ["a*b*", "*dd"],
         ["nothing"],
     ):
         search = TermSearch(store, TableCache(store, 1 << 20), ["o/t"], [Pattern(glob(p)) for p in patterns], filtered)

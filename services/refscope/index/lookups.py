@@ -6,7 +6,7 @@ that an index's postings are wanted, the planned blocks of the indexes after it 
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -164,9 +164,20 @@ def _matching_terms(framed: bytes, patterns: Sequence[Pattern]) -> tuple[list[st
         return ([first.glob.prefix], np.array([framed.count(b"\n", 0, offset)])) if offset >= 0 else ([], NOTHING)
     if all(each.is_prefix and each.accepts is None and not each.has_newline for each in patterns):
         return _terms_starting(framed, sorted(each.prefix for each in patterns))
+    if all(each.infix for each in patterns):
+        return _terms_holding(framed, patterns)
+    patterns = [each for each in patterns if _may_be_in(framed, each)]
+    if not patterns:
+        return [], NOTHING
     names = NameList(framed)
     indexes = _matching(names, patterns)
     return names.pick(indexes) if len(indexes) else [], indexes
+
+
+def _may_be_in(framed: bytes, pattern: Pattern) -> bool:
+    if pattern.ignore_case:
+        return not framed.isascii() or pattern.needle[0] in framed.lower()
+    return pattern.needle[0] in framed
 
 
 def _terms_starting(framed: bytes, starts: Sequence[bytes]) -> tuple[list[str], Int64s]:
@@ -181,6 +192,26 @@ def _terms_starting(framed: bytes, starts: Sequence[bytes]) -> tuple[list[str], 
             indexes += range(passed, passed + len(some))
             passed += len(some)
     return terms, np.array(indexes, np.int64)
+
+
+def _terms_holding(framed: bytes, patterns: Sequence[Pattern]) -> tuple[list[str], Int64s]:
+    """Of sorted terms, those that match patterns with an infix, and their indexes. No others are decoded."""
+    starts = set()
+    for pattern in patterns:
+        head = b"\n" + pattern.prefix
+        if (at := framed.find(head)) >= 0:
+            end = framed.index(b"\n", framed.rindex(head) + 1)
+            while (at := framed.find(pattern.infix, at + len(head), end)) >= 0:
+                start = framed.rindex(b"\n", 0, at)
+                if at >= start + len(head):
+                    starts.add(start)
+                    start = framed.index(b"\n", at)
+                at = start
+    if not starts:
+        return [], NOTHING
+    edges = [0, *sorted(starts)]
+    terms = [framed[start + 1 : framed.index(b"\n", start + 1)].decode() for start in edges[1:]]
+    return terms, np.array(list(accumulate(framed.count(b"\n", *edge) for edge in pairwise(edges))))
 
 
 def passing_filter(cache: TableCache, keys: Sequence[str], part: str, wanted: Iterable[bytes]) -> list[str]:

@@ -28,6 +28,13 @@ class Pattern:
         self.is_prefix = not ignore_case and glob.pieces[1:] == (Wild.ANY,) and bool(self.prefix)
 
     @cached_property
+    def infix(self) -> bytes | None:
+        """For the shape `prefix*infix*`, where those two decide a match."""
+        pieces = self.glob.pieces
+        has_shape = self.prefix and len(pieces) == 4 and pieces[1] is pieces[3] is Wild.ANY and self.accepts is None
+        return pieces[2].encode() if has_shape and isinstance(pieces[2], str) and not self.has_newline else None
+
+    @cached_property
     def _regex(self) -> re.Pattern[str]:
         stretches = [""]
         for piece in self.glob.pieces:
@@ -40,13 +47,17 @@ class Pattern:
         last = f".*{stretches[-1]}" if len(stretches) > 1 else ""
         return re.compile(stretches[0] + inner + last, re.DOTALL | (re.IGNORECASE if self.ignore_case else 0))
 
+    def _fits(self, name: str, start: int = 0) -> bool:
+        # Compiling an expression takes as long as a thousand comparisons.
+        return name[start:] == self.glob.prefix if self.is_exact else self._regex.fullmatch(name, start) is not None
+
     def matches(self, name: str) -> bool:
-        return self._regex.fullmatch(name) is not None and (self.accepts is None or self.accepts(name))
+        return self._fits(name) and (self.accepts is None or self.accepts(name))
 
     def matches_end(self, qualified: str) -> bool:
         """Whether it matches the whole of `a::b::c`, or `b::c`, or `c`."""
         start = 0
-        while not self._regex.fullmatch(qualified, start):
+        while not self._fits(qualified, start):
             start = qualified.find("::", start) + 2
             if start == 1:
                 return False
@@ -151,6 +162,8 @@ class NameList:
         if pattern.ignore_case and len(self._non_ascii):
             # `bytes.lower` folds ASCII alone.
             found, proves = np.union1d(found, self._non_ascii), False
+        if pattern.accepts and pattern.glob.pieces == (Wild.ANY,):
+            return where(np.fromiter(map(pattern.accepts, self.all()), np.bool_, len(found)))
         if proves or not len(found):
             return found
         return found[np.fromiter(map(pattern.matches, self.pick(found)), np.bool_, len(found))]
