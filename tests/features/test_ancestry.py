@@ -5,6 +5,7 @@ import pytest
 from refscope.features.calls.graph import call_graph
 from refscope.features.search import search
 from refscope.features.symbol.describing import symbol_at
+from refscope.matching import qualified
 
 HEADER = """\
 template <class T> struct Common { int size(); };
@@ -59,6 +60,8 @@ def lines(reader, query):
         ("symbol:Step::run role:call", ["a.cpp:9"]),
         ("symbol:FunctionPass::print role:call", ["a.cpp:8"]),
         ("symbol:Inliner::print role:call", ["a.cpp:8"]),
+        ("symbol:Inliner::* role:call", ["a.cpp:8"]),
+        ("symbol:inliner::PR* role:call case:no", ["a.cpp:8"]),
         ("symbol:Linker::print role:call", []),
         ("derives:ToyGenInfo", ["a.h:10"]),
         ("derives:std::not_described", ["a.h:11"]),
@@ -66,7 +69,9 @@ def lines(reader, query):
         ('overrides:"?::"r*', ["a.cpp:3", "a.h:10"]),
     ],
 )
-def test_a_class_or_a_member_is_found_by_any_of_its_names(reader, query, expected):
+def test_a_class_or_a_member_is_found_by_any_of_its_names(reader, monkeypatch, query, expected):
+    assert lines(reader, query) == expected
+    monkeypatch.setattr(qualified, "_MOST_SCOPES", 0)
     assert lines(reader, query) == expected
 
 

@@ -1,6 +1,7 @@
 """Generated queries give the same hits, totals, pages and facets on both stores as a scan with no index."""
 
 import random
+import re
 import uuid
 from collections import Counter
 from functools import cache
@@ -314,3 +315,21 @@ def test_facets_count_the_hits(readers, query, by):
         counted = facet(reader, query, by, 1000)
         assert [(v.value, v.lines) for v in counted.values] == sorted(expected.items(), key=lambda i: (-i[1], i[0]))
         assert counted.exact and not counted.truncated
+
+
+@pytest.mark.parametrize(
+    ("names", "others"),
+    [
+        ("addUse|Dst", "role:call"),
+        ("G_ADD_ND|G_ADD", ""),
+        ("Reg", "source:head in:*Add"),
+        ("Reg", "path:*.h -builds:COPY"),
+        ("return", "source:plain"),
+    ],
+)
+def test_the_count_of_unresolved_namesakes_agrees_with_a_scan(readers, brute_force, names, others):
+    lines = [matches for *_, matches in brute_force.hits(parse(f"{names} resolved:no {others}"))]
+    places = sum(len({start for _, start, *_ in matches}) for matches in lines)
+    warnings = " ".join(search(readers[0], f"symbol:{names} {others}", 0).warnings)
+    said = re.search(r"(\d+) references? to [\w ]+?(?:, on (\d+) lines?,)? stayed unresolved", warnings)
+    assert ((int(said[1]), int(said[2] or said[1])) if said else (0, 0)) == (places, len(lines))

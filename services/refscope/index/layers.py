@@ -13,7 +13,7 @@ A symbol's term starts with its name and a tab, so that the symbols of one name 
 """
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +67,21 @@ def name_pattern(name: Glob, ignore_case: bool = False, scope: Glob | None = Non
     """Matches the terms of the symbols of this name. `scope` is text that their qualified names have before a `::`."""
     inside = () if scope is None else (scope, "::", Wild.ANY)
     return Pattern(join_globs(name, "\t", Wild.ANY, *inside), ignore_case)
+
+
+def member_pattern(name: Glob, ignore_case: bool, scopes: Container[str]) -> Pattern:
+    """Matches the terms of the symbols of this name whose whole scope is one of these, however many they are."""
+    named = name_pattern(name, ignore_case)
+
+    def is_member(term: str) -> bool:
+        return term.partition(_FIELD)[0].rpartition("::")[0].partition("\t")[2] in scopes and named.matches(term)
+
+    return Pattern(join_globs(named.prefix.decode(), Wild.ANY), accepts=is_member)
+
+
+def unresolved_pattern(name: str) -> Pattern:
+    """Matches the terms of this name that have no kind, and so no path."""
+    return Pattern(join_globs(name, "\t", Wild.ANY, f"{_FIELD}{_KIND_CODES['']}{_FIELD}0{_FIELD}", Wild.ANY))
 
 
 def namesake_pattern(symbol: Symbol) -> Pattern:

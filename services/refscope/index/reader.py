@@ -145,6 +145,14 @@ class Snapshot(Searchable):
         return self._membership.live[index]
 
     def resolution_tables(self) -> dict[int, FileLayers]:
+        def read() -> tuple[dict[int, FileLayers], int]:
+            found = self._read_resolution_tables()
+            opcodes = (data for each in found.values() for data in each.helper_opcodes.files.values())
+            return found, sum(each.file_layers.nbytes for each in found.values()) + sum(map(len, opcodes))
+
+        return self.reader.cache.computed(f"resolution tables of {self.id}", read) if self.id else read()[0]
+
+    def _read_resolution_tables(self) -> dict[int, FileLayers]:
         known = table_owners(self.manifest.derived)
         owners = {index: known[info.id][0] for index, info in enumerate(self.manifest.segments) if info.id in known}
         found = zip(owners, read_tables(self.reader.cache, list(owners.values())), strict=True)

@@ -104,6 +104,7 @@ class Resolution:
     def __init__(self, snapshot: "Searchable") -> None:
         self._snapshot, self._cache = snapshot, snapshot.reader.cache
         self._layers: dict[int, list[Layer]] = {}
+        self._every_key: dict[str, list[tuple[int, str]]] = {}
 
     @cached_property
     def tables(self) -> dict[int, FileLayers]:
@@ -132,9 +133,19 @@ class Resolution:
         """Of one term index in all the layers of these segments."""
         return [f"{owner}/{name}" for index in indexes if index in self.tables for owner in self.tables[index].layers]
 
+    def _keys_by_segment(self, name: str) -> list[tuple[int, str]]:
+        if name not in self._every_key:
+            tables = self.tables.items()
+            self._every_key[name] = [(index, f"{owner}/{name}") for index, table in tables for owner in table.layers]
+        return self._every_key[name]
+
     def term_search(self, name: str, patterns: Sequence[Pattern]) -> TermSearch:
-        reader, keys = self._snapshot.reader, self.keys(name, self.tables)
-        return reader.term_search(keys, patterns, layers.PARTS[name])
+        keys = [key for _, key in self._keys_by_segment(name)]
+        return self._snapshot.reader.term_search(keys, patterns, layers.PARTS[name])
+
+    def segments_with(self, name: str, passes: Callable[[str], bool]) -> list[int]:
+        """Those in some layer of which this term index has a key that passes."""
+        return list(dict.fromkeys([index for index, key in self._keys_by_segment(name) if passes(key)]))
 
     def answers_for(self, index: int, layer: Layer, positions: Int64s) -> Bools:
         answers: Bools = layer.files[self._snapshot.segments[index].layout.files_at(positions)]
@@ -147,8 +158,7 @@ class Resolution:
     def find(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> dict[int, SymbolRows]:
         """By segment, every reference to the symbols that match. Unresolved names and locals are symbols too."""
         search = self.search(patterns, accepts)
-        indexes = search.possible_among(self.tables)
-        found = {index: rows for index in indexes if len((rows := search.find(index)).numbers)}
+        found = {index: rows for index in search.possible if len((rows := search.find(index)).numbers)}
         self._snapshot.require_same(
             Facts(index, rows.positions, rows.numbers, [(each.qualified_name, each.kind) for each in rows.symbols])
             for index, rows in found.items()
@@ -181,9 +191,9 @@ class Resolution:
         """As `named` for all segments, but for some that have none of these names."""
         indexes = list(self.tables)
         if self._snapshot.reader.note_search():
-            keys = self.keys(layers.SYMBOLS, indexes)
+            keys = [key for _, key in self._keys_by_segment(layers.SYMBOLS)]
             possible = set(passing_filter(self._cache, keys, "names", (name.encode() for name in names)))
-            indexes = [index for index in indexes if not possible.isdisjoint(self.keys(layers.SYMBOLS, [index]))]
+            indexes = self.segments_with(layers.SYMBOLS, possible.__contains__)
         return self.named(dict.fromkeys(indexes, names))
 
     def at(self, index: int, positions: Int64s, names: Sequence[str]) -> list[list[tuple[Symbol, int]]]:
@@ -209,27 +219,37 @@ class Resolution:
     ) -> SymbolRows:
         """Decodes what was read from the `symbols` of a segment's layers."""
         parts = []
-        for layer in self.layers(index):
-            postings = postings_of(f"{layer.owner}/{layers.SYMBOLS}")
-            if not postings.terms:
-                continue
-            need(int(postings.counts.sum()) * 2 * _ROW_BYTES)
-            rows, paths = SymbolRows([], *_columns(postings)), self._paths(layer)
+        for layer, postings in self.symbol_postings(index, postings_of):
+            positions = _positions(postings)
+            is_kept = self.answers_for(index, layer, positions)
             if isinstance(places, tuple):
-                rows = rows.take(where((places[0] <= rows.positions) & (rows.positions < places[1])))
+                is_kept &= (places[0] <= positions) & (positions < places[1])
             elif places is not None:
-                rows = rows.take(where(among(rows.positions, places)))
-            rows = rows.take(where(self.answers_for(index, layer, rows.positions)))
-            used, numbers = compact(rows.numbers)
-            need(len(used) * SYMBOL_BYTES + len(numbers) * _ROW_BYTES)
-            symbols = [layers.symbol_of(postings.terms[number], paths) for number in used.tolist()]
-            rows = rows._replace(symbols=symbols, numbers=numbers)
-            if accepts:
-                rows = rows.take(where(np.fromiter(map(accepts, symbols), np.bool_, len(symbols))[numbers]))
+                is_kept &= among(positions, places)
+            terms, numbers = postings.terms, np.arange(len(postings.terms)).repeat(postings.counts)
+            kept: slice | Array = slice(None)
+            if np.count_nonzero(is_kept) < len(is_kept):
+                used, numbers = compact(numbers[kept := where(is_kept)])
+                terms = [terms[number] for number in used.tolist()]
+            if not terms:
+                continue
+            need(len(terms) * SYMBOL_BYTES + len(numbers) * _ROW_BYTES)
+            paths = self._paths(layer)
+            symbols = [layers.symbol_of(term, paths) for term in terms]
+            rows = SymbolRows(symbols, numbers, positions[kept], postings.column(2)[kept], postings.column(3)[kept])
+            if accepts and not all(verdicts := list(map(accepts, symbols))):
+                rows = rows.take(where(np.array(verdicts)[numbers]))
             parts.append(rows)
         found = join_rows(parts)
         hold(found.positions, len(found.symbols) * SYMBOL_BYTES + len(found.positions) * _ROW_BYTES)
         return found
+
+    def symbol_postings(self, index: int, postings_of: Callable[[str], Postings]) -> Iterator[tuple[Layer, Postings]]:
+        """For each layer of the segment in whose `symbols` anything was found."""
+        for number, key in enumerate(self.keys(layers.SYMBOLS, [index])):
+            if (postings := postings_of(key)).terms:
+                need(int(postings.counts.sum()) * 2 * _ROW_BYTES)
+                yield self.layers(index)[number], postings
 
     def ancestors(self, patterns: Sequence[Pattern], accepts: Accepts = None) -> list[Relation]:
         """The bases of the classes that match, and what the methods that match override."""
@@ -252,7 +272,7 @@ class Resolution:
         search = self.term_search(name, patterns)
         # A wildcard with text after it can run on into the second symbol of a term.
         may_run_on = not all(each.is_prefix and layers.PAIR.encode() not in each.prefix for each in patterns)
-        indexes = (index for index in self.tables if any(map(search.may_match, self.keys(name, [index]))))
+        indexes = self.segments_with(name, search.may_match)
         for index, layer in [(number, each) for number in indexes for each in self.layers(number)]:
             postings = search.postings(f"{layer.owner}/{name}")
             if not postings.terms:
@@ -282,11 +302,12 @@ class SymbolSearch:
     def __init__(self, resolution: Resolution, patterns: Sequence[Pattern], accepts: Accepts) -> None:
         self._resolution, self._accepts = resolution, accepts
         self._search = resolution.term_search(layers.SYMBOLS, patterns)
+        # The segments that may have a match.
+        self.possible = resolution.segments_with(layers.SYMBOLS, self._search.may_match)
 
     def possible_among(self, indexes: Iterable[int]) -> list[int]:
         """It costs no read."""
-        keys = self._resolution.keys
-        return [index for index in indexes if any(map(self._search.may_match, keys(layers.SYMBOLS, [index])))]
+        return list(filter(set(self.possible).__contains__, indexes))
 
     def expect_only(self, indexes: Iterable[int]) -> None:
         """Other segments are not read ahead."""
@@ -294,6 +315,16 @@ class SymbolSearch:
 
     def find(self, index: int) -> SymbolRows:
         return self._resolution.rows(index, self._search.postings, self._accepts)
+
+    def positions(self, index: int) -> Int64s:
+        """Of the references whose terms match, ascending. It decodes no symbol, and so cannot ask `accepts`."""
+        found = [NOTHING]
+        for layer, postings in self._resolution.symbol_postings(index, self._search.postings):
+            positions = _positions(postings)
+            found.append(positions[self._resolution.answers_for(index, layer, positions)])
+        ascending = np.sort(np.concatenate(found))
+        hold(ascending, ascending.nbytes)
+        return ascending
 
 
 def _as_facts(index: int, relations: list[Relation]) -> Facts:
@@ -304,4 +335,8 @@ def _as_facts(index: int, relations: list[Relation]) -> Facts:
 def _columns(postings: Postings) -> tuple[Int64s, Int64s, Int64s, Int64s]:
     """Each row's term, position, detail and last column."""
     numbers = np.arange(len(postings.terms)).repeat(postings.counts)
-    return numbers, postings.column(0) << COLUMN_BITS | postings.column(1), postings.column(2), postings.column(3)
+    return numbers, _positions(postings), postings.column(2), postings.column(3)
+
+
+def _positions(postings: Postings) -> Int64s:
+    return postings.column(0) << COLUMN_BITS | postings.column(1)

@@ -9,7 +9,7 @@ import numpy as np
 from refscope.index import tables
 from refscope.index.codec import Int64s
 from refscope.index.globs import Glob, Wild
-from refscope.index.layers import name_pattern
+from refscope.index.layers import member_pattern, name_pattern
 from refscope.index.names import Pattern
 from refscope.index.resolution import Accepts, Relation, SymbolRows
 from refscope.index.searchable import Searchable
@@ -35,10 +35,9 @@ class QualifiedName:
         self._scope = None if self.qualifier is None else Pattern(self.qualifier, ignore_case)
 
     def pattern(self, scope: Glob | None = None) -> Pattern:
-        """Of the terms that may match. Within a name that is known, the scope would not narrow what is read."""
+        """Of the terms that may match."""
         scope = scope or self.qualifier
-        is_known = self.identifier.literal is not None and not self.ignore_case
-        if is_known or scope is None or not scope.pieces:
+        if scope is None or not scope.pieces:
             return name_pattern(self.identifier, self.ignore_case)
         return name_pattern(self.identifier, self.ignore_case, scope.split_qualifier()[1])
 
@@ -104,10 +103,10 @@ def distinct_patterns(patterns: Iterable[Pattern]) -> list[Pattern]:
 
 def member_patterns(value: QualifiedName, bases: dict[str, dict[str, int]]) -> list[Pattern]:
     """Of the terms of the value's symbols, and of those of that name in these bases."""
-    scopes = {base.rpartition("::")[2] for depths in bases.values() for base in depths}
-    if len(scopes) > _MOST_SCOPES:
-        return [name_pattern(value.identifier, value.ignore_case)]
-    return distinct_patterns([value.pattern(), *map(value.pattern, map(Glob.of, scopes))])
+    scopes = {base for depths in bases.values() for base in depths}
+    if len(ends := {scope.rpartition("::")[2] for scope in scopes}) > _MOST_SCOPES:
+        return [value.pattern(), member_pattern(value.identifier, value.ignore_case, scopes)]
+    return distinct_patterns([value.pattern(), *map(value.pattern, map(Glob.of, ends))])
 
 
 def inherited(
@@ -130,7 +129,7 @@ def inherited(
         for base in sorted(depths, key=depths.__getitem__):
             visible = (name for name in members[base] if nearest.setdefault(name, depths[base]) == depths[base])
             found |= {f"{base}::{name}" for name in visible if name.lstrip("~") != base.rpartition("::")[2]}
-    for each in snapshot.resolution.aliases([name_pattern(value.identifier, value.ignore_case)]):
+    for each in snapshot.resolution.aliases(member_patterns(value, bases)):
         scope, _, name = each.symbol.qualified_name.rpartition("::")
         is_in_sight = scope in bases or each.symbol.qualified_name in found
         if each.symbol.kind != "type" and is_in_sight and value.name.matches(name):

@@ -16,6 +16,7 @@ from refscope.features.remarks.beside import (
     Count,
     Remark,
     count_beside,
+    count_plan,
     counted,
     filtered_as,
     lines_of,
@@ -25,12 +26,17 @@ from refscope.features.remarks.joined_names import on_joined_name
 from refscope.features.remarks.mlir import on_mlir
 from refscope.index.globs import Glob, join_globs
 from refscope.index.symbols import UNKNOWN_CLASS
+from refscope.matching.conditions import Finder, HasSymbol, Target
+from refscope.matching.finders import look_up
 from refscope.matching.meanings import identifier_of
 from refscope.matching.qualified import ANY_NAME, identifier_glob
 from refscope.matching.run import Run
+from refscope.matching.unresolved import unresolved_finder
+from refscope.query.planning import plan_of
 from refscope.query.printer import unparse, unparse_term
 from refscope.query.syntax import Query, Term
 from refscope.query.terms.files import has_path
+from refscope.query.terms.kinds import ResolvedTerm
 
 __all__ = ["Remark", "advice_of", "on_flags", "remarks", "texts_of", "unwritten_uses"]
 
@@ -103,7 +109,7 @@ def _unresolved(run: Run, query: Query, term: Term) -> Iterator[Remark]:
         # That count would read every symbol of the source, and say nothing about this one.
         yield quoting("references that stayed unresolved may belong here", listing, "lists all of them")
         return
-    count = count_beside(run, listing, inf if all(name.literal for name in names) else BRIEF_SECONDS)
+    count = _count_unresolved(run, listing, names)
     named = " or ".join(map(str, names))
     if count.references:
         figure = f"{'' if count.exact else 'at least '}{counted(count.references, 'reference')}"
@@ -111,6 +117,20 @@ def _unresolved(run: Run, query: Query, term: Term) -> Iterator[Remark]:
         yield quoting(f"{figure} to {named}{lines} stayed unresolved, and may belong here", listing, "lists them")
     elif not count.exact:
         yield quoting(f"references to {named} that stayed unresolved may belong here", listing, "lists any")
+
+
+def _count_unresolved(run: Run, listing: Query, names: tuple[Glob, ...]) -> Count:
+    """`listing` starts with these names. Literal ones have a quicker way to the same places."""
+    if not all(name.literal for name in names):
+        return count_beside(run, listing, BRIEF_SECONDS)
+
+    def finder(target: Target) -> Finder:
+        return look_up(target, [], *(unresolved_finder(target, str(name)) for name in names))
+
+    plan = plan_of(listing)
+    if not listing.ignore_case:
+        plan.symbols[0] = replace(plan.symbols[0], condition=HasSymbol(finder, settles=(ResolvedTerm.qualifies,)))
+    return count_plan(run, plan, inf)
 
 
 def unwritten_uses(qualified_name: str) -> str | None:

@@ -9,6 +9,7 @@ from refscope.index.reader import Snapshot
 from refscope.languages.version import FIRST_MLIR_VERSION
 from refscope.links.entities import Reading, readings
 from refscope.matching.found import Shared
+from refscope.matching.plan import QueryPlan
 from refscope.matching.run import Run
 from refscope.query.planning import plan_of
 from refscope.query.printer import unparse
@@ -46,7 +47,11 @@ def filtered_as(query: Query, *terms: Term, dropping: tuple[str, ...] = ()) -> Q
 
 def count_beside(answer: Run, query: Query, seconds: float) -> Count:
     """Another query's hits in the content that an answer saw."""
-    run, references, lines = answer.again(plan_of(query)), 0, 0
+    return count_plan(answer, plan_of(query), seconds)
+
+
+def count_plan(answer: Run, plan: QueryPlan, seconds: float) -> Count:
+    run, references, lines = answer.again(plan), 0, 0
 
     def add(shared: Shared) -> None:
         nonlocal references, lines
