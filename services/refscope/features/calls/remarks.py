@@ -10,10 +10,10 @@ from refscope.features.calls.roots import Roots, examples
 from refscope.features.calls.steps import Stepper
 from refscope.features.calls.types import MAX_GUESSES, MAX_TARGETS, CallGraph
 from refscope.features.remarks import unwritten_uses
-from refscope.index.globs import Glob
-from refscope.index.layers import name_pattern
+from refscope.index.layers import namesake_pattern
 from refscope.index.symbols import is_unknown
 from refscope.matching.meanings import identifier_of
+from refscope.matching.qualified import distinct_patterns
 
 
 def warnings_of(
@@ -71,7 +71,7 @@ def unseen_callers(roots: Roots, expanded: Roots) -> Iterator[str]:
     unknown = set[str]()
     for stepper, functions in expanded.items():
         if methods := {each.symbol for each in functions if each.symbol and each.symbol.kind == "method"}:
-            patterns = [name_pattern(Glob.of(name)) for name in {each.name for each in methods}]
+            patterns = distinct_patterns(map(namesake_pattern, methods))
             found = stepper.source.snapshot.resolution.ancestors(patterns, methods.__contains__)
             unknown |= {each.symbol.qualified_name for each in found if is_unknown(each.ancestor)}
     if unknown:

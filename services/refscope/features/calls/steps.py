@@ -112,7 +112,10 @@ class Stepper:
         def per_segment() -> Iterator[list[Reference]]:
             passed_over = 0
             for index, some in rows.items():
-                is_possible = np.array([not each.kind or bool(edges(each, VIRTUAL, "")) for each in some.symbols])
+                marks = np.zeros(len(some.symbols), np.int64)
+                marks[some.numbers[some.marks & VIRTUAL > 0]] = VIRTUAL
+                widest = zip(some.symbols, marks.tolist(), strict=True)
+                is_possible = np.array([not each.kind or bool(edges(each, mark, "")) for each, mark in widest])
                 kept = list(filter(edges_of, self.source.references({index: some.take(is_possible[some.numbers])})))
                 passed_over += len(set((some.positions >> COLUMN_BITS).tolist()))
                 passed_over -= len({each.position >> COLUMN_BITS for each in kept})
@@ -142,7 +145,7 @@ class Stepper:
     def tablegen_calls(self, name: str) -> int:
         """The lines of `[{ }]` blocks that call this name. Only a build could say which functions they end up in."""
         terms = (literal_term("call", [name]), literal_term("lang", ["tablegen"]))
-        return sum(1 for _ in self.source.hits(Query(terms)))
+        return self.source.count_lines(Query(terms))
 
     def _bounded(self, every: Iterable[_Edge]) -> list[_Edge]:
         """An unresolved `match()` may fit dozens of the walk's functions, and would crowd out the sure calls."""
