@@ -103,12 +103,9 @@ def _grep_lines(hits: Iterable[Hit]) -> Iterator[str]:
 
 
 def _grep_rows(lines: PlainLines, how: Printing) -> bytes:
-    """As `_grep_lines`, for a pipe that may be given millions. One `%` fills in all the rows."""
-    path = how.path(lines.source, lines.path).encode(errors="surrogateescape")
-    row, count = path.replace(b"%", b"%%") + b":%d:%d:%b\n", len(lines.texts)
-    fields: list[object] = [None] * (3 * count)
-    fields[0::3], fields[1::3], fields[2::3] = lines.numbers, lines.columns, lines.texts
-    return row * count % tuple(fields)
+    """As `_grep_lines`, for a pipe that may be given millions."""
+    path = how.path(lines.source, lines.path).encode(errors="surrogateescape") + b":"
+    return path + lines.rows[:-1].replace(b"\n", b"\n" + path) + b"\n"
 
 
 def _grep_lines_with_context(hits: Iterable[Hit]) -> Iterator[str]:

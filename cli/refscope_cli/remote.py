@@ -61,7 +61,7 @@ class _PagedHits:
     def plain_lines(self) -> Iterator[PlainLines]:
         for hit in self:
             column = hit.matches[0].start + 1 if hit.matches else 1
-            yield PlainLines(hit.source, hit.path, [hit.line], [column], [hit.text.encode()])
+            yield PlainLines(hit.source, hit.path, f"{hit.line}:{column}:{hit.text}\n".encode())
 
     def count(self) -> Total:
         if self._total is None and (total := self._page(limit=0, exact=True).total).exact:

@@ -76,13 +76,11 @@ class Line(Struct, frozen=True):
 
 
 class PlainLines(Struct, frozen=True):
-    """Hits of one file, as columns: each line's number, its first match's column from 1, and its text in UTF-8."""
+    """Hits of one file, in UTF-8. A row is `line:column:text` and a newline, with the first match's column from 1."""
 
     source: str
     path: str
-    numbers: list[int]
-    columns: list[int]
-    texts: list[bytes]
+    rows: bytes
 
 
 class Copy(Struct, frozen=True):

@@ -42,17 +42,17 @@ def test_grep_rows_count_columns_from_one(both_ways):
 
 
 def test_grep_rows_are_the_same_with_and_without_a_limit(tmp_path):
-    tree = write_tree(tmp_path / "odd", {"100%s %d/é.ll": "; 😀\n%é = add %d, %s\n" * 3000})
+    tree = write_tree(tmp_path / "odd", {"100%s %d/é.ll": "; 😀\n%é = add %d, %s\n" * 10_000})
     (tmp_path / "rows.txt").write_text(f"xref: /rows/Widget.cpp\n{LISTING}")
     with Index(tmp_path / "store") as index:
         index.ingest(tree)
         index.ingest(tmp_path / "rows.txt")
     whole, limited = (
         refscope("find", "/add|$/", "--format", "grep", *limit, store=tmp_path / "store").stdout
-        for limit in ((), ("--limit", 10_000))
+        for limit in ((), ("--limit", 30_000))
     )
     assert whole == limited and "Widget.cpp:" in whole
-    assert whole.endswith("100%s %d/é.ll:5999:4:; 😀\n100%s %d/é.ll:6000:6:%é = add %d, %s\n")
+    assert whole.endswith("100%s %d/é.ll:19999:4:; 😀\n100%s %d/é.ll:20000:6:%é = add %d, %s\n")
 
 
 def test_a_match_may_start_inside_a_character(tmp_path):

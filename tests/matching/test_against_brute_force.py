@@ -209,11 +209,12 @@ def test_both_stores_agree_with_a_scan(readers, brute_force, query):
         assert len(found) == max(1, -(-len(scanned) // limit))
     assert find(readers[0], query).count() == total
     plain = [
-        (lines.source, lines.path, number, text.decode(), column - 1)
+        (lines.source, lines.path, row)
         for lines in find(readers[0], query).plain_lines()
-        for number, column, text in zip(lines.numbers, lines.columns, lines.texts, strict=True)
+        for row in lines.rows.decode().split("\n")[:-1]
     ]
-    assert plain == [(h.source, h.path, h.line, h.text, h.matches[0].start) for page in found for h in page.hits]
+    hits = [hit for page in found for hit in page.hits]
+    assert plain == [(hit.source, hit.path, f"{hit.line}:{hit.matches[0].start + 1}:{hit.text}") for hit in hits]
 
 
 SHARED = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from math import inf
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from refscope.errors import ContentGoneError, CursorExpiredError, RefscopeError
 from refscope.features.remarks import advice_of, remarks, texts_of
 from refscope.index.catalog import read_catalog
 from refscope.index.reader import IndexReader
+from refscope.matching.ahead import map_ahead
 from refscope.matching.cursor import (
     FIRST_LINE,
     FIRST_MERGED_ROW,
@@ -154,31 +156,38 @@ class HitStream:
         return self._total or on_present_content(self._reader, self._plan, inf, count_all)
 
     def __iter__(self) -> Iterator[Hit]:
-        return self._stream(
-            _STREAM_BATCH, lambda batch: render(self._reader.store, batch, self._run.notes, self._context)
-        )
+        def show(batch: list[Found]) -> list[Hit]:
+            return list(render(self._reader.store, batch, self._run.notes, self._context))
+
+        return self._stream(_STREAM_BATCH, show, map)
 
     def plain_lines(self) -> Iterator[PlainLines]:
         """The same hits, with no context. A file's may come in pieces."""
-        return self._stream(_PLAIN_BATCH, partial(plain_lines, self._reader.store))
+        return self._stream(_PLAIN_BATCH, partial(plain_lines, self._reader.store), map_ahead)
 
-    def _stream(self, size: int, show: Callable[[list[Found]], Iterator[T]]) -> Iterator[T]:
-        def next_batch(pager: Pager) -> list[T]:
-            shown = list(show(pager.take(size)))
+    def _stream(
+        self, size: int, show: Callable[[list[Found]], list[T]], mapping: Callable[..., Iterator[list[T]]]
+    ) -> Iterator[T]:
+        def next_batch(pager: Pager) -> list[Found]:
+            batch = pager.take(size)
             if pager.place:
                 self._run.pin(pager.place.target)
-            return shown
+            return batch
+
+        def later_batches(pager: Pager) -> Iterator[list[Found]]:
+            while pager.place:
+                yield next_batch(pager)
 
         def begin(run: Run) -> tuple[Pager, Tally, list[T]]:
             self._run, pager, tally = run, Pager(run, FIRST_LINE), Tally()
             self._remarks = texts_of(remarks(run, self._query))
             run.observe = tally.add
-            return pager, tally, next_batch(pager)
+            return pager, tally, show(next_batch(pager))
 
         pager, tally, first = on_present_content(self._reader, self._plan, inf, begin)
         yield from first
-        while pager.place:
-            yield from next_batch(pager)
+        if pager.place:
+            yield from chain.from_iterable(mapping(show, later_batches(pager)))
         self._total = tally.total(exact=True)
 
 

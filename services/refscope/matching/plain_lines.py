@@ -1,13 +1,17 @@
-"""Gives hits as grep has them, with no function, role or symbol. That takes a tenth of the time of `render`."""
+"""Gives hits as grep has them, with no function, role or symbol. That takes a tenth of the time of `render`.
+
+There may be millions, so no line becomes an object of its own: masks of bytes cut the lines out of their chunks, and
+merge them with their numbers.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, distinct, firsts, holding, line_starts, where
-from refscope.index.codec import Int64s
-from refscope.index.segment import Segment, unpack_text
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, Bools, distinct, firsts, holding, line_starts, where
+from refscope.index.codec import Array, Int64s
+from refscope.index.segment import unpack_text
 from refscope.matching.found import Found
 from refscope.model import PlainLines
 from refscope.store.protocol import Store
@@ -16,11 +20,11 @@ from refscope.store.protocol import Store
 _CHUNKS_AT_ONCE = 16
 
 
-def plain_lines(store: Store, batch: Sequence[Found]) -> Iterator[PlainLines]:
+def plain_lines(store: Store, batch: Sequence[Found]) -> list[PlainLines]:
     """Reads the text of the whole batch in one request."""
     parts = [_Part(found) for found in batch]
     blobs = store.get_blobs({key for part in parts for key in part.keys}) if parts else {}
-    return (lines for part in parts for lines in part.by_file(blobs))
+    return [lines for part in parts for lines in part.by_file(blobs)]
 
 
 class _Part:
@@ -32,33 +36,78 @@ class _Part:
         self.keys = list(map(self._segment.chunk_key, self._chunks.tolist()))
 
     def by_file(self, blobs: dict[str, bytes]) -> Iterator[PlainLines]:
-        layout, texts, columns = self._segment.layout, list[bytes](), (self._columns + 1).tolist()
+        text, sizes = map(np.concatenate, zip(*self._cut(blobs), strict=True))
+        files = holding(self._segment.layout.file_lines, self._lines)
+        heads = where(firsts(files))
+        labels, label_sizes = _labels(self._numbers(files, heads), _characters_before(text, sizes, self._columns) + 1)
+        ends = (label_sizes + sizes).cumsum()
+        starts, rows = ends - label_sizes - sizes, np.empty(ends.item(-1), np.uint8)
+        is_label = _marking(starts, starts + label_sizes, len(rows))
+        rows[is_label], rows[~is_label] = labels, text
+        spans = pairwise([*starts[heads].tolist(), len(rows)])
+        for path, (start, end) in zip(self._segment.paths.pick(files[heads]), spans, strict=True):
+            yield PlainLines(self._source, path, rows[start:end].tobytes())
+
+    def _cut(self, blobs: dict[str, bytes]) -> Iterator[tuple[Array, Int64s]]:
+        """For a few chunks at a time: the bytes of their hits' lines, newlines included, and each line's size."""
+        chunk_lines = self._segment.layout.chunk_lines
         for first in range(0, len(self.keys), _CHUNKS_AT_ONCE):
             some = slice(first, first + _CHUNKS_AT_ONCE)
-            text, done = b"".join(unpack_text(map(blobs.__getitem__, self.keys[some]))), len(texts)
-            texts += _cut(text, _rows_in(self._segment, self._chunks[some], self._lines[done:]))
-            for at in () if text.isascii() else range(done, len(texts)):
-                if not texts[at].isascii():
-                    # A regex can match inside a character, which then counts as passed.
-                    columns[at] = len(texts[at][: columns[at] - 1].decode(errors="replace")) + 1
-        files = holding(layout.file_lines, self._lines)
-        numbers, heads = (self._lines - layout.file_lines[files] + 1).tolist(), where(firsts(files))
-        paths, spans = self._segment.paths.pick(files[heads]), pairwise([*heads.tolist(), len(files)])
-        for file, path, (first, end) in zip(files[heads].tolist(), paths, spans, strict=True):
-            own = numbers[first:end]
-            if layout.has_partial and layout.partial.item(file):
-                own = [self._segment.excerpts[file].lines[number - 1] for number in own]
-            yield PlainLines(self._source, path, own, columns[first:end], texts[first:end])
+            text = b"".join(unpack_text(map(blobs.__getitem__, self.keys[some])))
+            rows = _rows_in(chunk_lines[self._chunks[some]], chunk_lines[self._chunks[some] + 1], self._lines)
+            bounds = line_starts(text)
+            starts, ends = bounds[rows], bounds[rows + 1]
+            yield np.frombuffer(text, np.uint8)[_marking(starts, ends, len(text))], ends - starts
+
+    def _numbers(self, files: Int64s, heads: Int64s) -> Int64s:
+        """Each line's number in its file. `heads` are the first of each file."""
+        layout = self._segment.layout
+        numbers: Int64s = self._lines - layout.file_lines[files] + 1
+        for first, end in pairwise([*heads.tolist(), len(files)]) if layout.has_partial else ():
+            if layout.partial.item(file := files.item(first)):
+                listed = self._segment.excerpts[file].lines
+                numbers[first:end] = [listed[number - 1] for number in numbers[first:end].tolist()]
+        return numbers
 
 
-def _rows_in(segment: Segment, chunks: Int64s, lines: Int64s) -> Int64s:
-    """Where the first of these lines come in the joined text of these chunks, as far as those go."""
-    starts, ends = segment.layout.chunk_lines[chunks], segment.layout.chunk_lines[chunks + 1]
-    lines = lines[: lines.searchsorted(ends.item(-1))]
-    rows: Int64s = lines + (np.cumsum(ends - starts) - ends)[holding(starts, lines)]
+def _rows_in(starts: Int64s, ends: Int64s, lines: Int64s) -> Int64s:
+    """Where the lines that are in these chunks come in the chunks' joined text."""
+    lines = lines[lines.searchsorted(starts.item(0)) : lines.searchsorted(ends.item(-1))]
+    rows: Int64s = lines + ((ends - starts).cumsum() - ends)[holding(starts, lines)]
     return rows
 
 
-def _cut(text: bytes, rows: Int64s) -> list[bytes]:
-    starts = line_starts(text)
-    return [text[start:end] for start, end in zip(starts[rows].tolist(), (starts[rows + 1] - 1).tolist(), strict=True)]
+def _marking(starts: Int64s, ends: Int64s, size: int) -> Bools:
+    """A mask of this size that is set in these ascending ranges."""
+    edges = np.empty(2 * len(starts) + 2, np.int64)
+    edges[0], edges[1:-1:2], edges[2:-1:2], edges[-1] = 0, starts, ends, size
+    is_inside = np.zeros(len(edges) - 1, np.bool_)
+    is_inside[1::2] = True
+    return is_inside.repeat(edges[1:] - edges[:-1])
+
+
+def _characters_before(text: Array, sizes: Int64s, columns: Int64s) -> Int64s:
+    """For a byte column in each line of the text. A regex can match inside a character, which then counts as passed."""
+    if text.max() < 0x80:
+        return columns
+    continuing, starts = where(text >> 6 == 2), sizes.cumsum() - sizes
+    counts: Int64s = columns - (continuing.searchsorted(starts + columns) - continuing.searchsorted(starts))
+    return counts
+
+
+def _labels(numbers: Int64s, columns: Int64s) -> tuple[Array, Int64s]:
+    """The bytes of each `number:column:`, and its size."""
+    colons = np.full(len(numbers), ord(":"), np.uint8)
+    places = np.stack([*_digits(numbers), colons, *_digits(columns), colons])
+    return places.T[places.T != 0], np.count_nonzero(places, axis=0)
+
+
+def _digits(numbers: Int64s) -> list[Array]:
+    """For each decimal place, highest first, the character of every number there: NUL in place of a leading zero."""
+    places: list[Array] = []
+    for _ in str(numbers.max()):
+        higher = numbers // 10
+        characters = (numbers - higher * 10 + ord("0")).astype(np.uint8)
+        places.insert(0, characters * (numbers > 0) if places else characters)
+        numbers = higher
+    return places
