@@ -160,6 +160,8 @@ def test_find_loads_nothing_heavy(demo_store):
         "opensearchpy",
         "http.client",
         "refscope.ingest.service",
+        "refscope.links.entities",
+        "concurrent.futures",
     }
     assert not loaded & heavy
 

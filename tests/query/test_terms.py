@@ -75,9 +75,13 @@ def test_a_term_with_no_evaluation_cannot_be_listed_or_ignored(monkeypatch):
 
     with pytest.raises(TypeError, match="conditions"):
         Unfinished()
-    monkeypatch.setitem(TERMS_BY_NAME, "unfinished", Idle())
+    monkeypatch.setattr("refscope.query.planning.TERMS_BY_NAME", {"unfinished": Idle()})
     with pytest.raises(NotImplementedError, match="unfinished"):
         plan_of(Query((Term("unfinished", (Glob.of("x"),)),)))
+
+
+def test_terms_are_listed_under_their_own_names():
+    assert list(TERMS_BY_NAME.items()) == [(name, term) for term in TERMS for name in (term.name, *term.aliases)]
 
 
 def manual_table():

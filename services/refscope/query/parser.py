@@ -8,7 +8,7 @@ from refscope.query.mending import MendableError, as_text, mends, splice
 from refscope.query.printer import unparse_term
 from refscope.query.quoting import quote_text
 from refscope.query.syntax import Query, Term, Token
-from refscope.query.terms import TERMS, TERMS_BY_NAME
+from refscope.query.terms import TERMS_BY_NAME
 from refscope.query.terms.base import TermType
 from refscope.query.tokens import scan
 from refscope.query.values import nearest
@@ -49,9 +49,8 @@ def _type_of(token: Token) -> TermType:
     if term_type := TERMS_BY_NAME.get(token.name):
         return term_type
     near = nearest(token.name, TERMS_BY_NAME)
-    hint = (
-        f"Did you mean {near}:?" if near else f"The terms are {', '.join(term_type.name + ':' for term_type in TERMS)}."
-    )
+    names = (f"{name}:" for name, term_type in TERMS_BY_NAME.items() if name == term_type.name)
+    hint = f"Did you mean {near}:?" if near else f"The terms are {', '.join(names)}."
     start, quoted = token.start + token.written.index(token.name), quote_text(token.written)
     respelled = [splice(start, start + len(token.name), near, f"Changes {token.name} to {near}.")] if near else []
     raise MendableError(

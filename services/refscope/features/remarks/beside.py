@@ -1,13 +1,12 @@
 """What remarks are made with: another query like the one that was asked, and its count on the same content."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from refscope.errors import LimitError
 from refscope.index.arrays import distinct
 from refscope.index.reader import Snapshot
 from refscope.languages.version import FIRST_MLIR_VERSION
-from refscope.links.entities import Reading, readings
 from refscope.matching.found import Shared
 from refscope.matching.plan import QueryPlan
 from refscope.matching.run import Run
@@ -15,6 +14,9 @@ from refscope.query.planning import plan_of
 from refscope.query.printer import unparse
 from refscope.query.syntax import Query, Term
 from refscope.query.terms import TERMS_BY_NAME
+
+if TYPE_CHECKING:
+    from refscope.links.entities import Reading
 
 # What a count that may be slow is allowed.
 BRIEF_SECONDS = 0.25
@@ -66,7 +68,9 @@ def count_plan(answer: Run, plan: QueryPlan, seconds: float) -> Count:
     return Count(references, lines, exact)
 
 
-def readings_of(run: Run, query: Query, term: Term) -> Iterator[Reading]:
+def readings_of(run: Run, query: Query, term: Term) -> "Iterator[Reading]":
+    from refscope.links.entities import readings  # a search by name never needs it
+
     for snapshot in run.reader.snapshots(list({snapshot for _, snapshot in run.targets})):
         yield from readings(snapshot, term.values, query.ignore_case)
 
