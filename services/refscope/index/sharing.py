@@ -97,24 +97,20 @@ class Sharing:
         self._codes: dict[str, dict[_Version, int]] = {}
         self.runs: list[list[PartRun]] = []
         self.size = 0
+        # The usual case, for which a new process would otherwise spend a tenth of its query here.
+        is_plain = len(snapshots) == 1 and _has_whole_segments(snapshots[0])
         for member, snapshot in enumerate(snapshots):
             self.size += sum(info.files for info in snapshot.manifest.segments)
             self.size += len(snapshot.manifest.runs) * _RUN_BYTES
             need(self.size)
-            self.runs.append(self._place_member(member, snapshot))
+            indexes = range(len(snapshot.manifest.segments))
+            placed = indexes if is_plain else [self._place_files(member, snapshot, index) for index in indexes]
+            self.runs.append(_part_runs(snapshot, placed))
         self.parts = [draft.finish(list(self._codes[draft.info.id])) for draft in self._drafts]
+        if is_plain:
+            self.parts = list(_whole_parts(snapshots[0]))
         self.size += sum(part.info.files for part in self.parts) * _FILE_BYTES
         del self._drafts, self._by_segment, self._codes
-
-    def _place_member(self, member: int, snapshot: Snapshot) -> list[PartRun]:
-        placed = [self._place_files(member, snapshot, index) for index in range(len(snapshot.manifest.segments))]
-        runs = [
-            (number, *piece)
-            for number, (index, first, end) in enumerate(snapshot.manifest.runs)
-            for piece in _cut(placed[index], first, end)
-        ]
-        last = {run[1]: at for at, run in enumerate(runs)}
-        return [PartRun(*run, last[run[1]] == at) for at, run in enumerate(runs)]
 
     def _place_files(self, member: int, snapshot: Snapshot, index: int) -> int | Int64s:
         """The part of each of the member's files in one segment, or the one part of them all."""
@@ -139,6 +135,26 @@ class Sharing:
                 used.append(drafts[at].number)
             at += 1
         return used[0] if len(used) == 1 else parts
+
+
+def _has_whole_segments(snapshot: Snapshot) -> bool:
+    return all(snapshot.live_files(index) is None for index in range(len(snapshot.manifest.segments)))
+
+
+def _whole_parts(snapshot: Snapshot) -> Iterator[Part]:
+    for index, info in enumerate(snapshot.manifest.segments):
+        table, copies = snapshot.resolution.tables.get(index), np.ones(info.files, np.int64)
+        yield Part(info, table if table and table.layers else None, None, [0], copies[np.newaxis] > 0, copies)
+
+
+def _part_runs(snapshot: Snapshot, placed: Sequence[int | Int64s]) -> list[PartRun]:
+    runs = [
+        (number, *piece)
+        for number, (index, first, end) in enumerate(snapshot.manifest.runs)
+        for piece in _cut(placed[index], first, end)
+    ]
+    last = {run[1]: at for at, run in enumerate(runs)}
+    return [PartRun(*run, last[run[1]] == at) for at, run in enumerate(runs)]
 
 
 def _cut(parts: int | Int64s, first: int, end: int) -> Iterator[tuple[int, int, int]]:
