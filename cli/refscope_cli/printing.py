@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, tee
 from typing import NamedTuple
 
 from msgspec import structs
@@ -12,6 +12,8 @@ from refscope.model import Hit, Line, PlainLines, Total
 from refscope_cli.client import IndexClient
 from refscope_cli.freshness import PrintedFiles
 from refscope_cli.terminal import Screen, counted, write_jsonl, write_lines, write_pieces
+
+GREP_FORMATS = ("grep", "vimgrep")
 
 
 class Printing:
@@ -54,7 +56,8 @@ def print_hits(client: IndexClient, query: str, context: int, how: Printing) -> 
     elif how.output == "listing":
         write_lines(listing_lines(_for_screen(shown)))
     else:
-        write_lines((_grep_lines_with_context if context else _grep_lines)(_for_screen(shown)))
+        rows = _for_vim(shown) if how.output == "vimgrep" else _for_screen(shown)
+        write_lines((_grep_lines_with_context if context else _grep_lines)(rows))
     if next(remaining, None) is None:
         totals = _describe(hits.count())
     else:
@@ -96,6 +99,14 @@ def _for_screen(hits: Iterable[Hit]) -> Iterable[Hit]:
         )
         for hit in hits
     )
+
+
+def _for_vim(hits: Iterable[Hit]) -> Iterator[Hit]:
+    """As `_for_screen`, but with only the first match, whose start counts bytes."""
+    stored, copies = tee(hits)
+    for hit, shown in zip(stored, _for_screen(copies), strict=True):
+        first = (structs.replace(match, start=len(hit.text[: match.start].encode())) for match in hit.matches[:1])
+        yield structs.replace(shown, matches=tuple(first))
 
 
 def _grep_lines(hits: Iterable[Hit]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from refscope.features.counting.types import CountsPage, FilesPage
 from refscope.features.feature import Feature, P
 from refscope.model import FacetValue
 from refscope_cli.client import IndexClient
-from refscope_cli.printing import Printing, Summary
+from refscope_cli.printing import GREP_FORMATS, Printing, Summary
 from refscope_cli.terminal import Screen, counted, write_jsonl, write_lines
 
 Page = TypeVar("Page", FilesPage, CountsPage)
@@ -80,6 +80,6 @@ def print_counts(client: IndexClient, query: str, by: str, how: Printing) -> Sum
     elif how.output == "count":
         write_lines([str(len(values))])
     else:
-        row_format = "{0}:{1}" if how.output == "grep" else "{1}\t{0}"
+        row_format = "{0}:{1}" if how.output in GREP_FORMATS else "{1}\t{0}"
         write_lines(row_format.format(show(value), count) for value, count in values)
     return summary

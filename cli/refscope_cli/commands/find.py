@@ -10,7 +10,7 @@ from refscope.model import FACETS, MAX_CONTEXT
 from refscope_cli.arguments import TEXT, Count, QueryCommand, showing_query_errors, with_terms
 from refscope_cli.client import IndexClient
 from refscope_cli.opening import open_client
-from refscope_cli.printing import Printing, Summary, print_hits
+from refscope_cli.printing import GREP_FORMATS, Printing, Summary, print_hits
 from refscope_cli.terminal import tell, warn
 
 
@@ -57,7 +57,7 @@ def _conclude(client: IndexClient, query: str, summary: Summary) -> int:
 @click.option(
     "--format",
     "output",
-    type=click.Choice(["listing", "grep", "jsonl", "count"]),
+    type=click.Choice(["listing", *GREP_FORMATS, "jsonl", "count"]),
     help="What to print. By default listing, or grep for hits with --context or --relative.",
 )
 @click.option("--limit", type=Count(2**62), metavar="N", help="Stop after N lines, files or values.")
@@ -100,7 +100,7 @@ def find_command(
             summary = print_counts(client, query, by, how) if by else print_files(client, query, how)
         else:
             summary = print_hits(client, query, context or 0, how)
-        if len(how.printed.sources) > 1 and (output == "grep" or (files and output == "listing")):
+        if len(how.printed.sources) > 1 and (output in GREP_FORMATS or (files and output == "listing")):
             rows, named = "paths" if files else "grep rows", ", ".join(how.printed.sources)
             warn([f"{rows} do not name their source, and these are from {named}; add source:NAME to the query"])
         # Reading each file of another clone would cost `--files` far more than its search does.
