@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +12,13 @@ from refscope.features.calls.types import Definition
 from refscope.features.source_view import SourceView
 from refscope.index import tables
 from refscope.index.analysis import DEF
-from refscope.index.arrays import holding, where
+from refscope.index.arrays import COLUMN_BITS, holding, where
+from refscope.index.codec import Int64s
 from refscope.index.cpp_files import cpp_files
 from refscope.index.globs import Glob
 from refscope.index.names import NameList, Pattern
 from refscope.index.resolution import NO_ROWS, SymbolRows
+from refscope.index.segment import Segment
 from refscope.index.symbols import Symbol
 from refscope.matching.meanings import identifier_of
 
@@ -41,6 +44,23 @@ class Function:
     partial: bool = False
 
 
+class _Unmade(NamedTuple):
+    """Some functions of one segment, with their names and the positions of those."""
+
+    numbers: Int64s
+    names: list[str]
+    starts: Int64s
+
+    @classmethod
+    def of(cls, segment: Segment, numbers: Int64s) -> "_Unmade":
+        return cls(numbers, segment.function_names().pick(numbers), segment.functions.name_spans(numbers)[0])
+
+    def places(self) -> list[tuple[int, str]]:
+        """The position of each one's identifier, and that identifier."""
+        pairs = zip(self.starts.tolist(), self.names, strict=True)
+        return [(start + name.startswith("~"), identifier_of(name)) for start, name in pairs]
+
+
 class FunctionTable:
     """It makes each function once, so functions are compared by identity."""
 
@@ -62,7 +82,9 @@ class FunctionTable:
         patterns = [Pattern(Glob.of(name)) for name in missing] if len(missing) <= _FEW_NAMES else []
         for index, table in self._names.items():
             if patterns:
-                numbers = np.concatenate(list(map(table.matching, patterns)))
+                if not (possible := [pattern for pattern in patterns if not table.surely_lacks(pattern)]):
+                    continue
+                numbers = np.concatenate(list(map(table.matching, possible)))
             else:
                 numbers = np.flatnonzero(np.fromiter(map(missing.__contains__, table.all()), np.bool_))
             if len(numbers):
@@ -107,45 +129,41 @@ class FunctionTable:
     ) -> None:
         """Reads these functions of each segment, and in one request, the symbols that their names define."""
         segments = self._source.snapshot.segments
-        # For each function, the position of its identifier, and that identifier.
-        places: dict[int, dict[int, tuple[int, str]]] = {}
+        unmade: dict[int, _Unmade] = {}
         for index, every in wanted.items():
             if numbers := [number for number in every if (index, number) not in self._by_number]:
                 keep(len(numbers) * _FUNCTION_BYTES)
-                starts = segments[index].functions.name_spans(np.array(numbers))[0].tolist()
-                names = segments[index].function_names().pick(np.array(numbers))
-                places[index] = {
-                    number: (start + name.startswith("~"), identifier_of(name))
-                    for number, start, name in zip(numbers, starts, names, strict=True)
-                }
+                unmade[index] = _Unmade.of(segments[index], np.array(numbers))
+        places = {index: some.places() for index, some in unmade.items()}
         if references is None:
             references = self._source.snapshot.resolution.named(
-                {index: {name for _, name in some.values()} for index, some in places.items()},
-                {index: np.sort([start for start, _ in some.values()]) for index, some in places.items()},
+                {index: {name for _, name in some} for index, some in places.items()},
+                {index: np.sort([start for start, _ in some]) for index, some in places.items()},
             )
-        for index, some in places.items():
+        for index, some in unmade.items():
             defined = _defined_functions(references.get(index, NO_ROWS))
-            self._make(index, {number: defined.get(place) for number, place in some.items()})
+            self._make(index, some, list(map(defined.get, places[index])))
 
     def numbered(self, index: int, number: int) -> Function:
         """It must have been loaded."""
         return self._by_number[index, number]
 
-    def _make(self, index: int, symbols: dict[int, Symbol | None]) -> None:
-        segment, numbers = self._source.snapshot.segments[index], np.array(list(symbols))
-        table, layout = segment.functions, segment.layout
+    def _make(self, index: int, unmade: _Unmade, symbols: list[Symbol | None]) -> None:
+        segment, numbers = self._source.snapshot.segments[index], unmade.numbers
+        layout = segment.layout
         files = holding(layout.file_functions, numbers)
         columns = zip(
-            symbols.items(),
+            numbers.tolist(),
+            symbols,
             files.tolist(),
             segment.paths.pick(files),
-            (table.lines(numbers)[1] - layout.file_lines[files]).tolist(),
-            segment.function_names().pick(numbers),
+            ((unmade.starts >> COLUMN_BITS) - layout.file_lines[files]).tolist(),
+            unmade.names,
             segment.function_names(qualified=True).pick(numbers),
-            table.file_local[numbers].tolist(),
+            segment.functions.file_local[numbers].tolist(),
             strict=True,
         )
-        for (number, symbol), file, path, row, name, written, file_local in columns:
+        for number, symbol, file, path, row, name, written, file_local in columns:
             partial, meant = layout.partial.item(file), symbol.qualified_name if symbol else None
             line = segment.excerpts[file].lines[row] if partial else row + 1
             definition = Definition(self._source.name, path, line, name, written, file_local, meant)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
@@ -23,6 +23,8 @@ from refscope.index.symbols import ON_OBJECT, VIRTUAL, Symbol
 from refscope.matching.meanings import identifier_of
 from refscope.model import Hit
 from refscope.query.syntax import Query
+
+T = TypeVar("T")
 
 # For each function that a step starts from, the site under which its calls go. A root has none.
 Parents = Mapping[Function, int | None]
@@ -109,13 +111,22 @@ class Stepper:
         def edges_of(reference: Reference) -> list[_Edge]:
             return edges(*_key(reference))
 
+        meant = {each.symbol.qualified_name if each.symbol else None for each in parents}
+
+        def may_reach(symbol: Symbol, marks: int) -> bool:
+            # A plain call gets to a function with a symbol only by its name, which rules out most namesakes at once.
+            is_plain = symbol.kind in ("function", "method") and not marks
+            if is_plain and None not in meant and symbol.qualified_name not in meant:
+                return False
+            return not symbol.kind or bool(edges(symbol, marks, ""))
+
         def per_segment() -> Iterator[list[Reference]]:
             passed_over = 0
             for index, some in rows.items():
                 marks = np.zeros(len(some.symbols), np.int64)
                 marks[some.numbers[some.marks & VIRTUAL > 0]] = VIRTUAL
                 widest = zip(some.symbols, marks.tolist(), strict=True)
-                is_possible = np.array([not each.kind or bool(edges(each, mark, "")) for each, mark in widest])
+                is_possible = np.array([may_reach(each, mark) for each, mark in widest])
                 kept = list(filter(edges_of, self.source.references({index: some.take(is_possible[some.numbers])})))
                 passed_over += len(set((some.positions >> COLUMN_BITS).tolist()))
                 passed_over -= len({each.position >> COLUMN_BITS for each in kept})
@@ -245,8 +256,13 @@ def _found(
     around = caller.definition if caller else None
     hit = msgspec.structs.replace(
         hit,
-        matches=tuple(dict.fromkeys(written.match for written, _ in group)),
+        matches=_distinct([written.match for written, _ in group]),
         function=around and around.name,
         qualified_function=around and around.qualified_name,
     )
-    return Found(hit, parent, origins, caller, tuple(dict.fromkeys(edge.call for _, edge in group)), leads_to)
+    return Found(hit, parent, origins, caller, _distinct([edge.call for _, edge in group]), leads_to)
+
+
+def _distinct(items: list[T]) -> tuple[T, ...]:
+    """Most lines have one call, whose targets are slow to hash."""
+    return tuple(items if len(items) == 1 else dict.fromkeys(items))
