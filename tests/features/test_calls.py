@@ -3,6 +3,7 @@ import pytest
 from refscope.errors import NotFoundError, RefscopeError
 from refscope.features.calls.drawing import dot_lines, tree_lines
 from refscope.features.calls.graph import call_graph
+from refscope.features.search import search
 
 FILES = {
     "shapes.h": """\
@@ -394,3 +395,10 @@ def test_calls_in_tablegen_are_left_out_with_a_warning(index):
     graph = call_graph(index(blocks=files), "callers", "fits", source="blocks")
     assert not graph.sites
     assert graph.warnings == ["calls in TableGen are left out; the query call:fits lang:tablegen lists 1 line"]
+
+
+def test_only_the_lines_of_tablegen_that_call_a_name_count(index):
+    records = "def fits;\ndef a : Leaf<[{ return fits(N) || fits(M);\n  fits(K); }]>;\ndef b : Uses<fits>;\n"
+    reader = index(blocks={"a.cpp": "bool fits(int n) { return fits(n); }\n", "b.td": records, "c.txt": "fits(1)\n"})
+    assert search(reader, "call:fits lang:tablegen source:blocks").total.lines == 2
+    assert call_graph(reader, "callers", "fits", source="blocks").warnings[-1].endswith("lists 2 lines")

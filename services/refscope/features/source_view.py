@@ -125,18 +125,9 @@ class SourceView:
         """Of a reference in a whole file."""
         return Site(reference.path, (reference.position >> COLUMN_BITS) - self.file(reference.path).first_line + 1)
 
-    def _run(self, query: Query) -> Run:
-        return Run(self.reader, plan_of(query), self.reader.settings.query_seconds, [(self.name, self.snapshot.id)])
-
-    def count_lines(self, query: Query) -> int:
-        run = self._run(query)
-        count = sum(len(found.line_heads()) for step in run.scan(0) if (found := step.found.occurrences).size)
-        self.warnings.update(dict.fromkeys(run.warnings))
-        return count
-
     def hits(self, query: Query) -> Iterator[Hit]:
         """In growing batches, so that taking only the first few costs little."""
-        run = self._run(query)
+        run = Run(self.reader, plan_of(query), self.reader.settings.query_seconds, [(self.name, self.snapshot.id)])
         batch, filled, room = [], 0, _FIRST_BATCH_MATCHES
         for step in run.scan(0):
             occurrences = step.found.occurrences

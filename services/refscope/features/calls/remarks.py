@@ -8,6 +8,7 @@ from refscope.features.calls.functions import Function
 from refscope.features.calls.names import split_name
 from refscope.features.calls.roots import Roots, examples
 from refscope.features.calls.steps import Stepper
+from refscope.features.calls.tablegen import tablegen_calls
 from refscope.features.calls.types import MAX_GUESSES, MAX_TARGETS, CallGraph
 from refscope.features.remarks import unwritten_uses
 from refscope.index.layers import namesake_pattern
@@ -35,7 +36,7 @@ def warnings_of(
     if count := sum(any(not call.qualified_symbol for call in site.calls) for site in graph.sites):
         sites = "1 site has a call" if count == 1 else f"{count:,} sites have calls"
         yield f"{sites} that could not be resolved, and so matched by name only"
-    if graph.direction == "callers" and (count := sum(stepper.tablegen_calls(plain) for stepper in steppers)):
+    if graph.direction == "callers" and (count := sum(tablegen_calls(each.source, plain) for each in steppers)):
         lines = "1 line" if count == 1 else f"{count:,} lines"
         yield f"calls in TableGen are left out; the query call:{plain} lang:tablegen lists {lines}"
     if graph.direction == "callees":

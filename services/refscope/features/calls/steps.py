@@ -16,13 +16,12 @@ from refscope.features.calls.references import CallReader
 from refscope.features.calls.sites import Written, lines_of
 from refscope.features.calls.targets import Reach, Targets, visible_in
 from refscope.features.calls.types import MAX_GUESSES, MAX_TARGETS, Call
-from refscope.features.source_view import REFERENCE_BYTES, Reference, SourceView, literal_term
+from refscope.features.source_view import REFERENCE_BYTES, Reference, SourceView
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.resolution import SymbolRows
 from refscope.index.symbols import ON_OBJECT, VIRTUAL, Symbol
 from refscope.matching.meanings import identifier_of
 from refscope.model import Hit
-from refscope.query.syntax import Query
 
 T = TypeVar("T")
 
@@ -152,11 +151,6 @@ class Stepper:
                 assert caller
                 leads_to = tuple(dict.fromkeys(function for _, each in group for function in each.listed))
                 yield _found(hit, parents[caller], frozenset([caller]), caller, group, leads_to)
-
-    def tablegen_calls(self, name: str) -> int:
-        """The lines of `[{ }]` blocks that call this name. Only a build could say which functions they end up in."""
-        terms = (literal_term("call", [name]), literal_term("lang", ["tablegen"]))
-        return self.source.count_lines(Query(terms))
 
     def _bounded(self, every: Iterable[_Edge]) -> list[_Edge]:
         """An unresolved `match()` may fit dozens of the walk's functions, and would crowd out the sure calls."""
