@@ -39,6 +39,10 @@ def firsts(values: Array) -> Bools:
     return marks
 
 
+def ascends(values: Int64s) -> bool:
+    return not np.count_nonzero(values[1:] < values[:-1])
+
+
 def distinct(ascending: Int64s) -> Int64s:
     return ascending[firsts(ascending)]
 
@@ -62,9 +66,16 @@ def holding(starts: Int64s, values: Int64s) -> Int64s:
 
 
 def in_chosen(starts: Int64s, chosen: Bools, values: Int64s) -> Bools:
-    """As `chosen[holding(starts, values)]`, but quicker for many values: like neighbours become one stretch."""
+    """As `chosen[holding(starts, values)]`, where no value is before the first start, but quicker for many values.
+
+    Like neighbours become one stretch, and if those are the fewer, they are searched for among the values.
+    """
     changes = where(firsts(chosen))
-    found: Bools = chosen[changes][holding(starts[changes], values)]
+    chosen, starts = chosen[changes], starts[changes]
+    if len(starts) < len(values) and ascends(values):
+        cuts = np.concatenate((values.searchsorted(starts), [len(values)]))
+        return chosen.repeat(cuts[1:] - cuts[:-1])
+    found: Bools = chosen[holding(starts, values)]
     return found
 
 

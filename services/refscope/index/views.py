@@ -17,11 +17,14 @@ from refscope.index import tables
 from refscope.index.arrays import COLUMN_BITS, Bools, distinct, holding, in_chosen, occupied, unpack_positions
 from refscope.index.codec import Int64s, from_planes, from_steps
 from refscope.index.names import NameList, frame
+from refscope.index.region_ranks import RegionRanks
 from refscope.model import LANGUAGES
 
 _LABEL_BYTES = 8
 # Searching for one position takes as long as a pass over so many regions.
-_REGIONS_A_SEARCH = 16
+_REGIONS_A_SEARCH = 8
+# Up to so many, a binary search for each is the quickest way to their regions.
+_FEW_POSITIONS = 256
 
 
 class Layout:
@@ -46,9 +49,13 @@ class Layout:
     def region_functions(self) -> Int64s:
         return from_planes(self._table.region_owners) - 1
 
+    @cached_property
+    def _region_ranks(self) -> RegionRanks:
+        return RegionRanks(self.region_starts, self.file_lines.item(-1))
+
     def decode_regions(self) -> None:
         """Now, and not when a query first needs them."""
-        _ = self.region_starts, self.region_functions
+        _ = self._region_ranks, self.region_functions
 
     @cached_property
     def cpp_files(self) -> Bools:
@@ -65,6 +72,8 @@ class Layout:
 
     def functions_at(self, positions: Int64s) -> Int64s:
         """-1 outside functions, so a mask over functions needs one more place at its end."""
+        if len(positions) > _FEW_POSITIONS:
+            return self.region_functions.take(self._region_ranks.holding(positions))
         return self.region_functions[holding(self.region_starts, positions)]
 
     def in_functions(self, chosen: Bools, positions: Int64s) -> Bools:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.cost import hold, need
-from refscope.index.arrays import COLUMN_BITS, NOTHING, compact, firsts
+from refscope.index.arrays import COLUMN_BITS, NOTHING, ascends, compact, firsts
 from refscope.index.codec import Array, Int64s
 from refscope.index.symbols import Symbol
 from refscope.index.tables import ROLE_MASK
@@ -95,7 +95,7 @@ class Occurrences:
         return Occurrences(self.positions[picked], self.names, lambda number: self._column_once(number)[picked])
 
     def sorted(self) -> "Occurrences":
-        if self.size < 2 or not np.count_nonzero(self.positions[1:] < self.positions[:-1]):
+        if self.size < 2 or ascends(self.positions):
             return self
         return self.take(self.positions.argsort(kind="stable"))
 

@@ -35,7 +35,7 @@ class Tally:
         _, _, functions, files = self._seen[key]
         heads = shared.line_positions()
         self._lines += shared.count(heads)
-        functions[layout.region_functions[occupied(layout.region_starts, heads)]] = True
+        functions[layout.functions_at(heads)] = True
         files[occupied(layout.file_starts, heads)] = True
 
     def total(self, *, exact: bool) -> Total:
