@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import pwd
 import random
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -227,8 +228,10 @@ def test_what_is_not_a_store_is_refused_and_left_alone(tmp_path):
             EmbeddedStore(folder)
 
 
-@pytest.mark.parametrize("length", [0, 1, 100, 65536, 131072, 500_000, -65536, -1])
-def test_a_truncated_file_is_called_damaged_and_left_alone(tmp_path, length):
+@pytest.mark.parametrize("page_bytes", [32768, 65536])
+@pytest.mark.parametrize("length", [0, 1, 100, 32768, 65536, 131072, 500_000, -65536, -32768, -1])
+def test_a_truncated_file_is_called_damaged_and_left_alone(tmp_path, monkeypatch, length, page_bytes):
+    monkeypatch.setattr(database, "_SCHEMA", re.sub(r"(?<=page_size = )\d+", str(page_bytes), database._SCHEMA))
     with closing(EmbeddedStore(tmp_path)) as store:
         store.put_blobs(segment("a"))
     file = tmp_path / database.FILE_NAME

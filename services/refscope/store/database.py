@@ -33,8 +33,8 @@ _LOG_BYTES = 64 << 20
 _LOG_WAIT_MILLISECONDS = 500
 _SWITCH_SECONDS = 5
 _COMPANIONS = ("new", "new-journal", "new-wal", "new-shm", "journal", "wal", "shm")
-# Large pages waste little room between blobs of a few KB.
-_PAGE_BYTES = 65536
+# A blob of a few KB costs the read of a whole page, and half a blob is wasted in each. Older stores have twice this.
+_PAGE_BYTES = 32768
 _SCHEMA = f"""
 PRAGMA page_size = {_PAGE_BYTES};
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -149,15 +149,15 @@ class Database:
 
     def _open(self, options: str, seconds: float) -> sqlite3.Connection:
         """SQLite would take an empty file for a new database, and delete its log."""
-        self._check_length()
+        self._check_length(_PAGE_BYTES)
         address = f"{self._file.as_uri()}?{options}"
         return sqlite3.connect(address, timeout=seconds, isolation_level=None, check_same_thread=False, uri=True)
 
-    def _check_length(self) -> None:
+    def _check_length(self, page_bytes: int) -> None:
         size = self._file.stat().st_size
         # A page may be half written only while a log or a journal holds the means to finish or undo that.
-        is_ragged = size % _PAGE_BYTES and not (_size(self._log) or _size(self._journal)) and size == _size(self._file)
-        if size < _PAGE_BYTES or is_ragged:
+        is_ragged = size % page_bytes and not (_size(self._log) or _size(self._journal)) and size == _size(self._file)
+        if size < page_bytes or is_ragged:
             raise FormatError(
                 f"{self._file} is damaged (cut short at {size:,} bytes), or not a refscope store; "
                 "restore it, or move it away to start an empty store"
@@ -242,12 +242,13 @@ class Database:
 
     def _check_identity(self, connection: sqlite3.Connection) -> None:
         """Raises unless the file is a store that this version can read."""
-        ((application, version),) = connection.execute(
-            "SELECT * FROM pragma_application_id, pragma_user_version"
+        ((application, version, page_bytes),) = connection.execute(
+            "SELECT * FROM pragma_application_id, pragma_user_version, pragma_page_size"
         ).fetchall()
         if application != _APPLICATION_ID:
             raise FormatError(f"{self._file} is not a refscope store")
         self._refuse_newer(version)
+        self._check_length(page_bytes)
 
     def _refuse_newer(self, version: int) -> None:
         if version > FORMAT_VERSION:
