@@ -1,6 +1,7 @@
 """Reads the link step's facts for a query."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from refscope.cost import need
 from refscope.index.arrays import NOTHING, firsts, holding, where
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
@@ -57,7 +59,8 @@ def generated(snapshot: Searchable, name: Glob, ignore_case: bool = False) -> li
     """
     qualifier, plain = name.split_qualifier()
     if qualifier is None:
-        return sorted(set(map(Generated._make, chains(snapshot, NAMES, name, Pattern(name, ignore_case)))))
+        # They come in sorted runs. A set would shuffle them, and a long sort holds up a server's other threads.
+        return sorted(dict.fromkeys(map(Generated._make, chains(snapshot, NAMES, name, Pattern(name, ignore_case)))))
     namespace, record = Pattern(qualifier, ignore_case), Pattern(plain, ignore_case)
     rows = ((Entity.from_row(row), chain) for row, chain in chains(snapshot, ENTITIES, plain, _row_pattern(plain)))
     wanted = {
@@ -109,8 +112,8 @@ def entities(snapshot: Searchable, spellings: Sequence[Glob]) -> list[Entity]:
     """At least those whose record name or IR name matches one of these in any case; a wildcard may bring more."""
     keys = [f"{owner}/{ENTITIES}" for owner in units_holding(snapshot, ENTITIES, spellings)]
     search = snapshot.reader.term_search(keys, list(map(_row_pattern, spellings)))
-    rows = {row for key in keys for row in search.postings(key).terms}
-    return sorted(set(map(Entity.from_row, rows)))
+    rows = dict.fromkeys(row for key in keys for row in search.postings(key).terms)
+    return sorted(dict.fromkeys(map(Entity.from_row, rows)))
 
 
 def units_holding(snapshot: Searchable, part: str, names: Sequence[Glob]) -> list[str]:
@@ -131,9 +134,12 @@ def chains(snapshot: Searchable, part: str, name: Glob, pattern: Pattern) -> Ite
     search = snapshot.reader.term_search([f"{owner}/{part}" for owner in owners], [pattern])
     matching = {owner: found for owner in owners if (found := search.postings(f"{owner}/{part}")).terms}
     tables = snapshot.reader.cache.get_many([f"{owner}/{PATHS}" for owner in matching], _decode_paths)
+    # A multiclass's few places are in the chains of thousands of names.
+    place = cache(Place)
     for postings, paths in zip(matching.values(), tables, strict=True):
+        need()
         numbers, files, *columns = (postings.column(number).tolist() for number in range(1 + len(Place._fields)))
-        links = zip(numbers, map(Place, map(paths.__getitem__, files), *columns), strict=True)
+        links = zip(numbers, map(place, map(paths.__getitem__, files), *columns), strict=True)
         for term, count in zip(postings.terms, postings.counts.tolist(), strict=True):
             for _, chain in groupby(islice(links, count), itemgetter(0)):
                 yield term, tuple(map(itemgetter(1), chain))

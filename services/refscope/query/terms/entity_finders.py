@@ -26,12 +26,12 @@ _TABLEGEN = frozenset({"tablegen"})
 
 def chain_finder(target: Target, records: Iterable[Generated], role: str = "def") -> Finder:
     """Every link of the chains of `defm`s that make these records."""
-    snapshot, places_of = target.snapshot, cache(target.snapshot.places)
+    snapshot, places_of, site = target.snapshot, cache(target.snapshot.places), cache(Site)
     links: defaultdict[int, list[tuple[int, int, Chained]]] = defaultdict(list)
     for record in records:
         target.budget.spend_names(1)
         target.budget.check_time()
-        chained = Chained(record.name, tuple(Site(link.path, link.line) for link in record.chain))
+        chained = Chained(record.name, tuple(site(link.path, link.line) for link in record.chain))
         for link in record.chain:
             for index, file in places_of(link.path):
                 line = snapshot.segments[index].layout.file_lines.item(file) + link.line - 1
