@@ -28,11 +28,11 @@ class Pattern:
         self.is_prefix = not ignore_case and glob.pieces[1:] == (Wild.ANY,) and bool(self.prefix)
 
     @cached_property
-    def infix(self) -> bytes | None:
-        """For the shape `prefix*infix*`, where those two decide a match."""
+    def infix(self) -> bytes:
+        """For the shape `prefix*infix*`, where those two decide a match. Otherwise it is empty."""
         pieces = self.glob.pieces
         has_shape = self.prefix and len(pieces) == 4 and pieces[1] is pieces[3] is Wild.ANY and self.accepts is None
-        return pieces[2].encode() if has_shape and isinstance(pieces[2], str) and not self.has_newline else None
+        return pieces[2].encode() if has_shape and isinstance(pieces[2], str) and not self.has_newline else b""
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
