@@ -79,6 +79,19 @@ def test_a_first_ingest_reads_each_file_once_and_a_second_only_those_whose_stamp
 
 
 @embedded_only
+def test_a_branch_in_the_same_folder_reads_only_what_has_changed_there(store, tmp_path, monkeypatch, reads):
+    monkeypatch.setattr("refscope.inputs.folders.SETTLING_SECONDS", 0)
+    folder = write_tree(tmp_path / "main", {"a.cpp": "probe(1);", "b.cpp": "probe(2);", "c.bin": "\0" * 99})
+    time.sleep(0.05)
+    ingest_path(store, folder)
+    (folder / "b.cpp").write_text("probe(3);")
+    reads.clear()
+    job = ingest_path(store, folder, "branch")
+    assert (set(reads), job.counts.skipped) == ({"b.cpp"}, 1)
+    assert found_rows(store, "branch") == [("a.cpp", 1, "probe(1);"), ("b.cpp", 1, "probe(3);")]
+
+
+@embedded_only
 def test_an_equal_stamp_in_another_folder_is_not_trusted(service, store, tmp_path):
     service.ingest_opened([stamped(tmp_path / "one", {"a.cpp": "probe(1);"}, {})])
     service.ingest_opened([stamped(tmp_path / "two", {"a.cpp": "probe(2);"}, {})])

@@ -22,7 +22,7 @@ from refscope.ingest.stamps import Stamps, load_stamps, mark, stamp_of
 from refscope.inputs.documents import digest_of, load_document
 from refscope.inputs.opening import InputFile
 from refscope.languages.version import ANALYSER_VERSION
-from refscope.model import Skipped
+from refscope.model import Folder, Skipped
 from refscope.store.batches import by_count
 from refscope.store.protocol import Store
 
@@ -46,6 +46,7 @@ class _Stored(NamedTuple):
     others: list[Snapshot]
     damaged: set[str]
     unfit: set[SegmentInfo]  # their files are analysed again, to gain documents or to shed them
+    stamped: list[str]  # the snapshots whose stamps may tell what the request's files hold
 
     def versions(self, paths: Collection[str]) -> dict[str, list[StoredFile]]:
         """The usable stored files of each of these paths. The source's own segments and then large ones come first."""
@@ -106,7 +107,8 @@ def make_plan(reader: IndexReader, request: Request, catalog: Catalog, map_calls
         # Only a tree can do without a damaged manifest.
         own = reader.snapshot(catalog.sources[request.source].snapshot)
     segments = {segment for each in (own, *others.values()) if each for segment in each.manifest.segments}
-    stored = _Stored(reader, own, list(others.values()), set(catalog.damaged), _unfit(reader, request, segments))
+    unfit = _unfit(reader, request, segments)
+    stored = _Stored(reader, own, list(others.values()), set(catalog.damaged), unfit, _stamped(request, catalog))
     plan, entries = _plan(request, stored, map_calls)
     # A watcher's first job looked for damage, and it would be most of an update's work.
     if request.kind != "update" and (found := _damage_in_reused(request, plan, stored)):
@@ -117,6 +119,20 @@ def make_plan(reader: IndexReader, request: Request, catalog: Catalog, map_calls
         if stored.damaged & snapshot.manifest.owners():
             plan.warnings.append(f"the source {name!r} is damaged; `refscope doctor` says what to do")
     return plan, entries
+
+
+def _stamped(request: Request, catalog: Catalog) -> list[str]:
+    """The source's own snapshot, and the latest that was read from the same folder, as another branch may have been."""
+    if request.kind == "update":
+        # Its files have just been touched.
+        return []
+    alike = [each for each in catalog.sources.values() if _is_same_folder(each.origin.folder, request.origin.folder)]
+    latest = max(alike, key=lambda published: published.updated, default=None)
+    return list({each.snapshot for each in (catalog.sources.get(request.source), latest) if each})
+
+
+def _is_same_folder(one: Folder | None, other: Folder | None) -> bool:
+    return one is not None and other is not None and (one.machine, one.path) == (other.machine, other.path)
 
 
 def _unfit(reader: IndexReader, request: Request, segments: set[SegmentInfo]) -> set[SegmentInfo]:
@@ -199,8 +215,7 @@ def _compare(
     stored = usable.versions(request.files)
     if not stored:
         return [], list(request.files.values())
-    # An update's files have just been touched.
-    earlier = load_stamps(usable.reader.store, usable.own.id) if usable.own and request.kind != "update" else Stamps()
+    earlier = Stamps.join(load_stamps(usable.reader.store, snapshot) for snapshot in usable.stamped)
     earlier_marks = earlier.text_marks()
     # In a tree that is mostly stored, the unknown paths are mostly binary files: weed them out before batches are cut.
     mostly_stored = 2 * len(stored) > len(request.files)
@@ -245,6 +260,9 @@ def _examine(questions: Sequence[Question]) -> list[Answer]:
             answers.append(None)
         elif (digest := digest_of(raw, file.encoding)) in digests:
             answers.append(digest)
+        elif digests:
+            # It was text, so it most likely still is, and decoding it is left to the batch.
+            answers.append(None)
         else:
             document = load_document(file.path, raw, encoding=file.encoding)
             answers.append(document if isinstance(document, Skipped) else None)
