@@ -13,12 +13,13 @@ A symbol's term starts with its name and a tab, so that the symbols of one name 
 """
 
 import struct
+from array import array
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts
+from refscope.index.arrays import holding, line_starts, where
 from refscope.index.codec import Array, pack
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
@@ -104,80 +105,100 @@ def build_layer(owner: str, files: Iterable[LayerFile]) -> list[Blob]:
 
 
 class _Rows:
-    """The postings of one term index, gathered a file at a time."""
+    """The postings of one term index, gathered a file at a time.
+
+    Each column grows in place. A resolver's process is at its largest while it builds a layer, so no table is copied.
+    """
 
     def __init__(self) -> None:
         self.numbering = Numbering()
-        self._parts: list[Array] = [np.empty((5, 0), np.int32)]
+        self._columns = [array("i") for _ in range(5)]
 
-    def add(self, numbers: Array, places: Array, last: Array) -> None:
-        """`places` has a row each for lines, columns and details."""
-        self._parts.append(np.vstack((numbers, places, last), dtype=np.int32))
+    def add(self, *columns: Array) -> None:
+        """The terms' numbers, and then the index's columns."""
+        for column, values in zip(self._columns, columns, strict=True):
+            column.frombytes(values.astype(np.intc).tobytes())
 
     def blobs(self, owner: str, index: str) -> list[Blob]:
-        table = np.hstack(self._parts)
-        self._parts.clear()
-        positions = table[1].astype(np.int64) << COLUMN_BITS | table[2] & np.int64(COLUMN_MASK)
-        if (positions[1:] < positions[:-1]).any():
-            table = table[:, positions.argsort(kind="stable")]
-        return build_terms(f"{owner}/{index}", self.numbering.terms(), table[0], list(table[1:]), PARTS[index])
+        table = [np.frombuffer(column, np.intc) for column in self._columns]
+        lines, columns = table[1:3]
+        if ((lines[1:] < lines[:-1]) | ((lines[1:] == lines[:-1]) & (columns[1:] < columns[:-1]))).any():
+            order = np.lexsort((columns, lines))
+            table = [column[order] for column in table]
+        return build_terms(f"{owner}/{index}", self.numbering.terms(), table[0], table[1:], PARTS[index])
 
 
-class _Terms(dict[Symbol, bytes]):
-    """Makes a symbol's term when it is first asked for, and numbers the paths as they come."""
+class _SymbolNumbers(dict[Symbol, int]):
+    """Numbers a symbol's term when it is first asked for, and the paths as they come."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbering: Numbering) -> None:
+        self._numbering = numbering
         self.paths = {"": 0}
+        # By number.
+        self.terms: list[bytes] = []
+        self.name_lengths = array("i")
 
-    def __missing__(self, symbol: Symbol) -> bytes:
+    def __missing__(self, symbol: Symbol) -> int:
         path = self.paths.setdefault(symbol.path, len(self.paths))
-        term = self[symbol] = f"{_start_of_term(symbol)}{path}{_FIELD}{symbol.overload}".encode()
-        return term
+        term = f"{_start_of_term(symbol)}{path}{_FIELD}{symbol.overload}".encode()
+        number = self[symbol] = self._numbering.number_of(term)
+        if number == len(self.terms):
+            self.terms.append(term)
+            self.name_lengths.append(term.index(b"\t"))
+        return number
+
+    def numbers(self, symbols: Sequence[Symbol]) -> Array:
+        return np.fromiter(map(self.__getitem__, symbols), np.intp, len(symbols))
+
+    def pair(self, first: Symbol, second: Symbol) -> bytes:
+        return PAIR.encode().join((self.terms[self[first]], self.terms[self[second]]))
 
 
 class _LayerBuilder:
     def __init__(self) -> None:
-        self._terms = _Terms()
         self._indexes = {index: _Rows() for index in PARTS}
+        self._symbols = _SymbolNumbers(self._indexes[SYMBOLS].numbering)
 
     def add(self, file: LayerFile) -> None:
-        found, lines, term_of = file.symbols, line_starts(file.text), self._terms.__getitem__
+        found, lines, pair = file.symbols, line_starts(file.text), self._symbols.pair
 
-        def places(starts: Sequence[int], ends: Sequence[int], roles: Sequence[int], name_lengths: Array) -> Array:
+        def places(starts: Sequence[int], ends: Sequence[int], roles: Sequence[int], lengths: Array) -> list[Array]:
+            """Lines, columns and details, for names of these lengths."""
             offsets = _column(starts)
-            rows, lengths = holding(lines, offsets), _column(ends) - offsets
-            lengths[lengths == name_lengths] = 0
-            details = lengths << ROLE_BITS | _column(roles)
-            return np.vstack((rows + file.first_line, offsets - lines[rows], details))
+            rows, written = holding(lines, offsets), _column(ends) - offsets
+            written[written == lengths] = 0
+            return [rows + file.first_line, offsets - lines[rows], written << ROLE_BITS | _column(roles)]
 
-        terms, numbers, marks = list(map(term_of, found.symbols)), _column(found.numbers), _column(found.marks)
-        rows = places(found.starts, found.ends, found.roles, _name_lengths(terms)[numbers])
-        symbols, pasted = self._indexes[SYMBOLS], self._indexes[PASTED]
-        symbols.add(symbols.numbering.number(terms)[numbers], rows, marks)
-        if len(made := np.flatnonzero(marks & IS_PASTED)):
-            terms = [found.symbols[number].name.encode() for number in numbers[made].tolist()]
-            pasted.add(pasted.numbering.number(terms), rows[:, made], np.zeros_like(made))
+        numbers, marks = self._symbols.numbers(found.symbols)[_column(found.numbers)], _column(found.marks)
+        rows = places(
+            found.starts, found.ends, found.roles, np.frombuffer(self._symbols.name_lengths, np.intc)[numbers]
+        )
+        self._indexes[SYMBOLS].add(numbers, *rows, marks)
+        if len(made := where(marks & IS_PASTED != 0)):
+            names = [found.symbols[found.numbers[row]].name.encode() for row in made.tolist()]
+            self._add(PASTED, names, *(column[made] for column in rows), np.zeros_like(made))
 
         inherited = [each for each in found.inheritance if each.depth]
         aliases = [each for each in found.inheritance if not each.depth]
-        for index, relations in ((ANCESTORS, inherited), (DESCENDANTS, inherited), (ALIASES, aliases)):
+        for index, relations in ((ANCESTORS, inherited), (ALIASES, aliases)):
             if relations:
                 starts, ends, roles, heirs, ancestors, depths = zip(*relations, strict=True)
-                rows = places(starts, ends, roles, _column([len(heir.name.encode()) for heir in heirs]))
-                pairs = zip(*((ancestors, heirs) if index == DESCENDANTS else (heirs, ancestors)), strict=True)
-                terms = [PAIR.encode().join(map(term_of, pair)) for pair in pairs]
-                self._indexes[index].add(self._indexes[index].numbering.number(terms), rows, np.array(depths))
+                rows = [
+                    *places(starts, ends, roles, _column([len(heir.name.encode()) for heir in heirs])),
+                    _column(depths),
+                ]
+                self._add(index, list(map(pair, heirs, ancestors)), *rows)
+                if index == ANCESTORS:
+                    self._add(DESCENDANTS, list(map(pair, ancestors, heirs)), *rows)
+
+    def _add(self, index: str, terms: list[bytes], *columns: Array) -> None:
+        self._indexes[index].add(self._indexes[index].numbering.number(terms), *columns)
 
     def finish(self, owner: str) -> list[Blob]:
         blobs = [blob for index, rows in self._indexes.items() for blob in rows.blobs(owner, index)]
-        return [*blobs, Blob(f"{owner}/{PATHS}", pack(list(self._terms.paths)))]
+        return [*blobs, Blob(f"{owner}/{PATHS}", pack(list(self._symbols.paths)))]
 
 
 def _column(values: Sequence[int]) -> Array:
     """As `np.array`, which takes three times as long."""
     return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
-
-
-def _name_lengths(terms: Sequence[bytes]) -> Array:
-    """A term starts with its name and a tab."""
-    return _column([term.index(b"\t") for term in terms])

@@ -37,6 +37,9 @@ class Numbering:
     def number(self, terms: Collection[bytes]) -> Array:
         return np.fromiter(map(self._numbers.__getitem__, terms), np.int32, len(terms))
 
+    def number_of(self, term: bytes) -> int:
+        return self._numbers[term]
+
     def terms(self) -> list[bytes]:
         return list(self._numbers)
 
