@@ -3,6 +3,8 @@
 A position is a line of a segment (from 0, across its files) and a byte column, packed so that it sorts as text does.
 """
 
+import struct
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,11 @@ def pack_positions(ascending: Int64s) -> PackedPositions:
 
 def unpack_positions(packed: PackedPositions) -> Int64s:
     return from_steps(packed[0]) << COLUMN_BITS | from_planes(packed[1])
+
+
+def array_of(values: Sequence[int]) -> Int64s:
+    """As `np.array`, which takes three times as long. It is read-only."""
+    return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
 
 
 def where(marks: Bools) -> Int64s:

@@ -1,6 +1,7 @@
 """Each collector gathers one kind of fact from a segment's files, by byte offset, and then encodes it by position."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from refscope.index import tables
 from refscope.index.analysis import Declaration, Function, Ints, Labelled, References, Statements
-from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, holding, line_starts, pack_positions
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, array_of, holding, line_starts, pack_positions
 from refscope.index.codec import Array, Int64s, to_planes
 from refscope.index.names import frame
 from refscope.index.numbering import NumberedText, Numbering
@@ -198,7 +199,7 @@ class DeclarationCollector:
 
     def add(self, base: int, declarations: list[Declaration]) -> None:
         if declarations:
-            self._parts.append(np.array(declarations, np.int64) + base)
+            self._parts.append(array_of([*chain(*declarations)]).reshape(len(declarations), -1) + base)
 
     def finish(self, lines: Lines) -> tables.DeclarationsTable:
         rows = np.concatenate(self._parts)

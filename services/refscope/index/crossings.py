@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from refscope.index import tables
-from refscope.index.analysis import Crossing
+from refscope.index.analysis import Crossing, Opcode
 from refscope.index.collectors import Lines
 from refscope.index.searchable import Searchable
 
@@ -51,7 +51,7 @@ class CrossingCollector:
                     slot,
                     (place(), place() + 1) if end else (0, 0),
                     None if lambda_start is None else place(),
-                    tuple(opcode._replace(start=place()) for opcode in opcodes),
+                    tuple([Opcode(written, place(), role, traits) for written, _, role, traits in opcodes]),
                     echoes,
                     needs,
                 )

@@ -12,14 +12,13 @@ indexes have the columns line, column and detail, as a segment's do, and one mor
 A symbol's term starts with its name and a tab, so that the symbols of one name lie together.
 """
 
-import struct
 from array import array
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.arrays import holding, line_starts, where
+from refscope.index.arrays import array_of, holding, line_starts, where
 from refscope.index.codec import Array, pack
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
@@ -164,12 +163,12 @@ class _LayerBuilder:
 
         def places(starts: Sequence[int], ends: Sequence[int], roles: Sequence[int], lengths: Array) -> list[Array]:
             """Lines, columns and details, for names of these lengths."""
-            offsets = _column(starts)
-            rows, written = holding(lines, offsets), _column(ends) - offsets
+            offsets = array_of(starts)
+            rows, written = holding(lines, offsets), array_of(ends) - offsets
             written[written == lengths] = 0
-            return [rows + file.first_line, offsets - lines[rows], written << ROLE_BITS | _column(roles)]
+            return [rows + file.first_line, offsets - lines[rows], written << ROLE_BITS | array_of(roles)]
 
-        numbers, marks = self._symbols.numbers(found.symbols)[_column(found.numbers)], _column(found.marks)
+        numbers, marks = self._symbols.numbers(found.symbols)[array_of(found.numbers)], array_of(found.marks)
         rows = places(
             found.starts, found.ends, found.roles, np.frombuffer(self._symbols.name_lengths, np.intc)[numbers]
         )
@@ -184,8 +183,8 @@ class _LayerBuilder:
             if relations:
                 starts, ends, roles, heirs, ancestors, depths = zip(*relations, strict=True)
                 rows = [
-                    *places(starts, ends, roles, _column([len(heir.name.encode()) for heir in heirs])),
-                    _column(depths),
+                    *places(starts, ends, roles, array_of([len(heir.name.encode()) for heir in heirs])),
+                    array_of(depths),
                 ]
                 self._add(index, list(map(pair, heirs, ancestors)), *rows)
                 if index == ANCESTORS:
@@ -197,8 +196,3 @@ class _LayerBuilder:
     def finish(self, owner: str) -> list[Blob]:
         blobs = [blob for index, rows in self._indexes.items() for blob in rows.blobs(owner, index)]
         return [*blobs, Blob(f"{owner}/{PATHS}", pack(list(self._symbols.paths)))]
-
-
-def _column(values: Sequence[int]) -> Array:
-    """As `np.array`, which takes three times as long."""
-    return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)

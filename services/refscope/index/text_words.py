@@ -20,8 +20,8 @@ def keep_words(text: bytes) -> bytes:
     return with_ascii_twins(text).translate(_BLANKING)
 
 
-def word_spans(text: bytes) -> tuple[Int64s, Int64s]:
-    """Where each ASCII word starts, and where it ends."""
-    inside = np.frombuffer(b"\0%b\0" % text.translate(_IS_KEPT), np.bool_)
+def word_spans(text: bytes, is_in_word: bytes = _IS_KEPT) -> tuple[Int64s, Int64s]:
+    """Where each word starts and ends. The table has a 1 or a 0 for each byte. By default, words are ASCII."""
+    inside = np.frombuffer(b"\0%b\0" % text.translate(is_in_word), np.bool_)
     edges = (inside[1:] != inside[:-1]).nonzero()[0]
     return edges[0::2].copy(), edges[1::2].copy()

@@ -5,13 +5,15 @@ from itertools import compress
 
 import numpy as np
 
-from refscope.index.analysis import Analysis, References
+from refscope.index.analysis import Analysis, Ints, References
+from refscope.index.text_words import word_spans
 from refscope.index.written import as_written
 from refscope.languages.references import Spans
 
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_" + bytes(range(128, 256))
 _SPACE = ord(" ")
-_WIDE_RUN = re.compile(rb"[\x80-\xff]+")
+# With a `+`, the search for its first byte would be twice as slow.
+_WIDE_RUN = re.compile(rb"[\x80-\xff][\x80-\xff]*")
 
 
 def word_table(extra: bytes = b"") -> bytes:
@@ -21,6 +23,8 @@ def word_table(extra: bytes = b"") -> bytes:
 
 
 WORD_TABLE = word_table()
+IS_WORD = bytes(byte in _WORD_BYTES for byte in range(256))
+_IS_NOT_SPACE = bytes(byte != _SPACE for byte in range(256))
 
 
 def blank_wide_punctuation(text: bytes) -> bytes:
@@ -39,9 +43,11 @@ def _blank_non_letters(run: re.Match[bytes]) -> bytes:
 
 def find_words(blanked: bytes) -> Spans:
     """The runs between spaces, in order and each with the role `use`."""
-    inside = np.frombuffer(b" " + blanked + b" ", np.uint8) != _SPACE
-    edges = np.flatnonzero(inside[1:] != inside[:-1])
-    return Spans(edges[0::2], edges[1::2], np.zeros(len(edges) // 2, np.uint8))
+    return _uses(*word_spans(blanked, _IS_NOT_SPACE))
+
+
+def _uses(starts: Ints, ends: Ints) -> Spans:
+    return Spans(starts, ends, np.zeros(len(starts), np.uint8))
 
 
 def split_words(blanked: bytes, *, numbers: bool = False) -> References:
@@ -54,4 +60,4 @@ def split_words(blanked: bytes, *, numbers: bool = False) -> References:
 
 
 def analyse(text: bytes) -> Analysis:
-    return Analysis(as_written(text, *find_words(blank_wide_punctuation(text).translate(WORD_TABLE))))
+    return Analysis(as_written(text, *_uses(*word_spans(blank_wide_punctuation(text), IS_WORD))))

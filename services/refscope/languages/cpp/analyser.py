@@ -8,12 +8,15 @@ import numpy as np
 
 from refscope.garbage import collector_paused
 from refscope.index.analysis import DEF, NO_REFERENCES, Analysis, References, Statements
+from refscope.index.arrays import array_of
+from refscope.index.written import as_written
 from refscope.languages.cpp.building import add_builders
 from refscope.languages.cpp.syntax.facts import FileFacts, Occurrences
 from refscope.languages.density import check_density
 from refscope.languages.lit.fragments import guess_script
 from refscope.languages.lit.overlay import overlay
 from refscope.languages.lit.script import read_script
+from refscope.languages.references import spans_of
 
 _CUT = re.compile(rb"\s*(?:\.\.\.|\xe2\x80\xa6)")
 _COMMENT_TAIL = re.compile(rb'(?:(?!/\*|//)[^"])*?\*/|\s*\*+(?:\s[^;(){}=]*)?\Z')
@@ -35,7 +38,7 @@ def analyse(text: bytes) -> Analysis:
     facts = FileFacts(text)
     facts.read_file()
     facts.finish()
-    analysis = _analysis(facts, _statements(facts.statement_starts, facts.resumptions), len(text))
+    analysis = _analysis(facts, _statements(facts.statement_starts, facts.resumptions), text)
     analysis.functions = sorted(facts.outline.functions, key=attrgetter("start"))
     analysis.declarations = sorted(facts.outline.declarations)
     analysis.includes, analysis.interface = facts.includes, facts.interface
@@ -50,7 +53,7 @@ def analyse_rows(rows: Sequence[bytes]) -> Analysis:
     for start, row in zip(starts.tolist(), rows, strict=False):
         facts.read_row(start + _start_of_code(row), start + len(row))
     facts.finish()
-    analysis = _analysis(facts, Statements(starts, np.arange(len(starts))), len(text))
+    analysis = _analysis(facts, Statements(starts, np.arange(len(starts))), text)
     analysis.statements = None
     return analysis
 
@@ -66,37 +69,35 @@ def _start_of_code(row: bytes) -> int:
     return quotes[0] if len(quotes) % 2 and row[quotes[0] :].lstrip()[:1] in b",);<" else cut.end()
 
 
-def _analysis(facts: FileFacts, statements: Statements, size: int) -> Analysis:
-    words, registered = facts.references, NO_REFERENCES
-    words.lengths = list(map(len, words.names))
+def _analysis(facts: FileFacts, statements: Statements, text: bytes) -> Analysis:
+    registered = NO_REFERENCES
     if facts.registered:
         starts, ends, names = zip(*facts.registered, strict=True)
         registered = References(list(names), np.array(starts), np.array(ends), np.full(len(names), DEF, np.uint8))
     analysis = Analysis(
-        _references(words),
+        as_written(text, *spans_of(_references(facts.references))),
         qualified=_references(facts.qualified),
         opcodes=_references(facts.opcodes),
         registered=registered,
         arms=facts.arms,
         statements=statements,
     )
-    add_builders(analysis, facts, statements, size)
+    add_builders(analysis, facts, statements, len(text))
     return analysis
 
 
 def _references(occurrences: Occurrences) -> References:
-    if not occurrences.names:
+    if not occurrences.starts:
         return NO_REFERENCES
-    starts, lengths, roles = occurrences.starts, occurrences.lengths, occurrences.roles
-    offsets = np.array(starts, np.int64)
-    return References(occurrences.names, offsets, offsets + lengths, np.frombuffer(bytes(roles), np.uint8))
+    roles = np.frombuffer(bytes(occurrences.roles), np.uint8)
+    return References(occurrences.names, array_of(occurrences.starts), array_of(occurrences.ends), roles)
 
 
 def _statements(starts: list[int], resumptions: list[tuple[int, int]]) -> Statements:
     """A resumption is an offset at which a statement goes on, and an offset in that statement's earlier part."""
     resumed = dict(resumptions)
     # An odd key is a resumption, which gives way to a new statement at the same offset.
-    keys = np.concatenate((np.array(starts) * 2, np.fromiter(resumed, np.intp, len(resumed)) * 2 + 1))
+    keys = np.concatenate((array_of(starts) * 2, np.fromiter(resumed, np.intp, len(resumed)) * 2 + 1))
     keys.sort()
     keys = keys[np.concatenate(((True,), keys[1:] >> 1 != keys[:-1] >> 1))]
     offsets, heads = keys >> 1, np.arange(len(keys))

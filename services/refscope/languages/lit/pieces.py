@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscope.index.analysis import Ints
-from refscope.languages.words import WORD_TABLE, blank_wide_punctuation
+from refscope.index.text_words import word_spans
+from refscope.languages.words import IS_WORD, blank_wide_punctuation
 
 Offsets = NDArray[np.intp]
 Bools = NDArray[np.bool_]
@@ -21,10 +22,9 @@ Bytes = NDArray[np.uint8]
 
 NOWHERE: Offsets = np.empty(0, np.intp)
 
-_NEWLINE, _SPACE, _DASH = b"\n -"
+_NEWLINE, _DASH = b"\n-"
 # Looking a few bytes past either end of the text finds newlines: a negative index wraps round to these.
 _PADDING = b"\n" * 4
-_IS_WORD = bytes(byte != _SPACE for byte in WORD_TABLE)
 _HEX_ESCAPE = re.compile(rb"\\[0-9][0-9A-Fa-f]|\\[A-F][0-9A-F]")
 
 
@@ -76,9 +76,7 @@ class Pieces:
         readable = blank_wide_punctuation(text)
         if hex_escapes and b"\\" in readable:
             readable = _HEX_ESCAPE.sub(b"   ", readable)
-        is_word = np.frombuffer(b"\0" + readable.translate(_IS_WORD) + b"\0", np.bool_)
-        edges = where(is_word[1:] != is_word[:-1])
-        self.starts, self.ends = edges[0::2].copy(), edges[1::2].copy()
+        self.starts, self.ends = word_spans(readable, IS_WORD)
         self.before: Bytes = self.codes[self.starts - 1]
         self.first: Bytes = self.codes[self.starts]
         self.after: Bytes = self.codes[self.ends]

@@ -85,7 +85,8 @@ class _Session:
         own = {path for file in files for path in (file.path, file.includer) if path}
         self._texts.fetch(own | (reachable(self._table.includes, own) - self._parsed.keys()))
         for file in files:
-            if any(is_too_dense(self._texts.read(path)) for path in (file.path, file.includer) if path):
+            text = self._texts.read(file.path)
+            if is_too_dense(text) or (file.includer and is_too_dense(self._texts.read(file.includer))):
                 report.warnings.append(unresolved(file.path, f"{TOO_DENSE}, or the file that includes it has"))
                 continue
             self._resolver.make_room()
@@ -107,7 +108,7 @@ class _Session:
                 report.files[file.number] = file.earlier._replace(key=file.key)
             else:
                 report.files[file.number] = FileResolution(layer, file.key, digest)
-                yield LayerFile(file.number, self._texts.first_line(file.path), self._texts.read(file.path), symbols)
+                yield LayerFile(file.number, self._texts.first_line(file.path), text, symbols)
 
 
 # By the owner of their work, each with the timer that will free it.

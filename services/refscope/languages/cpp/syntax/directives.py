@@ -11,13 +11,14 @@ _BRACE_WEIGHT: Final = 64
 
 
 class Directive:
-    """`operands` are the tokens after its name."""
+    """It takes the tokens from `start` to before `stop`. `operands` are those after its name."""
 
     def __init__(self, tokens: list[Token], index: int) -> None:
         self.mark = tokens[index]
-        stop = index + self.mark.partner
-        self.name = tokens[index + 1].text if index + 1 < stop else ""
-        self.operands = tokens[index + 2 : stop]
+        self.start = index
+        self.stop = index + int(self.mark.partner)
+        self.name = tokens[index + 1].text if index + 1 < self.stop else ""
+        self.operands = tokens[index + 2 : self.stop]
 
     @property
     def header(self) -> str:

@@ -1,6 +1,7 @@
 """Reads one file as it is written, with no headers and no macro expansion, and gathers what the index stores of it."""
 
 from bisect import bisect_left
+from operator import attrgetter
 from typing import Final
 
 from refscope.index.analysis import CALL, Labelled
@@ -19,21 +20,25 @@ from refscope.languages.cpp.syntax.tokens import Token
 
 # Only the end of a longer qualifier is kept, so that one absurd chain stays linear.
 _LONGEST_QUALIFIER: Final = 1000
+_START: Final = attrgetter("start")
 
 
 class Occurrences:
-    """Parallel columns."""
+    """Parallel columns. `names` is empty where each name is the text that it spans."""
 
     def __init__(self) -> None:
         self.names: list[bytes] = []
         self.starts: list[int] = []
-        self.lengths: list[int] = []
+        self.ends: list[int] = []
         self.roles: list[int] = []
 
     def add(self, name: str, token: Token) -> None:
         self.names.append(name.encode())
+        self.add_written(token)
+
+    def add_written(self, token: Token) -> None:
         self.starts.append(token.start)
-        self.lengths.append(len("operator") if token.kind == t.OPERATOR_NAME else int(token.end - token.start))
+        self.ends.append(t.end_of_name(token))
         self.roles.append(token.role)
 
 
@@ -145,11 +150,8 @@ class FileFacts:
     def finish(self) -> None:
         builders: list[int] = []
         registers = False
-        references = self.references
-        references.names = self.lexer.spellings
         for word in self.lexer.words:
-            references.starts.append(word.start)
-            references.roles.append(word.role)
+            self.references.add_written(word)
             if word.role == CALL and word.text in BUILDERS:
                 builders.append(word.start)
             registers = registers or (word.kind == t.NAME and may_register(word))
@@ -202,7 +204,7 @@ class FileFacts:
     def end_of_code(self, start: int, limit: int) -> int:
         """Where the last token before `limit` ends, the braces of blocks aside."""
         tokens = self.lexer.tokens
-        index = bisect_left(tokens, limit, key=lambda token: token.start) - 1
+        index = bisect_left(tokens, limit, key=_START) - 1
         while index > 0 and tokens[index].start > start and tokens[index].text in ("{", "}"):
             index -= 1
         return tokens[index].end

@@ -59,7 +59,7 @@ class Word:
 
     def __init__(self, spelling: bytes, kind: int = t.NAME) -> None:
         self.spelling = spelling
-        self.text = spelling.decode(errors="replace")
+        self.text = spelling.decode("utf-8", "replace")
         self.kind: u8 = t.KEYWORDS.get(self.text, kind)
         self.is_capitals = len(spelling) > 2 and spelling.isupper()
         self.is_string_prefix = self.text in _STRING_PREFIXES
@@ -102,7 +102,7 @@ def word_of(spelling: bytes) -> Word:
 
 
 class Lexer:
-    """`tokens` has those of directives too. `words` are the identifiers and keywords, and `spellings` their bytes.
+    """`tokens` has those of directives too. `words` are the identifiers and keywords.
 
     With `is_brief`, it lists neither those nor the comments.
     """
@@ -114,7 +114,6 @@ class Lexer:
         self._is_brief = is_brief
         self.tokens: list[Token] = []
         self.words: list[Token] = []
-        self.spellings: list[bytes] = []
         self.comment_starts: list[int] = []
         self.comment_ends: list[int] = []
         self._gap: u8 = t.BLANK_LINE
@@ -217,7 +216,6 @@ class Lexer:
         token.is_capitals = word.is_capitals
         if not self._is_brief:
             self.words.append(token)
-            self.spellings.append(word.spelling)
         return self._operator_name(token) if word.kind == t.OPERATOR else end
 
     def _operator_name(self, token: Token) -> i32:
@@ -228,7 +226,6 @@ class Lexer:
         # The word in `operator new` or `operator""_km` is a reference of its own.
         for word in () if self._is_brief else re.finditer(rb"[A-Za-z_]\w*", found[1]):
             self.words.append(Token(t.STRAY, "", found.start(1) + word.start(), found.start(1) + word.end()))
-            self.spellings.append(word[0])
         token.kind, token.end = t.OPERATOR_NAME, found.end()
         token.text = ("operator " if symbol[0].isalpha() else "operator") + symbol
         return token.end

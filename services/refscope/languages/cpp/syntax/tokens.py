@@ -186,7 +186,10 @@ class Token:
         self.is_copy = False
 
     def renew(self, kind: int, text: str, start: int, end: int) -> None:
-        """Makes it as it would be if it were new."""
+        """Makes it as it would be if it were new.
+
+        The constructor cannot call this: mypyc would no longer see that each field is set, and would check every read.
+        """
         self.kind, self.text, self.start, self.end = kind, text, start, end
         self.marks, self.symbol, self.serial = 0, -1, 0
         self.file, self.indent, self.partner, self.role, self.gap = 0, 0, 0, 0, 0
@@ -220,6 +223,10 @@ class Token:
 SPACE: Final = 1
 LINE_BREAK: Final = 2
 BLANK_LINE: Final = 3
+
+
+def end_of_name(token: Token) -> int:
+    return int(token.start) + len("operator") if token.kind == OPERATOR_NAME else int(token.end)
 
 
 def is_opener(kind: int) -> bool:

@@ -6,10 +6,10 @@ from refscope.index.analysis import CALL, DECL, DEF, USE
 from refscope.index.symbols import MARK_BITS, ON_OBJECT, PASTED, FileSymbols, Symbol
 from refscope.languages.cpp.syntax import tokens as t
 from refscope.languages.cpp.syntax.directives import Directive, macro_of
-from refscope.languages.cpp.syntax.tokens import Token
+from refscope.languages.cpp.syntax.tokens import Token, end_of_name
 from refscope.links.cpp.sema.files import File, FileMacro, Files
 from refscope.links.cpp.sema.preprocessor import Preprocessor
-from refscope.links.cpp.sema.recorder import Recorder, end_of_name
+from refscope.links.cpp.sema.recorder import Recorder
 
 _MARK_MASK: Final = (1 << MARK_BITS) - 1
 _PAST_THE_END: Final = 1 << 40

@@ -23,6 +23,7 @@ class File:
         self.stored_path = "" if path == STANDARD or path.startswith(GENERATED) else path
         # A header's are dropped once it is parsed.
         self.tokens: list[Token] = []
+        self.directives: list[Directive] = []
         self.tokens_kept = 0
         self.is_read = False
         self.is_declared = False
@@ -81,7 +82,7 @@ class Files:
                 break
             self.count_tokens(file, 0)
             file.is_read = file.is_declared = False
-            file.tokens, file.includes, file.included = [], {}, []
+            file.tokens, file.directives, file.includes, file.included = [], [], {}, []
         for name, macros in list(self._macros.items()):
             macros[:] = [macro for macro in macros if macro.file.is_read]
             if not macros:
@@ -91,9 +92,9 @@ class Files:
         self.tokens_kept += count - file.tokens_kept
         file.tokens_kept = count
 
-    def find_includes(self, file: File, tokens: list[Token]) -> None:
+    def find_includes(self, file: File, directives: list[Directive]) -> None:
         found = {} if file.path == STANDARD else self._includes(file.path)
-        for directive in directives_in(tokens):
+        for directive in directives:
             path = found.get(directive.header)
             if path is not None:
                 file.includes[directive.header] = self.get(path)
@@ -105,11 +106,12 @@ class Files:
         file.tokens = [token.twin() for token in interface_of(lexer.tokens)]
         lexer.recycle()
         self.count_tokens(file, len(file.tokens))
-        self.find_includes(file, file.tokens)
+        file.directives = directives_in(file.tokens)
+        self.find_includes(file, file.directives)
         if file.is_fragment:
             return
         defined: dict[str, Macro] = {}
-        for directive in directives_in(file.tokens):
+        for directive in file.directives:
             macro = macro_of(directive)
             if macro is not None:
                 # Of the definitions in several `#if` arms, the last is usually the portable one.

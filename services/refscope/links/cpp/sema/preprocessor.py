@@ -18,7 +18,7 @@ from refscope.languages.cpp.syntax.interface import ends_signature
 from refscope.languages.cpp.syntax.lexer import word_of
 from refscope.languages.cpp.syntax.tokens import Token
 from refscope.links.cpp.sema.conditions import decide
-from refscope.links.cpp.sema.files import File, FileMacro, Files
+from refscope.links.cpp.sema.files import File, FileMacro, Files, directives_in
 
 _DEEPEST: Final = 24
 # Expansions and fragments may add this many tokens to a file, and more for each of its own.
@@ -60,34 +60,32 @@ class Preprocessor:
     def is_cut(self) -> bool:
         return self._budget < 0
 
-    def run(self, tokens: list[Token]) -> list[Token]:
+    def run(self, tokens: list[Token], directives: list[Directive]) -> list[Token]:
         self._budget += _TOKENS_A_TOKEN * len(tokens)
-        self._read(self._file, tokens, False)
+        self._read(self._file, tokens, directives, False)
         return self._code.tokens
 
-    def _read(self, file: File, tokens: list[Token], is_fragment: bool) -> None:
+    def _read(self, file: File, tokens: list[Token], directives: list[Directive], is_fragment: bool) -> None:
+        """It steps from directive to directive, as most of a generated fragment lies in arms that are not read."""
         arms: list[_Arm] = []
-        index = 0
-        while index < len(tokens):
+        start = 0
+        for directive in directives:
             is_read = not arms or arms[-1].is_read
-            if tokens[index].kind == t.DIRECTIVE:
-                directive = Directive(tokens, index)
-                index += tokens[index].partner
-                if is_fragment:
-                    self._follow_arms(directive, arms)
-                self._code.add_directive(directive)
-                if is_read:
-                    self._obey(file, directive)
-                continue
-            end = index + 1
-            while end < len(tokens) and tokens[end].kind != t.DIRECTIVE:
-                end += 1
-            if is_read and is_fragment:
-                self._budget -= end - index
-                self._expand([token.copy() for token in tokens[index:end]], None)
-            elif is_read:
-                self._expand(tokens[index:end], None)
-            index = end
+            if is_read:
+                self._read_code(tokens[start : directive.start], is_fragment)
+            if is_fragment:
+                self._follow_arms(directive, arms)
+            self._code.add_directive(directive)
+            if is_read:
+                self._obey(file, directive)
+            start = directive.stop
+        if not arms or arms[-1].is_read:
+            self._read_code(tokens[start:], is_fragment)
+
+    def _read_code(self, tokens: list[Token], is_fragment: bool) -> None:
+        if is_fragment:
+            self._budget -= len(tokens)
+        self._expand([token.copy() for token in tokens] if is_fragment else tokens, None)
 
     def _follow_arms(self, directive: Directive, arms: list[_Arm]) -> None:
         name = directive.name
@@ -114,7 +112,10 @@ class Preprocessor:
                 return
             if included not in self._open_fragments and len(self._open_fragments) < _DEEPEST:
                 self._open_fragments.append(included)
-                self._read(included, self._target_tokens if included is self._target else included.tokens, True)
+                if included is self._target:
+                    self._read(included, self._target_tokens, directives_in(self._target_tokens), True)
+                else:
+                    self._read(included, included.tokens, included.directives, True)
                 self._open_fragments.pop()
 
     def _emit(self, token: Token) -> None:

@@ -2,8 +2,7 @@
 
 from refscope.index.analysis import CALL, DECL, DEF, USE
 from refscope.index.symbols import MARK_BITS, Inheritance, Symbol
-from refscope.languages.cpp.syntax import tokens as t
-from refscope.languages.cpp.syntax.tokens import Token
+from refscope.languages.cpp.syntax.tokens import Token, end_of_name
 from refscope.links.cpp.sema.files import File, Files
 from refscope.links.cpp.sema.preprocessor import Preprocessor
 from refscope.links.cpp.sema.symbols import SymbolTable, symbol_of
@@ -69,10 +68,6 @@ class Recorder:
             if token.file == self._file.number and not token.is_pasted:
                 token.role = USE if definition.macro.parameters is None else CALL
                 self._set(token, self.table.macro(definition), 0)
-
-
-def end_of_name(token: Token) -> int:
-    return token.start + len("operator") if token.kind == t.OPERATOR_NAME else token.end
 
 
 def _one_for_each_scope(bindings: list[Binding]) -> list[Binding]:

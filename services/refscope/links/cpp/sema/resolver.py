@@ -17,7 +17,7 @@ from refscope.languages.cpp.syntax.lexer import lex
 from refscope.links.cpp.sema.answer import AnswerWriter
 from refscope.links.cpp.sema.class_checks import ClassChecks
 from refscope.links.cpp.sema.entities import Declarations, Declarer
-from refscope.links.cpp.sema.files import STANDARD, File, Files
+from refscope.links.cpp.sema.files import STANDARD, File, Files, directives_in
 from refscope.links.cpp.sema.findings import Declaration, Findings, declared_in
 from refscope.links.cpp.sema.preprocessor import Preprocessor
 from refscope.links.cpp.sema.recorder import Recorder
@@ -115,7 +115,8 @@ class Resolver:
         main = File(header.number, header.path)
         lexers = [lex(self._read(main.path), main.number, is_brief=True)]
         tokens = lexers[0].tokens
-        files.find_includes(main, tokens)
+        directives = directives_in(tokens)
+        files.find_includes(main, directives)
         main.included = [files.get(each) for each in prelude] + main.included
         target, target_tokens = main, tokens
         if includer is not None:
@@ -125,7 +126,7 @@ class Resolver:
         is_header_cut = any(file.is_cut for file in self._bring_into_sight(main, header))
 
         preprocessor = Preprocessor(files, main, None if target is main else target, target_tokens)
-        stream = make_streams(preprocessor.run(tokens))[0]
+        stream = make_streams(preprocessor.run(tokens, directives))[0]
         for index in range(len(stream)):
             stream[index].serial = index + 1
         parser = Parser(stream)
@@ -161,16 +162,16 @@ class Resolver:
             file.is_declared = True
         if pending:
             files.look_from(main, standard)
-        # Headers may include the main file in a cycle.
-        header.view = 0
+        # Headers may include the main file in a cycle. It goes out of sight, but still counts as lately used.
+        header.view = min(header.view, files.view - 1)
         return in_sight
 
     def _declare(self, header: File, standard: File) -> None:
         self._files.look_from(header, standard)
         preprocessor = Preprocessor(self._files, header, None, [])
-        tokens = preprocessor.run(header.tokens)
+        tokens = preprocessor.run(header.tokens, header.directives)
         self._files.count_tokens(header, len(tokens))
-        header.tokens, header.is_cut = [], preprocessor.is_cut
+        header.tokens, header.directives, header.is_cut = [], [], preprocessor.is_cut
         stream = make_streams(tokens)[0]
         for token in stream:
             token.serial = -header.number
