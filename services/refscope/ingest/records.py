@@ -29,6 +29,8 @@ _JOBS = "jobs/"
 _SKIPPED = "skipped/"
 _ATTEMPTS = 200
 _READ_ONE_BY_ONE = 8
+# Even an empty file takes as long as so many bytes.
+_FILE_WEIGHT = 4096
 
 
 class Attempt(msgspec.Struct, frozen=True):
@@ -61,6 +63,11 @@ class Task(msgspec.Struct, omit_defaults=True):
     @property
     def finished(self) -> bool:
         return bool(self.report or self.poison)
+
+    @property
+    def weight(self) -> int:
+        """Roughly in proportion to its time."""
+        return self.bytes + _FILE_WEIGHT * (self.end - self.first)
 
 
 class JobRecord(msgspec.Struct, kw_only=True):

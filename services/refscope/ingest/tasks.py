@@ -20,12 +20,12 @@ _MOST_DEATHS = 120
 
 
 def ready(job: JobRecord) -> list[str]:
-    """The tasks that may be taken now, the largest first so that the job does not end on one."""
+    """The tasks that may be taken now, the heaviest first so that the job does not end on one."""
     if not job.live or not job.tasks:
         return []
     batches = [name for name, task in job.tasks.items() if name != FINISH and not task.finished]
     free = [name for name in batches or [FINISH] if job.tasks[name].attempt is None]
-    return sorted(free, key=lambda name: -job.tasks[name].bytes)
+    return sorted(free, key=lambda name: -job.tasks[name].weight)
 
 
 def take(job: JobRecord, name: str, attempt: Attempt) -> bool:
