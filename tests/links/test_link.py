@@ -2,6 +2,7 @@ import pickle
 from itertools import count
 
 from refscope.index.globs import Glob, Wild
+from refscope.index.reader import IndexReader
 from refscope.links.linker import LinkRequest
 from refscope.links.tablegen.linker import link_tablegen
 from refscope.links.tablegen.lookup import generated
@@ -32,9 +33,9 @@ def relink(project, known):
         return [pickle.loads(pickle.dumps(function))(pickle.loads(pickle.dumps(unit))) for unit in units]
 
     files = project.reader.source("main").files()
-    return link_tablegen(LinkRequest(project.store, files, known, lambda: f"again{next(numbers)}", map_units)), len(
-        expanded
-    )
+    return link_tablegen(
+        LinkRequest(IndexReader(project.store), files, known, lambda: f"again{next(numbers)}", map_units)
+    ), len(expanded)
 
 
 def test_every_link_of_a_chain_is_a_hit(module_project):

@@ -29,6 +29,10 @@ class TableCache:
     def __contains__(self, key: str) -> bool:
         return key in self._entries
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+
     def size_of(self, keys: Sequence[str]) -> int:
         """Of those tables that are kept."""
         with self._lock:

@@ -1,5 +1,6 @@
 """The process in charge of a job: it plans the job and, unless Celery does, runs it on a pool of local processes."""
 
+import gc
 import logging
 import threading
 import time
@@ -102,15 +103,20 @@ class Driver:
             if job.tasks[tasks.FINISH].attempt:
                 self._finish(job)
                 continue
-            taken = sorted((name for name in job.tasks if job.tasks[name].attempt), key=lambda n: -job.tasks[n].bytes)
+            taken = sorted((name for name in job.tasks if job.tasks[name].attempt), key=lambda n: -job.tasks[n].weight)
             calls = {name: self._call(job, job.tasks[name]) for name in taken}
             if job.progress.bytes > _LARGE_BYTES and any(job.tasks[name].work for name in taken):
-                # Resolving sets the peak of memory, and cannot use what the earlier steps have left in a process.
-                self._pool.close()
+                self._free_memory()
             # The process that served the last save has the headers parsed, and new ones would not.
             is_small = job.kind == "update" and sum(job.tasks[name].bytes for name in taken) < _SMALL_BYTES
             for name, result in self._pool.as_completed(calls, self._update, is_small=is_small):
                 self._record(name, result)
+
+    def _free_memory(self) -> None:
+        """Resolving sets the peak, and cannot use what the earlier steps have left in a process, or in this one."""
+        self._pool.close()
+        self._reader.cache.clear()
+        gc.collect()
 
     def _take_ready(self, job: JobRecord) -> None:
         for name in tasks.ready(job):

@@ -17,7 +17,7 @@ from refscope.ingest import tasks
 from refscope.ingest.records import JobRecord, Task, new_owner, update_job
 from refscope.links.linker import Batching, Linked, Linker, LinkRequest, ParallelMap, Piece, Work
 from refscope.links.registry import LINKERS
-from refscope.store.protocol import Blob, Store
+from refscope.store.protocol import Blob
 
 
 @lru_cache(maxsize=4)
@@ -39,11 +39,11 @@ class _Checkpoint(msgspec.Struct):
 class LinkStep:
     """`job` is the record as it was when its last step was taken."""
 
-    def __init__(self, store: Store, job: JobRecord, map_units: ParallelMap, *, is_watched: bool) -> None:
-        self._store, self._job, self._map = store, job, map_units
+    def __init__(self, reader: IndexReader, job: JobRecord, map_units: ParallelMap, *, is_watched: bool) -> None:
+        self._reader, self._store, self._job, self._map = reader, reader.store, job, map_units
         self._memo = _memo_of(job.source) if is_watched else None
         key = job.checkpoint
-        self._checkpoint = unpack(store.get_blobs([key])[key], _Checkpoint) if key else _Checkpoint()
+        self._checkpoint = unpack(self._store.get_blobs([key])[key], _Checkpoint) if key else _Checkpoint()
         self._unjoined = [task for task in job.tasks.values() if task.work]
 
     def link(self, base: str | None, files: Sequence[StoredFile], known: Mapping[str, str]) -> Linked:
@@ -51,7 +51,7 @@ class LinkStep:
         job = self._job
         owners = partial(new_owner, job.id)
         request = LinkRequest(
-            self._store, files, known, owners, self._map, afresh=job.kind == "reindex", memo=self._memo
+            self._reader, files, known, owners, self._map, afresh=job.kind == "reindex", memo=self._memo
         )
         if self._unjoined and self._unjoined[0].linker not in job.failed_linkers:
             self._join(request)

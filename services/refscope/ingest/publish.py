@@ -60,7 +60,7 @@ def finish(
     try:
         _claim_present(store, job)
         results = _gather_results(reader, job, plan, batch)
-        link_step = LinkStep(store, job, map_units, is_watched=plan.origin.watcher is not None)
+        link_step = LinkStep(reader, job, map_units, is_watched=plan.origin.watcher is not None)
         for attempt in range(_ATTEMPTS):
             if _try_to_publish(reader, job, results, link_step):
                 break

@@ -272,7 +272,8 @@ class IngestService:
         job_id = records.create_job(
             self.store, request.source, request.kind, turn, lease, may_replace=request.may_replace
         ).id
-        pool, reader = self._warm or (Pool(self._processes, self.settings), job_reader(self.store, self.settings))
+        # A job lists its source several times, and a small cache would not hold the list of a large one.
+        pool, reader = self._warm or (Pool(self._processes, self.settings), IndexReader(self.store, self.settings))
         driver = Driver(reader, pool, job_id, lease, lambda job: watch(records.describe(job, job.skipped, None)))
         try:
             with logs.bound(job_id=job_id), ExitStack() as stack, driver.in_charge():

@@ -22,7 +22,7 @@ class LinkRequest(NamedTuple):
     Only a watched source has a `memo`. A linker may leave there, under its name, what would speed up the next job.
     """
 
-    store: Store
+    reader: IndexReader
     files: Sequence[StoredFile]
     known: Mapping[str, str]
     new_owner: Callable[[], str]
@@ -30,6 +30,10 @@ class LinkRequest(NamedTuple):
     derived: Mapping[str, str] = MappingProxyType({})
     afresh: bool = False
     memo: dict[str, Any] | None = None
+
+    @property
+    def store(self) -> Store:
+        return self.reader.store
 
 
 class Linked(NamedTuple):

@@ -33,7 +33,7 @@ def link_cpp(request: LinkRequest) -> Linked | Work:
         by_segment.setdefault(file.segment, []).append(file)
     if not by_segment:
         return settled
-    reader, memo = IndexReader(request.store), {} if request.memo is None else request.memo
+    reader, memo = request.reader, {} if request.memo is None else request.memo
     graph = SourceGraph(reader, request.files, generated_headers(reader, request.derived), memo.get("C++"))
     known, batches = table_owners(request.known), []
     # One request brings them all into the cache.

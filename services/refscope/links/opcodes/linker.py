@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from refscope.garbage import collector_paused
 from refscope.index.helper_opcodes import blob_of, encode_files
 from refscope.index.manifest import manifest_of
-from refscope.index.reader import IndexReader, Snapshot
+from refscope.index.reader import Snapshot
 from refscope.links.linker import Linked, LinkRequest
 from refscope.links.opcodes.joining import Found, by_segment, join
 from refscope.links.opcodes.memo import Joined, Memo
@@ -17,7 +17,7 @@ from refscope.links.opcodes.sides import Crossings, helpers, read_meanings, that
 
 @collector_paused()
 def link_opcodes(request: LinkRequest) -> Linked:
-    snapshot = IndexReader(request.store).unpublished(manifest_of(request.files, dict(request.derived)))
+    snapshot = request.reader.unpublished(manifest_of(request.files, dict(request.derived)))
     crossings, earlier = Crossings(snapshot), (request.memo or {}).get("opcodes")
     joined = earlier.still_true(snapshot, crossings) if earlier else {}
     joined.update(_join_names(snapshot, crossings, crossings.names - joined.keys()))

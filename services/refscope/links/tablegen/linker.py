@@ -69,15 +69,14 @@ class _Outcome(NamedTuple):
 
 def link_tablegen(request: LinkRequest) -> Linked:
     known = {} if request.afresh else request.known
-    return _TableGenLinker(request.store, request.files, known).link(request.new_owner, request.map)
+    return _TableGenLinker(request.reader, request.files, known).link(request.new_owner, request.map)
 
 
 class _TableGenLinker:
-    def __init__(self, store: Store, files: Sequence[StoredFile], known: Mapping[str, str]) -> None:
-        self._store, self._known = store, known
+    def __init__(self, reader: IndexReader, files: Sequence[StoredFile], known: Mapping[str, str]) -> None:
+        self._reader, self._store, self._known = reader, reader.store, known
         self._files = includable(files)
         self._digests = {path: file.digest for path, file in self._files.items()}
-        self._reader = IndexReader(store)
         self._texts: dict[str, bytes] = {}
 
     def link(self, new_owner: Callable[[], str], map_units: ParallelMap) -> Linked:
