@@ -18,7 +18,9 @@ from refscope.ingest.collection import collect
 from refscope.ingest.plan import Staged, cut_batches
 from refscope.ingest.replacing import ReplacementError
 from refscope.ingest.service import IngestService, ingest_path
+from refscope.inputs.disk import mark_folder
 from refscope.inputs.opening import Input, InputFile
+from refscope.model import Origin
 from refscope.settings import Settings
 from tests.ingest.harness import (
     cpp_files,
@@ -79,14 +81,16 @@ def test_a_first_ingest_reads_each_file_once_and_a_second_only_those_whose_stamp
 
 
 @embedded_only
-def test_a_branch_in_the_same_folder_reads_only_what_has_changed_there(store, tmp_path, monkeypatch, reads):
-    monkeypatch.setattr("refscope.inputs.folders.SETTLING_SECONDS", 0)
-    folder = write_tree(tmp_path / "main", {"a.cpp": "probe(1);", "b.cpp": "probe(2);", "c.bin": "\0" * 99})
-    time.sleep(0.05)
-    ingest_path(store, folder)
-    (folder / "b.cpp").write_text("probe(3);")
-    reads.clear()
-    job = ingest_path(store, folder, "branch")
+def test_a_branch_in_the_same_folder_reads_only_what_has_changed_there(service, store, tmp_path, reads):
+    def ingest(source, files, stamps):
+        tree = stamped(tmp_path / "tree", files, stamps)
+        tree.origin = Origin(folder=mark_folder(str(tmp_path / "tree")))
+        reads.clear()
+        return service.ingest_opened([tree], source)[0]
+
+    files = {"a.cpp": "probe(1);", "b.cpp": "probe(2);", "c.bin": "\0" * 99}
+    ingest("main", files, {})
+    job = ingest("branch", files | {"b.cpp": "probe(3);"}, {"b.cpp": b"edited"})
     assert (set(reads), job.counts.skipped) == ({"b.cpp"}, 1)
     assert found_rows(store, "branch") == [("a.cpp", 1, "probe(1);"), ("b.cpp", 1, "probe(3);")]
 
