@@ -42,6 +42,18 @@ def test_a_closed_resolver_has_freed_its_headers_without_the_collector():
         assert kept > 1000 and tokens_alive() == before
 
 
+def test_a_full_resolver_forgets_fragments_before_headers_and_reads_them_again():
+    files = FILES | {"a.def": "int declared;\n" * 1000, "b.cpp": '#include "a.def"\nint b = declared;\n'}
+    reads = []
+    resolver = Resolver(lambda path: reads.append(path) or files[path].encode(), lambda path: {'"a.def"': "a.def"})
+    before = resolver.resolve("b.cpp")
+    kept = resolver.tokens_kept
+    resolver.make_room(kept - 1)
+    assert resolver.tokens_kept == kept - 1500
+    reads.clear()
+    assert (resolver.resolve("b.cpp"), reads) == (before, ["b.cpp", "a.def"])
+
+
 def test_a_file_that_fails_leaves_no_header_behind():
     resolver = Resolver(lambda path: FILES[path].encode(), lambda path: {f'"{name}"': name for name in FILES})
     gc.collect()

@@ -21,10 +21,11 @@ class File:
         self.is_fragment = is_fragment(path)
         # The path that its symbols are said to be declared in.
         self.stored_path = "" if path == STANDARD or path.startswith(GENERATED) else path
-        # A header's are dropped once it is parsed.
+        # A header's are dropped once it is parsed. A fragment's may be at any time, and are then lexed again if needed.
         self.tokens: list[Token] = []
         self.directives: list[Directive] = []
         self.tokens_kept = 0
+        self.has_tokens = False
         self.is_read = False
         self.is_declared = False
         # Its macros expand past the bound, so some of its declarations are missing.
@@ -36,6 +37,9 @@ class File:
         self.rank = 0
         # How many of its includes the present view has gone through.
         self.followed = 0
+
+    def drop_tokens(self) -> None:
+        self.tokens, self.directives, self.has_tokens = [], [], False
 
 
 class FileMacro:
@@ -75,6 +79,13 @@ class Files:
             self.numbered.append(file)
         return file
 
+    def drop_fragments(self) -> None:
+        """Their tokens only. Most are generated, large, and read just once, by a header that has been parsed since."""
+        for file in self.numbered:
+            if file.is_fragment:
+                file.drop_tokens()
+                self.count_tokens(file, 0)
+
     def forget_oldest(self, tokens_spared: int) -> None:
         """Those that have been out of sight for longest become as if they had never been read."""
         for file in sorted([file for file in self.numbered if file.is_read], key=lambda file: file.view):
@@ -82,7 +93,8 @@ class Files:
                 break
             self.count_tokens(file, 0)
             file.is_read = file.is_declared = False
-            file.tokens, file.directives, file.includes, file.included = [], [], {}, []
+            file.includes, file.included = {}, []
+            file.drop_tokens()
         for name, macros in list(self._macros.items()):
             macros[:] = [macro for macro in macros if macro.file.is_read]
             if not macros:
@@ -100,13 +112,18 @@ class Files:
                 file.includes[directive.header] = self.get(path)
         file.included = list(file.includes.values())
 
+    def need_tokens(self, file: File) -> None:
+        if not file.has_tokens:
+            lexer = lex(self.read(file.path), file.number, is_brief=True)
+            file.tokens = [token.twin() for token in interface_of(lexer.tokens)]
+            lexer.recycle()
+            file.directives, file.has_tokens = directives_in(file.tokens), True
+            # Until it is parsed, a token takes half the memory.
+            self.count_tokens(file, len(file.tokens) // 2)
+
     def load(self, file: File) -> None:
         file.is_read = True
-        lexer = lex(self.read(file.path), file.number, is_brief=True)
-        file.tokens = [token.twin() for token in interface_of(lexer.tokens)]
-        lexer.recycle()
-        self.count_tokens(file, len(file.tokens))
-        file.directives = directives_in(file.tokens)
+        self.need_tokens(file)
         self.find_includes(file, file.directives)
         if file.is_fragment:
             return

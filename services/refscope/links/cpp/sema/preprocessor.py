@@ -115,6 +115,7 @@ class Preprocessor:
                 if included is self._target:
                     self._read(included, self._target_tokens, directives_in(self._target_tokens), True)
                 else:
+                    self._files.need_tokens(included)
                     self._read(included, included.tokens, included.directives, True)
                 self._open_fragments.pop()
 

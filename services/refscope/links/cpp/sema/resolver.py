@@ -24,8 +24,8 @@ from refscope.links.cpp.sema.recorder import Recorder
 from refscope.links.cpp.sema.unit import TranslationUnit
 from refscope.links.cpp.sema.walker import Walker
 
-# It comes to about 700 MB.
-_MOST_TOKENS_KEPT: Final = 3_500_000
+# It comes to about 600 MB.
+_MOST_TOKENS_KEPT: Final = 2_400_000
 # A file may take this many steps, and more for each of its tokens. Real files take a small part of them.
 _BASE_STEPS: Final = 500_000
 _STEPS_A_TOKEN: Final = 30
@@ -56,10 +56,12 @@ class Resolver:
         return self._files.tokens_kept > _MOST_TOKENS_KEPT
 
     def make_room(self, most_tokens: int = _MOST_TOKENS_KEPT) -> None:
-        """Forgets the headers that were used longest ago, if it holds too many. They are read again when needed."""
+        """If it holds too much, forgets its fragments, and then the headers that were used longest ago."""
         if self._files.tokens_kept > most_tokens:
+            self._files.drop_fragments()
             # It takes a sweep over all declarations, so it makes room for more than the next file.
-            self._forget(most_tokens * 7 // 8)
+            if self._files.tokens_kept > (spared := most_tokens * 7 // 8):
+                self._forget(spared)
 
     def close(self) -> None:
         """Frees the parsed headers, in a fraction of the time that the garbage collector would take to find them."""
@@ -171,7 +173,8 @@ class Resolver:
         preprocessor = Preprocessor(self._files, header, None, [])
         tokens = preprocessor.run(header.tokens, header.directives)
         self._files.count_tokens(header, len(tokens))
-        header.tokens, header.directives, header.is_cut = [], [], preprocessor.is_cut
+        header.drop_tokens()
+        header.is_cut = preprocessor.is_cut
         stream = make_streams(tokens)[0]
         for token in stream:
             token.serial = -header.number
