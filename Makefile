@@ -10,7 +10,7 @@ SECURITY ?= off on
 
 BIN := .venv/bin
 LOCAL := $(BIN)/python -m deploy.local
-PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 # Recipes read these from the environment, so that a path may hold any character.
 export PYTHON SRC PORT
 
@@ -72,6 +72,11 @@ fuzz: .venv/has-dev .venv/has-fuzz compile ## Fuzz the parsers and the analysers
 
 bench: .venv/has-dev compile services ## Measure refscope beside ripgrep, csearch, cscope and GNU Global
 	$(BIN)/python -m bench $(ARGS)
+
+# `dev` needs all that these two extras do, and each run of pip takes seconds.
+.venv/has-dev: pyproject.toml
+	@sh deploy/install.sh dev,compile,services
+	@touch $@ .venv/has-compile .venv/has-services
 
 .venv/has-%: pyproject.toml
 	@sh deploy/install.sh $*

@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.support.selection", "tests.support.fixtures"]
+pytest_plugins = ["tests.support.selection", "tests.support.ordering", "tests.support.fixtures"]

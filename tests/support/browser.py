@@ -11,7 +11,8 @@ from playwright.sync_api import Playwright, sync_playwright
 # Names the browser to use.
 BROWSER_VARIABLE = "REFSCOPE_TEST_BROWSER"
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# The headless shell is the same engine without the browser's own windows, which would be built again for each test.
+_NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 
 def find_browser(playwright: Playwright) -> str | None:

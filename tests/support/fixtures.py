@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from deploy.local import services
-from refscope.ingest.pool import usable_cores
+from deploy.local.packages import locked
+from refscope.ingest.pool import relax_garbage_collector, usable_cores
 from refscope.settings import Settings
 from refscope.store.elastic.address import parse_address
 from refscope.store.elastic.client import Client
@@ -28,6 +29,11 @@ def pytest_configure() -> None:
         os.environ.pop(f"REFSCOPE_{field.upper()}", None)
     # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish() -> None:
+    """As in refscope's own processes. Otherwise a large parse looks through all of pytest's memory many times."""
+    relax_garbage_collector()
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -101,12 +107,14 @@ def shared() -> Path:
 
 
 @pytest.fixture(scope="session")
-def llvm(shared: Path) -> Callable[[int | str], Path]:
+def llvm(shared: Path, tmp_path_factory: pytest.TempPathFactory) -> Callable[[int | str], Path]:
     """Gives the folder of an LLVM release's source."""
 
     @cache
     def fetch(release: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([shared / "bin/llvm-source", release], capture_output=True, text=True)
+        # The run's processes share this folder. Two of them would each download and unpack the release.
+        with locked(tmp_path_factory.getbasetemp().parent / f"llvm-{release}.lock"):
+            return subprocess.run([shared / "bin/llvm-source", release], capture_output=True, text=True)
 
     def folder(release: int | str) -> Path:
         result = fetch(str(release))

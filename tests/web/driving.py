@@ -4,7 +4,7 @@ import re
 import time
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import Dialog, Locator, Page, Route, expect
 
 # The browsers resolve this name to the loopback address, but do not trust it as they do `localhost`.
@@ -98,9 +98,11 @@ def make_inexact(page: Page, route_name: str) -> None:
 
 
 def assert_accessible(page: Page, schemes=("light", "dark")) -> None:
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
     for scheme in schemes:
         page.emulate_media(color_scheme=scheme)
-        violations = Axe().run(page).response["violations"]
+        violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((results) => results.violations)")
         assert [
             (scheme, found["id"], node["html"], node["failureSummary"])
             for found in violations
