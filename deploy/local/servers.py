@@ -11,6 +11,8 @@ from deploy.local.packages import OPENSEARCH_VERSION, make_public_folder, opense
 
 _SEARCH_START_SECONDS = 300
 _REDIS_START_SECONDS = 60
+# Java's quick compiler alone, with the room for code that both would have, and a collector with no threads of its own.
+_QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m", "-XX:-UseG1GC", "-XX:+UseSerialGC"]
 
 
 class Server(Daemon):
@@ -44,7 +46,7 @@ class SearchNode(Server):
         self.settings: dict[str, object] = {"discovery.type": "single-node"}
         self._java_options = [f"-Xms{heap}", f"-Xmx{heap}", "-Xlog:disable", "-XX:-HeapDumpOnOutOfMemoryError"]
         if quick_start:
-            self._java_options.append("-XX:TieredStopAtLevel=1")
+            self._java_options += _QUICK_START
 
     def wait(self, nodes: int = 1) -> None:
         health = f"/_cluster/health?wait_for_status=yellow&wait_for_nodes=ge({nodes})&timeout=1s"

@@ -17,7 +17,7 @@ ENVIRONMENT_FILE = CHECKOUT / ".local/env"
 def state_folder() -> Path:
     """Data and logs stay outside the checkout, which OpenSearch's user may be unable to reach."""
     name = hashlib.sha256(os.fsencode(CHECKOUT)).hexdigest()[:12]
-    return make_public_folder(cache_folder() / "checkouts" / name)
+    return make_public_folder(Path(os.environ.get("SERVICES_DATA") or cache_folder() / "checkouts").absolute() / name)
 
 
 def start() -> dict[str, str]:
@@ -25,7 +25,8 @@ def start() -> dict[str, str]:
     for folder in state_folder().glob("opensearch-*"):
         if folder != _search_folder():
             OpenSearch(folder).stop()
-    search = OpenSearch(_search_folder(), heap=os.environ.get("OPENSEARCH_HEAP") or "1g")
+    heap, quick_start = os.environ.get("OPENSEARCH_HEAP") or "1g", bool(os.environ.get("OPENSEARCH_QUICK_START"))
+    search = OpenSearch(_search_folder(), heap, quick_start=quick_start)
     redis = Redis(state_folder() / "redis")
     search.launch()
     redis.start()
