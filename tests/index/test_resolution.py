@@ -37,7 +37,7 @@ def test_layers_give_back_the_symbols_of_the_files_that_they_answer_for(store):
     symbols = {f.path: invent_symbols(f.path, tree[f.path]) for f in files[2:] if f.language == "cpp"}
     live = files[:-4]
     snapshot = IndexReader(store).snapshot(publish(store, "main", live, store_symbols(store, files, symbols)))
-    resolution, rows, relations = snapshot.resolution, [], []
+    resolution, rows, relations, defined = snapshot.resolution, [], [], {}
     for file in (file for file in live if file.path in symbols):
         found, text = symbols[file.path], tree[file.path]
 
@@ -46,6 +46,9 @@ def test_layers_give_back_the_symbols_of_the_files_that_they_answer_for(store):
             return line << COLUMN_BITS | offset - text.rfind(b"\n", 0, offset) - 1
 
         rows += zip(map(position, found.starts), [found.symbols[n] for n in found.numbers], found.marks, strict=True)
+        for start, number, role in zip(found.starts, found.numbers, found.roles, strict=True):
+            if role == DEF and found.symbols[number].kind in ("method", "function"):
+                defined[position(start), found.symbols[number].name] = found.symbols[number]
         relations += [(position(each.start), *each[3:]) for each in found.inheritance]
 
     def listed(found):
@@ -59,6 +62,9 @@ def test_layers_give_back_the_symbols_of_the_files_that_they_answer_for(store):
     assert resolution.at(0, np.array([row[0] for row in some]), [row[1].name for row in some]) == [
         [row[1:]] for row in some
     ]
+    places = [(position, name) for position, symbol, _ in rows for name in (symbol.name, "other")]
+    assert defined
+    assert resolution.functions_defined(0, places) == [defined.get(place) for place in places]
     line = next(row[0] for row in rows if row[2] & PASTED) >> COLUMN_BITS
     assert listed(resolution.pasted_on(0, line)) == Counter(r for r in rows if r[2] and r[0] >> COLUMN_BITS == line)
     assert relations

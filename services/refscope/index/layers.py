@@ -18,14 +18,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.index.arrays import array_of, holding, line_starts, where
+from refscope.index.arrays import COLUMN_BITS, array_of, compact, holding, line_starts, where
 from refscope.index.codec import Array, pack
+from refscope.index.definitions import encode_definitions
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.index.numbering import Numbering
 from refscope.index.symbols import PASTED as IS_PASTED
 from refscope.index.symbols import FileSymbols, Symbol
-from refscope.index.tables import ROLE_BITS
+from refscope.index.tables import DEF_ROLE, ROLE_BITS, ROLE_MASK
 from refscope.index.terms import build_terms
 from refscope.model import KINDS
 from refscope.store.protocol import Blob
@@ -35,6 +36,7 @@ SYMBOLS, PASTED, ANCESTORS, DESCENDANTS, ALIASES = "symbols", "pasted", "ancesto
 BY_SYMBOL = (SYMBOLS, ANCESTORS, DESCENDANTS, ALIASES)
 # The paths of the files that declare the layer's symbols, which terms give by number.
 PATHS = "paths"
+DEFINITIONS = "definitions"
 # The parts of each term index that are read, beside its blocks and its directory.
 # A vocabulary of the symbols would be a sixteenth of the store, and would only speed up `symbol:A::*`.
 PARTS: dict[str, tuple[str, ...]] = {PASTED: ("vocabulary", "presence")} | dict.fromkeys(BY_SYMBOL, ("names",))
@@ -124,7 +126,22 @@ class _Rows:
         if ((lines[1:] < lines[:-1]) | ((lines[1:] == lines[:-1]) & (columns[1:] < columns[:-1]))).any():
             order = np.lexsort((columns, lines))
             table = [column[order] for column in table]
-        return build_terms(f"{owner}/{index}", self.numbering.terms(), table[0], table[1:], PARTS[index])
+        terms = self.numbering.terms()
+        blobs = build_terms(f"{owner}/{index}", terms, table[0], table[1:], PARTS[index])
+        if index == SYMBOLS:
+            blobs.append(Blob(f"{owner}/{DEFINITIONS}", _definitions(terms, *table)))
+        return blobs
+
+
+def _definitions(
+    terms: list[bytes], numbers: Array, lines: Array, columns: Array, details: Array, marks: Array
+) -> bytes:
+    rows = where(details & ROLE_MASK == DEF_ROLE)
+    used, inverse = compact(numbers[rows])
+    kinds, field = {b"%d" % _KIND_CODES[kind] for kind in ("method", "function")}, _FIELD.encode()
+    rows = rows[np.array([terms[number].split(field)[1] in kinds for number in used.tolist()], np.bool_)[inverse]]
+    positions = lines[rows].astype(np.int64) << COLUMN_BITS | columns[rows]
+    return encode_definitions(positions, marks[rows], map(terms.__getitem__, numbers[rows].tolist()))
 
 
 class _SymbolNumbers(dict[Symbol, int]):

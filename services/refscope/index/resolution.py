@@ -17,6 +17,7 @@ from refscope.cost import hold, keep, need
 from refscope.index import layers
 from refscope.index.arrays import COLUMN_BITS, NOTHING, Bools, among, compact, where
 from refscope.index.codec import Array, Int64s
+from refscope.index.definitions import Definitions
 from refscope.index.helper_opcodes import NO_HELPER_OPCODES, HelperOpcodes
 from refscope.index.lookups import Postings, TermSearch, passing_filter, postings_by_name
 from refscope.index.names import Pattern
@@ -203,6 +204,25 @@ class Resolution:
         for number, position, marks in np.column_stack((rows.numbers, rows.positions, rows.marks)).tolist():
             found.setdefault((position, rows.symbols[number].name), []).append((rows.symbols[number], marks))
         return [found.get(place, []) for place in zip(positions.tolist(), names, strict=True)]
+
+    def functions_defined(self, index: int, places: Sequence[tuple[int, str]]) -> list[Symbol | None]:
+        """For each position and identifier, the function or method that it defines."""
+        found: list[Symbol | None] = [None] * len(places)
+        positions = np.array([position for position, _ in places], np.int64)
+        for layer in self.layers(index):
+            if len(rows := where(self.answers_for(index, layer, positions))):
+                table, paths = self._cache.get(f"{layer.owner}/{layers.DEFINITIONS}", Definitions), self._paths(layer)
+                for row, there in zip(rows.tolist(), table.at(positions[rows]), strict=True):
+                    # Where a macro defines several of one name in one place, the choice is the same every time.
+                    for _, symbol in sorted([(marks, layers.symbol_of(term, paths)) for marks, term in there]):
+                        if symbol.name == places[row][1]:
+                            found[row] = symbol
+        return found
+
+    def load_definitions(self, indexes: Collection[int]) -> None:
+        """What `functions_defined` needs for these segments, in few requests."""
+        self._cache.get_many(self.keys(layers.DEFINITIONS, indexes), Definitions)
+        self._cache.get_many(self.keys(layers.PATHS, indexes), decode_paths)
 
     def pasted_on(self, index: int, line: int) -> SymbolRows:
         """The names that macros paste together on this line of the segment."""

@@ -73,7 +73,7 @@ class Inventory:
         elif helper_opcode_owners(entries):
             read_helper_opcodes(self._reader.cache, [owner])
         elif layer_owners(entries):
-            self._read([f"{owner}/{layers.PATHS}"])
+            self._read([f"{owner}/{layers.PATHS}", f"{owner}/{layers.DEFINITIONS}"])
             for index, parts in layers.PARTS.items():
                 self._term_index(f"{owner}/{index}", parts)
         elif facts.owners_of(entries, facts.PLAN):

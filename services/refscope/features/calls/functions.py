@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,14 +10,11 @@ from refscope.features.calls.names import Scopes, split_name
 from refscope.features.calls.types import Definition
 from refscope.features.source_view import SourceView
 from refscope.index import tables
-from refscope.index.analysis import DEF
-from refscope.index.arrays import COLUMN_BITS, holding, where
+from refscope.index.arrays import COLUMN_BITS, holding
 from refscope.index.codec import Int64s
 from refscope.index.cpp_files import cpp_files
 from refscope.index.globs import Glob
 from refscope.index.names import NameList, Pattern
-from refscope.index.resolution import NO_ROWS, SymbolRows
-from refscope.index.segment import Segment
 from refscope.index.symbols import Symbol
 from refscope.matching.meanings import identifier_of
 
@@ -44,23 +40,6 @@ class Function:
     partial: bool = False
 
 
-class _Unmade(NamedTuple):
-    """Some functions of one segment, with their names and the positions of those."""
-
-    numbers: Int64s
-    names: list[str]
-    starts: Int64s
-
-    @classmethod
-    def of(cls, segment: Segment, numbers: Int64s) -> "_Unmade":
-        return cls(numbers, segment.function_names().pick(numbers), segment.functions.name_spans(numbers)[0])
-
-    def places(self) -> list[tuple[int, str]]:
-        """The position of each one's identifier, and that identifier."""
-        pairs = zip(self.starts.tolist(), self.names, strict=True)
-        return [(start + name.startswith("~"), identifier_of(name)) for start, name in pairs]
-
-
 class FunctionTable:
     """It makes each function once, so functions are compared by identity."""
 
@@ -74,8 +53,8 @@ class FunctionTable:
         keys = [source.snapshot.segments[index].key(tables.FUNCTION_NAMES) for index in self._files]
         self._names = dict(zip(self._files, source.reader.cache.get_many(keys, NameList), strict=True))
 
-    def load_names(self, names: Collection[str], references: Mapping[int, SymbolRows] | None = None) -> None:
-        """Looks many names up at once. A caller that has read all their `references` spares it a second read."""
+    def load_names(self, names: Collection[str]) -> None:
+        """Looks many names up at once."""
         if not (missing := set(names) - self._by_name.keys()):
             return
         found: dict[int, list[int]] = {}
@@ -90,7 +69,7 @@ class FunctionTable:
             if len(numbers):
                 files = holding(self._source.snapshot.segments[index].layout.file_functions, numbers)
                 found[index] = numbers[self._files[index][files]].tolist()
-        self.load_numbers(found, references)
+        self.load_numbers(found)
         self._by_name.update((name, []) for name in missing)
         functions = (self.numbered(index, number) for index, numbers in found.items() for number in numbers)
         for function in sorted(functions, key=lambda each: (each.definition and each.definition.path, each.number)):
@@ -124,41 +103,31 @@ class FunctionTable:
         if symbol := function.symbol:
             self._by_declaration.setdefault((symbol.path, function.name, symbol.qualified_name), []).append(function)
 
-    def load_numbers(
-        self, wanted: Mapping[int, Collection[int]], references: Mapping[int, SymbolRows] | None = None
-    ) -> None:
-        """Reads these functions of each segment, and in one request, the symbols that their names define."""
-        segments = self._source.snapshot.segments
-        unmade: dict[int, _Unmade] = {}
+    def load_numbers(self, wanted: Mapping[int, Collection[int]]) -> None:
+        """Reads these functions of each segment, with the symbols that their names define."""
+        self._source.snapshot.resolution.load_definitions(wanted)
         for index, every in wanted.items():
             if numbers := [number for number in every if (index, number) not in self._by_number]:
                 keep(len(numbers) * _FUNCTION_BYTES)
-                unmade[index] = _Unmade.of(segments[index], np.array(numbers))
-        places = {index: some.places() for index, some in unmade.items()}
-        if references is None:
-            references = self._source.snapshot.resolution.named(
-                {index: {name for _, name in some} for index, some in places.items()},
-                {index: np.sort([start for start, _ in some]) for index, some in places.items()},
-            )
-        for index, some in unmade.items():
-            defined = _defined_functions(references.get(index, NO_ROWS))
-            self._make(index, some, list(map(defined.get, places[index])))
+                self._make(index, np.array(numbers))
 
     def numbered(self, index: int, number: int) -> Function:
         """It must have been loaded."""
         return self._by_number[index, number]
 
-    def _make(self, index: int, unmade: _Unmade, symbols: list[Symbol | None]) -> None:
-        segment, numbers = self._source.snapshot.segments[index], unmade.numbers
-        layout = segment.layout
-        files = holding(layout.file_functions, numbers)
+    def _make(self, index: int, numbers: Int64s) -> None:
+        segment, resolution = self._source.snapshot.segments[index], self._source.snapshot.resolution
+        layout, names = segment.layout, segment.function_names().pick(numbers)
+        files, starts = holding(layout.file_functions, numbers), segment.functions.name_spans(numbers)[0]
+        pairs = zip(starts.tolist(), names, strict=True)
+        identifiers = [(start + name.startswith("~"), identifier_of(name)) for start, name in pairs]
         columns = zip(
             numbers.tolist(),
-            symbols,
+            resolution.functions_defined(index, identifiers),
             files.tolist(),
             segment.paths.pick(files),
-            ((unmade.starts >> COLUMN_BITS) - layout.file_lines[files]).tolist(),
-            unmade.names,
+            ((starts >> COLUMN_BITS) - layout.file_lines[files]).tolist(),
+            names,
             segment.function_names(qualified=True).pick(numbers),
             segment.functions.file_local[numbers].tolist(),
             strict=True,
@@ -169,11 +138,3 @@ class FunctionTable:
             definition = Definition(self._source.name, path, line, name, written, file_local, meant)
             scopes = split_name(meant or written)[0]
             self._by_number[index, number] = Function(name, scopes, symbol, definition, index, number, partial)
-
-
-def _defined_functions(rows: SymbolRows) -> dict[tuple[int, str], Symbol]:
-    """By position and identifier. Where a macro defines several in one place, the choice is the same every time."""
-    rows = rows.take(where(rows.details & tables.ROLE_MASK == DEF))
-    symbols = map(rows.symbols.__getitem__, rows.numbers.tolist())
-    found = sorted(zip(rows.positions.tolist(), rows.details.tolist(), rows.marks.tolist(), symbols, strict=True))
-    return {(position, each.name): each for position, _, _, each in found if each.kind in ("method", "function")}

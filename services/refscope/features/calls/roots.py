@@ -54,7 +54,6 @@ class _Named:
     def __init__(self, stepper: Stepper, scopes: Scopes, name: str) -> None:
         self._stepper, table = stepper, stepper.table
         self._rows = stepper.reader.references_to(frozenset([identifier_of(name)]))
-        table.load_names([name], self._rows)
         functions = [each for each in table.named(name) if _is_asked_for(each, scopes)]
         symbols = self._symbols(scopes, name)
         self._by_symbol = {symbol: stepper.targets.of_symbol(symbol).named for symbol in symbols}
