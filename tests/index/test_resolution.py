@@ -11,7 +11,7 @@ from refscope.index.analysis import DEF, NO_REFERENCES, AnalysedDocument, Analys
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.builder import build_segment
 from refscope.index.globs import Glob, Wild
-from refscope.index.layers import LayerFile, build_layer, name_pattern, symbol_of
+from refscope.index.layers import LayerFile, build_layer, name_pattern, namesake_pattern, symbol_of, unresolved_pattern
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import FileResolution, build_table, read_tables, table_owners
 from refscope.index.symbols import PASTED, Symbol
@@ -99,6 +99,24 @@ def test_a_layer_that_two_parts_share_is_read_for_the_places_of_both(tmp_path):
             found = resolution.named({index: ["main"] for index in order}, places)
             names = [[symbol.qualified_name for symbol in found[index].present()] for index in (0, 1)]
             assert names == [["n0_0700::main"], ["n1_0800::main"]]
+
+
+def test_a_layer_is_read_only_for_the_scopes_and_the_unresolved_names_that_it_has(store):
+    size, unknown = Symbol("size", "size_t::A::size", "method", "a.cpp"), Symbol("grow", "B::grow", "")
+    files = store_segment(store, {"a.cpp": b"size grow\n"})
+    given = {"a.cpp": file_symbols([(size, 0, 4, DEF, 0), (unknown, 5, 9, DEF, 0)])}
+    reader = IndexReader(store)
+    reader.expect_many_searches()
+    resolution = reader.snapshot(publish(store, "main", files, store_symbols(store, files, given))).resolution
+
+    def scoped(scope):
+        return name_pattern(Glob.of("size"), scope=scope)
+
+    for pattern in scoped(None), scoped(Glob.of("A")), scoped(Glob((Wild.ONE,))), namesake_pattern(size):
+        assert resolution.find([pattern])[0].present() == [size]
+    assert resolution.find([unresolved_pattern("grow")])[0].present() == [unknown]
+    for pattern in scoped(Glob.of("B")), scoped(Glob.of("size_t")), unresolved_pattern("size"):
+        assert resolution.search([pattern]).possible == []
 
 
 def test_operators_destructors_and_empty_files(store):

@@ -49,7 +49,7 @@ def _steps(snapshot: Snapshot) -> Iterator[_Step]:
 
     yield of_segments(tables.LAYOUT), views.Layout, views.Layout.decode_regions
     written = of_segments(tables.SYMBOLS) + of_layers(layers.PASTED)
-    for indexes, part in (written, "presence"), (of_layers(*layers.BY_SYMBOL), "names"):
+    for indexes, part in (written, "presence"), (of_layers(*layers.BY_SYMBOL), layers.TOPICS):
         yield [f"{key}/{part}" for key in indexes], bytes, None
         yield [f"{key}/directory" for key in indexes], Directory, None
     yield of_layers(layers.PATHS), decode_paths, None

@@ -9,7 +9,9 @@ indexes have the columns line, column and detail, as a segment's do, and one mor
     descendants   an ancestor's term, then the symbol's   the depth
     aliases       another name's term, then its symbol's  0
 
-A symbol's term starts with its name and a tab, so that the symbols of one name lie together.
+A symbol's term starts with its name and a tab, so that the symbols of one name lie together. An index of such terms
+has a Bloom filter of their topics: each one's name; that with a tab and its innermost scope; and if it is unresolved,
+that with a tab alone. So a search for `A::size` skips the layers that have only other classes' `size`.
 """
 
 from array import array
@@ -19,11 +21,12 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.index.arrays import COLUMN_BITS, array_of, compact, holding, line_starts, where
-from refscope.index.codec import Array, pack
+from refscope.index.codec import Array, compress, pack
 from refscope.index.definitions import encode_definitions
 from refscope.index.globs import Glob, Wild, join_globs
 from refscope.index.names import Pattern
 from refscope.index.numbering import Numbering
+from refscope.index.presence import build_presence
 from refscope.index.symbols import PASTED as IS_PASTED
 from refscope.index.symbols import FileSymbols, Symbol
 from refscope.index.tables import DEF_ROLE, ROLE_BITS, ROLE_MASK
@@ -37,9 +40,10 @@ BY_SYMBOL = (SYMBOLS, ANCESTORS, DESCENDANTS, ALIASES)
 # The paths of the files that declare the layer's symbols, which terms give by number.
 PATHS = "paths"
 DEFINITIONS = "definitions"
+TOPICS = "topics"
 # The parts of each term index that are read, beside its blocks and its directory.
 # A vocabulary of the symbols would be a sixteenth of the store, and would only speed up `symbol:A::*`.
-PARTS: dict[str, tuple[str, ...]] = {PASTED: ("vocabulary", "presence")} | dict.fromkeys(BY_SYMBOL, ("names",))
+PARTS: dict[str, tuple[str, ...]] = {PASTED: ("vocabulary", "presence")} | dict.fromkeys(BY_SYMBOL, (TOPICS,))
 
 # Within a term: what stands for the name in the qualified name, what parts the fields, and what parts two symbols.
 _NAME, _FIELD, PAIR = "\x1d", "\x1f", "\x1e"
@@ -66,9 +70,10 @@ def symbol_of(term: str, paths: Sequence[str] = ()) -> Symbol:
 
 
 def name_pattern(name: Glob, ignore_case: bool = False, scope: Glob | None = None) -> Pattern:
-    """Matches the terms of the symbols of this name. `scope` is text that their qualified names have before a `::`."""
+    """Matches the terms of the symbols of this name. With `scope`, at least those whose innermost scope matches it."""
     inside = () if scope is None else (scope, "::", Wild.ANY)
-    return Pattern(join_globs(name, "\t", Wild.ANY, *inside), ignore_case)
+    topic = "" if ignore_case else _topic(name.literal, scope.literal if scope else None)
+    return Pattern(join_globs(name, "\t", Wild.ANY, *inside), ignore_case, topic=topic)
 
 
 def member_pattern(name: Glob, ignore_case: bool, scopes: Container[str]) -> Pattern:
@@ -78,17 +83,25 @@ def member_pattern(name: Glob, ignore_case: bool, scopes: Container[str]) -> Pat
     def is_member(term: str) -> bool:
         return term.partition(_FIELD)[0].rpartition("::")[0].partition("\t")[2] in scopes and named.matches(term)
 
-    return Pattern(join_globs(named.prefix.decode(), Wild.ANY), accepts=is_member)
+    return Pattern(join_globs(named.prefix.decode(), Wild.ANY), accepts=is_member, topic=named.topic)
 
 
 def unresolved_pattern(name: str) -> Pattern:
     """Matches the terms of this name that have no kind, and so no path."""
-    return Pattern(join_globs(name, "\t", Wild.ANY, f"{_FIELD}{_KIND_CODES['']}{_FIELD}0{_FIELD}", Wild.ANY))
+    glob = join_globs(name, "\t", Wild.ANY, f"{_FIELD}{_KIND_CODES['']}{_FIELD}0{_FIELD}", Wild.ANY)
+    return Pattern(glob, topic=f"{name}\t")
 
 
 def namesake_pattern(symbol: Symbol) -> Pattern:
     """Matches the terms of the symbols with this one's qualified name and kind, which lie together."""
-    return Pattern(join_globs(_start_of_term(symbol), Wild.ANY))
+    start = _start_of_term(symbol)
+    scope = start.partition("\t")[2].rpartition("::")[0].rpartition("::")[2]
+    return Pattern(join_globs(start, Wild.ANY), topic=_topic(symbol.name, scope))
+
+
+def _topic(name: str | None, scope: str | None) -> str:
+    """None stands for a wildcard."""
+    return f"{name}\t{scope}" if name and scope else name or ""
 
 
 def _start_of_term(symbol: Symbol) -> str:
@@ -127,10 +140,25 @@ class _Rows:
             order = np.lexsort((columns, lines))
             table = [column[order] for column in table]
         terms = self.numbering.terms()
-        blobs = build_terms(f"{owner}/{index}", terms, table[0], table[1:], PARTS[index])
+        blobs = build_terms(f"{owner}/{index}", terms, table[0], table[1:], () if index in BY_SYMBOL else PARTS[index])
+        if index in BY_SYMBOL:
+            blobs.append(Blob(f"{owner}/{index}/{TOPICS}", compress(build_presence(_topics(terms)))))
         if index == SYMBOLS:
             blobs.append(Blob(f"{owner}/{DEFINITIONS}", _definitions(terms, *table)))
         return blobs
+
+
+def _topics(terms: list[bytes]) -> list[bytes]:
+    topics, field = set[bytes](), _FIELD.encode()
+    for term in terms:
+        head, kind, _ = term.split(field, 2)
+        name, _, qualified = head.partition(b"\t")
+        topics.add(name)
+        if scope := qualified.rpartition(b"::")[0].rpartition(b"::")[2]:
+            topics.add(name + b"\t" + scope)
+        if kind == b"0":
+            topics.add(name + b"\t")
+    return list(topics)
 
 
 def _definitions(

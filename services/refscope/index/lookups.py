@@ -72,8 +72,8 @@ class TermSearch:
         self._has_vocabulary = "vocabulary" in parts
         if filtered and "presence" in parts and all(pattern.is_exact for pattern in patterns):
             keys = passing_filter(cache, keys, "presence", [pattern.prefix for pattern in patterns])
-        elif filtered and "names" in parts and all(b"\t" in pattern.prefix for pattern in patterns):
-            keys = passing_filter(cache, keys, "names", [pattern.prefix.partition(b"\t")[0] for pattern in patterns])
+        elif filtered and "topics" in parts and all(pattern.topic for pattern in patterns):
+            keys = passing_filter(cache, keys, "topics", [pattern.topic.encode() for pattern in patterns])
         self._directories = dict(zip(keys, cache.get_many([f"{k}/directory" for k in keys], Directory), strict=True))
         self._unread = dict.fromkeys(keys)
         self._plans: dict[str, _Plan] = {}

@@ -19,10 +19,15 @@ _SMALLEST_SKETCHED = 16 * 1024
 
 
 class Pattern:
-    """Matches whole names. `accepts`, if given, has the last word on each name that the glob matches."""
+    """Matches whole names. `accepts`, if given, has the last word on each name that the glob matches.
 
-    def __init__(self, glob: Glob, ignore_case: bool = False, accepts: Callable[[str], bool] | None = None) -> None:
-        self.glob, self.ignore_case, self.accepts = glob, ignore_case, accepts
+    `topic`, if given, is what an index's filter of topics must hold for the index to have a wanted match.
+    """
+
+    def __init__(
+        self, glob: Glob, ignore_case: bool = False, accepts: Callable[[str], bool] | None = None, topic: str = ""
+    ) -> None:
+        self.glob, self.ignore_case, self.accepts, self.topic = glob, ignore_case, accepts, topic
         self.prefix = b"" if ignore_case else glob.prefix.encode()
         self.is_exact = not ignore_case and glob.literal is not None
         self.is_prefix = not ignore_case and glob.pieces[1:] == (Wild.ANY,) and bool(self.prefix)

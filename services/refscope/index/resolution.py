@@ -193,7 +193,7 @@ class Resolution:
         indexes = list(self.tables)
         if self._snapshot.reader.note_search():
             keys = [key for _, key in self._keys_by_segment(layers.SYMBOLS)]
-            possible = set(passing_filter(self._cache, keys, "names", (name.encode() for name in names)))
+            possible = set(passing_filter(self._cache, keys, layers.TOPICS, (name.encode() for name in names)))
             indexes = self.segments_with(layers.SYMBOLS, possible.__contains__)
         return self.named(dict.fromkeys(indexes, names))
 

@@ -1,8 +1,7 @@
 """A term index: sorted terms, each with rows of integers (its postings), cut into blocks of a few kilobytes.
 
 Under its key it has `directory` (each block's range of terms), `vocabulary` (all terms, for wildcards),
-`presence` (a filter of them), `popular` (the most used terms, for completion) and the numbered blocks. Where each term
-is a name, a tab and more, it may have `names` (a filter of those).
+`presence` (a filter of them), `popular` (the most used terms, for completion) and the numbered blocks.
 
 To build one, the terms are sorted, and the postings are sorted by their term's rank. That keeps each term's postings
 in the order of the first column, which is then stored as steps. Blocks are cut between terms.
@@ -93,7 +92,6 @@ def build_terms(
     makers = {
         "vocabulary": lambda: compress(vocabulary),
         "presence": lambda: compress(build_presence(terms)),
-        "names": lambda: compress(build_presence(list({term.partition(b"\t")[0] for term in terms}))),
         "popular": popular,
     }
     return blobs + [Blob(f"{key}/{part}", makers[part]()) for part in parts]
