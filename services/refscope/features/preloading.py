@@ -58,6 +58,6 @@ def _steps(snapshot: Snapshot) -> Iterator[_Step]:
     yield of_segments(tables.QUALIFIED_NAMES), NameList, lambda names: names.prepare(for_wildcards=False)
     yield of_segments(tables.LABELS), views.Labels, None
     yield of_segments(tables.FUNCTIONS), views.Functions, None
-    yield of_layers(layers.DEFINITIONS), Definitions, None
     grams = (Pages(each.info.id, each.layout.chunk_count) for each in snapshot.segments if each.has_grams)
     yield [pages.densities_key for pages in grams if pages.first_slots], decode_densities, None
+    yield of_layers(layers.DEFINITIONS), Definitions, None
