@@ -19,5 +19,5 @@ def test_ranks_give_the_region_that_a_search_gives():
         line_count, count = int(rng.choice([1, 63, 64, 65, 128, 700])), rng.integers(300)
         within_lines = rng.integers(0, 6, count) * (rng.random(count) < rng.random())
         starts = np.unique([0, *(rng.integers(0, line_count + 1, count) << COLUMN_BITS | within_lines)])
-        positions = rng.integers(0, line_count + 1, 500) << COLUMN_BITS | rng.integers(0, 7, 500)
+        positions = rng.integers(0, line_count + 130, 500) << COLUMN_BITS | rng.integers(0, 7, 500)
         assert RegionRanks(starts, line_count).holding(positions).tolist() == holding(starts, positions).tolist()

@@ -25,11 +25,11 @@ class RegionRanks:
         self._last_before = lines.searchsorted(np.arange(len(self._words)) << _WORD_SHIFT) - 1
 
     def holding(self, positions: Int64s) -> Int64s:
-        """As `arrays.holding`. The positions may be in any order."""
+        """As `arrays.holding`. The positions may be in any order, and past the last line."""
         lines = positions >> COLUMN_BITS
         words = lines >> _WORD_SHIFT
-        found = self._last_before.take(words)
-        found += np.bitwise_count(self._words.take(words) << (~lines & _LAST_BIT).view(np.uint64))
+        found = self._last_before.take(words, mode="clip")
+        found += np.bitwise_count(self._words.take(words, mode="clip") << (~lines & _LAST_BIT).view(np.uint64))
         doubtful = where(self._starts.take(found + 1, mode="clip") <= positions)
         found[doubtful] = holding(self._starts, positions[doubtful])
         return found
