@@ -95,22 +95,23 @@ class Sharing:
         self._by_segment: dict[str, list[_Draft]] = {}
         # By segment, a code for each version that some member has there.
         self._codes: dict[str, dict[_Version, int]] = {}
-        self.runs: list[list[PartRun]] = []
-        self.size = 0
-        # The usual case, for which a new process would otherwise spend a tenth of its query here.
-        is_plain = len(snapshots) == 1 and _has_whole_segments(snapshots[0])
-        for member, snapshot in enumerate(snapshots):
-            self.size += sum(info.files for info in snapshot.manifest.segments)
-            self.size += len(snapshot.manifest.runs) * _RUN_BYTES
-            need(self.size)
-            indexes = range(len(snapshot.manifest.segments))
-            placed = indexes if is_plain else [self._place_files(member, snapshot, index) for index in indexes]
-            self.runs.append(_part_runs(snapshot, placed))
-        self.parts = [draft.finish(list(self._codes[draft.info.id])) for draft in self._drafts]
-        if is_plain:
+        self.size = sum(info.files for each in snapshots for info in each.manifest.segments)
+        self.size += sum(len(each.manifest.runs) for each in snapshots) * _RUN_BYTES
+        need(self.size)
+        if len(snapshots) == 1 and _has_whole_segments(snapshots[0]):
+            # The usual case, for which a new process would otherwise spend a tenth of its query here.
             self.parts = list(_whole_parts(snapshots[0]))
+            self.runs = [_part_runs(snapshots[0], range(len(self.parts)))]
+        else:
+            self.runs = [self._place_member(*each) for each in enumerate(snapshots)]
+            self.parts = [draft.finish(list(self._codes[draft.info.id])) for draft in self._drafts]
         self.size += sum(part.info.files for part in self.parts) * _FILE_BYTES
         del self._drafts, self._by_segment, self._codes
+
+    def _place_member(self, member: int, snapshot: Snapshot) -> list[PartRun]:
+        need()
+        indexes = range(len(snapshot.manifest.segments))
+        return _part_runs(snapshot, [self._place_files(member, snapshot, index) for index in indexes])
 
     def _place_files(self, member: int, snapshot: Snapshot, index: int) -> int | Int64s:
         """The part of each of the member's files in one segment, or the one part of them all."""
