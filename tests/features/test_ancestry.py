@@ -5,6 +5,7 @@ import pytest
 from refscope.features.calls.graph import call_graph
 from refscope.features.search import search
 from refscope.features.symbol.describing import symbol_at
+from refscope.index.reader import IndexReader
 from refscope.matching import qualified
 
 HEADER = """\
@@ -70,9 +71,11 @@ def lines(reader, query):
     ],
 )
 def test_a_class_or_a_member_is_found_by_any_of_its_names(reader, monkeypatch, query, expected):
-    assert lines(reader, query) == expected
+    warm = IndexReader(reader.store, reader.settings)
+    warm.expect_many_searches()
+    assert lines(reader, query) == lines(warm, query) == expected
     monkeypatch.setattr(qualified, "_MOST_SCOPES", 0)
-    assert lines(reader, query) == expected
+    assert lines(reader, query) == lines(warm, query) == expected
 
 
 @pytest.mark.parametrize(

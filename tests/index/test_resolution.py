@@ -10,12 +10,23 @@ import pytest
 from refscope.index.analysis import DEF, NO_REFERENCES, AnalysedDocument, Analysis, Declaration
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.builder import build_segment
-from refscope.index.globs import Glob, Wild
-from refscope.index.layers import LayerFile, build_layer, name_pattern, namesake_pattern, symbol_of, unresolved_pattern
+from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.layers import (
+    PARTS,
+    SYMBOLS,
+    LayerFile,
+    build_layer,
+    member_pattern,
+    name_pattern,
+    namesake_pattern,
+    symbol_of,
+    unresolved_pattern,
+)
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import FileResolution, build_table, read_tables, table_owners
 from refscope.index.symbols import PASTED, Symbol
 from refscope.index.union import Union
+from refscope.matching.qualified import QualifiedName
 from refscope.model import Document
 from refscope.settings import Settings
 from refscope.store.opening import open_store
@@ -117,6 +128,33 @@ def test_a_layer_is_read_only_for_the_scopes_and_the_unresolved_names_that_it_ha
     assert resolution.find([unresolved_pattern("grow")])[0].present() == [unknown]
     for pattern in scoped(Glob.of("B")), scoped(Glob.of("size_t")), unresolved_pattern("size"):
         assert resolution.search([pattern]).possible == []
+
+
+def test_the_filter_passes_each_symbol_by_every_end_of_its_name(store):
+    spellings = {
+        "A": ["A", "A::A", "n::A::A", "n::A::~A", "A::B::A", "BA::A"],
+        "operator": ["operators::operator==", "n::A::operator()", "A::operator bool"],
+        "x": ["f::operator()::x", "T<n::U>::x", "x::xx::x", "größe::x"],
+    }
+    symbols = [Symbol(name, qualified, "method") for name, some in spellings.items() for qualified in some]
+    reader = IndexReader(store)
+    reader.expect_many_searches()
+    # A layer for each, so that no symbol passes by another's topic.
+    for number, symbol in enumerate(symbols):
+        store.put_blobs(build_layer(f"l{number}", [LayerFile(0, 0, b"x\n", file_symbols([(symbol, 0, 1, DEF, 0)]))]))
+        parts = ["", *symbol.qualified_name.split("::")]
+        ends = [QualifiedName(Glob.of("::".join(parts[first:])), False) for first in range(len(parts))]
+        assert all(end.matches(symbol) for end in ends)
+        member = member_pattern(Glob.of(symbol.name), False, {symbol.qualified_name.rpartition("::")[0]})
+        for pattern in namesake_pattern(symbol), member, *(end.pattern() for end in ends):
+            found = reader.term_search([key := f"l{number}/{SYMBOLS}"], [pattern], PARTS[SYMBOLS]).postings(key)
+            assert list(map(symbol_of, found.terms)) == [symbol], pattern.glob
+
+
+@pytest.mark.parametrize("start", ["", "::"])
+def test_a_wildcard_for_a_scope_needs_a_scope(start):
+    value = QualifiedName(join_globs(start, Wild.ANY, "::exit"), False)
+    assert [value.matches(Symbol("exit", name, "function")) for name in ("exit", "n::exit")] == [False, True]
 
 
 def test_operators_destructors_and_empty_files(store):

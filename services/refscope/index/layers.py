@@ -149,14 +149,15 @@ class _Rows:
 
 
 def _topics(terms: list[bytes]) -> list[bytes]:
-    topics, field = set[bytes](), _FIELD.encode()
+    """Every topic by which a pattern above may ask for one of these. One that is left out hides hits."""
+    topics, field, unresolved = set[bytes](), _FIELD.encode(), b"%d" % _KIND_CODES[""]
     for term in terms:
         head, kind, _ = term.split(field, 2)
         name, _, qualified = head.partition(b"\t")
         topics.add(name)
         if scope := qualified.rpartition(b"::")[0].rpartition(b"::")[2]:
             topics.add(name + b"\t" + scope)
-        if kind == b"0":
+        if kind == unresolved:
             topics.add(name + b"\t")
     return list(topics)
 

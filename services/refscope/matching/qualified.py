@@ -49,7 +49,7 @@ class QualifiedName:
         if self._scope is None:
             return True
         if self._scope.glob.prefix.startswith("::"):
-            return self._scope.matches(f"::{scope}")
+            return bool(scope) and self._scope.matches(f"::{scope}")
         return (
             self._scope.matches_end(scope)
             if scope and self._scope.glob.pieces
