@@ -100,7 +100,7 @@ def decode_paths(data: bytes) -> list[str]:
 
 
 class Resolution:
-    """Patterns for symbols come from `layers.name_pattern`."""
+    """Patterns for symbols come from `layers.py`, which knows the shape of their terms."""
 
     def __init__(self, snapshot: "Searchable") -> None:
         self._snapshot, self._cache = snapshot, snapshot.reader.cache

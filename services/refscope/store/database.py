@@ -33,7 +33,8 @@ _LOG_BYTES = 64 << 20
 _LOG_WAIT_MILLISECONDS = 500
 _SWITCH_SECONDS = 5
 _COMPANIONS = ("new", "new-journal", "new-wal", "new-shm", "journal", "wal", "shm")
-# A blob of a few KB costs the read of a whole page, and half a blob is wasted in each. Older stores have twice this.
+# Larger pages waste less room between blobs of a few KB, but each such blob costs the read of a whole page.
+# This is for a new store. One that exists keeps its own size, which may be twice this.
 _PAGE_BYTES = 32768
 _SCHEMA = f"""
 PRAGMA page_size = {_PAGE_BYTES};
