@@ -48,4 +48,5 @@ def _tablegen_files(snapshot: Snapshot) -> dict[int, Bools]:
                 chosen[index] = files
         return chosen, sum(files.nbytes for files in chosen.values())
 
+    assert snapshot.id, "unpublished snapshots would share one entry"
     return snapshot.reader.cache.computed(f"TableGen files of {snapshot.id}", choose)

@@ -120,16 +120,17 @@ def _unresolved(run: Run, query: Query, term: Term) -> Iterator[Remark]:
 
 
 def _count_unresolved(run: Run, listing: Query, names: tuple[Glob, ...]) -> Count:
-    """`listing` starts with these names. Literal ones have a quicker way to the same places."""
+    """`listing` starts with these names. Literal ones in their own case have a quicker way to the same places."""
     if not all(name.literal for name in names):
         return count_beside(run, listing, BRIEF_SECONDS)
+    if listing.ignore_case:
+        return count_beside(run, listing, inf)
 
     def finder(target: Target) -> Finder:
         return look_up(target, [], *(unresolved_finder(target, str(name)) for name in names))
 
     plan = plan_of(listing)
-    if not listing.ignore_case:
-        plan.symbols[0] = replace(plan.symbols[0], condition=HasSymbol(finder, settles=(ResolvedTerm.qualifies,)))
+    plan.symbols[0] = replace(plan.symbols[0], condition=HasSymbol(finder, settles=(ResolvedTerm.qualifies,)))
     return count_plan(run, plan, inf)
 
 
