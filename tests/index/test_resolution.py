@@ -11,11 +11,10 @@ from refscope.index.analysis import DEF, NO_REFERENCES, AnalysedDocument, Analys
 from refscope.index.arrays import COLUMN_BITS
 from refscope.index.builder import build_segment
 from refscope.index.globs import Glob, Wild, join_globs
+from refscope.index.layer_builder import LayerFile, build_layer
 from refscope.index.layers import (
     PARTS,
     SYMBOLS,
-    LayerFile,
-    build_layer,
     member_pattern,
     name_pattern,
     namesake_pattern,

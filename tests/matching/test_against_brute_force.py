@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from refscope.features.facets import facet
 from refscope.features.search import find, search
-from refscope.index.layers import LayerFile, build_layer
+from refscope.index.layer_builder import LayerFile, build_layer
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import build_table, read_tables, table_owners
 from refscope.matching.run import Run

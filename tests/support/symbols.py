@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cache
 
 from refscope.index.analysis import DEF
-from refscope.index.layers import LayerFile, build_layer
+from refscope.index.layer_builder import LayerFile, build_layer
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import FileResolution, build_table
 from refscope.index.symbols import PASTED, FileSymbols, Inheritance, Symbol

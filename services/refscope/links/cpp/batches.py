@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from refscope.errors import RefscopeError
 from refscope.garbage import collect_all, collector_paused
 from refscope.index.codec import pack
-from refscope.index.layers import LayerFile, build_layer
+from refscope.index.layer_builder import LayerFile, build_layer
 from refscope.index.reader import IndexReader
 from refscope.index.resolution_tables import KEY_BYTES, FileResolution
 from refscope.languages.density import TOO_DENSE, is_too_dense
