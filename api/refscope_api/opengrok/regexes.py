@@ -12,7 +12,7 @@ from refscope_api.opengrok.refusals import unsupported
 _PIECE = re.compile(
     r"""(?P<repeat> [*+?] | \{\d+(?:,\d*)?\} )
       | " (?P<quoted> [^"]* ) "
-      | \[ (?P<negated>\^)?+ (?P<members> (?: \\. | [^\\] ) (?: \\. | [^\]\\] )* ) \]
+      | \[ (?>(?P<negated>\^))?+ (?P<members> (?: \\. | [^\\] ) (?: \\. | [^\]\\] )* ) \]
       | \\. | . """,
     re.VERBOSE | re.DOTALL | re.ASCII,
 )

@@ -13,7 +13,7 @@ group whose number tells which rule matched. Of the two kinds' winners, the late
 import re
 from typing import NamedTuple
 
-_PIECE = re.compile(r"\\.|\[[!^]?+\]?+(?:\[:[a-z]+:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
+_PIECE = re.compile(r"\\.|\[[!^]?+\]?+(?>\[:[a-z]+:\]|\\.|[^\]\\])*+\]|.", re.DOTALL)
 _CLASS_MEMBER = re.compile(r"\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
 _NAMED_CLASSES = {
     "alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "blank": r" \t", "cntrl": r"\x00-\x1f\x7f", "digit": "0-9",

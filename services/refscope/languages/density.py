@@ -10,7 +10,7 @@ MOST_TOKENS = 4_000_000
 TOO_DENSE = f"it has more than {MOST_TOKENS:,} tokens"
 
 _SLICE_BYTES = 1 << 22
-_COMMENT_OR_LITERAL = re.compile(rb"""//[^\n]*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'\\?.'""", re.DOTALL)
+_COMMENT_OR_LITERAL = re.compile(rb"""//[^\n]*+|/\*.*?(?:\*/|\Z)|"(?>[^"\\\n]++|\\.)*+"?|'\\?.'""", re.DOTALL)
 
 
 class TooDenseError(Exception):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from refscope.index.analysis import Analysis
 
 C_STRINGS_AND_COMMENTS = (
-    r"""(?P<string>"(?:[^"\\]|\\.)*+"?)|(?P<comment>//.*|/\*.*?(?:\*/|$))|(?<!\w)'(?:[^'\\]|\\.)'|\\$"""
+    r"""(?P<string>"(?>[^"\\]|\\.)*+"?)|(?P<comment>//.*|/\*.*?(?:\*/|$))|(?<!\w)'(?:[^'\\]|\\.)'|\\$"""
 )
 
 

@@ -12,9 +12,9 @@ from refscope.query.terms import TERMS_BY_NAME
 
 # `--flag` is no negation. `word::` begins a qualifier, but `call:::exit` can only be a term with `::exit`.
 _HEAD = re.compile(r"(?P<sign>-(?!-)|\+(?=[\w\"/]))?(?:(?P<name>[A-Za-z_][\w-]*+):(?!:(?!:)))?")
-_REGEX = re.compile(r"/((?:\\.|\[(?:\\.|[^\]\\])*+\]|[^/\\])*+)/", re.DOTALL)
+_REGEX = re.compile(r"/((?>\\.|\[(?>\\.|[^\]\\])*+\]|[^/\\])*+)/", re.DOTALL)
 _PIECE = re.compile(
-    r'"(?P<quoted>(?:\\.|[^"\\])*+)"|\\(?P<escaped>.)|(?P<wild>[*?])|(?P<plain>[^\s"\\*?|]+)', re.DOTALL
+    r'"(?P<quoted>(?>\\.|[^"\\])*+)"|\\(?P<escaped>.)|(?P<wild>[*?])|(?P<plain>[^\s"\\*?|]+)', re.DOTALL
 )
 _ESCAPE_IN_QUOTES = re.compile(r'\\(["\\])')
 _ESCAPE = re.compile(r"\\.", re.DOTALL)

@@ -10,8 +10,8 @@ from refscope.query.quoting import quote, quote_text
 from refscope.query.syntax import Token, Value
 
 SIGILS = "@%$!#.-"
-_NAME = r"\w++(?:[.-]++\w++)*+"
-_SYMBOL = re.compile(rf"(?:::)?{_NAME}(?:::{_NAME})*+")
+_NAME = r"\w++(?>[.-]++\w++)*+"
+_SYMBOL = re.compile(rf"(?:::)?{_NAME}(?>::{_NAME})*+")
 _NUMBERED_VALUE = re.compile(r"[@%$!#]\d+")
 _SPECIAL_FUNCTION = re.compile(r"(?:::)?(?:\w+::)*(?:~\w+|operator\b.+)")
 _OPERATOR = re.compile(r"\boperator\b")

@@ -21,7 +21,7 @@ Span = tuple[int, int]
 
 # The memory that analysing takes, for each byte of text.
 _ANALYSIS_BYTES = 40
-_MACRO = re.compile(rb"^[ \t]*+#[ \t]*+define[ \t]++(\w++)(?:.*\\\n)*+.*", re.MULTILINE)
+_MACRO = re.compile(rb"^[ \t]*+#[ \t]*+define[ \t]++(\w++)(?>.*\\\n)*+.*", re.MULTILINE)
 _IDENTIFIER = re.compile(rb"\w*")
 _NAMESPACE = re.compile(rb"(?:inline\s+)?namespace\b")
 _STATEMENT = re.compile(rb"\s*+([^;{}]*+)([;{}]|\Z)")

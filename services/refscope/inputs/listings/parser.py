@@ -44,7 +44,7 @@ _ENDS_IN_SCOPE = re.compile(r"  in \S+\(\)$")
 # The last row often has no newline, so a closing fence ends up on it. Chat programs put the opening one on the first.
 _OPENING_FENCE = re.compile(r"`{3,}+(?=[ \t]*[0-9]+[ \t]|Lines Matching |xref: |Searched )")
 _ROW_OF_A_FENCE = re.compile(r"[0-9]+[\s/*#;!]*+`++\s*")
-_PROSE = re.compile(r"[^\W\d_]+(?:[.,:]? [^\W_]++)++[.:!]?")
+_PROSE = re.compile(r"[^\W\d_]+(?>[.,:]? [^\W_]++)++[.:!]?")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _SPACES = dict.fromkeys(map(ord, "\xa0\u2007\u202f"), " ")
 

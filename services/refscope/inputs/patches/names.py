@@ -6,7 +6,7 @@ import re
 from refscope.inputs.paths import printable, unquoted
 
 NO_FILE = "/dev/null"
-_QUOTED = r'"(?:[^"\\]|\\[0-3][0-7]{2}|\\[abfnrtv"\\])*+"'
+_QUOTED = r'"(?>[^"\\]|\\[0-3][0-7]{2}|\\[abfnrtv"\\])*+"'
 # A paste may have turned the tab before a time into spaces.
 _TIME = re.compile(r"\t.*| +\d{4}-\d\d-\d\d \d\d:\d\d.*| \((?:revision \d+|working copy)\)$")
 

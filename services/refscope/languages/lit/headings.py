@@ -13,8 +13,8 @@ UNREAD = -3  # a function whose name is mangled past reading, or is a pattern
 UNKNOWN = -4  # anything else, such as a block
 
 _HEADING = re.compile(
-    rb"""(?: \s | \{\{ .{0,24}? \}\} )*+
-         (?: (?P<definition> define\b | (?:def|class|name:) \s | (?:\w++\.)?+ func \s [\w\s]{0,40}+ @ )
+    rb"""(?> \s | \{\{ .{0,24}? \}\} )*+
+         (?: (?P<definition> define\b | (?:def|class|name:) \s | (?>\w++\.)?+ func \s [\w\s]{0,40}+ @ )
            | (?P<module> attributes\ \# | declare\b
                        | (?:[@!%]|\[\[) \S++ \s=\s (?: ! | distinct | type\b | .{0,80}? \b(?:global|constant)\b ) )
            | [@"]? [\w.$]++ "? (?: : | \( | \s*+ $ ) )""",

@@ -8,14 +8,14 @@ from typing import NamedTuple
 _KEYWORDS = (b"RUN:", b"DEFINE:")
 # lit takes the keyword anywhere on a line. Sources and manuals mention it too, so here it must open a comment.
 _LEAD = re.compile(
-    rb"""(?: [^\w"'`]*+ | \s*+ (?:[^\w\s"'`]++ \s*+)++ (?:[A-Z]++ [:\s] [^\w"'`]*+)?
+    rb"""(?: [^\w"'`]*+ | \s*+ (?>[^\w\s"'`]++ \s*+)++ (?:[A-Z]++ [:\s] [^\w"'`]*+)?
            | \s*+ (?:[Cc]|REM|rem|dnl) \s++ | [^"'`]* \s (?://|[;\#]) \s*+ )""",
     re.VERBOSE,
 )
 _LONGEST_LEAD = 256
 _END = re.compile(rb"END\.[ \t]*\n")
 _FILECHECK = re.compile(rb"(?i:filecheck)[^|;&]*+")
-_PREFIX_OPTION = re.compile(rb"""-check-prefix(?:es)?(?:=|\s)[\s"']*+((?:[\w,%{}$-]|(?<=,)\s++)++)""")
+_PREFIX_OPTION = re.compile(rb"""-check-prefix(?:es)?(?:=|\s)[\s"']*+((?>[\w,%{}$-]|(?<=,)\s++)++)""")
 _COMMENT_OPTION = re.compile(rb"""-comment-prefixes[=\s]++["']?([\w,-]++)""")
 _DEFAULT_COMMENTS = frozenset({b"COM", b"RUN"})
 _DEFINITION = re.compile(

@@ -17,7 +17,7 @@ from refscope.languages.llvm.roles import assign_roles
 from refscope.languages.references import Spans
 
 # MIR puts a dot between two names that people look for apart: `%subreg.sub0`, `%ir.ptr`, `%vec.sub0`.
-_NAMESPACED = re.compile(rb"%(?:ir|ir-block|subreg)\.(?P<member>[A-Za-z_]\w*+(?:[.-]\w++)*+)(?![.-][.-]\w)")
+_NAMESPACED = re.compile(rb"%(?:ir|ir-block|subreg)\.(?P<member>[A-Za-z_]\w*+(?>[.-]\w++)*+)(?![.-][.-]\w)")
 _SUBREGISTER = re.compile(rb"%(?!ir\.|subreg\.)(?P<register>[A-Za-z_]\w*+)\.(?P<member>[A-Za-z_]\w*+)(?![.-])")
 _FIRST_BODY = re.compile(rb"\nbody[ \t]*:")
 

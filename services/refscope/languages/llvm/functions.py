@@ -10,12 +10,12 @@ from refscope.index.analysis import Function
 from refscope.languages.llvm.code import Code
 
 _DEFINE = re.compile(rb"[ \t]*+define(?!\S)")
-_SIGNATURE = re.compile(rb'(?:[^@;"]++|;.*+|"[^"\n]*+")*+@(?:"(?P<quoted>[^"\n]++)"|(?P<plain>[\w.$-]++))')
+_SIGNATURE = re.compile(rb'(?>[^@;"]++|;.*+|"[^"\n]*+")*+@(?:"(?P<quoted>[^"\n]++)"|(?P<plain>[\w.$-]++))')
 _OPENING_BRACE, _NEWLINE = b"{\n"
 _LOCAL_LINKAGE = (b"define internal ", b"define private ")
 _MORE_CODE = re.compile(rb"[ \t\r]*+[^;\s]")
 _DOCUMENT_MARK = re.compile(rb"\n(?=(?:---|\.\.\.)(?!\S))")
-_UP_TO_FIRST_KEY = re.compile(rb"(?:(?![A-Za-z]).*+\n)*+(?=[A-Za-z])")
+_UP_TO_FIRST_KEY = re.compile(rb"(?>(?![A-Za-z]).*+\n)*+(?=[A-Za-z])")
 _YAML_NAME = re.compile(
     rb"""^name[ \t]*+:[ \t]*+(?:'([^'\n]++)'|"([^"\n]++)"|([^\s'"\#]++))""",
     re.MULTILINE,

@@ -7,7 +7,7 @@ import numpy as np
 
 from refscope.languages.lit.pieces import Bytes, Offsets, Pieces, cover, where
 
-_COMMENTS_OR_STRING = re.compile(rb'//[^\n]*+(?:\s++//[^\n]*+)*+|"(?:[^"\\\n]++|\\.)*+"?')
+_COMMENTS_OR_STRING = re.compile(rb'//[^\n]*+(?>\s++//[^\n]*+)*+|"(?>[^"\\\n]++|\\.)*+"?')
 _SPLIT = re.compile(rb"// -----(?!-).*+")
 _NEWLINE, _SPACE, _QUOTE = b'\n "'
 _END_OF_PART = ord(";")

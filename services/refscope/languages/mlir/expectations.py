@@ -9,8 +9,8 @@ from refscope.languages.lit.pieces import Offsets, first_of_each, where
 from refscope.languages.mlir.code import Code
 
 _EXPECTATION = re.compile(
-    rb"expected-(?:error|warning|remark|note)(?:-re)?+[ \t]*+"
-    rb"(?:@(?:([+-]\d{1,9}+)|(above)|(below)|unknown))?+[ \t]*+\{\{.*+"
+    rb"expected-(?:error|warning|remark|note)(?>-re)?+[ \t]*+"
+    rb"(?>@(?:([+-]\d{1,9}+)|(above)|(below)|unknown))?+[ \t]*+\{\{.*+"
 )
 
 

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from refscope.languages.mlir.code import Code
 from refscope.languages.mlir.dialects import CLOSED_DIALECTS, DEFAULT_DIALECTS, TOP_DIALECT, Nature, nature_of
 
-_VALUE = rb"%[\w$.-]++(?::\d++)?+"
-_ARGUMENTS = rb"\((?:[^()^]++|\((?:[^()^]++|\([^()^]*+\))*+\))*+\)"
+_VALUE = rb"%[\w$.-]++(?>:\d++)?+"
+_ARGUMENTS = rb"\((?>[^()^]++|\((?>[^()^]++|\([^()^]*+\))*+\))*+\)"
 _LINE = re.compile(
-    rb"""[ \t]*+ (?P<label> \^[\w$.-]++ [ \t]*+ (?:%b)?+ [ \t]*+ : [ \t]*+ )?+
-         (?P<head> (?P<results> %b (?:[ \t]*+,[ \t]*+%b)*+ \s*+ = \s*+ )?+
+    rb"""[ \t]*+ (?>(?P<label> \^[\w$.-]++ [ \t]*+ (?>%b)?+ [ \t]*+ : [ \t]*+ ))?+
+         (?P<head> (?>(?P<results> %b (?>[ \t]*+,[ \t]*+%b)*+ \s*+ = \s*+ ))?+
                    (?: (?P<word> [A-Za-z_][\w$.]*+ ) (?(results) | (?![ \t]*+[=,])) | (?P<quoted> "[ ]*+" ) (?=\s*+\() )
          )?"""
     % (_ARGUMENTS, _VALUE, _VALUE),
@@ -32,7 +32,7 @@ _BEFORE_DICTIONARY = re.compile(rb"(?:\battributes|[<=])\s*+\Z")
 _LOOK_BACK = 40
 # Linkage, visibility and their kin may stand before the name.
 _SYMBOL = re.compile(
-    rb"""(?: [ \t]++ (?: \w++ (?:\(\w*+\)|<\w*+>)?+ | "[ ]*+" | \{[^{}\n]*+\} ) ){0,8}+
+    rb"""(?> [ \t]++ (?: \w++ (?>\(\w*+\)|<\w*+>)?+ | "[ ]*+" | \{[^{}\n]*+\} ) ){0,8}+
          \s*+ @ (?: "([ ]*+)" | ([\w$.]++) ) (?!::)""",
     re.VERBOSE,
 )

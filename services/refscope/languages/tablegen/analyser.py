@@ -37,7 +37,7 @@ _KEYWORDS = {
     **dict.fromkeys((b"in", b"if", b"then", b"else", b"assert", b"dump", b"field", b"defset", b"include"), _OTHER),
 }
 _NUMBER = re.compile(rb"\d+|0x[0-9a-fA-F]+|0b[01]+")
-_HEAD = re.compile(rb"\s*+(?P<name>(?:[^:;{}(]++|\([^();{}]*+\)|\()*+)[^;{}]*+(?P<end>[;{]?)")
+_HEAD = re.compile(rb"\s*+(?P<name>(?>[^:;{}(]++|\([^();{}]*+\)|\()*+)[^;{}]*+(?P<end>[;{]?)")
 _CLASS_NAME = re.compile(rb"\w*")
 _BRACE = re.compile(rb"[{}]")
 _LONGEST_SCOPE_NAME = 200

@@ -9,8 +9,8 @@ from refscope.languages.dotted import dotted_names
 from refscope.languages.references import Spans, concatenate, spans_of
 from refscope.languages.words import WORD_TABLE, blank_wide_punctuation, split_words
 
-_HIDDEN = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'""", re.DOTALL)
-_CASE_LABEL = re.compile(rb"case\s++(?:\w*+::)*+(\w++)\s*+:")
+_HIDDEN = re.compile(rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?>[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]|\\.)'""", re.DOTALL)
+_CASE_LABEL = re.compile(rb"case\s++(?>\w*+::)*+(\w++)\s*+:")
 _NOT_CALLED = frozenset(b"if for while switch return sizeof alignof decltype catch void int bool unsigned".split())
 _BEFORE_EXPRESSION = frozenset(b"return else new throw do case and or not".split())
 _LONGEST_QUALIFIED_NAME = 1000

@@ -16,7 +16,7 @@ from typing import NamedTuple
 # Stand-ins for the braces of `Inst{7-0}` and `{1, 0}`, which leaves `{` and `}` to bodies alone.
 OPEN_BITS, CLOSE_BITS = "\x01", "\x02"
 
-_HIDDEN = re.compile(rb'//[^\n]*|/\*|"(?:[^"\\\n]++|\\.)*+"?|\[\{')
+_HIDDEN = re.compile(rb'//[^\n]*|/\*|"(?>[^"\\\n]++|\\.)*+"?|\[\{')
 _COMMENT_MARK = re.compile(rb"/\*|\*/")
 # Matches the braces of a value. Those of a body hold a semicolon, another body, or nothing at all.
 _VALUE_BRACES = re.compile(rb"\{(\s*+[^{};]++)\}|\{(\s*+)\}(?=\s*+[>,)\]])")

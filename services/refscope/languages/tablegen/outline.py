@@ -18,14 +18,14 @@ def _balanced(openers: str, closers: str) -> str:
     """A pattern for a bracketed stretch. Python's patterns cannot recurse, so it is unrolled."""
     pattern = "(?!)"
     for _ in range(_MAX_BRACKET_DEPTH):
-        pattern = f"[{openers}](?:[^{openers}{closers}]++|{pattern})*+[{closers}]"
+        pattern = f"[{openers}](?>[^{openers}{closers}]++|{pattern})*+[{closers}]"
     return pattern
 
 
 _OPENERS, _CLOSERS = r"<(\[\x01", r">)\]\x02"
 _BRACKETED = _balanced(_OPENERS, _CLOSERS)
 ANGLED = re.compile(_balanced("<", ">"))
-_UP_TO_SEPARATOR = re.compile(f"(?:[^,:{_OPENERS}{_CLOSERS}]++|{_BRACKETED})*+")
+_UP_TO_SEPARATOR = re.compile(f"(?>[^,:{_OPENERS}{_CLOSERS}]++|{_BRACKETED})*+")
 _CALL = re.compile(r"\s*+(\w++)\s*+", re.ASCII)
 _COMMA = re.compile(r"\s*+,")
 _DECLARATION = re.compile(r"\s*+(?P<field>field\s++)?(?P<type>[^=]*?)\b(?P<name>\w++)\s*+(?:=|\Z)", re.ASCII)

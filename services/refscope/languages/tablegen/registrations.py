@@ -22,9 +22,9 @@ _RECIPES: dict[bytes, list[_Recipe]] = {
     # Clang makes `ffold` and `fno-fold` from these arguments through fields, which are not followed here.
     b"BoolOption": [(0, 1), (0, b"no-", 1)],
 }
-_TEMPLATE = re.compile(rb"\b(?:(?:multi)?class\s++(\w++)\s*+<((?:[^<>]|<[^<>]*+>){0,2000}+)>|(\w++)\s*+<)")
+_TEMPLATE = re.compile(rb"\b(?:(?:multi)?class\s++(\w++)\s*+<((?>[^<>]|<[^<>]*+>){0,2000}+)>|(\w++)\s*+<)")
 _PARAMETER = re.compile(rb"\b(\w++)\s*+(?:=[^,]*+)?(?:,|\Z)")
-_ARGUMENT = re.compile(rb'\s*+(?:\[[^\[\]]*+\]|((?:"[^"\n]*+"|[\w\s#])++))\s*+[,>]')
+_ARGUMENT = re.compile(rb'\s*+(?:\[[^\[\]]*+\]|((?>"[^"\n]*+"|[\w\s#])++))\s*+[,>]')
 _PIECE = re.compile(rb'"([^"]*+)"|(\w++)')
 _NAME = re.compile(rb"-*+(\w[\w.+=-]*?)[=,:]?")
 # Classes that wrap each other could multiply recipes without end. Real files stay far below these limits.

@@ -10,7 +10,7 @@ from refscope.query.english import KEYWORDS
 from refscope.query.syntax import Term
 from refscope.query.terms.base import SymbolValued, warn_of_numbers
 
-_BARE_SYMBOL = re.compile(r"(?:[\w*?]|::)(?:[\w*?|.-]|::)*+")
+_BARE_SYMBOL = re.compile(r"(?:[\w*?]|::)(?>[\w*?|.-]|::)*+")
 
 
 class RefTerm(SymbolValued):

@@ -17,9 +17,9 @@ _LABEL_STRENGTH, _RECORD_STRENGTH = 0.8, 0.7
 _MOST_RECORDS = 24
 # Adjacent literals are one string. Those that only an assertion or a debug build prints are in no test.
 _STRINGS = re.compile(
-    rb"""//[^\n]*+|'\\?.'|\b(?:assert|LLVM_DEBUG|llvm_unreachable)\([^;]*+|#\s*+include.*+|((?:"(?:[^"\\\n]|\\.)*+"\s*+)++)"""
+    rb"""//[^\n]*+|'\\?.'|\b(?:assert|LLVM_DEBUG|llvm_unreachable)\([^;]*+|#\s*+include.*+|((?>"(?>[^"\\\n]|\\.)*+"\s*+)++)"""
 )
-_LITERAL = re.compile(rb'"((?:[^"\\\n]|\\.)*+)"')
+_LITERAL = re.compile(rb'"((?>[^"\\\n]|\\.)*+)"')
 
 
 class Strengths(dict[str, float]):

@@ -37,7 +37,7 @@ def message_clues(suite: Suite, mentions: Mentions, project: str) -> Iterator[Cl
 def _message(source: SourceView, diagnostic: str) -> str:
     for site in records(source, diagnostic):
         text = "\n".join(source.file(site.path).rows[site.line - 1 : site.line + _LONGEST_DEFINITION])
-        if found := re.match(r'[^";]*+((?:"(?:[^"\\\n]|\\.)*+"\s*+)++)', text):
+        if found := re.match(r'[^";]*+((?>"(?>[^"\\\n]|\\.)*+"\s*+)++)', text):
             return joined_literals(found[1].encode())
     return ""
 

@@ -15,10 +15,10 @@ from refscope.features.trace.reading.symbols import function_name
 from refscope.features.trace.types import What
 
 _STATEMENT = re.compile(
-    r"//[^\n]*+|\b(?P<macro>assert|llvm_unreachable)\s*+\((?P<rest>(?:\"(?:[^\"\\\n]|\\.)*+\"|'.'|[^;\"]){0,2000}+)"
+    r"//[^\n]*+|\b(?P<macro>assert|llvm_unreachable)\s*+\((?P<rest>(?>\"(?>[^\"\\\n]|\\.)*+\"|'.'|[^;\"]){0,2000}+)"
 )
-_NOT_CONDITION = re.compile(r'"(?:[^"\\]|\\.)*+"?|//[^\n]*+|/\*[^*]*+\*/|[\s\\()]|&&')
-_ADJACENT_LITERALS = re.compile(r'(?:"(?:[^"\\]|\\.)*+"?\s*+)++')
+_NOT_CONDITION = re.compile(r'"(?>[^"\\]|\\.)*+"?|//[^\n]*+|/\*[^*]*+\*/|[\s\\()]|&&')
+_ADJACENT_LITERALS = re.compile(r'(?>"(?>[^"\\]|\\.)*+"?\s*+)++')
 _FILES_KEPT = 16
 
 

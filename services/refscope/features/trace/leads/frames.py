@@ -15,7 +15,7 @@ _SYSTEM_MODULE = re.compile(r"(?:lib(?:c|m|pthread|gcc_s|stdc\+\+|system_\w+|dyl
 _SYSTEM_PATH = re.compile(r"/(?:sysdeps|nptl|csu|glibc[^/]*|include/c\+\+)/|^\./(?:stdlib|assert|signal)/")
 _PROGRAM = re.compile(r"(?:-[\d.]+)?(?:\.exe)?$")
 _LONGEST_SIGNATURE, _LONGEST_HEAD = 24, 4
-_SPECIALISATION = re.compile(r"template ?<>[^;{}<]*+<(?:\w++::)*+(\w++)[^;{}]*>::\s*$")
+_SPECIALISATION = re.compile(r"template ?<>[^;{}<]*+<(?>\w++::)*+(\w++)[^;{}]*>::\s*$")
 # A call's line, as debug information has it, is at most this far from the line with the callee's name.
 _CALL_SLACK = 1
 _MOST_CALLS = 3

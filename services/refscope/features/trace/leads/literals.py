@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # One that is left open ends with its line, so that no quote within it is tried again.
-_STRING = rb'"(?:[^"\\\n]++|\\.)*+"?'
+_STRING = rb'"(?>[^"\\\n]++|\\.)*+"?'
 _TOKEN = re.compile(
-    rb"[;{}]|//[^\n]*+|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\.)'|(?P<first>%b)(?:(?:\s++|\\\n|//[^\n]*+)*+%b)*+"
+    rb"[;{}]|//[^\n]*+|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\.)'|(?P<first>%b)(?>(?>\s++|\\\n|//[^\n]*+)*+%b)*+"
     % (_STRING, _STRING),
     re.DOTALL,
 )

@@ -10,7 +10,7 @@ Found = dict[str, str]
 _PATH = r"(?P<path>(?:[A-Za-z]:)?[^:]++):(?P<line>\d{1,9}+)"
 # The number of an entry in a stack dump, behind any prefix but a comment's.
 _ENTRY = r"(?:(?![;#]|//)(?:.*\s)?\d++\.\s++)?"
-_CLASS = re.compile(r"(?:\w++::)*+(?:[A-Z]\w*+)(?:<.*)?")
+_CLASS = re.compile(r"(?>\w++::)*+(?:[A-Z]\w*+)(?:<.*)?")
 
 
 def _assertion(found: Found) -> Clue:

@@ -15,7 +15,7 @@ _ESCAPES = re.compile(
 )
 _TIME = r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d++)?(?:Z|[+-]\d\d:?\d\d| UTC)?"
 _PREFIXES = re.compile(
-    "(?:"
+    "(?>"
     # `gh run view --log` puts the job and the step first, and GitLab the stream's number after.
     rf"(?:[^\t]*+\t[^\t]*+\t)?\ufeff?(?:\[{_TIME}\]|{_TIME}(?: \d\d[OE]\+?)?)(?:\s|$)"
     r"|##\[\w++\]|(?:Error|Warning): (?=\S+: (?:fatal error|error|warning): )"
