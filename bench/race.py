@@ -15,7 +15,7 @@ from bench.queries import Queries, Ripgrep, measure_command, measure_names, meas
 from bench.report import Report
 from bench.searchers import Csearch, Searcher, Zoekt
 from bench.texts import check_texts, measure_texts
-from bench.trees import Tree, regular_files
+from bench.trees import Corpus, regular_files
 
 Answers = list[tuple[object, object]]
 
@@ -23,7 +23,7 @@ Answers = list[tuple[object, object]]
 class Race:
     """The indexed searchers build their indexes in `work`."""
 
-    def __init__(self, report: Report, embedded: Refscope, tree: Tree, source: str, work: Path) -> None:
+    def __init__(self, report: Report, embedded: Refscope, tree: Corpus, source: str, work: Path) -> None:
         self._report, self._embedded, self._tree = report, embedded, tree
         self._queries = Queries(embedded, source)
         self._ripgrep = Ripgrep(tree.folder, self._queries)
@@ -68,7 +68,7 @@ def main() -> int:
     parser.add_argument("--source", default="llvm", help="its name in the store")
     arguments, report = parser.parse_args(), Report()
     with tempfile.TemporaryDirectory(prefix="refscope-bench-") as work:
-        tree = Tree(arguments.llvm, regular_files(arguments.llvm), Path(work, "monorepo"))
+        tree = Corpus(arguments.llvm, regular_files(arguments.llvm))
         report.section("Queries on the monorepo")
         Race(report, Refscope(arguments.store), tree, arguments.source, Path(work, "searchers")).on_embedded_store()
     return bool(report.failures)

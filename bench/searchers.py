@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from bench.processes import Api, free_port, run, waiting
-from bench.trees import Tree
+from bench.trees import Corpus
 
 Lines = set[tuple[str, int]]
 
@@ -45,7 +45,7 @@ class Csearch:
 
     name = "`csearch`"
 
-    def __init__(self, tree: Tree, index: Path) -> None:
+    def __init__(self, tree: Corpus, index: Path) -> None:
         self._env, self._prefix = os.environ | {"CSEARCHINDEX": str(index)}, os.fsencode(f"{tree.folder.absolute()}/")
         self.built = Built(run(["cindex", tree.folder], env=self._env).seconds, index.stat().st_size)
 
@@ -78,7 +78,7 @@ class Zoekt:
     name = "Zoekt"
     PROGRAMS = ("zoekt-index", "zoekt-webserver")
 
-    def __init__(self, tree: Tree, folder: Path) -> None:
+    def __init__(self, tree: Corpus, folder: Path) -> None:
         self._folder = folder
         limits = ["-file_limit", str(_NO_LIMIT), "-max_trigram_count", str(_NO_LIMIT)]
         seconds = run(["zoekt-index", "-index", folder, "-disable_ctags", *limits, tree.folder]).seconds

@@ -3,23 +3,35 @@
 import os
 import random
 import shutil
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+
+from refscope.inputs.disk import SETTLING_SECONDS
 
 _CORE_FOLDERS = ("llvm/lib/", "llvm/include/")
 _CORE_SUFFIXES = (".c", ".cpp", ".h", ".inc", ".def")
 
 
-class Tree:
+class Corpus:
+    def __init__(self, folder: Path, paths: Sequence[str]) -> None:
+        self.folder, self.paths = folder, paths
+        # Reading them also puts them in the page cache, for refscope and its peers alike.
+        self.bytes = sum(len((folder / path).read_bytes()) for path in paths)
+
+
+class Tree(Corpus):
+    """Linking moves the originals' times too, so `find` on an earlier ingest of those would read each file again."""
+
     def __init__(self, origin: Path, paths: Sequence[str], folder: Path) -> None:
-        self.folder, self.paths, self._origin = folder, paths, origin
-        self.bytes = 0
+        self._origin, self.folder = origin, folder
         for path in paths:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             self._link(path)
-            # Reading it also puts it in the page cache, for refscope and its peers alike.
-            self.bytes += len((folder / path).read_bytes())
+        # An ingest does not trust the times of files that have only just changed.
+        time.sleep(SETTLING_SECONDS)
+        super().__init__(folder, paths)
 
     def _link(self, path: str) -> None:
         try:
