@@ -1,6 +1,6 @@
 """What the commands ask of a local store or of a server. They print the same whichever it is."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from refscope.features.feature import A, Feature, P
@@ -22,8 +22,8 @@ class HitResults(Protocol):
 
     def __iter__(self) -> Iterator[Hit]: ...
 
-    def plain_lines(self) -> Iterator[PlainLines]:
-        """The same hits with only what grep prints. A file's may come in pieces."""
+    def plain_lines(self) -> Generator[PlainLines, None, None]:
+        """The same hits with only what grep prints. A file's may come in pieces. Close it before the client."""
 
     def count(self) -> Total:
         """Lines and files are always exact; `exact` is false if the functions are a lower bound."""

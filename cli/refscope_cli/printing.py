@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from itertools import groupby, islice, tee
 from typing import NamedTuple
 
@@ -45,7 +46,8 @@ def print_hits(client: IndexClient, query: str, context: int, how: Printing) -> 
         write_lines([str(min(total.lines, how.limit or total.lines))])
         return Summary(hits.query, _describe(total), hits.warnings)
     if how.output == "grep" and not (context or how.limit or sys.stdout.isatty()):
-        write_pieces(_grep_rows(lines, how) for lines in how.printed.noting(hits.plain_lines()))
+        with closing(hits.plain_lines()) as pieces:
+            write_pieces(_grep_rows(lines, how) for lines in how.printed.noting(pieces))
         return Summary(hits.query, _describe(hits.count()), hits.warnings)
     remaining = iter(hits)
     shown = how.printed.noting(islice(remaining, how.limit))

@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -58,7 +58,7 @@ class _PagedHits:
             page = self._page(limit=size, cursor=page.next_cursor)
         self._total = Total(lines, page.total.functions, files, page.total.exact)
 
-    def plain_lines(self) -> Iterator[PlainLines]:
+    def plain_lines(self) -> Generator[PlainLines, None, None]:
         for hit in self:
             column = hit.matches[0].start + 1 if hit.matches else 1
             yield PlainLines(hit.source, hit.path, f"{hit.line}:{column}:{hit.text}\n".encode())

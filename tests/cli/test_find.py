@@ -3,11 +3,17 @@ import os
 import pty
 import subprocess
 import sys
+import threading
 from contextlib import suppress
+from itertools import islice
 
 import pytest
 
 from refscope import Index
+from refscope.features import search
+from refscope.settings import Settings
+from refscope_cli import printing
+from refscope_cli.opening import open_client
 from tests.api.harness import COMMAND, LISTING, MANY_LINES, MISSION, environment, refscope, serving, write_tree
 
 
@@ -108,6 +114,24 @@ def test_a_closed_pipe_is_quiet(demo_store, output):
     done = subprocess.run(command, env=environment(store=demo_store), stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_closed_pipe_ends_the_threads_before_the_store_is_closed(demo_store, monkeypatch, capsys):
+    """Their connections would stay open, and leave SQLite's log beside the store."""
+
+    def working_ahead():
+        return any(thread.name.startswith("ahead") for thread in threading.enumerate())
+
+    def write_until_closed(pieces):
+        list(islice(pieces, 2))
+        sys.exit(0 if working_ahead() else 1)
+
+    monkeypatch.setattr(search, "_PLAIN_BATCH", 1)
+    monkeypatch.setattr(printing, "write_pieces", write_until_closed)
+    with open_client(Settings(store=str(demo_store))) as client:
+        with pytest.raises(SystemExit) as end:
+            printing.print_hits(client, "often", 0, printing.Printing(client, "grep", None, False))
+        assert (end.value.code, working_ahead()) == (0, False)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

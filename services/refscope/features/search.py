@@ -1,6 +1,6 @@
 """Answers a query: a page at a time with totals, or as a stream of every hit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from itertools import chain
 from math import inf
@@ -161,13 +161,13 @@ class HitStream:
 
         return self._stream(_STREAM_BATCH, show, map)
 
-    def plain_lines(self) -> Iterator[PlainLines]:
-        """The same hits, with no context. A file's may come in pieces."""
+    def plain_lines(self) -> Generator[PlainLines, None, None]:
+        """The same hits, with no context. A file's may come in pieces. Threads read the store until it is closed."""
         return self._stream(_PLAIN_BATCH, partial(plain_lines, self._reader.store), map_ahead)
 
     def _stream(
         self, size: int, show: Callable[[list[Found]], list[T]], mapping: Callable[..., Iterator[list[T]]]
-    ) -> Iterator[T]:
+    ) -> Generator[T, None, None]:
         def next_batch(pager: Pager) -> list[Found]:
             batch = pager.take(size)
             if pager.place:
