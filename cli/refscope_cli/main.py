@@ -1,6 +1,5 @@
 """The entry point: how each way of ending becomes an exit status. It imports little, to handle Ctrl-C early."""
 
-import atexit
 import gc
 import os
 import signal
@@ -65,9 +64,6 @@ def _run() -> int:
 
 
 def main() -> None:
-    status = _ERROR
-    # Registered first, it runs after all other clean-up. It spares the tenth of a search that unloading modules takes.
-    atexit.register(lambda: os._exit(status))
     # An ingest that is told to end cancels its job and removes its temporary files, as it does on Ctrl-C.
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) is not signal.SIG_IGN:
@@ -89,4 +85,5 @@ def main() -> None:
         except OSError:
             # Otherwise Python tries again as it exits, and complains.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # skips the garbage collection at exit
     sys.exit(status)

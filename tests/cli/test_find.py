@@ -134,6 +134,19 @@ def test_a_closed_pipe_ends_the_threads_before_the_store_is_closed(demo_store, m
         assert (end.value.code, working_ahead()) == (0, False)
 
 
+def test_a_program_that_runs_the_command_keeps_its_status_and_its_exit_handlers():
+    program = """
+import atexit, contextlib, sys
+from refscope_cli.main import main
+atexit.register(print, "handled")
+with contextlib.suppress(SystemExit):
+    main()
+sys.exit(7)
+"""
+    done = subprocess.run([sys.executable, "-c", program, "--version"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (7, "handled")
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 def test_output_that_cannot_be_written_is_an_error(demo_store):
     with open("/dev/full", "wb") as full:
