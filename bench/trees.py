@@ -22,7 +22,10 @@ class Corpus:
 
 
 class Tree(Corpus):
-    """Linking moves the originals' times too, so `find` on an earlier ingest of those would read each file again."""
+    """A copy made of hard links, whose files may be edited.
+
+    Linking moves the originals' times too, so `find` on an earlier ingest of those would read each file again.
+    """
 
     def __init__(self, origin: Path, paths: Sequence[str], folder: Path) -> None:
         self._origin, self.folder = origin, folder
