@@ -4,6 +4,8 @@ import math
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import time
 from contextlib import closing
 from functools import partial
@@ -13,6 +15,7 @@ import psutil
 import pytest
 
 from refscope.errors import UnavailableError
+from refscope.index.catalog import read_catalog
 from refscope.ingest import driver, planner
 from refscope.ingest.pool import CrashError, Pool
 from refscope.ingest.service import IngestService
@@ -119,3 +122,23 @@ def test_a_submitted_job_goes_on_after_its_runner_is_killed(store, settings, tmp
     assert found_rows(store, "main") == expected_rows(files)
     eventually(lambda: is_gone(runner))
     assert not leftovers(store)
+
+
+@embedded_only
+def test_a_submitted_job_runs_though_its_process_ends_at_once(store, settings, tmp_path):
+    files = cpp_files("v")
+    program = f"""
+from refscope.ingest.background import Background
+from refscope.ingest.service import IngestService
+from refscope.settings import Settings
+from refscope.store.opening import open_store
+
+# As if the thread had had no turn yet.
+Background._supervise = lambda self: None
+settings = Settings(store={settings.store!r})
+IngestService(open_store(settings), settings).submit({str(write_tree(tmp_path / "main", files))!r})
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+    eventually(lambda: "main" in read_catalog(store).sources, 30)
+    assert found_rows(store, "main") == expected_rows(files)
+    eventually(lambda: not leftovers(store))

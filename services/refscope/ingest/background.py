@@ -1,5 +1,6 @@
 """Runs staged jobs when there is no broker, in a process of its own that outlives the server which started it."""
 
+import atexit
 import logging
 import os
 import subprocess
@@ -54,6 +55,7 @@ class Background:
             self._wanted = True
             if not self._supervising:
                 self._supervising = True
+                atexit.register(self._hand_over)
                 threading.Thread(target=self._supervise, daemon=True).start()
 
     def _supervise(self) -> None:
@@ -61,22 +63,31 @@ class Background:
             with self._lock:
                 self._supervising, self._wanted = self._wanted, False
                 if not self._supervising:
+                    atexit.unregister(self._hand_over)
                     return
             try:
                 if (job := _next_job(self._store)) and job.kind == "update":
                     # The runner of another of the server's processes may be waiting for it.
                     time.sleep(3 * _POLL_SECONDS)
                     job = _next_job(self._store)
-                if job is None:
-                    continue
-                settings = msgspec.json.encode(self._settings)
-                command = python_command("refscope.ingest.background")
-                runner = subprocess.run(command, input=settings, stdout=subprocess.DEVNULL, start_new_session=True)
+                if job and self._start_runner().wait() < 0:
+                    self.wake()
             except (OSError, RefscopeError) as error:
                 _log.warning("cannot start a process for jobs", extra={"error": str(error)})
-            else:
-                if runner.returncode < 0:
-                    self.wake()
+
+    def _hand_over(self) -> None:
+        """The supervising thread ends with this process, perhaps before it has seen the latest job."""
+        with suppress(OSError, RefscopeError):
+            if _next_job(self._store):
+                self._start_runner()
+
+    def _start_runner(self) -> "subprocess.Popen[bytes]":
+        command = python_command("refscope.ingest.background")
+        runner = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True)
+        assert runner.stdin
+        with suppress(BrokenPipeError), runner.stdin:
+            runner.stdin.write(msgspec.json.encode(self._settings))
+        return runner
 
 
 def run_unattended(store: Store, settings: Settings, processes: int) -> None:
