@@ -19,6 +19,9 @@ class Written(Sequence[bytes]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Written | list) and list(self) == list(other)
 
+    def __repr__(self) -> str:
+        return f"Written({list(self)})"
+
     def __len__(self) -> int:
         return len(self._starts) + len(self.implied)
 
