@@ -1,4 +1,4 @@
-"""Flattens nested functions into regions, so that finding the function around a position is one binary search.
+"""Flattens nested functions into regions, so that finding the function around a position is one look-up.
 
 The functions are swept in the order of their starts, with a stack of those that are still open. Opening one starts a
 region that it owns, and closing one starts a region that belongs to the function below it on the stack, or to none.
