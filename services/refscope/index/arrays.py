@@ -101,6 +101,15 @@ def spread(starts: Int64s, counts: Int64s) -> Int64s:
     return values
 
 
+def cover(size: int, starts: Array, ends: Array) -> Bools:
+    """A mask that is set in these ascending, disjoint ranges."""
+    bounds = np.empty(2 * len(starts) + 2, np.intp)
+    bounds[0], bounds[1:-1:2], bounds[2:-1:2], bounds[-1] = 0, starts, ends, size
+    alternating = np.zeros(len(bounds) - 1, np.bool_)
+    alternating[1::2] = True
+    return alternating.repeat(bounds[1:] - bounds[:-1])
+
+
 def newlines(text: bytes) -> Int64s:
     return where(np.frombuffer(text, np.uint8) == ord("\n"))
 

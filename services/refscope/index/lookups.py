@@ -36,6 +36,10 @@ class Postings(NamedTuple):
     counts: Int64s
     column: Callable[[int], Int64s]
 
+    def term_numbers(self) -> Int64s:
+        """For each row, the index of its term."""
+        return np.arange(len(self.terms)).repeat(self.counts)
+
 
 _NO_POSTINGS = Postings([], NOTHING, lambda number: NOTHING)
 

@@ -229,7 +229,7 @@ class Resolution:
         keys = self.keys(layers.PASTED, [index])
         names: set[str] = set()
         for postings in postings_by_name(self._snapshot.reader.store, self._cache, dict.fromkeys(keys)).values():
-            numbers = np.arange(len(postings.terms)).repeat(postings.counts)[postings.column(0) == line]
+            numbers = postings.term_numbers()[postings.column(0) == line]
             names.update(postings.terms[number] for number in numbers.tolist())
         rows = self.named({index: names})[index]
         return rows.take(where((rows.positions >> COLUMN_BITS == line) & (rows.marks & PASTED > 0)))
@@ -246,7 +246,7 @@ class Resolution:
                 is_kept &= (places[0] <= positions) & (positions < places[1])
             elif places is not None:
                 is_kept &= among(positions, places)
-            terms, numbers = postings.terms, np.arange(len(postings.terms)).repeat(postings.counts)
+            terms, numbers = postings.terms, postings.term_numbers()
             kept: slice | Array = slice(None)
             if np.count_nonzero(is_kept) < len(is_kept):
                 used, numbers = compact(numbers[kept := where(is_kept)])
@@ -354,8 +354,7 @@ def _as_facts(index: int, relations: list[Relation]) -> Facts:
 
 def _columns(postings: Postings) -> tuple[Int64s, Int64s, Int64s, Int64s]:
     """Each row's term, position, detail and last column."""
-    numbers = np.arange(len(postings.terms)).repeat(postings.counts)
-    return numbers, _positions(postings), postings.column(2), postings.column(3)
+    return postings.term_numbers(), _positions(postings), postings.column(2), postings.column(3)
 
 
 def _positions(postings: Postings) -> Int64s:

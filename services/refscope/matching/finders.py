@@ -195,6 +195,6 @@ def occurrences_of(postings: Postings, has_qualifiers: bool) -> Occurrences:
     names = [term.partition("\t")[0] for term in postings.terms] if has_qualifiers else postings.terms
 
     def read(number: int) -> Int64s:
-        return np.arange(len(names)).repeat(postings.counts) if number == NAME_NUMBERS else postings.column(2 + number)
+        return postings.term_numbers() if number == NAME_NUMBERS else postings.column(2 + number)
 
     return Occurrences(positions, names, read)

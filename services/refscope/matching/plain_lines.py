@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, Bools, distinct, firsts, holding, line_starts, where
+from refscope.index.arrays import COLUMN_BITS, COLUMN_MASK, cover, distinct, firsts, holding, line_starts, where
 from refscope.index.codec import Array, Int64s
 from refscope.index.segment import unpack_text
 from refscope.matching.found import Found
@@ -42,7 +42,7 @@ class _Part:
         labels, label_sizes = _labels(self._numbers(files, heads), _characters_before(text, sizes, self._columns) + 1)
         ends = (label_sizes + sizes).cumsum()
         starts, rows = ends - label_sizes - sizes, np.empty(ends.item(-1), np.uint8)
-        is_label = _marking(starts, starts + label_sizes, len(rows))
+        is_label = cover(len(rows), starts, starts + label_sizes)
         rows[is_label], rows[~is_label] = labels, text
         spans = pairwise([*starts[heads].tolist(), len(rows)])
         for path, (start, end) in zip(self._segment.paths.pick(files[heads]), spans, strict=True):
@@ -57,7 +57,7 @@ class _Part:
             rows = _rows_in(chunk_lines[self._chunks[some]], chunk_lines[self._chunks[some] + 1], self._lines)
             bounds = line_starts(text)
             starts, ends = bounds[rows], bounds[rows + 1]
-            yield np.frombuffer(text, np.uint8)[_marking(starts, ends, len(text))], ends - starts
+            yield np.frombuffer(text, np.uint8)[cover(len(text), starts, ends)], ends - starts
 
     def _numbers(self, files: Int64s, heads: Int64s) -> Int64s:
         """Each line's number in its file. `heads` are the first of each file."""
@@ -75,15 +75,6 @@ def _rows_in(starts: Int64s, ends: Int64s, lines: Int64s) -> Int64s:
     lines = lines[lines.searchsorted(starts.item(0)) : lines.searchsorted(ends.item(-1))]
     rows: Int64s = lines + ((ends - starts).cumsum() - ends)[holding(starts, lines)]
     return rows
-
-
-def _marking(starts: Int64s, ends: Int64s, size: int) -> Bools:
-    """A mask of this size that is set in these ascending ranges."""
-    edges = np.empty(2 * len(starts) + 2, np.int64)
-    edges[0], edges[1:-1:2], edges[2:-1:2], edges[-1] = 0, starts, ends, size
-    is_inside = np.zeros(len(edges) - 1, np.bool_)
-    is_inside[1::2] = True
-    return is_inside.repeat(edges[1:] - edges[:-1])
 
 
 def _characters_before(text: Array, sizes: Int64s, columns: Int64s) -> Int64s:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from refscope.index.arrays import firsts
 from refscope.index.numbering import Numbering
-from refscope.languages.lit.pieces import Bools, Offsets, Pieces, byte_set, first_of_each, where
+from refscope.languages.lit.pieces import Bools, Offsets, Pieces, byte_set, where
 from refscope.languages.lit.script import Script
 
 # A FOLLOWER (`-NEXT`, `-DAG` and the like) never starts the checks of a function.
@@ -76,7 +77,7 @@ def find_checks(pieces: Pieces, scripts: Sequence[Script], run_starts: Offsets) 
     lines = pieces.lines_of(starts[rows])
     is_run_line = np.zeros(len(pieces.line_ends), np.bool_)
     is_run_line[pieces.lines_of(run_starts)] = True
-    counts = first_of_each(lines) & (codes[rows] != _COMMENT) & ~is_run_line[lines]
+    counts = firsts(lines) & (codes[rows] != _COMMENT) & ~is_run_line[lines]
     prefixes = list(numbers)
     for script, own in zip(scripts, pieces.by_file(starts[rows]), strict=True):
         for index in own.start + where(counts[own]) if script.own_comments else ():

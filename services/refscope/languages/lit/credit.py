@@ -17,9 +17,10 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.index.analysis import Function
+from refscope.index.arrays import firsts
 from refscope.languages.lit.checks import FOLLOWER, LABEL, Checks
 from refscope.languages.lit.headings import MODULE, UNKNOWN, UNREAD, Headings
-from refscope.languages.lit.pieces import Pieces, first_of_each, where
+from refscope.languages.lit.pieces import Pieces, where
 
 _NO_FUNCTION = MODULE
 
@@ -54,13 +55,13 @@ def credit_checks(
     # A check that follows code on its line stays with that code.
     rows = where(is_outside & ((checks.heads == 0) | (pieces.starts[checks.heads - 1] < line_starts)))
     files = pieces.files_of(checks.starts[rows])
-    opens = first_of_each(checks.lines[rows] - np.arange(len(rows))) | first_of_each(files)
+    opens = firsts(checks.lines[rows] - np.arange(len(rows))) | firsts(files)
     opens |= checks.kinds[rows] != FOLLOWER
-    firsts, lasts = rows[opens], rows[np.roll(opens, -1)]
+    openers, closers = rows[opens], rows[np.roll(opens, -1)]
     first_functions = np.array([0, *accumulate(map(len, outermost))])
-    offsets = (line_starts[firsts], checks.ends[lasts], checks.pattern_starts[firsts], checks.ends[firsts])
-    gaps = above[firsts] - first_functions[files[opens]]
-    columns = [column.tolist() for column in (*map(pieces.local, offsets), gaps, checks.kinds[firsts])]
+    offsets = (line_starts[openers], checks.ends[closers], checks.pattern_starts[openers], checks.ends[openers])
+    gaps = above[openers] - first_functions[files[opens]]
+    columns = [column.tolist() for column in (*map(pieces.local, offsets), gaps, checks.kinds[openers])]
 
     credited, checked = [list(own) for own in functions], has_checks.tolist()
     for file, blocks in enumerate(pieces.by_file(offsets[0])):

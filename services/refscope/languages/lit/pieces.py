@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refscope.index.analysis import Ints
+from refscope.index.arrays import cover
 from refscope.index.text_words import word_spans
 from refscope.languages.words import IS_WORD, blank_wide_punctuation
 
@@ -37,22 +38,6 @@ def byte_set(members: bytes) -> Bools:
 
 def where(mask: NDArray[Any]) -> Offsets:
     return mask.nonzero()[0]
-
-
-def first_of_each(keys: Offsets) -> Bools:
-    """Marks where each run of equal keys begins."""
-    first = np.ones(len(keys), np.bool_)
-    first[1:] = keys[1:] != keys[:-1]
-    return first
-
-
-def cover(size: int, starts: Offsets, ends: Offsets) -> Bools:
-    """A mask that is set in these ascending, disjoint ranges."""
-    bounds = np.empty(2 * len(starts) + 2, np.intp)
-    bounds[0], bounds[1:-1:2], bounds[2:-1:2], bounds[-1] = 0, starts, ends, size
-    alternating = np.zeros(len(bounds) - 1, np.bool_)
-    alternating[1::2] = True
-    return alternating.repeat(bounds[1:] - bounds[:-1])
 
 
 class Pieces:

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from refscope.index.analysis import Statements
+from refscope.index.arrays import firsts
 from refscope.languages.lit.checks import Checks
-from refscope.languages.lit.pieces import Offsets, Pieces, first_of_each
+from refscope.languages.lit.pieces import Offsets, Pieces
 from refscope.languages.lit.script import Script
 
 _WHOLE_FILE = Statements(np.zeros(1, np.intp), np.zeros(1, np.intp))
@@ -60,7 +61,7 @@ def _cut_out(pieces: Pieces, code_starts: Offsets, code_heads: Offsets, starts: 
     """Makes a piece from each of `starts` to its line's end. The statement that it interrupts resumes after it."""
     ends = pieces.line_ends[pieces.lines_of(starts)]
     cuts = np.sort(np.concatenate((code_starts, starts, ends + 1)), kind="stable")
-    cuts = cuts[first_of_each(cuts) & (cuts <= len(pieces.text))]
+    cuts = cuts[firsts(cuts) & (cuts <= len(pieces.text))]
     stretches = starts.searchsorted(cuts, "right") - 1
     is_code = cuts > np.append(ends, -1)[stretches]
     statements = cuts.searchsorted(code_heads[code_starts.searchsorted(cuts, "right") - 1])

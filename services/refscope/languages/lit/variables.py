@@ -14,9 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from refscope.index.analysis import DEF, USE
+from refscope.index.arrays import firsts
 from refscope.index.numbering import Numbering
 from refscope.languages.lit.checks import Checks
-from refscope.languages.lit.pieces import NOWHERE, Bools, Offsets, Pieces, first_of_each, where
+from refscope.languages.lit.pieces import NOWHERE, Bools, Offsets, Pieces, where
 from refscope.languages.lit.script import Script
 from refscope.languages.references import Spans
 
@@ -127,7 +128,7 @@ class _Binder:
     def __init__(self, keys: Offsets, defines: Bools, scopes: Offsets) -> None:
         self._defines, self._scopes = defines, scopes
         self._rows = np.arange(len(keys))
-        self._name_starts = np.maximum.accumulate(np.where(first_of_each(keys), self._rows, 0))
+        self._name_starts = np.maximum.accumulate(np.where(firsts(keys), self._rows, 0))
         self.bound = self._latest(slice(None), defines)
         self._crosses_prefixes: Bools = (self.bound >= 0) & (scopes[self.bound] != scopes)
 

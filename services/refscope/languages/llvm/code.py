@@ -1,6 +1,7 @@
 """Tells the code of IR and MIR from their comments and strings."""
 
-from refscope.languages.lit.pieces import Bools, Offsets, Pieces, byte_set, first_of_each, where
+from refscope.index.arrays import firsts
+from refscope.languages.lit.pieces import Bools, Offsets, Pieces, byte_set, where
 
 _IS_SPACE = byte_set(b" \t\n")
 _IS_DIGIT = byte_set(b"0123456789")
@@ -23,13 +24,13 @@ class Code:
         if len(self._quotes):
             outside = self._outside_strings(marks, lines)
             marks, lines = marks[outside], lines[outside]
-        first = first_of_each(lines)
+        first = firsts(lines)
         marks, lines = marks[first], lines[first]
         self.ends = pieces.line_ends.copy()
         self.ends[lines] = marks
         self.in_comment = pieces.within(marks, pieces.line_ends[lines])
         openers = pieces.starts.searchsorted(pieces.line_starts)
-        openers = openers[first_of_each(openers) & (openers < len(pieces))]
+        openers = openers[firsts(openers) & (openers < len(pieces))]
         self.line_openers: Offsets = openers[~self.in_comment[openers]]
 
     def find(self, mask: Bools) -> tuple[Offsets, Offsets]:

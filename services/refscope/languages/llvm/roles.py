@@ -3,7 +3,8 @@
 import numpy as np
 
 from refscope.index.analysis import CALL, DECL, DEF, WRITE, Function
-from refscope.languages.lit.pieces import Bytes, Offsets, byte_set, first_of_each, where
+from refscope.index.arrays import firsts
+from refscope.languages.lit.pieces import Bytes, Offsets, byte_set, where
 from refscope.languages.lit.symbols import IGNORED
 from refscope.languages.llvm.code import Code
 
@@ -52,7 +53,7 @@ def assign_roles(code: Code, functions: list[list[Function]], *, machine: bool) 
 def _assignments(code: Code) -> Offsets:
     """For each line, where its first `=` is; 0 if it has none."""
     offsets, lines = code.find(code.pieces.codes == ord("="))
-    first = first_of_each(lines)
+    first = firsts(lines)
     assignments = np.zeros(len(code.ends), np.intp)
     assignments[lines[first]] = offsets[first]
     return assignments

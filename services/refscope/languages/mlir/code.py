@@ -5,7 +5,8 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from refscope.languages.lit.pieces import Bytes, Offsets, Pieces, cover, where
+from refscope.index.arrays import cover
+from refscope.languages.lit.pieces import Bytes, Offsets, Pieces, where
 
 _COMMENTS_OR_STRING = re.compile(rb'//[^\n]*+(?>\s++//[^\n]*+)*+|"(?>[^"\\\n]++|\\.)*+"?')
 _SPLIT = re.compile(rb"// -----(?!-).*+")

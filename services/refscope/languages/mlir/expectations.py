@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refscope.languages.lit.pieces import Offsets, first_of_each, where
+from refscope.index.arrays import firsts
+from refscope.languages.lit.pieces import Offsets, where
 from refscope.languages.mlir.code import Code
 
 _EXPECTATION = re.compile(
@@ -32,7 +33,7 @@ def find_expectations(code: Code) -> Expectations:
     starts, ends, distances, directions = np.array(rows, np.intp).reshape(-1, 4).T
     lines = pieces.lines_of(starts)
     # `@above` and `@below` mean the nearest line that is no expectation itself.
-    opens = first_of_each(lines - np.arange(len(lines)))
+    opens = firsts(lines - np.arange(len(lines)))
     runs = opens.cumsum() - 1
     above, below = lines[opens][runs] - 1, lines[where(np.roll(opens, -1))][runs] + 1
     targets = np.select([directions < 0, directions > 0], [above, below], lines + distances)

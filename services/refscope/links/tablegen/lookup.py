@@ -96,7 +96,7 @@ def generated_at(snapshot: Searchable, groups: Mapping[int, Collection[Stretch]]
         key = f"{owner}/{NAMES}"
         postings = snapshot.reader.term_search([key], [Pattern(Glob((Wild.ANY,)))]).postings(key)
         numbers, files, lines, starts, ends = map(postings.column, range(1 + len(Place._fields)))
-        terms, heads = np.arange(len(postings.terms)).repeat(postings.counts), where(firsts(numbers))
+        terms, heads = postings.term_numbers(), where(firsts(numbers))
         outermost = np.column_stack((terms, files, lines, starts, ends))[heads]
         places = files << _LINE_BITS | lines
         order = places.argsort()
