@@ -38,4 +38,4 @@ def test_a_dotted_name_leads_to_its_record_and_its_entity(page, scratch):
         expect(page.get_by_role("region", name=title).locator(".hit")).to_contain_text(text)
     expect(page.locator(".entity .notice")).to_contain_text("where it is no symbol")
     page.locator(".entity .notice a").click()
-    expect(page.locator(".hit")).to_contain_text("Makes a num.add.")
+    expect(page.locator(".results .hit")).to_contain_text("Makes a num.add.")
