@@ -25,6 +25,7 @@ from tests.support.editor import Editor, editing
 
 _SAMPLE_SECONDS = 0.25
 _START_SECONDS = 120
+_IDLE_SECONDS = 60  # the server closes a connection that has been idle a little longer
 _PACKAGE_FOLDERS = ("services", "api", "worker", "cli")
 
 
@@ -77,10 +78,11 @@ def _resident_bytes() -> int:
 
 
 class Api:
-    """One kept-alive connection."""
+    """One kept-alive connection, opened anew after a long pause."""
 
     def __init__(self, port: int) -> None:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
+        self._last_used = time.monotonic()
         self.url = f"http://127.0.0.1:{port}"
 
     def get(self, route: str, **parameters: str | int) -> tuple[float, Any]:
@@ -92,6 +94,8 @@ class Api:
         return json.loads(self._exchange("POST", route, json.dumps(value).encode()))
 
     def _exchange(self, method: str, target: str, sent: bytes | None = None) -> bytes:
+        if time.monotonic() - self._last_used > _IDLE_SECONDS:
+            self._connection.close()
         try:
             self._connection.request(method, target, sent)
             response = self._connection.getresponse()
@@ -99,6 +103,7 @@ class Api:
         except OSError:
             self._connection.close()
             raise
+        self._last_used = time.monotonic()
         if response.status != 200:
             raise ConnectionError(f"{target} gave {response.status}: {body[:300]!r}")
         return body
