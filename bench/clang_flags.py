@@ -6,9 +6,11 @@ Configured and generated headers come from the installed release of the same ver
 
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench.generating import tablegen_steps
+from refscope.ingest.pool import usable_cores
 
 INSTALLED = Path("/usr/lib/llvm-19")
 _PROJECTS = ("llvm", "clang", "mlir")
@@ -26,8 +28,12 @@ def _generate(tree: Path, target: str, installed: Path, scratch: Path) -> Path:
     """Runs each TableGen step of the target's CMakeLists.txt that has not been run."""
     folder = scratch / Path(target).name
     folder.mkdir(parents=True, exist_ok=True)
-    for definitions, output, options in tablegen_steps(tree / target):
-        if not (folder / output).exists():
-            command = [installed / "bin/llvm-tblgen", *options, "-o", folder / output]
-            subprocess.run([*command, "-I.", f"-I{tree}/llvm/include", definitions], cwd=tree / target, check=True)
+    program, includes = installed / "bin/llvm-tblgen", ["-I.", f"-I{tree}/llvm/include"]
+    commands = [
+        [program, *options, "-o", folder / output, *includes, definitions]
+        for definitions, output, options in tablegen_steps(tree / target)
+        if not (folder / output).exists()
+    ]
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        list(pool.map(lambda command: subprocess.run(command, cwd=tree / target, check=True), commands))
     return folder
