@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -183,7 +184,11 @@ def main() -> int:
             arguments.llvm or _default_llvm(19), arguments.llvm_16, Path(work), not arguments.embedded
         )
         for part in arguments.only or (PARTS[:-1] if arguments.embedded else PARTS):
-            getattr(benchmark, part)()
+            try:
+                getattr(benchmark, part)()
+            except (Exception, SystemExit):  # The parts stand alone, and the others take an hour or more.
+                traceback.print_exc()
+                benchmark.report.check(f"The part `{part}` ran to its end", False)
     for failure in benchmark.report.failures:
         print(f"missed: {failure}", file=sys.stderr)
     return bool(benchmark.report.failures)

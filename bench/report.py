@@ -31,8 +31,8 @@ def _amount(value: float, unit: str) -> str:
     if unit == "bytes":
         return f"{value / 1e6:,.{0 if value >= 1e7 else 1}f} MB"
     if unit == "s" and value < 1:
-        return f"{value * 1000:.3g} ms"
-    return f"{value:.3g} {unit}"
+        value, unit = value * 1000, "ms"
+    return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
 
 
 def _fraction(ratio: float) -> str:
