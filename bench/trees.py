@@ -54,10 +54,12 @@ class Tree(Corpus):
             text = (self.folder / path).read_bytes()
             (self.folder / path).unlink()
             (self.folder / path).write_bytes(edit(text))
-        yield
-        for path in chosen:
-            (self.folder / path).unlink()
-            self._link(path)
+        try:
+            yield
+        finally:
+            for path in chosen:
+                (self.folder / path).unlink()
+                self._link(path)
 
 
 def regular_files(root: Path) -> list[str]:
