@@ -5,6 +5,7 @@ from statistics import median
 from bench.processes import Api, Refscope
 from bench.queries import SEARCH, Queries
 from bench.report import Report
+from bench.sizes import settled_bytes
 from bench.trees import Tree
 
 _BRANCHES = 50
@@ -20,13 +21,13 @@ def measure_changes(
     report: Report, name: str, refscope: Refscope, tree: Tree, source: str, first_seconds: float
 ) -> None:
     """The tree is stored as `source` already. It is left with ten files and a header changed."""
-    size = refscope.stored_bytes()
+    size = settled_bytes(refscope)
     with tree.changed(len(tree.paths) // 100, seed=1):
         seconds = refscope("ingest", tree.folder, "--source", "branch").seconds
     report.ratio(
         f"{name}: ingest of a branch with 1% of files changed", seconds, first_seconds, "s", "first ingest", 0.1
     )
-    report.ratio(f"{name}: what it adds to the store", refscope.stored_bytes() - size, size, "bytes", "store", 0.05)
+    report.ratio(f"{name}: what it adds to the store", settled_bytes(refscope) - size, size, "bytes", "store", 0.05)
     refscope("remove", "branch")
     with tree.changed(10, seed=2, suffix=".cpp"):
         seconds = refscope("ingest", tree.folder, "--source", source).seconds

@@ -3,21 +3,17 @@
 from contextlib import closing
 from itertools import compress
 from pathlib import Path
-from typing import Any
-
-import urllib3
 
 from bench.processes import Refscope
 from bench.report import Report
+from bench.sizes import ask_server, merged_bytes
 from refscope.features.ranking.asking import about
 from refscope.features.search import find
 from refscope.index.passages import covered_files
 from refscope.index.reader import IndexReader
-from refscope.store.elastic.address import parse_address
 from refscope.store.opening import open_store
 
 _FIRST = 5
-_MERGE_SECONDS = 1800
 _ADD_USE_IN_LEGALIZE = {"bool": {"filter": [{"term": {"symbols": "addUse"}}, {"wildcard": {"function": "legalize*"}}]}}
 
 
@@ -41,13 +37,8 @@ def measure_ranking(report: Report, name: str, refscope: Refscope, source: str) 
 
 def measure_documents(report: Report, refscope: Refscope, source: str) -> None:
     """The store holds one source, which is all of LLVM 19 or its core corpus. This merges the index of functions."""
-    address = parse_address(refscope.settings)
-
-    def ask(method: str, target: str, body: object = None) -> Any:
-        url = f"{address.origin}/{address.prefix}.{target}"
-        return urllib3.request(method, url, json=body, timeout=_MERGE_SECONDS).json()
-
-    hits = ask("POST", f"source.{source}/_search", {"size": 100, "query": _ADD_USE_IN_LEGALIZE})["hits"]["hits"]
+    request = {"size": 100, "query": _ADD_USE_IN_LEGALIZE}
+    hits = ask_server(refscope, "POST", f"source.{source}/_search", request)["hits"]["hits"]
     found = {(hit["_source"]["path"], hit["_source"]["qualified_function"]) for hit in hits}
     with closing(open_store(refscope.settings)) as store:
         reader = IndexReader(store)
@@ -58,7 +49,5 @@ def measure_documents(report: Report, refscope: Refscope, source: str) -> None:
         "A plain `_search` gives the 30 `legalize*` functions with `addUse`", len(hits) == 30 and found == expected
     )
 
-    for step in ("_forcemerge?max_num_segments=1", "_refresh", "_flush"):
-        ask("POST", f"functions/{step}")
-    size = ask("GET", "functions/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
+    size = merged_bytes(refscope, "functions")
     report.ratio("Search server: the documents, once merged", size, covered, "bytes", "the text that they cover", 0.8)

@@ -12,8 +12,9 @@ class Report:
         self, measure: str, ours: float, theirs: float, unit: str, against: str, most: float | None = None
     ) -> None:
         ratio = ours / theirs
-        target = "" if most is None else f"{_fraction(most)}{'' if ratio <= most else ', MISSED'}"
-        if most is not None and ratio > most:
+        met = most is None or 0 < ratio <= most  # zero or less means that the measuring went wrong
+        target = "" if most is None else f"{_fraction(most)}{'' if met else ', MISSED'}"
+        if not met:
             self.failures.append(measure)
         row = measure, _amount(ours, unit), f"{against} {_amount(theirs, unit)}", _fraction(ratio), target
         print(f"| {' | '.join(row)} |", flush=True)
