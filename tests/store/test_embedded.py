@@ -7,6 +7,7 @@ import random
 import re
 import shutil
 import sqlite3
+import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
@@ -20,7 +21,7 @@ import pytest
 from refscope.errors import FormatError, InputError, StoreFullError, UnavailableError
 from refscope.store import database
 from refscope.store.embedded import EmbeddedStore
-from refscope.store.folder import locked, network_file_system
+from refscope.store.folder import network_file_system, while_locked
 from refscope.store.protocol import FORMAT_VERSION, Blob
 
 fork = multiprocessing.get_context("fork")
@@ -271,8 +272,7 @@ def test_no_commit_or_checkpoint_runs_without_the_lock(tmp_path, monkeypatch):
         for word in ("COMMIT", "wal_checkpoint", "incremental_vacuum"):
             if word in statement:
                 try:
-                    with locked(tmp_path, 0):
-                        held[word] = False
+                    held[word] = while_locked(tmp_path, 0, lambda: False)
                 except TimeoutError:
                     held.setdefault(word, True)
 
@@ -282,8 +282,45 @@ def test_no_commit_or_checkpoint_runs_without_the_lock(tmp_path, monkeypatch):
     store.drop_owners(["a"])
     assert held == {"COMMIT": True, "wal_checkpoint": True, "incremental_vacuum": True}
     monkeypatch.setattr(database, "_LOCK_SECONDS", 0)
-    with locked(tmp_path, 0), pytest.raises(UnavailableError, match="locked"):
+    with pytest.raises(UnavailableError, match="locked"):
+        while_locked(tmp_path, 0, lambda: store.put_record("r", b"", None))
+
+
+def interrupt(work, step):
+    """Raises as Ctrl-C does, at one of the points where Python handles signals."""
+    steps = count()
+
+    def profile(frame, event, argument):
+        if event in ("call", "c_return") and next(steps) == step:
+            raise KeyboardInterrupt
+
+    sys.setprofile(profile)
+    try:
+        work()
+    finally:
+        sys.setprofile(None)
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_whoever_handles_ctrl_c_can_write_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "_LOCK_SECONDS", 0)
+    store = EmbeddedStore(tmp_path)
+
+    def write():
+        store.put_blobs(segment("a", 2))
         store.put_record("r", b"", None)
+        store.delete_record("r")
+        store.drop_owners(["a"])
+
+    for step in count():
+        try:
+            interrupt(write, step)
+            break
+        except KeyboardInterrupt:
+            # Here the traceback still keeps every interrupted frame alive.
+            assert store.owners() == set() or holds(store, segment("a", 2))
+            write()
+    assert step > 100
 
 
 def mount(monkeypatch, folder, kind):

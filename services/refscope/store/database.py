@@ -16,14 +16,16 @@ import random
 import sqlite3
 import time
 import weakref
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from refscope.errors import FormatError, InputError, RefscopeError, StoreFullError, UnavailableError
-from refscope.store.folder import is_nearly_full, locked, network_file_system
+from refscope.store.folder import is_nearly_full, network_file_system, sync, while_locked
 from refscope.store.protocol import FORMAT_VERSION
+
+T = TypeVar("T")
 
 FILE_NAME = "refscope.sqlite3"
 
@@ -83,35 +85,38 @@ class Database:
             with acquire() as connection:
                 yield connection
 
-    @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """One transaction."""
-        with self.reading() as connection, locked(self.folder, _LOCK_SECONDS):
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
-            connection.execute("COMMIT")
+    def write(self, statements: Callable[[sqlite3.Connection], T]) -> T:
+        """Calls `statements` within one transaction."""
+
+        def transact() -> T:
+            with connection:  # commits or rolls back, in compiled code that Ctrl-C cannot cut short
+                connection.execute("BEGIN IMMEDIATE")
+                result = statements(connection)
             # SQLite restarts the log only at a moment with no reader, which a busy server may never have.
             if _size(self._log) > _LOG_BYTES:
                 self._checkpoint(connection)
+            return result
+
+        with self.reading() as connection:
+            return self._while_locked(transact)
 
     def format(self) -> int:
         with self.reading() as connection:
             return _format(connection)
 
     def raise_format(self, connection: sqlite3.Connection) -> None:
-        """Within `writing`, so that the number changes with the first write that needs it, or not at all."""
+        """Within `write`, so that the number changes with the first write that needs it, or not at all."""
         self._refuse_newer(version := _format(connection))
         if version < FORMAT_VERSION:
             connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def shrink(self) -> None:
         """Returns free pages to the file system, in steps that let other writers in."""
+        step = f"PRAGMA incremental_vacuum({_LOG_BYTES // 4 // _PAGE_BYTES})"
         with self.reading() as connection:
             while connection.execute("PRAGMA freelist_count").fetchone()[0]:
-                with locked(self.folder, _LOCK_SECONDS):
-                    connection.executescript(f"PRAGMA incremental_vacuum({_LOG_BYTES // 4 // _PAGE_BYTES})")
-            with locked(self.folder, _LOCK_SECONDS):
-                self._checkpoint(connection)
+                self._while_locked(lambda: connection.executescript(step))
+            self._while_locked(lambda: self._checkpoint(connection))
 
     def verify(self) -> None:
         with self.reading() as connection:
@@ -125,6 +130,9 @@ class Database:
         """Closes the connections that are not in use. Later calls open new ones."""
         while idle := self._take_idle():
             idle.connection.close()
+
+    def _while_locked(self, work: Callable[[], T]) -> T:
+        return while_locked(self.folder, _LOCK_SECONDS, work)
 
     def _take_idle(self) -> _PooledConnection | None:
         try:
@@ -166,21 +174,18 @@ class Database:
 
     def _create(self) -> None:
         """The file gets its name only once it is a whole store, so an empty one is never a new one."""
-        with locked(self.folder, _LOCK_SECONDS) as folder:
-            if self._file.exists():
-                return
-            draft = self.folder / f"{FILE_NAME}-new"
-            # SQLite would apply what a deleted store or an interrupted creation has left.
-            for suffix in _COMPANIONS:
-                (self.folder / f"{FILE_NAME}-{suffix}").unlink(missing_ok=True)
-            with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
-                connection.executescript(_SCHEMA)
-                if not network_file_system(self.folder):
-                    connection.execute("PRAGMA journal_mode = WAL")
-            draft.rename(self._file)
-            # Some file systems cannot sync a folder.
-            with suppress(OSError):
-                os.fsync(folder)
+        if self._file.exists():
+            return
+        draft = self.folder / f"{FILE_NAME}-new"
+        # SQLite would apply what a deleted store or an interrupted creation has left.
+        for suffix in _COMPANIONS:
+            (self.folder / f"{FILE_NAME}-{suffix}").unlink(missing_ok=True)
+        with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+            connection.executescript(_SCHEMA)
+            if not network_file_system(self.folder):
+                connection.execute("PRAGMA journal_mode = WAL")
+        draft.rename(self._file)
+        sync(self.folder)
 
     def _stop_using_log(self) -> None:
         """For good: the machine that serves the folder must not go back to it. It needs the file to itself."""
@@ -203,7 +208,7 @@ class Database:
 
     def _connect(self) -> _PooledConnection:
         if not self._file.exists():
-            self._create()
+            self._while_locked(self._create)
         connection = self._open("mode=rw", _LOCK_SECONDS)
         try:
             inode = _inode(self._file)

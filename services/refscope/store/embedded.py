@@ -1,7 +1,9 @@
 """The store that needs no server: one SQLite file in a folder, shared by any number of processes."""
 
 import os
+import sqlite3
 from collections.abc import Collection, Iterable
+from functools import partial
 from pathlib import Path
 
 from refscope.store.batches import by_count, by_size
@@ -20,14 +22,16 @@ class EmbeddedStore:
         self._database = Database(folder.absolute())
 
     def put_blobs(self, blobs: Iterable[Blob]) -> None:
+        def insert(batch: list[Blob], connection: sqlite3.Connection) -> None:
+            self._database.raise_format(connection)
+            connection.executemany(
+                "INSERT INTO blobs VALUES (?, ?) "
+                "ON CONFLICT (key) DO UPDATE SET data = excluded.data WHERE data != excluded.data",
+                ((blob.key, blob.data) for blob in batch),
+            )
+
         for batch in by_size(blobs, _TRANSACTION_BYTES):
-            with self._database.writing() as connection:
-                self._database.raise_format(connection)
-                connection.executemany(
-                    "INSERT INTO blobs VALUES (?, ?) "
-                    "ON CONFLICT (key) DO UPDATE SET data = excluded.data WHERE data != excluded.data",
-                    ((blob.key, blob.data) for blob in batch),
-                )
+            self._database.write(partial(insert, batch))
 
     def settle(self) -> None:
         """A committed write is visible at once."""
@@ -57,16 +61,19 @@ class EmbeddedStore:
 
     def drop_owners(self, owners: Collection[str]) -> None:
         remaining = list(owners)
+
+        def delete_some(connection: sqlite3.Connection) -> None:
+            budget = _DELETES_PER_TRANSACTION
+            while remaining and budget:
+                budget -= connection.execute(
+                    "DELETE FROM blobs WHERE rowid IN (SELECT rowid FROM blobs WHERE key >= ? AND key < ? LIMIT ?)",
+                    (*_key_range(remaining[-1]), budget),
+                ).rowcount
+                if budget:
+                    remaining.pop()
+
         while remaining:
-            with self._database.writing() as connection:
-                budget = _DELETES_PER_TRANSACTION
-                while remaining and budget:
-                    budget -= connection.execute(
-                        "DELETE FROM blobs WHERE rowid IN (SELECT rowid FROM blobs WHERE key >= ? AND key < ? LIMIT ?)",
-                        (*_key_range(remaining[-1]), budget),
-                    ).rowcount
-                    if budget:
-                        remaining.pop()
+            self._database.write(delete_some)
         if owners:
             self._database.shrink()
 
@@ -78,7 +85,8 @@ class EmbeddedStore:
     def put_record(self, key: str, data: bytes, expected: str | None) -> bool:
         # Versions are random: a counter would restart after a delete, and a stale writer's version could match.
         version = os.urandom(12).hex()
-        with self._database.writing() as connection:
+
+        def put(connection: sqlite3.Connection) -> bool:
             if expected is None:
                 cursor = connection.execute("INSERT OR IGNORE INTO records VALUES (?, ?, ?)", (key, version, data))
             else:
@@ -88,9 +96,10 @@ class EmbeddedStore:
                 )
             return cursor.rowcount == 1
 
+        return self._database.write(put)
+
     def delete_record(self, key: str) -> None:
-        with self._database.writing() as connection:
-            connection.execute("DELETE FROM records WHERE key = ?", (key,))
+        self._database.write(lambda connection: connection.execute("DELETE FROM records WHERE key = ?", (key,)))
 
     def list_records(self, prefix: str) -> dict[str, Record]:
         with self._database.reading() as connection:

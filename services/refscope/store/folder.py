@@ -3,9 +3,12 @@
 import fcntl
 import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afs", "afp", "9p", "sshfs", "ceph", "glusterfs", "lustre")
 _NEARLY_FULL_BYTES = 1 << 20
@@ -36,9 +39,22 @@ def is_nearly_full(folder: Path) -> bool:
     return disk.f_blocks > 0 and free * disk.f_frsize < _NEARLY_FULL_BYTES
 
 
-@contextmanager
-def locked(folder: Path, seconds: float) -> Iterator[int]:
-    """Shuts out this machine's other threads and processes, or raises TimeoutError. Gives the folder's descriptor."""
+def sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        # Some file systems cannot sync a folder.
+        with suppress(OSError):
+            os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def while_locked(folder: Path, seconds: float, work: Callable[[], T]) -> T:
+    """Calls `work` with this machine's other threads and processes shut out, or raises TimeoutError.
+
+    It is no context manager, as Ctrl-C can strike within `__enter__` or `__exit__`. The lock would then still be held
+    when the interrupted ingest writes that it is cancelled.
+    """
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         deadline, pause = time.monotonic() + seconds, _POLL_SECONDS[0]
@@ -48,7 +64,7 @@ def locked(folder: Path, seconds: float) -> Iterator[int]:
             time.sleep(pause)
             pause = min(pause * 2, _POLL_SECONDS[1])
         try:
-            yield descriptor
+            return work()
         finally:
             # Closing would not do it if a child was forked meanwhile.
             fcntl.flock(descriptor, fcntl.LOCK_UN)
