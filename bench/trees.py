@@ -50,11 +50,11 @@ class Tree(Corpus):
     @contextmanager
     def edited(self, chosen: Sequence[str], edit: Callable[[bytes], bytes]) -> Iterator[None]:
         """The files are put back afterwards."""
-        for path in chosen:
-            text = (self.folder / path).read_bytes()
-            (self.folder / path).unlink()
-            (self.folder / path).write_bytes(edit(text))
         try:
+            for path in chosen:
+                text = edit((self.folder / path).read_bytes())
+                (self.folder / path).unlink()
+                (self.folder / path).write_bytes(text)
             yield
         finally:
             for path in chosen:
