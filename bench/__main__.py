@@ -131,7 +131,7 @@ class Benchmark:
                     report.ratio(
                         f"{name}: Redis's peak", redis.info()["used_memory_peak"], tree.bytes, "bytes", "source"
                     )
-                report.ratio(f"{name}: the store", served.stored_bytes(), tree.bytes, "bytes", "source")
+                report.ratio(f"{name}: the store, unmerged", served.stored_bytes(), tree.bytes, "bytes", "source")
                 same = race.on_search_server(served) == answers
                 report.check("Both stores give the same totals and first pages", same)
                 measure_documents(report, served, _SOURCE)
