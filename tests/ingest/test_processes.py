@@ -142,3 +142,21 @@ IngestService(open_store(settings), settings).submit({str(write_tree(tmp_path / 
     eventually(lambda: "main" in read_catalog(store).sources, 30)
     assert found_rows(store, "main") == expected_rows(files)
     eventually(lambda: not leftovers(store))
+
+
+@pytest.mark.timeout(30)
+@pytest.mark.parametrize("place", ["Condition.__exit__", "_AcquireFutures.__exit__"])
+def test_the_pool_closes_after_ctrl_c_while_it_holds_a_lock(place):
+    def profile(frame, event, argument):
+        if event == "call" and frame.f_code.co_qualname == place:
+            sys.setprofile(None)
+            signal.raise_signal(signal.SIGINT)
+
+    pool, before = Pool(1, Settings()), signal.getsignal(signal.SIGINT)
+    assert list(pool.map(abs, [-1])) == [1]
+    sys.setprofile(profile)
+    with pytest.raises(KeyboardInterrupt):
+        list(pool.map(time.sleep, [0.1]))
+    time.sleep(0.3)  # for the call's result to arrive
+    pool.close()
+    assert signal.getsignal(signal.SIGINT) is before

@@ -287,7 +287,7 @@ def test_no_commit_or_checkpoint_runs_without_the_lock(tmp_path, monkeypatch):
 
 
 def interrupt(work, step):
-    """Raises as Ctrl-C does, at one of the points where Python handles signals."""
+    """Raises as Ctrl-C does, at one of the points where Python handles signals. Gives how many of them it met."""
     steps = count()
 
     def profile(frame, event, argument):
@@ -299,28 +299,36 @@ def interrupt(work, step):
         work()
     finally:
         sys.setprofile(None)
+    return next(steps)
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
-def test_whoever_handles_ctrl_c_can_write_at_once(tmp_path, monkeypatch):
+@pytest.mark.parametrize("journal", ["WAL", "DELETE"])
+def test_whoever_handles_ctrl_c_can_write_at_once(tmp_path, monkeypatch, journal):
     monkeypatch.setattr(database, "_LOCK_SECONDS", 0)
-    store = EmbeddedStore(tmp_path)
+    EmbeddedStore(tmp_path).close()
+    with connect(tmp_path) as connection:
+        connection.execute(f"PRAGMA journal_mode = {journal}")
+    store, interrupted = EmbeddedStore(tmp_path), 0
 
-    def write():
+    def work():
         store.put_blobs(segment("a", 2))
         store.put_record("r", b"", None)
+        store.put_record("s", b"", None)
+        store.list_records("")
         store.delete_record("r")
         store.drop_owners(["a"])
 
-    for step in count():
+    steps = interrupt(work, None)
+    for step in range(steps):
         try:
-            interrupt(write, step)
-            break
+            interrupt(work, step)
         except KeyboardInterrupt:
+            interrupted += 1
             # Here the traceback still keeps every interrupted frame alive.
             assert store.owners() == set() or holds(store, segment("a", 2))
-            write()
-    assert step > 100
+            work()
+    assert interrupted > steps * 0.9
 
 
 def mount(monkeypatch, folder, kind):

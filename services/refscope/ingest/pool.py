@@ -101,7 +101,8 @@ class Pool:
             with _spawning():
                 resource_tracker.ensure_running()
             self._pool, self._started = ProcessPool(wanted, initializer=_prepare_child, context=_Context()), wanted
-            self._pool.schedule(int)  # Pebble starts its processes at the first call
+            with _interrupts_deferred():
+                self._pool.schedule(int)  # Pebble starts its processes at the first call
 
     def as_completed(
         self,
@@ -162,11 +163,14 @@ class Pool:
         futures: dict[Future[T], K]
         self.is_busy = True
         try:
-            futures = {self._pool.schedule(call, timeout=self._seconds): key for key, call in calls.items()}
+            with _interrupts_deferred():
+                futures = {self._pool.schedule(call, timeout=self._seconds): key for key, call in calls.items()}
         except RuntimeError as error:
             raise BrokenProcessPool from error
         while futures:
-            for future in wait(futures, _POLL_SECONDS, FIRST_COMPLETED).done:
+            with _interrupts_deferred():
+                done = wait(futures, _POLL_SECONDS, FIRST_COMPLETED).done
+            for future in done:
                 yield futures.pop(future), self._outcome(future.result)
             # A broken pool never settles the calls that it had not yet sent.
             if futures and not self._pool.active:
@@ -187,6 +191,26 @@ class Pool:
             return CrashError(f"its process exited with status {code}")
         except Exception as error:
             return crash_of(error)
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Queues and futures keep their locks if interrupted, and closing the pool would then wait for ever.
+
+    Blocking the signals would not do: another thread takes them, and Python still runs the handler in the main one.
+    """
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: handler for number in numbers if callable(handler := signal.getsignal(number))}
+    received: list[int] = []
+    try:
+        for number in handlers:
+            signal.signal(number, lambda number, frame: received.append(number))
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for deferred in received:
+            signal.raise_signal(deferred)
 
 
 @contextmanager

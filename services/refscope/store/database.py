@@ -173,7 +173,7 @@ class Database:
             )
 
     def _create(self) -> None:
-        """The file gets its name only once it is a whole store, so an empty one is never a new one."""
+        """Needs the lock. The file gets its name only once it is a whole store, so an empty one is never a new one."""
         if self._file.exists():
             return
         draft = self.folder / f"{FILE_NAME}-new"

@@ -107,8 +107,8 @@ class EmbeddedStore:
             rows = connection.execute(
                 "SELECT key, data, version FROM records WHERE key >= :prefix AND key < :prefix || x'FF'",
                 {"prefix": prefix},
-            )
-            return {key: Record(data, version) for key, data, version in rows}
+            ).fetchall()
+        return {key: Record(data, version) for key, data, version in rows}
 
     def describe(self) -> dict[str, str | int]:
         with self._database.reading() as connection:

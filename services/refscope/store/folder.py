@@ -63,13 +63,13 @@ def while_locked(folder: Path, seconds: float, work: Callable[[], T]) -> T:
                 raise TimeoutError
             time.sleep(pause)
             pause = min(pause * 2, _POLL_SECONDS[1])
+        return work()
+    finally:
         try:
-            return work()
-        finally:
             # Closing would not do it if a child was forked meanwhile.
             fcntl.flock(descriptor, fcntl.LOCK_UN)
-    finally:
-        os.close(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _try_to_lock(descriptor: int) -> bool:
