@@ -58,7 +58,7 @@ class Tree(Corpus):
             yield
         finally:
             for path in chosen:
-                (self.folder / path).unlink()
+                (self.folder / path).unlink(missing_ok=True)
                 self._link(path)
 
 
