@@ -29,7 +29,7 @@ from tests.support.fixtures import delete_indices
 from tests.support.selection import SERVER_VARIABLE
 
 # Each released format, and a commit that writes it.
-RELEASES = {1: "d41f6b4"}
+RELEASES = {1: "d41f6b4", 2: "1a13f2f"}
 PREFIX = "test-format-fixture"
 LISTING = "xref: /toy/lib/Listed.cpp\n12   MIB.addUse(Hi);  in legalizeListed()\n40   .addUse(Lo)  in other()\n"
 CLASSES = """
