@@ -55,7 +55,7 @@ class Benchmark:
             self._peers.time_cscope()
             builds.append(store("ingest", self._core.folder, "--source", _SOURCE).seconds)
         self._core_seconds = median(builds)
-        self._core_store, self._core_bytes = stores[0], stores[0].stored_bytes()
+        self._core_store, self._core_twin, self._core_bytes = stores[0], stores[1], stores[0].stored_bytes()
 
     @cached_property
     def _core_queries(self) -> Queries:
@@ -74,7 +74,8 @@ class Benchmark:
         peers.compare(report, self._core_store, self._core_seconds)
         measure_clang(report, self._llvm, core, self._work / "generated", self._core_seconds)
         measure_ranking(report, "Embedded", self._core_store, _SOURCE)
-        measure_many_branches(report, "Embedded", self._core_store, core, self._core_queries, self._core_seconds)
+        queries = self._core_queries
+        measure_many_branches(report, "Embedded", self._core_store, self._core_twin, core, queries, self._core_seconds)
         if not self._with_server:
             return
         with self._search_server() as (url, broker):
@@ -83,7 +84,9 @@ class Benchmark:
                 seconds = two("ingest", core.folder, "--source", _SOURCE).seconds
                 report.ratio("Ingest by two Celery workers", seconds, peers.cscope_seconds, "s", "`cscope -b -q`", 6)
                 measure_ranking(report, "Search server", two, _SOURCE)
-                measure_many_branches(report, "Search server", two, core, self._core_queries, seconds)
+                twin = Refscope(f"{url}/twin")
+                twin("ingest", core.folder, "--source", _SOURCE)
+                measure_many_branches(report, "Search server", two, twin, core, queries, seconds)
             warm = Refscope(f"{url}/warm", broker=broker)
             timings = []
             for refscope, workers in ((warm, 2), (one, 1)):

@@ -45,27 +45,28 @@ def _add_method(text: bytes) -> bytes:
 
 
 def measure_many_branches(
-    report: Report, name: str, refscope: Refscope, tree: Tree, queries: Queries, first_seconds: float
+    report: Report, name: str, refscope: Refscope, twin: Refscope, tree: Tree, queries: Queries, first_seconds: float
 ) -> None:
-    def ask() -> tuple[float, list[tuple[object, object]]]:
-        with refscope.serving() as api:
-            queries.warm(api)
-            times, answers = queries.ask_symbols(api)
-        return median(times), answers
-
-    (alone, answers), ingests = ask(), []
+    """Both stores hold the tree. `twin` gets no branch, so that the two can be asked in turn."""
+    ingests = []
     for number in range(_BRANCHES):
         with tree.changed(len(tree.paths) // 100, seed=100 + number):
             ingests.append(refscope("ingest", tree.folder, "--source", f"branch-{number}").seconds)
     title = f"{name}: ingest of a branch with 1% of files changed, median"
     report.ratio(title, median(ingests), first_seconds, "s", "first ingest", 0.1)
-    among_many, same_answers = ask()
-    report.ratio(f"{name}: median query with {_BRANCHES} branches stored", among_many, alone, "s", "none,", 1.5)
+    with refscope.serving() as api, twin.serving() as twin_api:
+        queries.warm(api)
+        queries.warm(twin_api)
+        (among_many, same_answers), (alone, answers) = queries.ask_symbols_in_turn(api, twin_api)
+    title = f"{name}: median query with {_BRANCHES} branches stored"
+    report.ratio(title, median(among_many), median(alone), "s", "none,", 1.5)
     with refscope.serving() as api:
         _measure_all_sources(report, name, api, queries)
     for number in range(_BRANCHES):
         refscope("remove", f"branch-{number}")
-    report.check(f"{name}: the same answers with them, and after removing them", answers == same_answers == ask()[1])
+    with refscope.serving() as api:
+        same = answers == same_answers == queries.ask_symbols(api)[1]
+    report.check(f"{name}: the same answers with them, and after removing them", same)
 
 
 def _measure_all_sources(report: Report, name: str, api: Api, queries: Queries) -> None:

@@ -21,6 +21,7 @@ _COMMAND_ROUNDS = 3
 _READING_EVERY_FILE = ("rg", "--no-config", "--no-ignore", "--hidden", "--no-heading", "--null", "-n")
 
 _Lines = set[tuple[str, int]]
+_Replies = tuple[list[float], list[tuple[object, object]]]  # how long each first page took; its total and hits
 
 
 def percentile_95(times: list[float]) -> float:
@@ -50,10 +51,16 @@ class Queries:
         for typed in self._warming_typed:
             api.get("/api/v1/suggest", q=typed)
 
-    def ask_symbols(self, api: Api) -> tuple[list[float], list[tuple[object, object]]]:
-        """How long each first page took, and its total and hits."""
-        replies = [api.get(SEARCH, q=query + self.scope) for query in self.symbols]
-        return [seconds for seconds, _ in replies], [(page["total"], page["hits"]) for _, page in replies]
+    def ask_symbols(self, api: Api) -> _Replies:
+        return self.ask_symbols_in_turn(api)[0]
+
+    def ask_symbols_in_turn(self, *apis: Api) -> list[_Replies]:
+        """Each query goes to every API before the next is asked, so that the machine's drift falls on all."""
+        rounds = [[api.get(SEARCH, q=query + self.scope) for api in apis] for query in self.symbols]
+        return [
+            ([seconds for seconds, _ in replies], [(page["total"], page["hits"]) for _, page in replies])
+            for replies in zip(*rounds, strict=True)
+        ]
 
 
 class Ripgrep:
