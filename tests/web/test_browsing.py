@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.api.harness import tar_of
 from tests.web.corpus import ROOT
-from tests.web.driving import LEGALIZER, assert_accessible, box, parameters_of, visit
+from tests.web.driving import LEGALIZER, assert_accessible, box, parameters_of, release, until, visit
 
 ODD_FOLDER, ODD_NAME = 'a b#?%41 <b>é "*', "<i>&%23 ü😀.cpp"
 CROWD = 1500
@@ -97,11 +97,27 @@ def test_several_sources_are_listed_and_told_apart(page):
     expect(page.locator(".entry-table a")).to_have_text(["after", "before", "listings", "odd", "toy"])
     page.keyboard.type("tpick.cpp")
     dialog = page.get_by_role("dialog")
+    # As a list, it waits out the answer to a part of the name, which may be shown first.
+    expect(dialog.locator(".found mark")).to_have_text(["pick.cpp"])
     expect(dialog.locator(".found small")).to_have_attribute("title", "after, before")
     dialog.get_by_label("In").select_option("before")
     expect(dialog.locator(".found small")).to_have_count(0)
     dialog.get_by_label("File name").press("Enter")
     expect(page.locator(".crumbs .tag")).to_have_text("before")
+
+
+def test_enter_opens_the_file_though_the_sources_are_listed_meanwhile(page):
+    visit(page, view="settings")
+    sources, paths = [], []
+    page.route("**/api/v1/sources", lambda route: sources.append(route))
+    page.route("**/api/v1/paths?*", lambda route: paths.append(route), times=1)
+    press(page, "t")
+    page.get_by_label("File name").fill("pick.cpp")
+    press(page, "Enter")
+    until(page, lambda: sources and paths)
+    release(page, sources[0])
+    release(page, paths[0])
+    expect(page.locator("h1")).to_have_text("pick.cpp")
 
 
 def test_the_top_bar_shows_every_link_and_leaves_room_for_a_query(page):

@@ -91,7 +91,8 @@ export function openQuickOpen(folder) {
       lookUp();
     });
     fill(picker, sources.some(({ name }) => name !== (source || sources[0].name)) && field("In", select));
-    if (hasSeveral && !source && box.value) lookUp();
+    // The paths on show lack their sources. An answer still to come will have them, and Enter may be waiting for it.
+    if (hasSeveral && !source && box.options.length) lookUp();
   }
 
   function close() {
