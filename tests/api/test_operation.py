@@ -1,9 +1,13 @@
 """Logs, metrics, health and shutdown."""
 
+import os
+import shutil
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import luqum
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -26,6 +30,15 @@ def test_a_request_id_joins_an_answer_to_its_log_entry(server):
 def test_the_request_that_starts_a_job_is_logged_with_both_ids(server):
     (entry, *_) = [entry for entry in server.log if entry["message"] == "job submitted"]
     assert entry["request_id"] and entry["job_id"]
+
+
+def test_the_log_holds_only_entries_when_luqums_tables_are_rebuilt(tmp_path, monkeypatch):
+    copy = tmp_path / "packages/luqum"
+    shutil.copytree(Path(luqum.__file__).parent, copy, ignore=shutil.ignore_patterns("parsetab.*"))
+    monkeypatch.setenv("PYTHONPATH", str(copy.parent), prepend=os.pathsep)
+    with serving(store=tmp_path / "store") as server:
+        assert all("message" in entry for entry in server.log)
+    assert (copy / "parsetab.py").exists()
 
 
 def test_metrics_add_up_across_processes_and_outlive_them(tmp_path):

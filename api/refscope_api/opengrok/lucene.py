@@ -5,12 +5,14 @@ precedence, which Lucene's parser does not: that reads a flat row of clauses, in
 clause on each side of it. So `a AND b OR c` requires `a` alone. The tree is flattened back into that row.
 """
 
+import io
 import re
 import threading
 from collections.abc import Iterable, Iterator
+from contextlib import redirect_stderr
 from typing import Literal, NamedTuple
 
-from luqum import parser, tree
+from luqum import tree
 from luqum.exceptions import IllegalCharacterError
 
 from refscope.errors import InputError
@@ -30,6 +32,10 @@ from refscope.settings import Settings
 from refscope_api.opengrok.file_types import files_of_type
 from refscope_api.opengrok.refusals import no_history, unsupported
 from refscope_api.opengrok.regexes import to_re2
+
+# From Python 3.13, luqum's tables are rebuilt on import, with remarks on its grammar that would spoil the JSON log.
+with redirect_stderr(io.StringIO()):
+    from luqum import parser
 
 FIELDS: dict[str, Field] = {"full": "text", "defs": "definitions", "refs": "references", "path": "path"}
 
