@@ -160,3 +160,24 @@ def test_the_pool_closes_after_ctrl_c_while_it_holds_a_lock(place):
     time.sleep(0.3)  # for the call's result to arrive
     pool.close()
     assert signal.getsignal(signal.SIGINT) is before
+
+
+@pytest.mark.timeout(30)
+def test_a_pool_starts_after_an_interrupt_while_another_was_starting():
+    def profile(frame, event, argument):
+        block = getattr(frame.f_locals.get("self"), "gen", None) if frame.f_code.co_name == "__exit__" else None
+        if event == "call" and block and block.__name__ == "_spawning":
+            sys.setprofile(None)
+            signal.raise_signal(signal.SIGTERM)
+
+    pool, before = Pool(1, Settings()), signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.setprofile(profile)
+        with pytest.raises(KeyboardInterrupt) as caught:
+            pool.reserve(1)
+        # The traceback still keeps every interrupted frame alive.
+        assert caught.tb and list(pool.map(abs, [-1])) == [1]
+    finally:
+        sys.setprofile(None)
+        signal.signal(signal.SIGTERM, before)
+        pool.close()

@@ -98,10 +98,10 @@ class Pool:
         wanted = min(calls, self.size)
         if wanted > (self._started if self._pool and self._pool.active else 0):
             self.close()
-            with _spawning():
-                resource_tracker.ensure_running()
-            self._pool, self._started = ProcessPool(wanted, initializer=_prepare_child, context=_Context()), wanted
             with _interrupts_deferred():
+                with _spawning():
+                    resource_tracker.ensure_running()
+                self._pool, self._started = ProcessPool(wanted, initializer=_prepare_child, context=_Context()), wanted
                 self._pool.schedule(int)  # Pebble starts its processes at the first call
 
     def as_completed(
