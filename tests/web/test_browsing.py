@@ -120,6 +120,36 @@ def test_enter_opens_the_file_though_the_sources_are_listed_meanwhile(page):
     expect(page.locator("h1")).to_have_text("pick.cpp")
 
 
+def test_the_chosen_path_stays_chosen_when_the_sources_are_listed(page):
+    visit(page, view="settings")
+    sources = []
+    page.route("**/api/v1/sources", lambda route: sources.append(route))
+    press(page, "t")
+    page.get_by_label("File name").fill("ToyLegalize")
+    expect(page.locator(".found").nth(1)).to_be_visible()
+    press(page, "ArrowDown")
+    second = page.locator(".found b").nth(1).inner_text()
+    until(page, lambda: sources)
+    release(page, sources[0])
+    expect(page.locator(".found small").first).to_have_text("toy")
+    assert page.locator(".found[aria-selected=true] b").inner_text() == second
+
+
+def test_enter_waits_for_a_lookup_that_is_tried_again(page):
+    visit(page, view="folder", source="toy")
+    held = []
+    page.route("**/api/v1/paths?*", lambda route: route.abort(), times=1)
+    press(page, "t")
+    page.get_by_label("File name").fill("Target.td")
+    expect(page.get_by_role("button", name="Try again")).to_be_visible()
+    page.route("**/api/v1/paths?*", lambda route: held.append(route))
+    page.get_by_role("button", name="Try again").click()
+    page.get_by_label("File name").press("Enter")
+    until(page, lambda: held)
+    release(page, held[0])
+    expect(page.locator("h1")).to_have_text("include/toy/Target.td")
+
+
 def test_the_top_bar_shows_every_link_and_leaves_room_for_a_query(page):
     visit(page, view="folder", source="toy")
     for width in (860, 1279, 1280, 1920):

@@ -26,14 +26,16 @@ export function openQuickOpen(folder) {
   let hasSeveral = false;
   /** @type {Promise<void>} */
   let arrival;
+  /** @type {FoundPaths} */
+  let shown;
 
   const box = new Combobox({
     id: "paths",
     label: "File name",
     placeholder: folder ? `Go to a file in ${folder.path || folder.source}` : "Go to file",
     onedit: lookUp,
-    // Enter may come before the answer to what was typed.
-    onenter: () => arrival.then(() => dialog.open && box.options[0]?.click()),
+    // Enter may come before the answer to what was typed. A lookup that fails leaves no option to click.
+    onenter: () => Promise.allSettled([arrival]).then(() => dialog.open && box.options[0]?.click()),
     onleave: reopen,
     onopen: undefined,
     onclose: undefined,
@@ -51,17 +53,20 @@ export function openQuickOpen(folder) {
     // A line number alone means the file on screen.
     const q = here.view === "file" && /^:\d/.test(box.value) ? `/${here.path}${box.value}` : box.value;
     box.retire();
-    arrival = attempt(fill(problem), async () => {
+    const ask = async () => {
       const parameters = { q, source, folder: folder?.path, near: here.path, limit: MOST_PATHS };
       if (q.trim()) return show(await api.getInTurn("paths", parameters, signal));
       fill(box.list);
       box.close();
       status.textContent = HINT;
-    });
+    };
+    attempt(fill(problem), () => (arrival = ask()));
   }
 
   /** @param {FoundPaths} answer */
-  function show({ total, paths, line, warnings: messages }) {
+  function show(answer) {
+    shown = answer;
+    const { total, paths, line, warnings: messages } = answer;
     /** @param {FoundPath} found */
     const option = (found) => box.option("found", () => go(found, line), foundPath(found, line, hasSeveral && !source));
     fill(box.list, paths.map(option));
@@ -91,8 +96,11 @@ export function openQuickOpen(folder) {
       lookUp();
     });
     fill(picker, sources.some(({ name }) => name !== (source || sources[0].name)) && field("In", select));
-    // The paths on show lack their sources. An answer still to come will have them, and Enter may be waiting for it.
-    if (hasSeveral && !source && box.options.length) lookUp();
+    if (!hasSeveral || source || !box.options.length) return;
+    // The paths on show were drawn without their sources.
+    const chosen = box.options.findIndex((option) => option.ariaSelected === "true");
+    show(shown);
+    if (chosen > 0) box.activate(box.options[chosen]);
   }
 
   function close() {
